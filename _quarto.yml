@@ -1,0 +1,2 @@
+project:
+  type: default

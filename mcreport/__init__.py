@@ -1,0 +1,23 @@
+"""Method-comparison reports for clinical laboratories."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mcreport.errors import InputError, McreportError, NotApplicable
+
+if TYPE_CHECKING:
+    from mcreport.api.analysing import analyse
+    from mcreport.api.building import build
+    from mcreport.api.fitting import fit
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "McreportError", "NotApplicable", "analyse", "build", "fit"]
+
+# Imported on first use, so that `mcreport --help` does not wait for NumPy.
+_HOMES = {"analyse": "analysing", "build": "building", "fit": "fitting"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mcreport' has no attribute {name!r}")
+    return getattr(import_module(f"mcreport.api.{_HOMES[name]}"), name)

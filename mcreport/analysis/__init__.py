@@ -1,0 +1,1 @@
+"""Runs the checks and fits, chooses the primary model and reaches the verdict."""

@@ -1,0 +1,177 @@
+"""The outcome of a study. `Results.to_dict()` is `results.json`; sentences in it are plain text."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, Literal
+
+from mcreport.ingest.dataset import AnalyteData, Source
+from mcreport.stats.differences import Agreement
+from mcreport.stats.fits import Estimate
+from mcreport.stats.pairs import Floats, Mask
+from mcreport.study.settings import Analyte, Study
+
+FORMAT_VERSION = 1
+
+Status = Literal["pass", "warn", "fail", "not-assessed"]
+Verdict = Literal["accepted", "inconclusive", "not-accepted", "not-assessed"]
+Outcome = Literal["A", "B", "C", "D", "E"]
+SampleStatus = Literal["analysed", "censored", "outlier", "excluded", "no-result", "unmatched", "control"]
+
+# Marks what the pages and data.csv need, but results.json leaves out.
+_NOT_IN_JSON = {"json": False}
+
+
+@dataclass(frozen=True)
+class Check:
+    """`figure` is what was measured and `advice` what to do; `values` has the numbers unrounded."""
+
+    title: str
+    status: Status
+    figure: str
+    threshold: str
+    source: str
+    advice: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The bias at one level under one model. The outcome is None where it cannot be judged."""
+
+    level: float
+    bias: Estimate
+    outcome: Outcome | None
+
+
+@dataclass(frozen=True)
+class FitResult:
+    """One regression. `limits` follow the analyte's, and `verdict` is what they alone would give."""
+
+    label: str
+    interval: str
+    interval_label: str
+    n: int
+    slope: Estimate
+    intercept: Estimate
+    limits: tuple[Reading, ...]
+    verdict: Verdict
+    complete_pairs_only: bool
+    notes: tuple[str, ...]
+    details: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class LimitResult:
+    """The judgement at one decision limit.
+
+    `allowable` is the half-width of the allowance there, and `allowable_rule` how it was stated.
+    `cross_checks` give the same bias found in other ways, by a key of `CROSS_CHECKS`.
+    `verdict` follows the outcome unless a guard holds it back, and then `reasons` say why.
+    """
+
+    level: float
+    allowable: float | None
+    allowable_rule: str | None
+    bias: Estimate
+    bias_percent: Estimate
+    outcome: Outcome | None
+    verdict: Verdict
+    reasons: tuple[str, ...]
+    cross_checks: Mapping[str, Reading]
+
+
+CROSS_CHECKS = {
+    "curve": "Allowing for curvature",
+    "without_outliers": "Without the flagged outliers",
+    "with_excluded": "With the excluded samples",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """One entry for each sample in `data`. `analysed` marks the `n` pairs that the fits used.
+
+    `residual` is the standardised residual at the estimated true value `level`: NaN where the
+    sample was not analysed, and only a bound where it is censored. `remark` has the reason for
+    an exclusion or a missing result. A flagged outlier has that status even if it is censored.
+    """
+
+    data: AnalyteData
+    status: list[SampleStatus]
+    remark: list[str]
+    analysed: Mask
+    level: Floats
+    residual: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """The bias that decides, and its interval, over the range of the data."""
+
+    level: Floats
+    bias: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class AnalyteResult:
+    """One analyte. Where `primary` is None or not in `fits`, no line could be fitted.
+
+    `statement` is the verdict in words, `to_settle` what would end an inconclusive one, and
+    `findings` what else needs attention. `counts` account for every sample read: `read` is the
+    sum of `paired`, `unmatched`, `no_result`, `control` and `excluded`; `censored` and `outliers`
+    are among the paired. `not_fitted` gives the reason for each method that does not apply.
+    `differences` has the Bland-Altman statistics, `absolute` and `percent`, where they exist.
+    """
+
+    name: str
+    unit: str
+    n: int
+    verdict: Verdict
+    statement: str
+    to_settle: tuple[str, ...]
+    findings: tuple[str, ...]
+    primary: str | None
+    primary_reason: str
+    error_ratio: float
+    error_ratio_source: str
+    counts: Mapping[str, int]
+    checks: Mapping[str, Check]
+    fits: Mapping[str, FitResult]
+    not_fitted: Mapping[str, str]
+    limits: tuple[LimitResult, ...]
+    differences: Mapping[str, Agreement]
+    settings: Analyte = field(metadata=_NOT_IN_JSON, repr=False)
+    samples: Samples = field(metadata=_NOT_IN_JSON, repr=False)
+    band: Band | None = field(metadata=_NOT_IN_JSON, repr=False)
+
+
+@dataclass(frozen=True)
+class Results:
+    """`comparative` and `candidate` name the methods; `notes` are the reader's, for page one."""
+
+    comparative: str
+    candidate: str
+    notes: tuple[str, ...]
+    seed: int
+    resamples: int
+    sources: tuple[Source, ...]
+    analytes: tuple[AnalyteResult, ...]
+    study: Study = field(metadata=_NOT_IN_JSON, repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, **_plain(self)}
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    return value

@@ -1,0 +1,1 @@
+"""Files to paired measurements, with every row accounted for."""

@@ -1,0 +1,62 @@
+"""Paired measurements as read: all that the analysis and the report ever see of a user's file."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+RowStatus = Literal["paired", "no-result", "unmatched", "control"]
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """One method's result for each sample.
+
+    `value` is the result, the mean of its replicates, or the limit where `side` is −1 (below it)
+    or +1 (above it); NaN where there is none. `replicates` has a NaN-padded row per sample.
+    `sd` is the standard deviation of `value`, where the file gives one.
+    """
+
+    value: NDArray[np.float64]
+    side: NDArray[np.int8]
+    replicates: NDArray[np.float64] | None = None
+    sd: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class AnalyteData:
+    """One entry per sample, in file order. A `paired` sample has a value in both `x` and `y`.
+
+    `remark` says why a sample is not paired (such as "y: QNS"), and is otherwise mostly empty.
+    """
+
+    name: str
+    unit: str
+    sample: list[str]
+    x: Readings
+    y: Readings
+    status: list[RowStatus]
+    remark: list[str]
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input file, by its bare name: a path could hold a user's name."""
+
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`x_label` and `y_label` are the file's own names for the two methods.
+
+    `notes` are sentences on what the reader assumed or set aside, for the terminal and page one.
+    """
+
+    analytes: list[AnalyteData]
+    x_label: str
+    y_label: str
+    sources: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()

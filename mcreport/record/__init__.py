@@ -1,0 +1,1 @@
+"""The report folder as a record."""

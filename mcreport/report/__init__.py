@@ -1,0 +1,1 @@
+"""Figures, the document and the two engines that render it."""

@@ -1,0 +1,125 @@
+"""The jackknife and the bootstrap, for any estimator of a line.
+
+A resample is a row of counts, one per pair: all ones is the sample itself, a single zero leaves
+one pair out, and a multinomial draw is a bootstrap resample.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import special
+
+from mcreport.errors import NotApplicable
+from mcreport.stats.fits import TAIL, Line, Uncertainty
+from mcreport.stats.pairs import Floats, Options
+from mcreport.stats.wald import Wald, Z
+
+# Counts per batch: small enough to stay in the processor's cache.
+BATCH_CELLS = 1 << 17
+
+
+class Estimator(Protocol):
+    @property
+    def n(self) -> int: ...
+
+    def lines(self, counts: Floats) -> Floats:
+        """A row (a, b) for each row of counts; NaN where a resample determines no line."""
+
+    def leave_one_out(self) -> Floats:
+        """A row (a, b) for each pair left out. `refit_without_each` is the plain way."""
+
+
+def _batches(total: int, n: int) -> Iterator[range]:
+    size = max(1, BATCH_CELLS // n)
+    return (range(start, min(start + size, total)) for start in range(0, total, size))
+
+
+def refit_without_each(estimator: Estimator) -> Floats:
+    def counts(left_out: range) -> Floats:
+        return 1 - np.eye(len(left_out), estimator.n, left_out.start)
+
+    return np.concatenate([estimator.lines(counts(rows)) for rows in _batches(estimator.n, estimator.n)])
+
+
+def bootstrap_counts(rng: np.random.Generator, resamples: int, n: int) -> Iterator[Floats]:
+    for rows in _batches(resamples, n):
+        draws = rng.integers(n, size=(len(rows), n)) + n * np.arange(len(rows))[:, None]
+        yield np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
+
+
+def bootstrap_lines(estimator: Estimator, options: Options) -> Floats:
+    batches = bootstrap_counts(np.random.default_rng(options.seed), options.resamples, estimator.n)
+    return np.concatenate([estimator.lines(counts) for counts in batches])
+
+
+def jackknife(a: float, b: float, left_out: Floats) -> Wald:
+    """Tukey's standard errors about the full-data estimate, with t on n − 2 degrees of freedom."""
+    n = len(left_out)
+    if not np.isfinite(left_out).all():
+        return Wald(a, b, 0.0, np.inf, np.inf, n - 2)
+    da, db = ((left_out - left_out.mean(axis=0)) * np.sqrt((n - 1) / n)).T
+    centre = -(da @ db) / (db @ db) if db.any() else 0.0
+    return Wald(a, b, centre, float(np.linalg.norm(da + centre * db)), float(np.linalg.norm(db)), n - 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """Percentile intervals or, given the leave-one-out lines, BCa intervals (Efron 1987).
+
+    A resample with no line counts against both ends, so failures can only widen the interval.
+    """
+
+    a: float
+    b: float
+    lines: Floats
+    left_out: Floats | None = None
+
+    def slope_bounds(self) -> tuple[float, float]:
+        low, high = self._bounds(np.array([[0.0, 1.0]]))
+        return low[0], high[0]
+
+    def height_bounds(self, levels: Floats) -> tuple[Floats, Floats]:
+        return self._bounds(np.column_stack([np.ones(len(levels)), levels]))
+
+    def _bounds(self, contrasts: Floats) -> tuple[Floats, Floats]:
+        draws = np.sort(contrasts @ self.lines[np.isfinite(self.lines).all(axis=1)].T)
+        total, failed = len(self.lines), len(self.lines) - draws.shape[1]
+        tails = np.full((2, len(contrasts)), TAIL)
+        if self.left_out is not None and draws.size:
+            tails = self._corrected_tails(contrasts, draws, self.left_out)
+        ranks = np.maximum(np.floor(tails * (total + 1) + 1e-9).astype(int), 1) - failed
+        padded = np.pad(draws, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
+        low, high = np.clip(ranks, 0, draws.shape[1])
+        rows = np.arange(len(contrasts))
+        return padded[rows, low], padded[rows, -1 - high]
+
+    def _corrected_tails(self, contrasts: Floats, draws: Floats, left_out: Floats) -> Floats:
+        estimates = (contrasts @ [self.a, self.b])[:, None]
+        # Ties with the estimate count half, as they are common for medians of rounded results.
+        tied = np.abs(draws - estimates) <= 1e-9 * np.ptp(draws, axis=1, keepdims=True)
+        below = np.where(tied, 0.5, draws < estimates).mean(axis=1)
+        z0 = special.ndtri(np.clip(below, 0.5 / draws.shape[1], 1 - 0.5 / draws.shape[1]))
+        left_out = left_out[np.isfinite(left_out).all(axis=1)]
+        influence = contrasts @ (left_out.mean(axis=0) - left_out).T
+        spread = 6 * (influence**2).sum(axis=1) ** 1.5
+        acceleration = (influence**3).sum(axis=1) / np.where(spread > 0, spread, 1)
+        low, high = (z0 + (z0 + z) / (1 - acceleration * (z0 + z)) for z in (-Z, Z))
+        return special.ndtr([low, -high])
+
+
+def resampled_line(estimator: Estimator, interval: str, options: Options) -> Line:
+    """The estimator's line, with a `jackknife`, `bootstrap` or `bca` interval, or else with none."""
+    a, b = map(float, estimator.lines(np.ones((1, estimator.n)))[0])
+    if not np.isfinite([a, b]).all():
+        raise NotApplicable("These results do not determine a line: they show no common trend.")
+    uncertainty: Uncertainty
+    if interval == "jackknife":
+        uncertainty = jackknife(a, b, estimator.leave_one_out())
+    elif interval in ("bootstrap", "bca"):
+        left_out = estimator.leave_one_out() if interval == "bca" else None
+        uncertainty = Bootstrap(a, b, bootstrap_lines(estimator, options), left_out)
+    else:
+        return Line(a, b)
+    return Line(a, b, uncertainty)
