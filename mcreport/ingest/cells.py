@@ -1,0 +1,142 @@
+"""One result as an analyser or a person writes it: a number, a limit, or a code for no result."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcreport.errors import InputError
+from mcreport.ingest.dataset import Readings
+
+# Analysers and statistics packages write 9.99E+99, 9.9E+37 and the like for a failed measurement.
+FAILURE_CODE = 9e37
+
+_BELOW = r"<=|=<|<|≤|≦|⩽|less than|below|lt"
+_ABOVE = r">=|=>|>|≥|≧|⩾|greater than|more than|above|gt"
+_SIGN = rf"(?:(?P<below>{_BELOW})|(?P<above>{_ABOVE}))"
+_FLAG = r"hh?|ll?|hi|lo|high|low|n|a|crit|critical|[*!↑↓]{1,2}"
+_RESULT = re.compile(
+    rf"=? ?{_SIGN}? ?(?P<number>[-+]? ?[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?(?:e[-+]?[0-9]{{1,3}})?)"
+    rf" ?(?P<unit>.*?) ?(?:(?<![a-zμ/])[(\[]?(?:{_FLAG})[)\]]?\*?)?",
+    re.IGNORECASE,
+)
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+]? ?(?:[0-9]*|[1-9][0-9]{{0,2}}(?P<gap>[{gap}' ])(?:[0-9]{{3}}(?P=gap)|[0-9]{{2}}(?P=gap))*"
+        rf"[0-9]{{3}})(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?"
+    )
+    for mark, gap in (".,", ",.")
+}
+_LIMIT_NAME = r"(?:[lu]?lo[qdb]|[lmr]?dl|[lu]l|amr|test|range|limit|min|max|linearity|measuring range)"
+_UNSTATED_LIMIT = re.compile(
+    rf"{_SIGN} ?{_LIMIT_NAME}?|(?P<absent>n\.? ?d\.?|not detected|non-?detect(?:ed)?|undetect(?:ed|able)"
+    r"|bl[qd]|bloq|blod|bdl|bql|tnd)|(?P<over>al[qd]|aloq)",
+    re.IGNORECASE,
+)
+_NO_RESULT = re.compile(
+    r"[-+*?#._/x ]+|\*+[0-9.]+|#[a-z/0_]+[!?]?|err ?:? ?[0-9]*|n[./]? ?[arstv]\.?|nan|nat|<na>|null|none|nil"
+    r"|qns|tnp|dnr|ins|insuff\.?|insufficient(?: sample| volume)?|quantity not sufficient|short(?: sample)?"
+    r"|no (?:result|sample|value|data)|not (?:done|run|tested|measured|available|performed)|missing|pending"
+    r"|error|fail(?:ed)?|invalid|cancell?ed|rejected|clot(?:ted)?|ha?emoly[sz](?:ed|is)|lipa?emic|icteric",
+    re.IGNORECASE,
+)
+_TYPOGRAPHY = str.maketrans("−–—‐’`", "----''", "\u200b\u200e\u200f\ufeff")
+
+
+class Cell(NamedTuple):
+    """`value` is NaN for no result, and for a limit that is not stated, such as `<LoQ`."""
+
+    value: float
+    side: int = 0
+    unit: str = ""
+
+
+NO_RESULT = Cell(math.nan)
+
+
+def tidy(text: str) -> str:
+    """Text without stray spaces, typographic dashes, or the marks that keep a spreadsheet cell as text."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
+    if text.startswith('="') and text.endswith('"'):
+        text = text[2:-1]
+    return " ".join(text.split()).removeprefix("'")
+
+
+def parse_number(text: str, decimal: str) -> float | None:
+    """A number with this decimal mark, and thousands separators only where they can stand."""
+    match = _NUMBER[decimal].fullmatch(text)
+    if not match:
+        return None
+    try:
+        return float(text.replace(match["gap"] or " ", "").replace(" ", "").replace(decimal, "."))
+    except ValueError:
+        return None
+
+
+def parse_cell(text: str, decimal: str) -> Cell | None:
+    """What a cell says, or None if that is not known. Whatever follows the number is offered as its unit."""
+    text = tidy(text)
+    if len(text) > 80:
+        return None
+    if match := _RESULT.fullmatch(text):
+        value = parse_number(match["number"], decimal)
+        if value is None:
+            return None
+        side = -1 if match["below"] else 1 if match["above"] else 0
+        return Cell(value, side, match["unit"]) if abs(value) < FAILURE_CODE else NO_RESULT
+    if not text or _NO_RESULT.fullmatch(text):
+        return NO_RESULT
+    if match := _UNSTATED_LIMIT.fullmatch(text):
+        return Cell(math.nan, -1 if match["below"] or match["absent"] else 1)
+    return None
+
+
+def by_distinct(texts: Sequence[Any], convert: Callable[[Any], Any], dtype: Any) -> NDArray[Any]:
+    """`convert` applied to every text, but called once for each distinct one."""
+    converted = {text: convert(text) for text in set(texts)}
+    return np.fromiter(map(converted.__getitem__, texts), dtype, len(texts))
+
+
+def read_values(values: Any, label: str) -> Readings:
+    """Numbers, or strings such as "<0.5" with a decimal point, from an array, a list or a Series."""
+    array = np.asarray(values) if hasattr(values, "dtype") else np.array(values, dtype=object)
+    if array.ndim != 1 or array.dtype.kind not in "fiuOUT":
+        raise InputError(f"{label} must be a flat list, array or Series of results, one for each sample.")
+    side = np.zeros(len(array), np.int8)
+    if array.dtype.kind in "fiu":
+        # Widening float32 0.1 would give 0.10000000149, and rank fits decide ties on the decimal values.
+        value = (array.astype(str) if array.dtype == np.float32 else array).astype(np.float64)
+    else:
+        items = array.tolist()
+        if set(map(type, items)) <= {float}:
+            value = array.astype(np.float64)
+        else:
+            texts = list(map(str, items))
+            known: dict[str, Cell] = {}
+            for position, text in enumerate(texts):
+                if text not in known:
+                    known[text] = _stated_cell(text, label, position)
+            value = np.array([known[text].value for text in texts])
+            side = np.array([known[text].side for text in texts], np.int8)
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        value[values.mask] = np.nan
+    if (infinite := np.flatnonzero(np.isinf(value))).size:
+        raise InputError(f"{label}[{infinite[0]}] is infinite. Correct it, or use NaN for no result.")
+    return Readings(value, side)
+
+
+def _stated_cell(text: str, label: str, position: int) -> Cell:
+    if tidy(text).casefold() in ("", "none", "nan", "<na>"):
+        return NO_RESULT
+    cell = None if "," in text else parse_cell(text, ".")
+    if cell is None or cell.unit or math.isnan(cell.value):
+        raise InputError(
+            f"{label}[{position}] is {text[:40]!r}, which is not a result. Give a number with a decimal "
+            "point, a limit such as '<0.5' or '>500', or None for no result."
+        )
+    return cell
