@@ -1,0 +1,167 @@
+"""Points whose ties are those of the decimal results, whatever binary rounding did to them."""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mcreport.stats.pairs import Floats, Indices
+
+# Relative error left by parsing, averaging replicates and converting the unit, with a margin.
+ROUNDING = 8 * float(np.finfo(float).eps)
+
+JUST_BELOW, JUST_ABOVE = -1, 1
+
+
+class Cut(NamedTuple):
+    """A place among the sorted slopes, on one side of all those equal to `slope`."""
+
+    slope: float
+    side: int
+
+
+def typical_size(values: Floats) -> float:
+    sizes = np.abs(values[values != 0])
+    return middle_value(sizes) if sizes.size else 0.0
+
+
+def middle_value(values: Floats) -> float:
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
+
+
+def fuzz(values: Floats) -> Floats:
+    """How far each value may lie from its decimal. A mean near zero has the error of its replicates."""
+    return ROUNDING * (np.abs(values) + typical_size(values))
+
+
+def common_step(x: Floats, y: Floats) -> float | None:
+    """The largest step of which all differences within x, and within y, are whole multiples."""
+    offsets = np.abs(np.concatenate([x - middle_value(x), y - middle_value(y)]))
+    errors = 2 * np.concatenate([fuzz(x), fuzz(y)])
+    span, span_error = offsets.max(), errors[offsets.argmax()]
+    if span <= span_error:
+        return None
+    shares = offsets / span
+    errors = (errors + shares * span_error) / span
+    # With more steps than this, several fractions would lie within the error of a share.
+    most_steps = max(1, int(errors.max() ** -0.5))
+    steps = 1
+    while (missed := np.abs(shares - np.rint(shares * steps) / steps) > errors).any():
+        finer = math.lcm(steps, Fraction(shares[missed.argmax()]).limit_denominator(most_steps).denominator)
+        if not steps < finer <= most_steps:
+            return None
+        steps = finer
+    return float(span / steps)
+
+
+def _sort_with_ties(values: Floats, errors: Floats) -> tuple[Indices, Indices]:
+    """The sorting order, and along it a number that rises at each value distinct from the last."""
+    order = np.argsort(values)
+    errors = errors[order]
+    return order, np.concatenate([[0], np.cumsum(np.diff(values[order]) > errors[1:] + errors[:-1])])
+
+
+def tie_groups(values: Floats, errors: Floats) -> Indices:
+    """Number the distinct values from 0 upwards."""
+    order, numbers = _sort_with_ties(values, errors)
+    groups = np.empty_like(order)
+    groups[order] = numbers
+    return groups
+
+
+def tied_pairs(groups: Indices) -> int:
+    sizes = np.unique(groups, return_counts=True)[1]
+    return int(sizes @ (sizes - 1)) // 2
+
+
+class Points:
+    """Results sorted by x and then y; `rows` says where each came from.
+
+    Slopes are taken from `u` and `v`, which count whole steps where the results have a common step.
+    They are then correctly rounded, and the same to the last bit in any unit.
+    """
+
+    def __init__(self, x: Floats, y: Floats) -> None:
+        self.n = len(x)
+        self.step = common_step(x, y)
+        u, v = (np.rint((each - middle_value(each)) / self.step) if self.step else each for each in (x, y))
+        u_fuzz, v_fuzz = fuzz(u), fuzz(v)
+        x_groups, y_groups = tie_groups(u, u_fuzz), tie_groups(v, v_fuzz)
+        self.rows = rows = np.argsort(x_groups * self.n + y_groups)
+        self.x, self.y, self.u, self.v = x[rows], y[rows], u[rows], v[rows]
+        self.x_groups, self.y_groups = x_groups[rows], y_groups[rows]
+        self._u_fuzz, self._v_fuzz = u_fuzz[rows], v_fuzz[rows]
+        self._sizes = typical_size(x), typical_size(y)
+
+    @cached_property
+    def mirrored(self) -> "Points":
+        """The points (x, −y)."""
+        return Points(self.x, -self.y)
+
+    @cached_property
+    def identical_pairs(self) -> int:
+        return tied_pairs(self.x_groups * self.n + self.y_groups)
+
+    @cached_property
+    def sloping_pairs(self) -> int:
+        """The number of pairs of points with different x."""
+        return math.comb(self.n, 2) - tied_pairs(self.x_groups)
+
+    @cached_property
+    def sum_groups(self) -> Indices:
+        """Points share a number when the slope between them is −1."""
+        return tie_groups(*self._residuals(-1.0))
+
+    @cached_property
+    def _difference_groups(self) -> Indices:
+        return tie_groups(*self._residuals(1.0))
+
+    @cached_property
+    def _falling_x(self) -> Indices:
+        return np.argsort(-self.x_groups, kind="stable")
+
+    def _residuals(self, slope: float) -> tuple[Floats, Floats]:
+        return self.v - slope * self.u, self._v_fuzz + abs(slope) * self._u_fuzz
+
+    def slopes(self, i: Indices, j: Indices) -> Floats:
+        """The slopes between points i and j: infinite if vertical, NaN if the points are identical."""
+        rise, run = self.v[j] - self.v[i], self.u[j] - self.u[i]
+        if self.step is None:
+            rise[self.y_groups[i] == self.y_groups[j]] = 0
+            run[self.x_groups[i] == self.x_groups[j]] = 0
+            for slope, groups in ((-1, self.sum_groups), (1, self._difference_groups)):
+                exact = np.flatnonzero(groups[i] == groups[j])
+                exact = exact[(rise[exact] != 0) & (run[exact] != 0)]
+                rise[exact] = slope * run[exact]
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            return rise / run
+
+    def order_at(self, cut: Cut) -> Indices:
+        """The points in order of y − slope·x. Two of them swap places as the cut passes their slope."""
+        if np.isinf(cut.slope):
+            return self._falling_x if cut.slope > 0 else np.arange(self.n)
+        order, numbers = _sort_with_ties(*self._residuals(cut.slope))
+        if numbers[-1] == self.n - 1:
+            return order
+        among_ties = self.order_at(Cut(cut.side * np.inf, cut.side))
+        return among_ties[np.sort(numbers * self.n + places(among_ties)[order]) % self.n]
+
+    def intercepts(self, slopes: Floats, counts: Indices | None = None) -> Floats:
+        """median(y − b·x) for each slope b. Each has a row of `counts`, and all rows have one sum."""
+        residuals = self.y - slopes[:, None] * self.x
+        if counts is not None:
+            residuals = np.repeat(residuals.ravel(), counts.ravel()).reshape(len(slopes), -1)
+        residuals.sort()
+        size = residuals.shape[1]
+        medians = (residuals[:, (size - 1) // 2] + residuals[:, size // 2]) / 2
+        noise = ROUNDING * (np.abs(slopes) * self._sizes[0] + self._sizes[1])
+        return np.where(np.abs(medians) <= noise, 0.0, medians)
+
+
+def places(order: Indices) -> Indices:
+    """The inverse permutation: where each item stands in `order`."""
+    inverse = np.empty_like(order)
+    inverse[order] = np.arange(len(order))
+    return inverse
