@@ -1,0 +1,129 @@
+"""Plots of the differences y − x: Bland and Altman's (1986), and Krouwer and Monti's mountain (1995)."""
+
+import numpy as np
+
+from mcreport.display import counted, decimals_for, fixed, significant, with_unit
+from mcreport.report.figures import marks
+from mcreport.report.figures.panel import ZERO, Panel, titled
+from mcreport.report.figures.scales import Scale
+from mcreport.report.figures.sheet import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PALE_GREY,
+    WIDTH,
+    Chart,
+    Key,
+    Sheet,
+    sentences,
+)
+from mcreport.report.figures.subject import Subject
+from mcreport.stats.differences import Agreement, percent_differences
+
+MEAN = Key("Mean", {"color": INK, "linewidth": 1.3, "zorder": 4.5})
+AGREEMENT = Key(
+    "Limits of agreement", {"color": ORANGE, "linewidth": 1, "linestyle": (0, (5, 3)), "zorder": 4.5}
+)
+INTERVALS = Key("95% confidence intervals", {"facecolor": PALE_GREY, "zorder": 0.5})
+MOUNTAIN = Key("Differences", {"color": BLUE, "linewidth": 1.3, "zorder": 4})
+MEDIAN = Key("Median", {"color": ORANGE, "linewidth": 1, "linestyle": (0, (5, 3)), "zorder": 3})
+TAILS = Key(
+    "2.5th and 97.5th percentiles", {"color": GREY, "linewidth": 0.8, "linestyle": (0, (1, 2)), "zorder": 3}
+)
+MOST_MOUNTAIN_POINTS = 400
+
+
+def differences(subject: Subject) -> Chart | None:
+    analyte, points = subject.analyte, subject.points
+    if not len(points.x):
+        return None
+    used, everything = ~points.excluded, np.ones(len(points.x), dtype=bool)
+    mean, percent = (points.x + points.y) / 2, percent_differences(points.x, points.y)
+    kinds = {"absolute": (points.y - points.x, analyte.unit, "Difference")}
+    if np.isfinite(percent).any():
+        kinds["percent"] = (percent, "%", "Difference (% of the mean)")
+    x = Scale.of_results(mean[used], if_near=mean)
+    sheet = Sheet(
+        200, marks.keys(points, everything) + [MEAN, AGREEMENT, INTERVALS] * bool(analyte.differences)
+    )
+    right, up = np.sign(points.x_side + points.y_side), np.sign(points.y_side - points.x_side)
+    for column, (kind, (values, unit, title)) in enumerate(kinds.items()):
+        summary = analyte.differences.get(kind)
+        lines = [summary.mean, summary.lower_limit, summary.upper_limit] if summary else []
+        ends = [end for line in lines for end in (line.low, line.high)]
+        y = Scale.linear(0, values[used], [line.estimate for line in lines], if_near=np.r_[values, ends])
+        titles = (
+            titled("Mean of the two methods", analyte.unit),
+            titled(title, "" if kind == "percent" else unit),
+        )
+        left, width = column * (WIDTH // 2 + 2), WIDTH // len(kinds) - 10
+        panel = Panel.with_axes(sheet, x, y, titles, left=left, right=left + width, top=27, bottom=200)
+        panel.horizontals(0, {**ZERO, "color": GREY})
+        for line, key in zip(lines, (MEAN, AGREEMENT, AGREEMENT), strict=False):
+            panel.band(x.spread(2), line.low, line.high, INTERVALS.style)
+            panel.horizontals(line.estimate, key.style)
+        if summary:
+            panel.centred(20, _summarised(summary, unit))
+        marks.draw(panel, points, mean, values, right, up)
+    Panel(sheet, x, x, 8, 0, WIDTH - 8, 0).centred(6, f"{subject.candidate} minus {subject.comparative}")
+    no_percent = int(np.isnan(percent).sum())
+    caption = sentences(
+        "Bland-Altman plots: the candidate result minus the comparative result, against the mean of the two.",
+        "About 95% of differences lie between the limits of agreement, if the spread is even across the plot."
+        if analyte.differences
+        else "",
+        "The mean and its limits leave out censored results."
+        if analyte.differences and points.censored.any()
+        else "",
+        f"There is no percentage for {counted(no_percent, 'sample')} with a mean of zero or less."
+        if no_percent
+        else "",
+        x.note,
+        marks.explanation(points, everything),
+    )
+    absolute = analyte.differences.get("absolute")
+    alt = sentences("Difference plots.", f"{_summarised(absolute, analyte.unit)}." if absolute else "")
+    return Chart(sheet, caption, alt)
+
+
+def _summarised(summary: Agreement, unit: str) -> str:
+    decimals = decimals_for(summary.sd, 2)
+    mean, low, high = (
+        fixed(line.estimate, decimals, signed=True)
+        for line in (summary.mean, summary.lower_limit, summary.upper_limit)
+    )
+    return with_unit(f"Mean {mean}; limits {low} to {high}", unit)
+
+
+def mountain(subject: Subject) -> Chart | None:
+    points = subject.points
+    complete = ~(points.excluded | points.censored)
+    x, y = points.x[complete], points.y[complete]
+    if len(x) < 3:
+        return None
+    # Over a wide range the highest samples alone would shape a mountain of absolute differences.
+    in_percent = Scale.of_results(x, y).kind == "log"
+    values = np.sort(percent_differences(x, y) if in_percent else y - x)
+    unit = "% of the mean" if in_percent else subject.analyte.unit
+    ranks = np.unique(np.linspace(0, len(values) - 1, MOST_MOUNTAIN_POINTS + 1).round().astype(int))
+    percentile = 100 * (ranks + 1) / (len(values) + 1)
+    median, *tails = np.quantile(values, [0.5, 0.025, 0.975], method="weibull")
+    # With fewer samples these percentiles lie beyond the data.
+    has_tails = len(values) >= 39
+    sheet = Sheet(150, [MOUNTAIN, MEDIAN] + [TAILS] * has_tails)
+    titles = titled(f"{subject.candidate} minus {subject.comparative}", unit), "Folded percentile"
+    panel = Panel.with_axes(sheet, Scale.linear(0, values), Scale(0, 53), titles, top=6, bottom=150)
+    panel.verticals(0, ZERO)
+    panel.verticals(median, MEDIAN.style)
+    panel.verticals(tails * has_tails, TAILS.style)
+    panel.line(values[ranks], np.minimum(percentile, 100 - percentile), MOUNTAIN.style)
+    caption = sentences(
+        "Mountain plot: the percentile of each difference, folded over at the median.",
+        "A peak away from zero shows a bias, a broad base poor agreement, a long foot discordant samples.",
+        "Censored results are left out." if points.censored.any() else "",
+    )
+    alt = (
+        f"Mountain plot with its peak at a difference of {with_unit(significant(median, signed=True), unit)}."
+    )
+    return Chart(sheet, caption, alt)

@@ -1,0 +1,272 @@
+"""Plots of the bias against the allowance: at the decision limits, across the range, and by model."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcreport.analysis.results import LimitResult
+from mcreport.display import as_given, significant, with_unit
+from mcreport.report.figures import lettering
+from mcreport.report.figures.panel import FOOT, ZERO, Panel, strokes, titled
+from mcreport.report.figures.regression import BAND, FIT
+from mcreport.report.figures.scales import Scale, finite
+from mcreport.report.figures.sheet import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PALE_GREY,
+    WIDTH,
+    Chart,
+    Key,
+    Sheet,
+    Style,
+    sentences,
+)
+from mcreport.report.figures.subject import Subject
+from mcreport.stats.fits import Estimate
+
+ALLOWED = Key(
+    "Allowable bias",
+    {"facecolor": PALE_GREY, "edgecolor": ORANGE, "linewidth": 0.8, "linestyle": (0, (5, 3)), "zorder": 0.5},
+)
+_EDGE = {"color": ORANGE, "linewidth": 0.9, "linestyle": (0, (5, 3)), "zorder": 2}
+_DOT = {"linestyle": "none", "marker": "o", "markersize": 4, "markeredgewidth": 0.8, "zorder": 6}
+PRIMARY = Key("Primary model", {**_DOT, "marker": "s", "markersize": 5, "color": BLUE})
+OTHER = Key("Other model", {**_DOT, "color": INK})
+COMPLETE_ONLY = Key(
+    "Complete pairs only (never decides)", {**_DOT, "color": GREY, "markerfacecolor": "white"}
+)
+_CARET = {**_DOT, "marker": "_", "markersize": 12, "markeredgewidth": 1.6, "color": ORANGE}
+MOST_MODEL_PANELS = 12
+
+
+def at_limits(subject: Subject) -> Chart | None:
+    limits, unit = subject.analyte.limits, subject.analyte.unit
+    if not len(finite([limit.bias.estimate for limit in limits])):
+        return None
+    # A common scale, so that a limit at 5 is as easy to read as one at 500.
+    if all(limit.allowable for limit in limits):
+        factors, title = (
+            [1 / (limit.allowable or 1) for limit in limits],
+            "Bias, in multiples of the allowable bias",
+        )
+    elif len(limits) > 1 and all(limit.level > 0 for limit in limits):
+        factors, title = [100 / limit.level for limit in limits], "Bias (% of the decision limit)"
+    else:
+        factors, title = [1.0] * len(limits), titled("Bias", unit)
+    biases = [limit.bias.scaled(factor) for limit, factor in zip(limits, factors, strict=True)]
+    allowed = np.array([limit.allowable or np.nan for limit in limits]) * factors
+    judged = bool(len(finite(allowed)))
+    short_unit = lettering.shortened(unit, 50)
+    names = [
+        lettering.shortened(f"At {with_unit(as_given(limit.level), short_unit)}", 110) for limit in limits
+    ]
+    remarks = [_judgement(limit) if judged else "" for limit in limits]
+    bottom = 3 + len(limits) * max(11, min(26, 60 // len(limits)))
+    sheet = Sheet(
+        bottom + FOOT, [Key("Bias with its 95% confidence interval", PRIMARY.style)] + [ALLOWED] * judged
+    )
+    left, right = 14 + max(map(lettering.width, names)), WIDTH - 14 - max(map(lettering.width, remarks))
+    panel = Panel(
+        sheet,
+        _bias_scale(biases, allowed, centred=True),
+        Scale(len(limits) - 0.5, -0.5),
+        left,
+        3,
+        right,
+        bottom,
+    )
+    panel.draw_x_axis(title)
+    panel.verticals(0, ZERO)
+    rows = np.arange(len(limits))
+    _draw_allowance(panel, allowed)
+    _draw_intervals(panel, rows, biases, PRIMARY.style)
+    for y, name, remark in zip(panel.down(rows), names, remarks, strict=True):
+        sheet.text(left - 10, y, name, align="right")
+        sheet.text(right + 10, y, remark)
+    caption = sentences(
+        "The bias at each decision limit, with its 95% confidence interval.",
+        "An interval wholly inside the shaded zone is within the allowable bias."
+        if judged
+        else "No allowable bias applies.",
+        _off_scale_note(panel.x, biases),
+    )
+    alt = " ".join(
+        f"At {with_unit(as_given(limit.level), unit)} the bias is "
+        f"{with_unit(significant(limit.bias.estimate, signed=True), unit)} ({_judgement(limit)})."
+        for limit in limits
+    )
+    return Chart(sheet, caption, alt)
+
+
+def _judgement(limit: LimitResult) -> str:
+    verdict = limit.verdict.replace("-", " ")
+    return f"{limit.outcome}: {verdict}" if limit.outcome else verdict
+
+
+def by_model(subject: Subject) -> Chart | None:
+    analyte = subject.analyte
+    limits = analyte.limits[:MOST_MODEL_PANELS]
+    fits = sorted(
+        analyte.fits.values(), key=lambda fit: (fit is not subject.primary, fit.complete_pairs_only)
+    )
+    if not limits or not fits:
+        return None
+    kinds = [
+        PRIMARY if fit is subject.primary else COMPLETE_ONLY if fit.complete_pairs_only else OTHER
+        for fit in fits
+    ]
+    judged = any(limit.allowable for limit in limits)
+    tiers = math.ceil(len(limits) / 4)
+    columns = math.ceil(len(limits) / tiers)
+    tier_height = 16 + len(fits) * (12 if tiers == 1 else 10) + FOOT
+    used = [key for key in (PRIMARY, OTHER, COMPLETE_ONLY) if key in kinds]
+    sheet = Sheet(tiers * tier_height, used + [ALLOWED] * judged)
+    names = [lettering.shortened(fit.label, 190) for fit in fits]
+    margin = 12 + max(map(lettering.width, names))
+    pitch, rows = (WIDTH + 8 - margin) / columns, Scale(len(fits) - 0.5, -0.5)
+    off_scale = ""
+    for index, limit in enumerate(limits):
+        tier, column = divmod(index, columns)
+        biases = [fit.limits[index].bias for fit in fits]
+        allowed = np.full(len(fits), limit.allowable or np.nan)
+        left, top = margin + column * pitch, tier * tier_height + 16
+        panel = Panel(
+            sheet,
+            _bias_scale(biases, allowed),
+            rows,
+            left,
+            top,
+            left + pitch - 16,
+            (tier + 1) * tier_height - FOOT,
+        )
+        panel.draw_x_axis(titled("Bias", analyte.unit))
+        panel.centred(top - 8, f"At {with_unit(as_given(limit.level), analyte.unit)}")
+        panel.verticals(0, ZERO)
+        _draw_allowance(panel, allowed)
+        for key in used:
+            members = [row for row, kind in enumerate(kinds) if kind is key]
+            _draw_intervals(panel, np.array(members), [biases[row] for row in members], key.style)
+        off_scale = off_scale or _off_scale_note(panel.x, biases)
+        for row, name in enumerate(names if column == 0 else []):
+            sheet.text(
+                margin - 8, float(panel.down(row)), name, align="right", color=kinds[row].style["color"]
+            )
+    caption = sentences(
+        "The bias at each decision limit under every model, with its 95% confidence interval.",
+        "Only the primary model decides; where the others agree with it, the choice of model matters little.",
+        off_scale,
+        f"The first {len(limits)} limits are shown." if len(limits) < len(analyte.limits) else "",
+    )
+    return Chart(
+        sheet, caption, "The bias and its interval under each regression model, at each decision limit."
+    )
+
+
+def _bias_scale(biases: Sequence[Estimate], allowed: np.ndarray, *, centred: bool = False) -> Scale:
+    core = finite(0, [bias.estimate for bias in biases], 1.15 * allowed, -1.15 * allowed)
+    ends = finite([(bias.low, bias.high) for bias in biases])
+    if centred:
+        core, ends = np.r_[core, -core], np.r_[ends, -ends]
+    # Without an allowance to keep in view, the intervals set the scale.
+    return Scale.linear(core, if_near=ends) if len(finite(allowed)) else Scale.linear(core, ends)
+
+
+def _draw_allowance(panel: Panel, allowed: np.ndarray) -> None:
+    """One zone if every row has the same allowance, and otherwise one for each row that has any."""
+    zones = [(row - 0.5, row + 0.5, half) for row, half in enumerate(allowed)]
+    if np.allclose(allowed, allowed[0], atol=0):
+        zones = [(-0.5, len(allowed) - 0.5, allowed[0])]
+    for first, last, half in zones:
+        panel.band([-half, half], first, last, {"facecolor": PALE_GREY, "zorder": 0.5})
+        panel.line(*strokes([-half, half], first, [-half, half], last), _EDGE)
+
+
+def _draw_intervals(panel: Panel, rows: np.ndarray, biases: Sequence[Estimate], style: Style) -> None:
+    """An interval ends in a bar, or in an arrowhead where it runs off the scale."""
+    estimate, low, high = np.array([(bias.estimate, bias.low, bias.high) for bias in biases]).T
+    y, colour = panel.down(rows), style["color"]
+    start, end = (np.clip(panel.across(values), panel.left, panel.right) for values in (low, high))
+    pieces = [strokes(start, y, end, y)]
+    for place, values, inwards in ((start, low, 4), (end, high, -4)):
+        barb = place + inwards * ~panel.x.holds(values)
+        pieces += [strokes(place, y, barb, y + side) for side in (-2.5, 2.5)]
+    across, down = np.concatenate(pieces, axis=1)
+    panel.sheet.line(
+        across,
+        down,
+        {"color": colour, "linewidth": 1.4 if colour == BLUE else 0.8, "zorder": 5},
+    )
+    panel.sheet.line(panel.across(estimate), y, style)
+
+
+def _off_scale_note(scale: Scale, biases: Sequence[Estimate]) -> str:
+    ends = np.array([(bias.low, bias.high) for bias in biases])
+    return (
+        "An arrowhead marks an interval that runs off the scale."
+        if (~scale.holds(ends) & ~np.isnan(ends)).any()
+        else ""
+    )
+
+
+def across_range(subject: Subject) -> Chart | None:
+    analyte, band, points = subject.analyte, subject.analyte.band, subject.points
+    if band is None or not len(finite(band.bias)) or np.ptp(band.level) == 0:
+        return None
+    x = Scale.of_results(points.x[~points.excluded], band.level[[0, -1]], if_near=subject.levels)
+    limits = [limit for limit in analyte.limits if x.holds(limit.level)]
+    in_percent = x.kind == "log"
+
+    def shown(values: Sequence[float] | np.ndarray, levels: np.ndarray) -> np.ndarray:
+        return np.asarray(values) * (100 / levels if in_percent else 1)
+
+    levels = np.array([limit.level for limit in limits], dtype=float)
+    estimate, low, high = (
+        shown([getattr(limit.bias, part) for limit in limits], levels) for part in ("estimate", "low", "high")
+    )
+    allowed = shown([limit.allowable or np.nan for limit in limits], levels)
+    curves = [shown(values, band.level) for values in (band.bias, band.low, band.high)]
+    rules = set(analyte.settings.allowances())
+    rule = rules.pop() if len(rules) == 1 else None
+    grid = x.spread(120)
+    zone = shown([rule.at(level) if rule else np.nan for level in grid], grid)
+    # A constant bias or allowance grows without bound in percent, so there the low end may run off the scale.
+    upper = band.level >= np.median(points.x[~points.excluded]) if in_percent else slice(None)
+    core = finite(0, estimate, low, high, 1.1 * allowed, -1.1 * allowed, *(curve[upper] for curve in curves))
+    y = Scale.linear(core, if_near=finite(*curves, *([] if in_percent else [zone, -zone])))
+
+    keys = [Key("Bias", FIT)] + [BAND] * (not np.isnan(band.low).all())
+    keys += [ALLOWED] if rule else [Key("Allowable bias", _CARET)] * bool(len(finite(allowed)))
+    sheet = Sheet(190, keys + [Key("At a decision limit", PRIMARY.style)] * bool(limits))
+    titles = titled(subject.comparative, analyte.unit), titled("Bias", "%" if in_percent else analyte.unit)
+    panel = Panel.with_axes(sheet, x, y, titles, bottom=190)
+    panel.horizontals(0, ZERO)
+    panel.mark_limits(levels)
+    if rule:
+        panel.band(grid, -zone, zone, {"facecolor": PALE_GREY, "zorder": 0.5})
+        panel.line(np.r_[grid, np.nan, grid], np.r_[zone, np.nan, -zone], _EDGE)
+    else:
+        panel.line(np.r_[levels, levels], np.r_[allowed, -allowed], _CARET)
+    panel.band(band.level, curves[1], curves[2], BAND.style)
+    panel.line(band.level, curves[0], FIT)
+    panel.line(*strokes(levels, low, levels, high), {"color": BLUE, "linewidth": 1.4, "zorder": 5})
+    panel.line(levels, estimate, PRIMARY.style)
+    caption = sentences(
+        "The bias of the candidate method across the range of the samples, under the primary model.",
+        "Where the confidence band stays inside the shaded zone, the bias is within the allowance."
+        if rule
+        else "",
+        "Short bars mark the allowable bias at each decision limit."
+        if not rule and len(finite(allowed))
+        else "",
+        "Decision limits far outside the samples' range are not shown."
+        if len(limits) < len(analyte.limits)
+        else "",
+        x.note,
+    )
+    ends = (with_unit(significant(band.bias[end], signed=True), analyte.unit) for end in (0, -1))
+    return Chart(
+        sheet, caption, "The bias runs from {} at the lowest level to {} at the highest.".format(*ends)
+    )

@@ -1,0 +1,73 @@
+"""Has each analyte's figures drawn, in worker processes where that pays, and writes them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcreport.analysis.results import Results
+from mcreport.report.figures.subject import Subject
+
+# Starting a worker takes about as long as drawing this many analytes.
+ANALYTES_PER_WORKER = 12
+MOST_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`path` is the SVG's, relative to the report's folder. `width` and `height` are in inches."""
+
+    path: str
+    caption: str
+    alt: str
+    width: float
+    height: float
+
+
+def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[dict[str, Figure]]:
+    """Each analyte's figures by name, leaving out any that cannot be drawn.
+
+    With `png`, a PNG copy of the same name lies beside each SVG.
+    """
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
+    jobs = [
+        (Subject(analyte, results.comparative, results.candidate), number, folder.resolve(), png)
+        for number, analyte in enumerate(results.analytes, start=1)
+    ]
+    if len(jobs) < 2 * ANALYTES_PER_WORKER:
+        return [_draw_analyte(*job) for job in jobs]
+    return _draw_in_workers(jobs, len(jobs) // ANALYTES_PER_WORKER)
+
+
+def _draw_in_workers(
+    jobs: Iterable[tuple[Subject, int, Path, bool]], workers: int
+) -> list[dict[str, Figure]]:
+    # Unlike those of multiprocessing, joblib's workers do not run the user's script again as they start.
+    from joblib import Parallel, cpu_count, delayed
+
+    parallel = Parallel(min(workers, cpu_count(), MOST_WORKERS), backend="loky", max_nbytes=None)
+    return list(parallel(delayed(_draw_analyte)(*job) for job in jobs))
+
+
+def _draw_analyte(subject: Subject, number: int, folder: Path, png: bool) -> dict[str, Figure]:
+    from mcreport.report.figures import agreement, biases, regression, sheet
+
+    charts = {
+        "limits": biases.at_limits,
+        "scatter": regression.scatter,
+        "differences": agreement.differences,
+        "residuals": regression.residuals,
+        "bias": biases.across_range,
+        "models": biases.by_model,
+        "mountain": agreement.mountain,
+    }
+    figures = {}
+    with sheet.house_style():
+        for name, draw in charts.items():
+            if (chart := draw(subject)) is None:
+                continue
+            path = f"figures/{number:03d}-{name}.svg"
+            (folder / path).write_bytes(chart.sheet.svg())
+            if png:
+                (folder / path).with_suffix(".png").write_bytes(chart.sheet.png())
+            figures[name] = Figure(path, chart.caption, chart.alt, *chart.sheet.inches)
+    return figures

@@ -1,0 +1,120 @@
+"""A pair of axes on a sheet. Matplotlib's Axes, with their ticks, took most of the time of a build."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.transforms import Bbox, TransformedBbox
+from numpy.typing import ArrayLike
+
+from mcreport.display import as_given
+from mcreport.report.figures import lettering
+from mcreport.report.figures.scales import Scale
+from mcreport.report.figures.sheet import GREY, INK, WIDTH, Key, Sheet, Style
+from mcreport.stats.pairs import Floats
+
+AXIS = {"color": GREY, "linewidth": 0.6, "zorder": 3}
+ZERO = {"color": INK, "linewidth": 0.6, "zorder": 2}
+DECISION_LIMIT = Key(
+    "Decision limit", {"color": GREY, "linewidth": 0.8, "linestyle": (0, (1, 2)), "zorder": 2}
+)
+# The room beneath a panel for its tick labels and title.
+FOOT = 29
+_TICK = 3
+
+
+def titled(name: str, unit: str) -> str:
+    return f"{name} ({lettering.shortened(unit, 80)})" if unit else name
+
+
+def strokes(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> tuple[Floats, Floats]:
+    """Separate straight lines as one broken line, which is far quicker to draw."""
+    x0, y0, x1, y1, gap = np.broadcast_arrays(x0, y0, x1, y1, np.nan)
+    return np.column_stack([x0, x1, gap]).ravel(), np.column_stack([y0, y1, gap]).ravel()
+
+
+class Panel:
+    """Takes values and draws them inside its box."""
+
+    def __init__(
+        self, sheet: Sheet, x: Scale, y: Scale, left: float, top: float, right: float, bottom: float
+    ) -> None:
+        self.sheet, self.x, self.y = sheet, x, y
+        self.left, self.top, self.right, self.bottom = left, top, right, bottom
+        self._clip = TransformedBbox(Bbox.from_extents(left, top, right, bottom), sheet.transform)
+
+    @classmethod
+    def with_axes(
+        cls,
+        sheet: Sheet,
+        x: Scale,
+        y: Scale,
+        titles: tuple[str, str],
+        *,
+        bottom: float,
+        top: float = 14,
+        left: float = 0,
+        right: float = WIDTH - 8,
+    ) -> "Panel":
+        """`left` and `bottom` are outer edges: the ticks and titles go inside them."""
+        bottom -= FOOT
+        ticks = y.ticks(bottom - top, upright=True)
+        labels = [lettering.shortened(text, 80) for text in ticks.values()]
+        edge = left + 20 + round(max([16, *map(lettering.width, labels)]))
+        panel = cls(sheet, x, y, edge, top, right, bottom)
+        heights = panel.down(list(ticks))
+        sheet.line(*strokes(edge - _TICK, heights, edge, heights), AXIS)
+        sheet.line([edge, edge], [top, bottom], AXIS)
+        for height, label in zip(heights, labels, strict=True):
+            sheet.text(edge - _TICK - 2, height, label, align="right")
+        title = lettering.shortened(titles[1], bottom + top - 4)
+        sheet.text(left + 6, (top + bottom) / 2, title, align="center", upright=True)
+        panel.draw_x_axis(titles[0])
+        return panel
+
+    def draw_x_axis(self, title: str) -> None:
+        ticks = self.x.ticks(self.right - self.left, upright=False)
+        places = self.across(list(ticks))
+        self.sheet.line(*strokes(places, self.bottom, places, self.bottom + _TICK), AXIS)
+        self.sheet.line([self.left, self.right], [self.bottom, self.bottom], AXIS)
+        for place, label in zip(places, ticks.values(), strict=True):
+            if place + lettering.width(label) / 2 <= self.right + 8:
+                self.sheet.text(place, self.bottom + 9, label, align="center")
+        self.centred(self.bottom + 21, title)
+
+    def centred(self, y: float, text: str) -> None:
+        text = lettering.shortened(text, self.right - self.left + 14)
+        self.sheet.text((self.left + self.right) / 2, y, text, align="center")
+
+    def across(self, values: ArrayLike) -> Floats:
+        return self.left + self.x.share(values) * (self.right - self.left)
+
+    def down(self, values: ArrayLike) -> Floats:
+        return self.bottom - self.y.share(values) * (self.bottom - self.top)
+
+    def line(self, x: ArrayLike, y: ArrayLike, style: Style) -> None:
+        self.sheet.line(self.across(x), self.down(y), style).set_clip_box(self._clip)
+
+    def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, style: Style) -> None:
+        """The area between two curves, where both are known. An infinite end reaches the edge."""
+        across, lower, upper = np.broadcast_arrays(self.across(x), self.down(low), self.down(high))
+        known = ~np.isnan(across + lower + upper)
+        if known.any():
+            outline = np.r_[across[known], across[known][::-1]], np.r_[lower[known], upper[known][::-1]]
+            self.sheet.area(*outline, style).set_clip_box(self._clip)
+
+    def horizontals(self, heights: ArrayLike, style: Style) -> None:
+        self.line(*strokes(-np.inf, heights, np.inf, heights), style)
+
+    def verticals(self, places: ArrayLike, style: Style) -> None:
+        self.line(*strokes(places, -np.inf, places, np.inf), style)
+
+    def mark_limits(self, levels: Iterable[float]) -> None:
+        """A line at each decision limit on the axis, with its value above where there is room."""
+        shown = sorted(level for level in levels if self.x.holds(level))
+        self.verticals(shown, DECISION_LIMIT.style)
+        free_from = 0.0
+        for level in shown:
+            place, half = float(self.across(level)), lettering.width(as_given(level)) / 2
+            if free_from <= place - half and place + half <= self.right + 8:
+                self.sheet.text(place, self.top - 6, as_given(level), align="center", color=GREY)
+                free_from = place + half + 4

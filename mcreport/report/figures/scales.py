@@ -1,0 +1,134 @@
+"""Chooses an axis: its range, whether it is logarithmic, and its ticks."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, Self
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from mcreport.display import as_given
+from mcreport.report.figures import lettering
+from mcreport.stats.pairs import Floats
+
+# A range is wide when it spans this ratio and half of the results crowd into its lowest part.
+WIDE_RATIO = 30
+CROWDED_SHARE = 0.3
+MARGIN = 0.05
+
+
+def finite(*groups: ArrayLike) -> Floats:
+    values = np.concatenate([np.ravel(np.asarray(group, dtype=float)) for group in groups])
+    return values[np.isfinite(values)]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`low` and `high` are the ends of the axis after `stretch`.
+
+    A `log-with-zero` axis is asinh(value / knee): linear around zero and logarithmic beyond.
+    """
+
+    low: float = 0.0
+    high: float = 1.0
+    kind: Literal["linear", "log", "log-with-zero"] = "linear"
+    knee: float = 1.0
+
+    @classmethod
+    def linear(cls, *groups: ArrayLike, if_near: ArrayLike = ()) -> Self:
+        """Covers the groups, and those values of `if_near` that do not squeeze them much."""
+        return cls()._covering(finite(*groups), finite(if_near))
+
+    @classmethod
+    def of_results(cls, *groups: ArrayLike, if_near: ArrayLike = ()) -> Self:
+        """As `linear`, but logarithmic where the range is wide."""
+        values, scale = finite(*groups), cls()
+        positive = values[values > 0]
+        if len(positive) >= 3:
+            top = positive.max()
+            wide = top >= WIDE_RATIO * positive.min() and np.median(positive) < CROWDED_SHARE * top
+            if wide and len(positive) == len(values):
+                scale = cls(kind="log")
+            elif wide and values.min() > -0.1 * top:
+                knee = 10.0 ** round(math.log10(np.quantile(positive, 0.1)))
+                scale = cls(kind="log-with-zero", knee=knee / 2)
+        return scale._covering(values, finite(if_near))
+
+    def _covering(self, values: Floats, if_near: Floats) -> Self:
+        stretched, optional = self.stretch(values), finite(self.stretch(if_near))
+        if not len(stretched):
+            stretched = optional if len(optional) else np.zeros(1)
+        low, high = float(stretched.min()), float(stretched.max())
+        size = max(abs(low), abs(high))
+        if high - low <= 1e-9 * size:
+            low, high = low - (size / 10 or 1), high + (size / 10 or 1)
+        near = optional[(optional >= low - (high - low)) & (optional <= high + (high - low))]
+        low, high = near.min(initial=low), near.max(initial=high)
+        return replace(self, low=low - MARGIN * (high - low), high=high + MARGIN * (high - low))
+
+    def stretch(self, values: ArrayLike) -> Floats:
+        values = np.asarray(values, dtype=float)
+        if self.kind == "log":
+            with np.errstate(divide="ignore"):
+                return np.log10(np.maximum(values, 0))
+        return values if self.kind == "linear" else np.arcsinh(values / self.knee)
+
+    def spread(self, count: int) -> Floats:
+        """Values evenly spaced from one end of the axis to the other."""
+        even = np.linspace(self.low, self.high, count)
+        if self.kind == "log":
+            return 10**even
+        return even if self.kind == "linear" else self.knee * np.sinh(even)
+
+    def share(self, values: ArrayLike) -> Floats:
+        """How far along the axis each value lies. Far-off and infinite values are brought near."""
+        return np.clip((self.stretch(values) - self.low) / (self.high - self.low), -10, 11)
+
+    def holds(self, values: ArrayLike) -> np.ndarray:
+        return np.abs(self.share(values) - 0.5) <= 0.5
+
+    @property
+    def note(self) -> str:
+        """For the caption."""
+        return {
+            "linear": "",
+            "log": "The concentration scale is logarithmic.",
+            "log-with-zero": "The concentration scale is logarithmic, but linear around zero.",
+        }[self.kind]
+
+    def ticks(self, length: float, *, upright: bool) -> dict[float, str]:
+        """The fullest set of round values whose labels have room on an axis `length` points long."""
+        labels: dict[float, str] = {}
+        for values in self._tick_choices():
+            values = values[self.holds(values)]
+            if not len(values):
+                continue
+            labels = {float(value): as_given(float(value)) for value in values}
+            room = [24.0 if upright else max(lettering.width(text) + 10, 30) for text in labels.values()]
+            gaps = np.diff(self.share(values)) * length
+            if len(values) <= 9 and all(
+                gap >= sum(two) / 2 for gap, two in zip(gaps, pairwise(room), strict=True)
+            ):
+                break
+        return labels
+
+    def _tick_choices(self) -> Iterator[Floats]:
+        low, high = self.spread(2)
+        if self.kind == "linear":
+            # The locator takes any range below 1e-13 for a point, so it is given one near 1.
+            unit = 10.0 ** math.floor(math.log10(high - low))
+            for bins in (8, 6, 5, 4, 3, 2, 1):
+                locator = MaxNLocator(bins, steps=[1, 2, 5, 10], min_n_ticks=min(bins, 2))
+                yield np.round(locator.tick_values(low / unit, high / unit), 3) * unit
+            return
+        first = math.floor(math.log10(low)) if self.kind == "log" else round(math.log10(2 * self.knee))
+        decades = 10.0 ** np.arange(first, math.ceil(math.log10(high)) + 1)
+        choices = [np.outer(decades, steps).ravel() for steps in ([1, 2, 5], [1, 3])]
+        choices += [
+            decades[(every - 1) * (self.kind != "log") :: every] for every in range(1, len(decades) + 1)
+        ]
+        for values in choices:
+            yield values if self.kind == "log" else np.concatenate([-values[::-1], [0], values])

@@ -1,0 +1,63 @@
+"""What the figures show of one analyte."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcreport.analysis.results import AnalyteResult, FitResult
+from mcreport.stats.pairs import Floats, Mask, Sides
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The samples that have both results: those analysed, and those excluded."""
+
+    sample: list[str]
+    x: Floats
+    y: Floats
+    x_side: Sides
+    y_side: Sides
+    level: Floats
+    residual: Floats
+    outlier: Mask
+    excluded: Mask
+
+    @property
+    def censored(self) -> Mask:
+        return (self.x_side != 0) | (self.y_side != 0)
+
+
+@dataclass(frozen=True)
+class Subject:
+    analyte: AnalyteResult
+    comparative: str
+    candidate: str
+
+    @property
+    def primary(self) -> FitResult | None:
+        return self.analyte.fits.get(self.analyte.primary or "")
+
+    @property
+    def levels(self) -> Floats:
+        """The decision limits."""
+        return np.array([limit.level for limit in self.analyte.limits], dtype=float)
+
+    @cached_property
+    def points(self) -> Points:
+        samples = self.analyte.samples
+        x, y = samples.data.x, samples.data.y
+        status = np.array(samples.status, dtype=str)
+        excluded = (status == "excluded") & np.isfinite(x.value) & np.isfinite(y.value)
+        rows = np.flatnonzero(samples.analysed | excluded)
+        return Points(
+            sample=[samples.data.sample[row] for row in rows],
+            x=x.value[rows],
+            y=y.value[rows],
+            x_side=x.side[rows],
+            y_side=y.side[rows],
+            level=samples.level[rows],
+            residual=samples.residual[rows],
+            outlier=status[rows] == "outlier",
+            excluded=excluded[rows],
+        )
