@@ -1,4 +1,18 @@
+import os
+
+import pytest
 from hypothesis import settings
+
+from tests.studies import PUBLIC_REFERENCE
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+# Public data sets cannot ship with the project, so their tests run only where a copy lies beside it.
+collect_ignore = [] if PUBLIC_REFERENCE.is_dir() else ["peers/test_public_data.py"]
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("MCREPORT_TESTS_FORBID_SKIPS"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -4,7 +4,7 @@ A resample is a row of counts, one per pair: all ones is the sample itself, a si
 one pair out, and a multinomial draw is a bootstrap resample.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,6 +18,9 @@ from mcreport.stats.wald import Wald, Z
 
 # Counts per batch: small enough to stay in the processor's cache.
 BATCH_CELLS = 1 << 17
+# Above this many pairs, an iterated estimator's jackknife keeps the weights of the full fit. That
+# costs O(n) where refitting costs O(n²), and one pair among so many hardly moves the weights.
+MOST_REFITS = 2000
 
 
 class Estimator(Protocol):
@@ -41,6 +44,30 @@ def refit_without_each(estimator: Estimator) -> Floats:
         return 1 - np.eye(len(left_out), estimator.n, left_out.start)
 
     return np.concatenate([estimator.lines(counts(rows)) for rows in _batches(estimator.n, estimator.n)])
+
+
+def iterate_lines(
+    step: Callable[[Floats, Floats], Floats], start: Floats, counts: Floats, scale: float
+) -> Floats:
+    """Repeat `step(lines, counts)` until each resample's line settles; NaN for one that does not.
+
+    The change is judged relative to the line itself and to `scale`, a typical size of y.
+    """
+    lines = np.broadcast_to(start, (len(counts), 2)).copy()
+    moving = np.arange(len(counts))
+    for attempt in range(500):
+        before = lines[moving]
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            after = step(before, counts)
+            unsettled = (np.abs(after - before) > 1e-12 * (np.abs(after) + np.array([scale, 1]))).any(axis=1)
+            # Half steps end an oscillation between two lines.
+            lines[moving] = after if attempt < 30 else (before + after) / 2
+        if not unsettled.any():
+            return lines
+        if not unsettled.all():
+            moving, counts = moving[unsettled], counts[unsettled]
+    lines[moving] = np.nan
+    return lines
 
 
 def bootstrap_counts(rng: np.random.Generator, resamples: int, n: int) -> Iterator[Floats]:

@@ -1,0 +1,46 @@
+"""Every regression on the same pairs, as a check on the primary one."""
+
+from mcreport.analysis.decision import Decision
+from mcreport.analysis.outcomes import overall
+from mcreport.analysis.results import FitResult
+from mcreport.errors import NotApplicable
+from mcreport.stats.fits import Fit
+from mcreport.stats.methods import INTERVALS, METHODS, fit_pairs
+
+
+def _fit(decision: Decision, name: str) -> Fit:
+    evidence, method = decision.evidence, METHODS[name]
+    if name == decision.choice.method:
+        if decision.fit is None:
+            raise NotApplicable(decision.refusal)
+        return decision.fit
+    if method.takes_censored and not evidence.censored:
+        raise NotApplicable("No result is censored.")
+    pairs = evidence.pairs if method.takes_censored else evidence.pairs.take(evidence.pairs.complete)
+    return fit_pairs(pairs, name, None, evidence.imprecision.options)
+
+
+def fit_all(decision: Decision) -> tuple[dict[str, FitResult], dict[str, str]]:
+    """The fits, and the reason for each method that does not apply."""
+    fits, not_fitted = {}, {}
+    for name, method in METHODS.items():
+        try:
+            fit = _fit(decision, name)
+        except NotApplicable as refusal:
+            not_fitted[name] = str(refusal)
+            continue
+        readings = [criterion.read(fit.bias_at(criterion.level)) for criterion in decision.criteria]
+        fits[name] = FitResult(
+            label=method.label,
+            interval=fit.interval,
+            interval_label=INTERVALS[fit.interval],
+            n=fit.n,
+            slope=fit.slope,
+            intercept=fit.intercept,
+            limits=tuple(readings),
+            verdict=overall(c.verdict(r) for c, r in zip(decision.criteria, readings, strict=True)),
+            complete_pairs_only=fit.n < len(decision.evidence.pairs),
+            notes=fit.notes,
+            details=fit.line.details,
+        )
+    return fits, not_fitted

@@ -1,0 +1,135 @@
+"""Checks on the scatter about the line. All use residuals standardised by the spread of the data."""
+
+import numpy as np
+from scipy import special
+
+from mcreport.analysis.checks.rule import NO_ACTION, Rule
+from mcreport.analysis.evidence import Evidence
+from mcreport.analysis.results import Check
+from mcreport.display import counted, fixed, listed, p_value, significant
+from mcreport.stats.rounding import rounding_variance
+from mcreport.stats.screening import ESD_ALPHA, MOST_OUTLIERS, SYX_MULTIPLE
+from mcreport.stats.spread import REJECTS_SIMPLER
+
+ALPHA = 0.05
+CLEARLY = 0.01
+
+
+def scatter(evidence: Evidence) -> Check:
+    threshold = (
+        "Warns if significantly above the combined imprecision; fails if significantly above twice that"
+    )
+    rule = Rule("Scatter", threshold, "Linnet 1990; the factor of two is mcreport's")
+    found, pairs, known = evidence.diagnosis, evidence.pairs, evidence.imprecision
+    if found is None:
+        return rule.not_assessed(evidence.undiagnosed)
+    a, b = found.line.a, found.line.b
+    if pairs.x_sd is not None and pairs.y_sd is not None:
+        vx, vy = pairs.x_sd**2, pairs.y_sd**2
+    elif known.profiles:
+        vx, vy = known.profiles[0].variance(found.level), known.profiles[1].variance(a + b * found.level)
+    else:
+        return rule.not_assessed("Give both methods' sd or cv_percent in the study file.")
+    expected = vy + b * b * vx + rounding_variance(pairs.take(found.typical))
+    used = found.typical & (expected > 0)
+    df = int(used.sum()) - 2
+    if df < 1:
+        return rule.not_assessed("Give SDs above zero.")
+    ratio = float(np.sum((found.residual * found.sd)[used] ** 2 / expected[used]) / df)
+    p_above, p_twice = (float(special.fdtrc(df, min(known.df, 1e9), ratio / f)) for f in (1, 4))
+    figure = f"{fixed(ratio**0.5, 2)} times the combined imprecision ({p_value(p_above)})"
+    values = {"ratio": ratio**0.5, "p": p_above, "p_twice": p_twice}
+    advice = (
+        "Imprecision does not explain the scatter. Look for interferences or other sample-related effects"
+    )
+    if p_twice >= ALPHA:
+        return rule.warns_if(p_above < ALPHA, figure, f"{advice}.", **values)
+    if reason := evidence.settings.scatter_reason:
+        return rule.gives(
+            "fail", figure, f"The director's written reason for allowing this: {reason}", **values
+        )
+    return rule.gives("fail", figure, f"{advice}, or record the director's scatter_reason.", **values)
+
+
+def spread(evidence: Evidence) -> Check:
+    rule = Rule(
+        "Spread",
+        f"A simple shape is kept unless its likelihood ratio exceeds {REJECTS_SIMPLER:.2f}",
+        "EP09-style; the test is mcreport's",
+    )
+    if evidence.diagnosis is None:
+        return rule.not_assessed(evidence.undiagnosed)
+    found = evidence.diagnosis.spread
+    typical = evidence.diagnosis.typical
+    residual, level = (
+        (evidence.diagnosis.residual * evidence.diagnosis.sd)[typical],
+        evidence.diagnosis.level[typical],
+    )
+    sd, cv = found.profile.sd, found.profile.cv
+    if found.kind == "constant-sd":
+        sd, cv = float(np.sqrt(np.sum(residual**2) / (len(residual) - 2))), 0.0
+        figure = f"Constant SD, {evidence.amount(sd)}"
+    elif found.kind == "constant-cv":
+        sd, cv = 0.0, float(np.sqrt(np.sum((residual / level) ** 2) / (len(residual) - 2)))
+        figure = f"Constant CV, {significant(100 * cv, 2)}%"
+    else:
+        figure = f"Mixed: SD {evidence.amount(sd)} with CV {significant(100 * cv, 2)}%"
+    return rule.gives(
+        "pass",
+        figure,
+        f"{NO_ACTION} The shape of the spread sets the weights.",
+        kind=found.kind,
+        sd=sd,
+        cv_percent=100 * cv,
+        against_constant_sd=found.against_constant_sd,
+        against_constant_cv=found.against_constant_cv,
+    )
+
+
+def linearity(evidence: Evidence) -> Check:
+    threshold = f"Warns at p < {ALPHA} and fails at p < {CLEARLY}, shared between the tests"
+    rule = Rule("Linearity", threshold, "Passing and Bablok 1983 (CUSUM); weighted test of curvature")
+    found = evidence.diagnosis
+    if found is None or np.isnan(found.curvature_p):
+        return rule.not_assessed(evidence.undiagnosed or "Measure samples at more levels.")
+    figure, p = f"Curvature {p_value(found.curvature_p)}", found.curvature_p
+    values = {"curvature_p": p}
+    if found.cusum:
+        figure += f"; CUSUM {fixed(found.cusum.maximum, 1)} ({p_value(found.cusum.p)})"
+        values |= {"cusum": found.cusum.maximum, "cusum_p": found.cusum.p}
+        p = 2 * min(p, found.cusum.p)
+    advice = "Look at the residual plot, and check both calibrations over the range."
+    if p < CLEARLY:
+        return rule.gives("fail", figure, f"The relation is not a straight line. {advice}", **values)
+    return rule.warns_if(p < ALPHA, figure, f"The relation may be curved. {advice}", **values)
+
+
+def outliers(evidence: Evidence) -> Check:
+    found = evidence.diagnosis
+    threshold = (
+        f"Generalised ESD at {ESD_ALPHA:.0%} (at most {MOST_OUTLIERS:.0%} of pairs); {SYX_MULTIPLE:g} × Sy.x"
+    )
+    rule = Rule("Outliers", threshold, "Rosner 1983; EP09-style")
+    if evidence.censored:
+        rule = Rule(
+            "Outliers", "Beyond the t limit of a fit without the sample", "mcreport's test for censored data"
+        )
+    if found is None:
+        return rule.not_assessed(evidence.undiagnosed)
+    flagged = sorted(evidence.samples[i] for i in np.flatnonzero(found.flagged))
+    figure = f"{len(flagged):,} flagged" if flagged else "None flagged"
+    values = {}
+    if test := found.outliers:
+        figure += f"; largest deviate {fixed(test.largest, 2)} against {fixed(test.critical, 2)}"
+        figure += f"; {test.beyond_syx:,} beyond {SYX_MULTIPLE:g} × Sy.x"
+        values = {
+            "largest": test.largest,
+            "critical": test.critical,
+            "by_esd": test.by_esd,
+            "beyond_syx": test.beyond_syx,
+        }
+    advice = (
+        f"{counted(len(flagged), 'sample')} stood out and stayed in the analysis: {listed(flagged)}. "
+        "Check for a transcription error or an interference, and exclude only with a reason."
+    )
+    return rule.warns_if(bool(flagged), figure, advice, samples=flagged, **values)

@@ -1,0 +1,74 @@
+"""Everything about one analyte that the checks and the verdict rest on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcreport.analysis.diagnosis import Diagnosis, diagnose
+from mcreport.analysis.imprecision import Imprecision
+from mcreport.display import as_given, significant, with_unit
+from mcreport.errors import NotApplicable
+from mcreport.stats.pairs import QUANTIFIED, Floats, Mask, Pairs
+from mcreport.study.settings import Analyte
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """`pairs` are in canonical order. Where there is no `diagnosis`, `undiagnosed` says why."""
+
+    pairs: Pairs
+    samples: list[str]
+    settings: Analyte
+    imprecision: Imprecision
+    diagnosis: Diagnosis | None
+    undiagnosed: str = ""
+
+    @classmethod
+    def gather(
+        cls, pairs: Pairs, samples: list[str], settings: Analyte, imprecision: Imprecision
+    ) -> "Evidence":
+        try:
+            return cls(pairs, samples, settings, imprecision, diagnose(pairs, imprecision.options))
+        except NotApplicable as refusal:
+            return cls(pairs, samples, settings, imprecision, None, str(refusal))
+
+    @property
+    def censored(self) -> bool:
+        return not self.pairs.complete.all()
+
+    @cached_property
+    def flagged(self) -> Mask:
+        return self.diagnosis.flagged if self.diagnosis else np.zeros(len(self.pairs), dtype=bool)
+
+    @cached_property
+    def quantified_x(self) -> Floats:
+        return self.pairs.x[self.pairs.x_side == QUANTIFIED]
+
+    def covers(self, level: float, *, with_flagged: bool = True) -> bool:
+        """Whether the level is within the x values at which both methods gave a number."""
+        x = self.pairs.x[self.pairs.complete & (with_flagged | ~self.flagged)]
+        return bool(len(x) and x.min() <= level <= x.max())
+
+    @cached_property
+    def x_error_share(self) -> float:
+        """The error SD of x over the SD of the x values; NaN where either is unknown."""
+        pairs, x = self.pairs, self.quantified_x
+        if len(x) < 2 or np.ptp(x) == 0:
+            return np.nan
+        if pairs.x_sd is not None:
+            variance = pairs.x_sd**2
+        elif self.imprecision.profiles:
+            variance = self.imprecision.profiles[0].variance(x)
+        elif found := self.diagnosis:
+            k = self.imprecision.options.error_ratio
+            variance = found.sd**2 * k / (1 + k * found.line.b**2)
+        else:
+            return np.nan
+        return float(np.sqrt(variance.mean()) / x.std(ddof=1))
+
+    def given(self, value: float) -> str:
+        return with_unit(as_given(value), self.settings.unit)
+
+    def amount(self, value: float) -> str:
+        return with_unit(significant(value), self.settings.unit)

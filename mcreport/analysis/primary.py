@@ -1,0 +1,42 @@
+"""The rule that picks the one model that decides. EP09 chooses by eye, so this rule is ours."""
+
+from dataclasses import dataclass
+
+from mcreport.analysis.evidence import Evidence
+from mcreport.stats.methods import METHODS
+
+
+@dataclass(frozen=True)
+class Choice:
+    method: str
+    reason: str
+    interval: str | None = None
+
+
+def choose_primary(evidence: Evidence) -> Choice:
+    fixed, pairs, found = evidence.settings.regression, evidence.pairs, evidence.diagnosis
+    if fixed and (METHODS[fixed].takes_censored or not evidence.censored):
+        return Choice(fixed, "The study file fixed this model in advance.", evidence.settings.interval)
+    if evidence.censored:
+        reason = "Some results are censored, and this model uses them as the bounds that they are."
+        if fixed:
+            reason += (
+                f" The study file's choice, {METHODS[fixed].label}, cannot use them and so cannot decide."
+            )
+        return Choice("censored-deming", reason)
+    if found is None:
+        return Choice(
+            "deming",
+            "The spread could not be examined, so the simplest model for two imprecise methods is used.",
+        )
+    if found.flagged.any():
+        return Choice(
+            "passing-bablok", "Outliers were flagged, and this model resists them without dropping any."
+        )
+    if pairs.x_sd is not None:
+        return Choice("general-deming", "The data file gives each result's own SD.")
+    if found.spread.kind == "constant-sd":
+        return Choice("deming", "The scatter has a constant SD over the range.")
+    if found.spread.kind == "constant-cv" and min(pairs.x.min(), pairs.y.min()) > 0:
+        return Choice("weighted-deming", "The scatter grows in proportion to the level (constant CV).")
+    return Choice("general-deming", "The scatter grows with the level, but not in proportion to it.")

@@ -1,0 +1,75 @@
+"""A whole study: each analyte in the data, under its own settings."""
+
+from collections.abc import Callable
+
+from mcreport.analysis.analyte import analyse_analyte
+from mcreport.analysis.results import Results
+from mcreport.display import listed
+from mcreport.errors import InputError
+from mcreport.ingest.dataset import AnalyteData, Dataset
+from mcreport.stats.methods import valid_interval
+from mcreport.stats.pairs import Options
+from mcreport.study.loading import Overrides
+from mcreport.study.settings import Analyte, Assay, Method, Study
+
+
+def _with_defaults(assay: Assay, method: Method) -> Assay:
+    return assay.model_copy(
+        update=method.model_dump(exclude_unset=True) | assay.model_dump(exclude_unset=True)
+    )
+
+
+def _same_unit(one: str, other: str) -> bool:
+    def plain(unit: str) -> str:
+        return "".join(unit.casefold().replace("μ", "u").replace("mcg", "ug").split())
+
+    return plain(one) == plain(other)
+
+
+def _settings_for(data: AnalyteData, study: Study, overrides: Overrides) -> Analyte:
+    named = {name.casefold(): analyte for name, analyte in study.analytes.items()}
+    settings = overrides.on_analyte(named.get(data.name.casefold(), Analyte()))
+    if settings.unit and data.unit and not _same_unit(settings.unit, data.unit):
+        raise InputError(
+            f"{data.name} is in {settings.unit} in the study file but in {data.unit} in the data. "
+            "Limits and allowances must be in the unit of the results: correct one of them."
+        )
+    if settings.regression:
+        valid_interval(settings.regression, settings.interval)
+    elif settings.interval:
+        raise InputError(
+            f"The study file gives {data.name} an interval but no regression. Give both, or neither."
+        )
+    return settings.model_copy(
+        update={
+            "unit": settings.unit or data.unit,
+            "comparative": _with_defaults(settings.comparative, study.comparative),
+            "candidate": _with_defaults(settings.candidate, study.candidate),
+        }
+    )
+
+
+def analyse_study(
+    dataset: Dataset, study: Study, overrides: Overrides, progress: Callable[[str], None]
+) -> Results:
+    names = [data.name for data in dataset.analytes]
+    if absent := [name for name in study.analytes if name.casefold() not in map(str.casefold, names)]:
+        raise InputError(
+            f"The study file has {listed(absent)}, but the data hold {listed(names)}. "
+            "Correct the name under [analytes], or remove that section."
+        )
+    planned = [(data, _settings_for(data, study, overrides)) for data in dataset.analytes]
+    analytes = []
+    for position, (data, settings) in enumerate(planned, 1):
+        progress(f"Analysing {data.name} ({position} of {len(planned)})")
+        analytes.append(analyse_analyte(data, settings, study.accept_outcome_c))
+    return Results(
+        comparative=study.comparative.name or dataset.x_label,
+        candidate=study.candidate.name or dataset.y_label,
+        notes=dataset.notes,
+        seed=Options.seed,
+        resamples=Options.resamples,
+        sources=dataset.sources,
+        analytes=tuple(analytes),
+        study=study,
+    )

@@ -1,0 +1,83 @@
+"""The verdict in words, and the findings that belong on page one."""
+
+from collections.abc import Iterator, Mapping
+
+from mcreport.analysis.decision import Decision
+from mcreport.analysis.results import FitResult, Verdict
+from mcreport.display import counted, listed
+
+_SAID: dict[Verdict, str] = {
+    "accepted": "accepted",
+    "inconclusive": "inconclusive",
+    "not-accepted": "not accepted",
+    "not-assessed": "not assessed",
+}
+
+
+def statement(decision: Decision) -> str:
+    def at(*verdicts: Verdict) -> str:
+        return listed([given(limit.level) for limit in decision.limits if limit.verdict in verdicts])
+
+    given, verdict = decision.evidence.given, decision.verdict
+    if verdict == "not-assessed":
+        missing = "allowable bias" if decision.limits else "decision limit"
+        return f"No verdict is given, because no {missing} was stated."
+    if verdict == "not-accepted":
+        return f"The bias exceeds the allowance at {at('not-accepted')}, with 95% confidence."
+    if verdict == "accepted" and any(limit.outcome == "C" for limit in decision.limits):
+        return (
+            f"The estimated bias is within the allowance at {at('accepted')}. Its interval crosses the "
+            "allowance (outcome C), which the laboratory's stated rule accepts."
+        )
+    if verdict == "accepted":
+        return f"The bias is within the allowance at {at('accepted')}, with 95% confidence."
+    places: dict[str, list[str]] = {}
+    for limit, guards in zip(decision.limits, decision.guards, strict=True):
+        if guards:
+            places.setdefault(listed([guard.reason for guard in guards]), []).append(given(limit.level))
+    doubts = " ".join(f"At {listed(levels)}, {reasons}." for reasons, levels in places.items())
+    return f"These data neither show nor rule out an acceptable bias. {doubts}"
+
+
+def to_settle(decision: Decision) -> tuple[str, ...]:
+    if decision.verdict != "inconclusive":
+        return ()
+    return tuple(dict.fromkeys(guard.remedy for guards in decision.guards for guard in guards))
+
+
+def _dissent(decision: Decision, fits: Mapping[str, FitResult]) -> Iterator[str]:
+    if decision.fit is None:
+        return
+    own = fits[decision.choice.method].verdict
+    for verdict in _SAID:
+        labels = [f.label for f in fits.values() if f.verdict == verdict != own and not f.complete_pairs_only]
+        if labels:
+            yield f"Other models would decide otherwise: {_SAID[verdict]} under {listed(labels)}."
+
+
+def findings(
+    decision: Decision,
+    fits: Mapping[str, FitResult],
+    with_excluded: Decision | None,
+    counts: Mapping[str, int],
+) -> Iterator[str]:
+    if with_excluded:
+        excluded, other = counted(counts["excluded"], "excluded sample"), with_excluded.verdict
+        if decision.verdict == "accepted" != other:
+            yield f"The acceptance depends on exclusions: with the {excluded}, the verdict is {_SAID[other]}."
+        else:
+            same = "also " * (other == decision.verdict)
+            yield f"With the {excluded}, the verdict is {same}{_SAID[other]}."
+    least_squares_decides = decision.choice.method in ("ols", "wls")
+    for key, check in decision.checks.items():
+        if check.status in ("warn", "fail") and (key != "least_squares" or least_squares_decides):
+            yield (
+                f"{check.title}: {check.advice}"
+                if key == "outliers"
+                else f"{check.title}: {check.figure}. {check.advice}"
+            )
+    if decision.evidence.settings.regression not in (None, decision.choice.method):
+        yield decision.choice.reason
+    yield from _dissent(decision, fits)
+    if unpaired := counts["no_result"] + counts["unmatched"]:
+        yield f"{counted(unpaired, 'sample')} could not be compared, for want of a result."

@@ -1,0 +1,69 @@
+"""`mcreport.fit`: one regression on two columns of results."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mcreport.display import counted
+from mcreport.errors import InputError
+from mcreport.ingest.cells import read_values
+from mcreport.stats.fits import Fit
+from mcreport.stats.methods import fit_pairs
+from mcreport.stats.pairs import Floats, Options, Pairs
+
+RESAMPLES = range(99, 100_001)
+
+
+def _sds(values: Any, label: str, n: int) -> Floats:
+    sds = read_values([values] * n if np.ndim(values) == 0 else values, label)
+    if len(sds.value) != n or sds.side.any() or (sds.value < 0).any():
+        raise InputError(f"{label} must be one SD, or one for each of the {n} pairs, none below zero.")
+    return sds.value
+
+
+def fit(
+    x: Any,
+    y: Any,
+    method: str = "deming",
+    *,
+    interval: str | None = None,
+    error_ratio: float = Options.error_ratio,
+    resamples: int = Options.resamples,
+    seed: int = Options.seed,
+    x_sd: Any = None,
+    y_sd: Any = None,
+) -> Fit:
+    """Fit y = a + b·x, with 95% intervals.
+
+    x and y are arrays, lists or Series, paired by position, and may hold strings such as "<0.5".
+    Pairs with a missing result are left out, and the fit's `notes` say so. `error_ratio` is
+    var(x error)/var(y error). `x_sd` and `y_sd` are per-point SDs for `general-deming`.
+    """
+    if not 0 < error_ratio < np.inf:
+        raise InputError(
+            f"error_ratio is var(x error)/var(y error) and must be above zero, not {error_ratio}."
+        )
+    if resamples not in RESAMPLES:
+        raise InputError(f"resamples must be from {RESAMPLES[0]} to {RESAMPLES[-1]:,}, not {resamples}.")
+    if seed < 0:
+        raise InputError(f"seed must be zero or more, not {seed}.")
+    xs, ys = read_values(x, "x"), read_values(y, "y")
+    n = len(xs.value)
+    if len(ys.value) != n:
+        raise InputError(f"x has {n} results and y has {len(ys.value)}. Give one of each for every sample.")
+    pairs = Pairs(xs.value, ys.value, xs.side, ys.side)
+    present = ~np.isnan(xs.value + ys.value)
+    if x_sd is not None or y_sd is not None:
+        if method != "general-deming" or x_sd is None or y_sd is None:
+            raise InputError("x_sd and y_sd are for general-deming, which needs both or neither.")
+        sds = _sds(x_sd, "x_sd", n), _sds(y_sd, "y_sd", n)
+        if (absent := np.flatnonzero(present & np.isnan(sds).any(axis=0))).size:
+            raise InputError(f"The pair at position {absent[0]} has results but no SD. Give both of its SDs.")
+        pairs = replace(pairs, x_sd=sds[0], y_sd=sds[1])
+    options = Options(float(error_ratio), resamples=int(resamples), seed=seed)
+    result = fit_pairs(pairs.take(present), method, interval, options)
+    if result.n == n:
+        return result
+    note = f"Left out for a missing result: {counted(n - result.n, 'pair')}."
+    return replace(result, line=replace(result.line, notes=(*result.notes, note)))

@@ -1,0 +1,47 @@
+"""`mcreport build`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mcreport
+from mcreport.cli.options import Allowable, Inputs, Limits, Strict, X, Y
+
+
+def build(
+    inputs: Inputs = None,
+    x: X = None,
+    y: Y = None,
+    limits: Limits = None,
+    allowable: Allowable = None,
+    formats: Annotated[
+        str, typer.Option("--format", metavar="LIST", help="Any of pdf,html,docx.")
+    ] = "pdf,html",
+    engine: Annotated[
+        str | None, typer.Option(metavar="quarto|builtin", help="Default: Quarto where it is found.")
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The report's folder.")] = Path("report"),
+    strict: Strict = False,
+) -> None:
+    """Analyse the results and write the report."""
+    from mcreport.cli import terminal
+
+    with terminal.progress() as progress:
+        report = mcreport.build(
+            inputs or ".",
+            out,
+            x=x,
+            y=y,
+            limits=limits or None,
+            allowable=allowable,
+            formats=formats,
+            engine=engine,
+            progress=progress,
+        )
+    terminal.show_verdicts(report.results)
+    terminal.say(f"Rendered with the {report.engine} engine:")
+    for path in report.documents:
+        terminal.say(f"  {path}")
+    terminal.say(f"  with results.json, summary.csv, data.csv and manifest.json in {report.folder}")
+    terminal.exit_if_strict(report.results, strict)

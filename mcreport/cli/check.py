@@ -1,0 +1,32 @@
+"""`mcreport check`."""
+
+from typing import Annotated
+
+import typer
+
+import mcreport
+from mcreport.cli.options import Allowable, Inputs, Limits, Strict, X, Y
+
+
+def check(
+    inputs: Inputs = None,
+    x: X = None,
+    y: Y = None,
+    limits: Limits = None,
+    allowable: Allowable = None,
+    json: Annotated[bool, typer.Option("--json", help="Print results.json.")] = False,
+    strict: Strict = False,
+) -> None:
+    """Analyse the results and write nothing."""
+    from mcreport.cli import terminal
+    from mcreport.record.tables import as_json
+
+    with terminal.progress() as progress:
+        results = mcreport.analyse(
+            inputs or ".", x=x, y=y, limits=limits or None, allowable=allowable, progress=progress
+        )
+    if json:
+        print(as_json(results.to_dict()), end="")
+    else:
+        terminal.show_verdicts(results)
+    terminal.exit_if_strict(results, strict)

@@ -1,0 +1,93 @@
+"""What the commands print. Users' text is never read as markup or as terminal control codes."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from mcreport.display import MISSING, as_given, decimals_for, fixed, with_unit
+
+if TYPE_CHECKING:
+    from mcreport.analysis.results import AnalyteResult, LimitResult, Results
+
+_STYLES = {"accepted": "bold green", "inconclusive": "bold yellow", "not-accepted": "bold red"}
+
+
+def printable(text: str) -> str:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def _console() -> Console:
+    return Console(width=None if sys.stdout.isatty() else 160)
+
+
+def say(text: str = "", style: str = "") -> None:
+    _console().print(Text(printable(text), style), soft_wrap=True)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for title in header:
+        table.add_column(Text(printable(title)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell), _STYLES.get(cell, "")) for cell in row))
+    _console().print(table)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner with the current step, shown only where someone is watching."""
+    if not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    with Console(stderr=True).status("Starting") as status:
+        yield lambda step: status.update(Text(printable(step)))
+
+
+def _limit_cells(limit: "LimitResult", unit: str) -> list[str]:
+    bias = limit.bias
+    decimals = decimals_for(min(bias.high - bias.low, limit.allowable or float("inf")), 2)
+    estimate, low, high = (
+        fixed(value, decimals, signed=True) for value in (bias.estimate, bias.low, bias.high)
+    )
+    allowance = MISSING if limit.allowable is None else f"±{fixed(limit.allowable, decimals)}"
+    return [
+        with_unit(as_given(limit.level), unit),
+        f"{estimate} ({low} to {high})",
+        allowance,
+        limit.outcome or MISSING,
+    ]
+
+
+def _rows(analyte: "AnalyteResult") -> Iterator[list[str]]:
+    first = [analyte.name, f"{analyte.n:,}", analyte.verdict]
+    for cells in [_limit_cells(limit, analyte.unit) for limit in analyte.limits] or [[MISSING] * 4]:
+        yield [*first, *cells]
+        first = [""] * 3
+
+
+def show_verdicts(results: "Results") -> None:
+    say(f"Comparative (x): {results.comparative}. Candidate (y): {results.candidate}.")
+    for note in results.notes:
+        say(note)
+    header = ["Analyte", "n", "Verdict", "Limit", "Bias (95% interval)", "Allowed", "Outcome"]
+    show_table(header, (row for analyte in results.analytes for row in _rows(analyte)))
+    alone = len(results.analytes) == 1
+    for analyte in results.analytes:
+        if alone or analyte.verdict != "accepted":
+            say(f"{analyte.name}: {analyte.statement}", "bold")
+            for sentence in (*analyte.to_settle, *(analyte.findings if alone else ())):
+                say(f"  - {sentence}")
+    say()
+
+
+def exit_if_strict(results: "Results", strict: bool) -> None:
+    if strict and any(analyte.verdict != "accepted" for analyte in results.analytes):
+        raise typer.Exit(1)

@@ -1,0 +1,98 @@
+"""`results.json`, `summary.csv` and `data.csv`."""
+
+import csv
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mcreport.analysis.results import AnalyteResult, Results
+from mcreport.ingest.dataset import Readings
+from mcreport.stats.fits import Estimate
+
+_SUMMARY_COLUMNS = (
+    "analyte unit n verdict primary slope slope_low slope_high intercept intercept_low intercept_high "
+    "level allowable bias bias_low bias_high "
+    "bias_percent bias_percent_low bias_percent_high outcome limit_verdict"
+)
+
+
+def as_json(document: Mapping[str, Any]) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def text_cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula. Dropping one leading apostrophe undoes it."""
+    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@'") or text[:1] in tuple("\t\r\n") else text
+
+
+def _number(value: float | None) -> str:
+    return repr(float(value)).removesuffix(".0") if value is not None and math.isfinite(value) else ""
+
+
+def _estimate(estimate: Estimate) -> list[str]:
+    return [_number(estimate.estimate), _number(estimate.low), _number(estimate.high)]
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    # Excel reads UTF-8 only when the file begins with a byte-order mark.
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        writer.writerows(rows)
+
+
+def _summary_rows(analyte: AnalyteResult) -> list[list[str]]:
+    fit = analyte.fits.get(analyte.primary or "")
+    line = [*_estimate(fit.slope), *_estimate(fit.intercept)] if fit else [""] * 6
+    start = [text_cell(analyte.name), text_cell(analyte.unit), str(analyte.n), analyte.verdict]
+    start += [analyte.primary or "", *line]
+    return [
+        [
+            *start,
+            _number(limit.level),
+            _number(limit.allowable),
+            *_estimate(limit.bias),
+            *_estimate(limit.bias_percent),
+            limit.outcome or "",
+            limit.verdict,
+        ]
+        for limit in analyte.limits
+    ] or [start + [""] * 10]
+
+
+def _results_column(readings: Readings) -> list[str]:
+    signs = np.array(["<", "", ">"])[readings.side + 1].tolist()
+    return [sign + _number(value) for sign, value in zip(signs, readings.value.tolist(), strict=True)]
+
+
+def _data_columns(analyte: AnalyteResult) -> dict[str, list[str]]:
+    samples, data = analyte.samples, analyte.samples.data
+    columns = {
+        "analyte": [text_cell(analyte.name)] * len(data.sample),
+        "sample": [text_cell(sample) for sample in data.sample],
+        "x": _results_column(data.x),
+        "y": _results_column(data.y),
+        "status": list(map(str, samples.status)),
+        "remark": [remark and text_cell(remark) for remark in samples.remark],
+    }
+    for axis, readings in (("x", data.x), ("y", data.y)):
+        if readings.sd is not None:
+            columns[f"{axis}_sd"] = list(map(_number, readings.sd.tolist()))
+        if readings.replicates is not None:
+            for number, column in enumerate(readings.replicates.T.tolist(), 1):
+                columns[f"{axis}_replicate_{number}"] = list(map(_number, column))
+    return columns
+
+
+def write_tables(results: Results, folder: Path) -> None:
+    (folder / "results.json").write_bytes(as_json(results.to_dict()).encode())
+    summary = (row for analyte in results.analytes for row in _summary_rows(analyte))
+    write_csv(folder / "summary.csv", _SUMMARY_COLUMNS.split(), summary)
+    tables = [_data_columns(analyte) for analyte in results.analytes]
+    header = list(dict.fromkeys(name for table in tables for name in table))
+    blocks = ([table.get(name) or [""] * len(table["x"]) for name in header] for table in tables)
+    write_csv(folder / "data.csv", header, (row for block in blocks for row in zip(*block, strict=True)))

@@ -1,0 +1,38 @@
+"""Passing and Bablok's (1983) cumulative sum test of linearity."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from mcreport.stats.pairs import Pairs
+
+
+@dataclass(frozen=True)
+class Cusum:
+    above: int
+    below: int
+    maximum: float
+
+    @property
+    def p(self) -> float:
+        """From Kolmogorov's distribution: 5% is reached at 1.36·√(below + 1)."""
+        return float(special.kolmogorov(self.maximum / np.sqrt(self.below + 1)))
+
+
+def cusum(pairs: Pairs, a: float, b: float, on_line: float = 0.0) -> Cusum:
+    """Runs of points on one side of y = a + b·x. Those within `on_line` of it score nothing.
+
+    The sum is read only after each group of tied positions, so row order is irrelevant.
+    """
+    residual = pairs.y - a - b * pairs.x
+    noise = 1e-12 * (np.abs(pairs.y) + abs(a) + np.abs(b * pairs.x))
+    sign = np.sign(residual) * (np.abs(residual) > noise + on_line)
+    above, below = int((sign > 0).sum()), int((sign < 0).sum())
+    if not above or not below:
+        return Cusum(above, below, 0.0)
+    position = b * pairs.y + pairs.x
+    order = np.argsort(position)
+    running = np.cumsum(np.where(sign > 0, np.sqrt(below / above), sign * np.sqrt(above / below))[order])
+    group_ends = np.diff(position[order], append=np.inf) > 1e-12 * np.abs(position[order])
+    return Cusum(above, below, float(np.abs(running[group_ends]).max()))

@@ -1,0 +1,31 @@
+"""The step to which results were rounded, read from the results in whatever unit they come."""
+
+import numpy as np
+
+from mcreport.stats.pairs import Floats, Pairs
+
+
+def rounding_step(values: Floats) -> float:
+    """The greatest common divisor of the gaps between values; 0 if under a millionth of their range."""
+    span = float(np.ptp(values)) if len(values) else 0.0
+    noise = 1e-13 * float(np.abs(values).max(initial=0))
+    gaps = np.diff(np.sort(values))
+    gaps = remainders = gaps[gaps > noise]
+    step = 0.0
+    while len(remainders):
+        step = float(remainders.min())
+        if step < 1e-6 * span:
+            return 0.0
+        remainders = np.abs(gaps - np.round(gaps / step) * step)
+        remainders = remainders[remainders > 1e-3 * step]
+    return span / round(span / step) if step else 0.0
+
+
+def common_step(pairs: Pairs) -> float:
+    """One step for both methods, since one alone may take only a few nominal levels."""
+    return rounding_step(np.concatenate([pairs.x, pairs.y]))
+
+
+def rounding_variance(pairs: Pairs) -> float:
+    """What rounding both results adds to the variance of their difference."""
+    return common_step(pairs) ** 2 / 6

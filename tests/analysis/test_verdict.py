@@ -1,0 +1,169 @@
+"""The outcomes and every guard, on simulated studies whose truth is known."""
+
+import numpy as np
+import pytest
+
+import mcreport
+from mcreport.analysis.outcomes import outcome_of
+from mcreport.stats.fits import Estimate
+from tests.studies import EXAMPLES, analysed, simulated
+
+RULES = 'limits = [5, 15]\nallowable = "0.5"\n'
+
+
+@pytest.mark.parametrize(
+    ("low", "estimate", "high", "outcome"),
+    [
+        (-0.5, 0.2, 1, "A"),
+        (0.1, 0.4, 0.9, "B"),
+        (0.5, 0.9, 1.3, "C"),
+        (0.8, 1.2, 1.6, "D"),
+        (1, 1.3, 1.6, "D"),
+        (1.1, 1.4, 1.7, "E"),
+        (-np.inf, 0, np.inf, "C"),
+    ],
+)
+def test_outcomes_follow_their_definitions(low, estimate, high, outcome):
+    bias = Estimate(estimate, low, high)
+    assert outcome_of(bias, 1) == outcome_of(bias.scaled(-1), 1) == outcome
+
+
+@pytest.mark.parametrize(
+    ("example", "verdict", "primary"),
+    [
+        ("clean", "accepted", "weighted-deming"),
+        ("censored", "accepted", "censored-deming"),
+        ("failing", "not-accepted", "passing-bablok"),
+    ],
+)
+def test_examples(example, verdict, primary):
+    analyte = mcreport.analyse(EXAMPLES / example).to_dict()["analytes"][0]
+    assert (analyte["verdict"], analyte["primary"]) == (verdict, primary)
+    counts = analyte["counts"]
+    assert counts["read"] == sum(
+        counts[key] for key in ("paired", "unmatched", "no_result", "control", "excluded")
+    )
+
+
+@pytest.mark.parametrize(
+    ("sd", "cv", "primary"), [(0.2, 0, "deming"), (0, 0.02, "weighted-deming"), (0.1, 0.02, "general-deming")]
+)
+def test_the_spread_picks_the_primary(tmp_path, sd, cv, primary):
+    true = np.random.default_rng(0).lognormal(2, 1.2, 150)
+    assert analysed(tmp_path, *simulated(sd=sd, cv=cv, true=true, seed=2)).primary == primary
+
+
+def test_no_limit_or_no_allowance_is_not_assessed(tmp_path):
+    for settings in ("", "limits = [5]", 'allowable = "5%"'):
+        assert analysed(tmp_path, *simulated(sd=0.2), settings).verdict == "not-assessed"
+
+
+def test_one_failing_limit_fails_the_analyte(tmp_path):
+    result = analysed(tmp_path, *simulated(b=1.06, sd=0.1), RULES)
+    assert [limit.outcome for limit in result.limits] == ["B", "E"]
+    assert result.verdict == "not-accepted"
+
+
+def test_outcome_c_passes_only_by_the_stated_rule(tmp_path):
+    data, settings = simulated(a=0.45, sd=0.3), 'limits = [10]\nallowable = "0.5"'
+    strict = analysed(tmp_path, *data, settings)
+    assert (strict.limits[0].outcome, strict.verdict) == ("C", "inconclusive")
+    assert strict.to_settle
+    assert analysed(tmp_path, *data, settings, top="accept_outcome_c = true").verdict == "accepted"
+
+
+@pytest.mark.parametrize(("n", "verdict", "status"), [(19, "inconclusive", "fail"), (20, "accepted", "warn")])
+def test_too_few_pairs(tmp_path, n, verdict, status):
+    result = analysed(tmp_path, *simulated(n, sd=0.05), RULES)
+    assert (result.verdict, result.checks["sample_count"].status) == (verdict, status)
+
+
+def test_a_limit_outside_the_data_has_no_outcome(tmp_path):
+    result = analysed(tmp_path, *simulated(sd=0.05), RULES, limits=[5, 25])
+    assert [limit.outcome for limit in result.limits] == ["A", None]
+    assert result.verdict == "inconclusive"
+
+
+def test_a_copied_column_is_not_accepted(tmp_path):
+    x = simulated(sd=0.1)[0].round(1)
+    result = analysed(tmp_path, x, x, RULES)
+    assert result.verdict == "inconclusive" and "no width" in result.statement
+
+
+def test_a_refused_primary_is_inconclusive_and_the_rest_go_on(tmp_path):
+    x, y = simulated(sd=0.05)
+    result = analysed(tmp_path, [0, *x], [0.02, *y], RULES + 'regression = "weighted-deming"')
+    assert result.verdict == "inconclusive"
+    assert "above zero" in result.not_fitted["weighted-deming"] and "deming" in result.fits
+
+
+def test_curvature_that_the_line_hides_is_not_accepted(tmp_path):
+    x, y = simulated(sd=0.1)
+    # The true bias is −0.65 at 10.5; a line through it is near zero everywhere.
+    result = analysed(tmp_path, x, y + 0.022 * (x - 10.5) ** 2 - 0.65, 'limits = [10.5]\nallowable = "0.5"')
+    assert result.fits[result.primary].verdict == "accepted"
+    assert result.verdict != "accepted" and result.checks["linearity"].status == "fail"
+
+
+def test_failed_scatter_needs_the_directors_reason(tmp_path):
+    def with_sd(sd, more=""):
+        methods = f"comparative.sd = {sd}\ncandidate.sd = {sd}\n"
+        result = analysed(tmp_path, *simulated(sd=0.3), RULES + methods + more)
+        return result.checks["scatter"].status, result.verdict
+
+    assert with_sd(0.3) == ("pass", "accepted")
+    assert with_sd(0.2) == ("warn", "accepted")
+    assert with_sd(0.1) == ("fail", "inconclusive")
+    assert with_sd(0.1, 'scatter_reason = "Known matrix effect"') == ("fail", "accepted")
+
+
+def test_an_outlier_is_flagged_and_kept(tmp_path):
+    x, y = simulated(cv=0.01)
+    y[7] *= 1.5
+    result = analysed(tmp_path, x, y, RULES)
+    assert (result.n, result.primary, result.verdict) == (60, "passing-bablok", "accepted")
+    assert result.checks["outliers"].values["samples"] == ["S8"]
+
+
+@pytest.mark.parametrize(("a", "jump", "words"), [(0, 25, "only without"), (0.5, -4, "only with the")])
+def test_a_limit_that_hangs_on_outliers_is_inconclusive(tmp_path, a, jump, words):
+    x, y = simulated(200, a=a, sd=0.02)
+    y[np.argsort(x)[95:105]] += jump
+    result = analysed(tmp_path, x, y, 'limits = [10]\nallowable = "0.48"\nregression = "ols"')
+    assert result.verdict == "inconclusive" and words in result.statement
+
+
+def test_page_one_says_when_acceptance_depends_on_exclusions(tmp_path):
+    x, y = simulated(sd=0.1)
+    y[2] += 30
+    settings = RULES + 'regression = "deming"\nexclusions = [{sample = "S3", reason = "Clotted"}]'
+    result = analysed(tmp_path, x, y, settings)
+    assert (result.n, result.verdict) == (59, "accepted")
+    assert "depends on exclusions" in result.findings[0]
+    assert result.limits[0].cross_checks["with_excluded"].outcome in "CD"
+
+
+def test_complete_pairs_never_decide(tmp_path):
+    x, y = simulated(sd=0.1)
+    result = analysed(tmp_path, ["<3" if v < 3 else v for v in x], y, RULES + 'regression = "deming"')
+    assert (result.n, result.primary) == (60, "censored-deming")
+    assert (
+        result.fits["deming"].complete_pairs_only and not result.fits["censored-deming"].complete_pairs_only
+    )
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        ([1, 2], [1, 2]),
+        ([5] * 30, range(30)),
+        (range(30), [5] * 30),
+        ([5] * 30, [5] * 30),
+        ([0] * 29 + [15], [0] * 29 + [15]),
+        (["<1"] * 30, ["<1"] * 30),
+        (["<1"] * 25 + [4, 6, 9, 14, 16], ["<1"] * 25 + [4, 6.1, 9, 14.1, 16]),
+        (range(30), range(30, 0, -1)),
+    ],
+)
+def test_degenerate_data_are_never_accepted(tmp_path, x, y):
+    assert analysed(tmp_path, x, y, RULES).verdict != "accepted"
