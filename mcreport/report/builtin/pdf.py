@@ -1,0 +1,108 @@
+"""The parsed document as a PDF, through the same Typst functions that `style/report.lua` calls.
+
+Text reaches Typst only inside string literals, so none of it is read as markup.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import typst
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from mcreport.errors import McreportError
+from mcreport.report.builtin.parsing import fill, plain_text
+from mcreport.report.fonts import font_folders
+
+_LONG_WORD = re.compile(r"([^ ]{15,})")
+_WRAPPERS = {"strong": "strong", "em": "emph", "blockquote": "quote"}
+_LISTS = {"bullet_list": "list", "ordered_list": "enum"}
+_FIXED = {"softbreak": " ", "hardbreak": "#linebreak();", "hr": "#line(length: 100%)\n\n"}
+
+
+def write_pdf(
+    tokens: Sequence[Token], variables: Mapping[str, str], source: Path, output: Path, *, timestamp: int
+) -> None:
+    values = {key: text if key == "papersize" else f"#{_literal(text)}" for key, text in variables.items()}
+    code = fill(source / "style" / "page.typ", {**values, "body": _all(Node(tokens).children)})
+    try:
+        pdf = typst.compile(
+            code.encode(),
+            root=source,
+            font_paths=list(font_folders()),
+            pdf_standards="a-3b",
+            timestamp=timestamp,
+        )
+    except typst.TypstError as error:
+        raise McreportError(f"The PDF could not be typeset: {error.message}") from error
+    output.write_bytes(pdf)
+
+
+def _literal(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _text(text: str) -> str:
+    parts = enumerate(_LONG_WORD.split(text))
+    return "".join(
+        f"#unbroken({_literal(part)});" if at % 2 else f"#{_literal(part)};" for at, part in parts if part
+    )
+
+
+def _all(nodes: Iterable[Node]) -> str:
+    return "".join(map(_code, nodes))
+
+
+def _kind(node: Node) -> str:
+    return _literal(str(node.attrs.get("class", "")).removeprefix("mc-"))
+
+
+def _code(node: Node) -> str:
+    match node.type:
+        case "text":
+            return _text(node.content)
+        case "code_inline" | "code_block" | "fence":
+            return f"#raw({_literal(node.content)});"
+        case "image":
+            alt = plain_text(node.to_tokens()[0])
+            return f"#picture({_literal(str(node.attrs['src']))}, {_literal(alt)}, {node.attrs.get('width', '6in')});"
+        case "paragraph":
+            return _all(node.children) + ("" if node.hidden else "\n\n")
+        case "heading":
+            label = f" <{node.attrs['id']}>" if "id" in node.attrs else ""
+            return f"#heading(level: {node.tag[1]})[{_all(node.children)}]{label}\n\n"
+        case "link":
+            href = str(node.attrs["href"])
+            target = f"label({_literal(href[1:])})" if href.startswith("#") else _literal(href)
+            return f"#link({target})[{_all(node.children)}];"
+        case "span":
+            return f"#styled({_kind(node)})[{_all(node.children)}];"
+        case "container_div" if [child.type for child in node.children] == ["table"]:
+            return _table(node.children[0], _kind(node), str(node.attrs.get("widths", "")).split())
+        case "container_div":
+            return f"#styled({_kind(node)})[\n{_all(node.children)}]\n\n"
+        case "table":
+            return _table(node, '""', [])
+        case name if name in _LISTS:
+            items = ", ".join(f"[{_all(item.children)}]" for item in node.children)
+            return f"#{_LISTS[name]}(tight: false, {items})\n\n"
+        case name if name in _WRAPPERS:
+            return f"#{_WRAPPERS[name]}[{_all(node.children)}];"
+    return _FIXED.get(node.type) or _all(node.children)
+
+
+def _table(table: Node, kind: str, widths: list[str]) -> str:
+    head, *rows = [row.children for part in table.children for row in part.children]
+    aligns = [str(cell.attrs.get("style", "left")).removeprefix("text-align:") for cell in head]
+    widths = widths + ["1"] * (len(head) - len(widths))
+
+    def cells(row: list[Node]) -> str:
+        return _array(f"[{_all(cell.children)}]" for cell in row)
+
+    arguments = [kind, _array(widths), _array(aligns), cells(head), _array(map(cells, rows))]
+    return f"#data-table({', '.join(arguments)})\n\n"
+
+
+def _array(items: Iterable[str]) -> str:
+    return "(" + "".join(f"{item}," for item in items) + ")"

@@ -1,0 +1,58 @@
+"""How many decimals an estimate gets: as many as its interval and its allowance call for."""
+
+import math
+from dataclasses import dataclass
+
+from mcreport.display import MISSING, decimals_for, fixed
+from mcreport.stats.fits import Estimate
+
+# Differences below this share of the scale are the noise of binary arithmetic.
+_NOISE = 1e-9
+
+
+@dataclass(frozen=True)
+class Shown:
+    """An estimate, its interval and its allowance, all to the same decimals."""
+
+    estimate: str
+    interval: str
+    allowable: str
+
+
+def decimals(value: Estimate, allowable: float | None = None) -> int:
+    """Two significant digits of the interval's half-width or of the allowance, whichever is finer.
+
+    More are added until whatever lies beyond the allowance is seen to, and an interval that
+    excludes zero is seen to. A half-width counts for no less than a hundredth of the allowance.
+    """
+    numbers = [abs(number) for number in (value.estimate, value.low, value.high) if math.isfinite(number)]
+    scale = max([*numbers, allowable or 0.0])
+    half_width = (value.high - value.low) / 2
+    if not _NOISE * scale < half_width < math.inf:
+        half_width = allowable or scale / 100
+    places = decimals_for(min(max(half_width, allowable / 100), allowable) if allowable else half_width, 2)
+    apart = [(number, allowable) for number in numbers if allowable]
+    apart += [(value.low, 0.0), (-value.high, 0.0)]
+    apart = [(upper, lower) for upper, lower in apart if upper - lower > _NOISE * scale]
+    while any(round(float(upper), places) <= round(float(lower), places) for upper, lower in apart):
+        places += 1
+    return places
+
+
+def shown(value: Estimate, allowable: float | None = None, *, signed: bool = True, suffix: str = "") -> Shown:
+    places = decimals(value, allowable)
+
+    def text(number: float) -> str:
+        return fixed(number, places, signed=signed) + (suffix if math.isfinite(number) else "")
+
+    no_interval = math.isnan(value.low) or math.isnan(value.high)
+    return Shown(
+        estimate=text(value.estimate),
+        interval="no interval" if no_interval else f"{text(value.low)} to {text(value.high)}",
+        allowable=MISSING if allowable is None else f"±{fixed(allowable, places)}{suffix}",
+    )
+
+
+def shown_percent(value: Estimate, level: float, allowable: float | None) -> Shown:
+    """A bias in percent of its level, rounded with the same regard for the allowance."""
+    return shown(value, 100 * allowable / abs(level) if allowable and level else None, suffix="%")

@@ -1,0 +1,85 @@
+"""Results to one Quarto Markdown document, through the templates."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from mcreport import display
+from mcreport.analysis.results import CROSS_CHECKS, AnalyteResult, Results
+from mcreport.report import digits, listing
+from mcreport.report.escaping import escape, one_line
+from mcreport.report.figures import Figure
+from mcreport.report.locations import TEMPLATES
+from mcreport.stats.methods import METHODS
+
+_WORST_FIRST = ("not-accepted", "inconclusive", "not-assessed", "accepted")
+
+
+@dataclass(frozen=True)
+class Document:
+    """`body` is Markdown. `variables` are plain text, for the page templates in `style/`."""
+
+    body: str
+    variables: Mapping[str, str]
+
+
+def compose(
+    results: Results,
+    figures: Sequence[Mapping[str, Figure]],
+    *,
+    engine: str,
+    date: datetime.date,
+    versions: Mapping[str, str],
+) -> Document:
+    # Jinja2 knows only HTML's escaping. `finalize` comes first and marks its own work as safe;
+    # `autoescape` is on so that macros mark theirs.
+    environment = ImmutableSandboxedEnvironment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        finalize=escape,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        # `{#` opens an identifier in Markdown.
+        comment_start_string="{##",
+        comment_end_string="##}",
+    )
+    environment.globals.update(
+        as_given=display.as_given,
+        counted=display.counted,
+        listed=display.listed,
+        significant=display.significant,
+        with_unit=display.with_unit,
+        shown=digits.shown,
+        shown_percent=digits.shown_percent,
+        all_rows=listing.all_rows,
+        remarked_rows=listing.remarked_rows,
+        cross_check_names=CROSS_CHECKS,
+        methods=METHODS,
+        most_rows=listing.MOST_ROWS,
+    )
+    study = results.study
+    body = environment.get_template("report.qmd.j2").render(
+        results=results,
+        study=study,
+        panel=len(results.analytes) > 1,
+        chapters=sorted(zip(results.analytes, figures, strict=True), key=lambda pair: _rank(pair[0])),
+        list_all=sum(len(analyte.samples.status) for analyte in results.analytes) <= listing.MOST_ROWS,
+        engine=engine,
+        date=date.isoformat(),
+        versions=versions,
+    )
+    variables = {
+        "pagetitle": one_line(study.title) or "Method comparison",
+        "page-footer": one_line(" · ".join(filter(None, [date.isoformat(), study.laboratory]))),
+        "papersize": study.paper,
+    }
+    return Document(body, variables)
+
+
+def _rank(analyte: AnalyteResult) -> int:
+    return _WORST_FIRST.index(analyte.verdict)

@@ -1,0 +1,66 @@
+"""The Quarto engine: `quarto render` on a scratch copy of the project."""
+
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from mcreport.errors import McreportError
+
+OLDEST = (1, 9)
+TIME_LIMIT = 900
+
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def find() -> str | None:
+    """On the PATH, or where pip puts the `[quarto]` extra of an environment that is not activated."""
+    return shutil.which("quarto") or shutil.which("quarto", path=sysconfig.get_path("scripts"))
+
+
+def version(program: str) -> str:
+    return _run([program, "--version"], None, {}).strip()
+
+
+def is_recent(version: str) -> bool:
+    return tuple(map(int, re.findall(r"\d+", version)[:2])) >= OLDEST
+
+
+def render(program: str, source: Path, to: str, output: Path, environment: Mapping[str, str]) -> None:
+    """A copy keeps Quarto's caches out of `source`, and lets several formats run at once."""
+    with tempfile.TemporaryDirectory(prefix="mcreport-", ignore_cleanup_errors=True) as scratch:
+        project = shutil.copytree(source, Path(scratch) / "source")
+        _run([program, "render", "report.qmd", "--to", to], project, environment)
+        shutil.copyfile(project / output.name, output)
+
+
+def _run(command: list[str], folder: Path | None, environment: Mapping[str, str]) -> str:
+    remedy = "Use --engine builtin, which needs no Quarto."
+    try:
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env={**os.environ, **environment},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        )
+    except OSError as error:
+        raise McreportError(f"Quarto could not be started: {error}. {remedy}") from error
+    try:
+        printed, complaints = process.communicate(timeout=TIME_LIMIT)
+    except subprocess.TimeoutExpired as expired:
+        process.kill()
+        process.wait()
+        said = _COLOURS.sub("", (expired.stderr or b"").decode(errors="replace")).strip()
+        raise McreportError(f"Quarto did not finish in {TIME_LIMIT} s. {remedy}\n{said}".strip()) from None
+    if process.returncode:
+        said = _COLOURS.sub("", complaints + printed).partition("Stack trace:")[0].strip()
+        raise McreportError(f"Quarto failed. {remedy} Quarto said:\n{said}")
+    return printed

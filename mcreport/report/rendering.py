@@ -1,0 +1,122 @@
+"""Choosing an engine, and rendering results with it."""
+
+import calendar
+import datetime
+import importlib.metadata
+import os
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from mcreport.analysis.results import Results
+from mcreport.errors import InputError, McreportError
+from mcreport.report import quarto
+from mcreport.report.document import Document, compose
+from mcreport.report.figures import draw_figures
+from mcreport.report.fonts import font_folders
+from mcreport.report.project import QUARTO_FORMATS, write_project
+
+_GET_QUARTO = 'Install Quarto {}.{} or later from quarto.org, or with pip install "mcreport[quarto]"'.format(
+    *quarto.OLDEST
+)
+
+
+@dataclass(frozen=True)
+class Engine:
+    """`version` is Quarto's, or the typst package's. `program` is the Quarto to run."""
+
+    name: Literal["quarto", "builtin"]
+    version: str
+    program: str | None = None
+
+    def __str__(self) -> str:
+        return f"Quarto {self.version}" if self.program else f"built-in (Typst {self.version})"
+
+
+def choose_engine(requested: str | None, formats: Collection[str]) -> Engine:
+    """The engine asked for; by default Quarto where a usable one is found, else the built-in one."""
+    if requested not in (None, "quarto", "builtin"):
+        raise InputError(f"'{requested}' is not an engine. Choose quarto or builtin.")
+    if unknown := [name for name in formats if name not in QUARTO_FORMATS]:
+        raise InputError(f"'{unknown[0]}' is not a report format. Choose from pdf, html and docx.")
+    if requested == "builtin" and "docx" in formats:
+        raise InputError("The built-in engine cannot write DOCX. Use --engine quarto, or --format pdf,html.")
+    if requested != "builtin":
+        try:
+            return _quarto_engine()
+        except McreportError as problem:
+            if "docx" in formats:
+                raise InputError(
+                    f"DOCX needs Quarto. {problem}\n{_GET_QUARTO}; or use --format pdf,html."
+                ) from None
+            if requested:
+                raise InputError(f"{problem}\n{_GET_QUARTO}; or use --engine builtin.") from None
+    return Engine("builtin", importlib.metadata.version("typst"))
+
+
+def _quarto_engine() -> Engine:
+    program = quarto.find()
+    if program is None:
+        raise InputError("Quarto was not found.")
+    version = quarto.version(program)
+    if not quarto.is_recent(version):
+        raise InputError(f"Quarto {version} is too old.")
+    return Engine("quarto", version, program)
+
+
+def render(
+    results: Results,
+    folder: Path,
+    *,
+    formats: Sequence[str],
+    engine: Engine,
+    date: datetime.date,
+    versions: Mapping[str, str],
+) -> None:
+    """Writes `report.<format>` for each format, and the Quarto project `source/`, into `folder`."""
+    source = folder / "source"
+    source.mkdir(exist_ok=True)
+    figures = draw_figures(results, source, png="docx" in formats)
+    document = compose(results, figures, engine=str(engine), date=date, versions=versions)
+    write_project(document, source, formats)
+    outputs = {name: folder / f"report.{name}" for name in formats}
+    timestamp = calendar.timegm(date.timetuple())
+    if engine.program:
+        _with_quarto(engine.program, source, outputs, timestamp)
+    else:
+        _with_builtin(document, source, outputs, timestamp)
+
+
+def _with_quarto(program: str, source: Path, outputs: Mapping[str, Path], timestamp: int) -> None:
+    environment = {
+        "SOURCE_DATE_EPOCH": str(timestamp),
+        "TYPST_FONT_PATHS": os.pathsep.join(map(str, font_folders())),
+    }
+    with ThreadPoolExecutor() as pool:
+        jobs = [
+            pool.submit(quarto.render, program, source, QUARTO_FORMATS[name], output, environment)
+            for name, output in outputs.items()
+        ]
+    for job in jobs:
+        job.result()
+
+
+def _with_builtin(document: Document, source: Path, outputs: Mapping[str, Path], timestamp: int) -> None:
+    # Imported here, so that a build through Quarto does not wait for them.
+    from mcreport.report.builtin import html, parsing, pdf
+
+    tokens = parsing.parse(document.body)
+    with ThreadPoolExecutor() as pool:
+        jobs = []
+        if "pdf" in outputs:
+            jobs.append(
+                pool.submit(
+                    pdf.write_pdf, tokens, document.variables, source, outputs["pdf"], timestamp=timestamp
+                )
+            )
+        if "html" in outputs:
+            jobs.append(pool.submit(html.write_html, tokens, document.variables, source, outputs["html"]))
+    for job in jobs:
+        job.result()

@@ -1,0 +1,118 @@
+// The look of the PDF. Both engines call `report`, `styled`, `data-table` and `picture`.
+
+#let ink = rgb("#1b2430")
+#let muted = rgb("#525d6b")
+#let accent = rgb("#17456e")
+#let hairline = 0.4pt + rgb("#c9d0d8")
+#let tones = (good: rgb("#0b6345"), doubt: rgb("#8a5200"), bad: rgb("#a8231b"), neutral: muted)
+
+#let report(title: [], footer: [], paper: "a4", fonts: (), body) = {
+  set document(title: title)
+  set text(font: fonts, size: 8.5pt, fill: ink, lang: "en", region: "gb", hyphenate: false, ligatures: false)
+  set par(leading: 0.62em, spacing: 0.95em)
+  set list(indent: 1pt, body-indent: 6pt, spacing: 0.8em, marker: text(fill: muted)[•])
+  set enum(spacing: 0.8em)
+  set smartquote(enabled: false)
+  // The title is given in full on page one, so the margins hold one line of it.
+  let one-line(words) = block(height: 1em, width: 100%, inset: (top: 1.5pt), outset: (bottom: 2pt), clip: true, words)
+  set page(
+    paper: if paper == "letter" { "us-letter" } else { paper },
+    margin: (x: 19mm, top: 19mm, bottom: 19mm),
+    header: context if here().page() > 1 { text(7pt, muted, one-line(title)) },
+    footer: context {
+      set text(7pt, muted)
+      grid(
+        columns: (1fr, auto),
+        column-gutter: 2em,
+        inset: (top: 4pt),
+        grid.hline(stroke: hairline),
+        one-line(footer),
+        pad(top: 1.5pt)[Page #here().page() of #counter(page).final().first()],
+      )
+    },
+  )
+  show heading: set text(fill: accent)
+  show heading.where(level: 1): set text(size: 16pt)
+  show heading.where(level: 1): set block(above: 0pt, below: 9pt)
+  show heading.where(level: 1): set par(leading: 0.45em)
+  show heading.where(level: 2): set text(size: 11pt)
+  show heading.where(level: 2): set block(above: 17pt, below: 8pt)
+  show heading.where(level: 3): set text(size: 9.2pt)
+  show heading.where(level: 3): set block(above: 14pt, below: 7pt)
+  show heading.where(level: 4): set text(size: 8.5pt, fill: ink)
+  show link: set text(fill: accent)
+  body
+}
+
+// Lets a long ID wrap without adding a character to it.
+#let unbroken(word) = word.clusters().join(box())
+
+#let verdict(tone, body) = block(
+  width: 100%,
+  inset: (x: 11pt, y: 9pt),
+  above: 12pt,
+  below: 12pt,
+  fill: tone.lighten(93%),
+  stroke: (left: 3.5pt + tone),
+  {
+    show strong: set text(size: 12pt, fill: tone)
+    set text(size: 9pt)
+    body
+  },
+)
+
+// `kind` is the class of a div or a span, less its "mc-".
+#let styled(kind, body) = if kind in tones {
+  text(fill: tones.at(kind), weight: "bold", body)
+} else if kind.starts-with("verdict-") {
+  verdict(tones.at(kind.trim("verdict-", at: start)), body)
+} else if kind == "byline" {
+  block(width: 100%, inset: (bottom: 8pt), stroke: (bottom: 1.2pt + accent), text(fill: muted, body))
+} else if kind == "detail" {
+  linebreak() + text(size: 0.9em, fill: muted, weight: "regular", body)
+} else if kind == "note" {
+  block(above: 7pt, text(size: 7.2pt, fill: muted, body))
+} else if kind == "lead" {
+  block(sticky: true, body)
+} else if kind == "figure" {
+  block(breakable: false, width: 100%, above: 11pt, below: 13pt, text(size: 7.4pt, fill: muted, body))
+} else if kind == "references" {
+  text(size: 7.6pt, body)
+} else if kind == "sign-off" {
+  block(breakable: false, above: 16pt, body)
+} else if kind == "new-page" {
+  pagebreak(weak: true)
+} else {
+  body
+}
+
+#let picture(path, alt, width) = layout(room => {
+  box(width: 100%, align(center, image("/" + path, alt: alt, width: calc.min(width, room.width))))
+})
+
+#let ruled(widths, aligns, head, rows, padding) = table(
+  columns: widths.map(share => share * 1fr),
+  align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
+  inset: (_, y) => (x: 4pt, y: if y == 0 { 4pt } else { padding }),
+  fill: (_, y) => if y == 0 { rgb("#edf1f5") },
+  stroke: (_, y) => (bottom: if y == 0 { 0.6pt + accent } else { hairline }),
+  table.header(..head.map(cell => text(size: 0.94em, weight: "bold", fill: accent, cell))),
+  ..rows.flatten(),
+)
+
+#let data-table(kind, widths, aligns, head, rows) = {
+  set text(size: if kind == "listing" { 6.8pt } else { 7.7pt })
+  set par(leading: 0.5em)
+  set table.cell(breakable: kind == "remarks")
+  if kind == "listing" {
+    // Narrow rows go side by side, in blocks short enough to be read in order.
+    for chunk in rows.chunks(40) {
+      let halves = chunk.chunks(calc.ceil(chunk.len() / 2))
+      let tables = halves.map(half => ruled(widths, aligns, head, half, 2.6pt))
+      block(breakable: false, grid(columns: (1fr, 1fr), column-gutter: 12pt, ..tables))
+    }
+  } else {
+    let padding = if kind == "signatures" { 10pt } else { 4pt }
+    ruled(widths, aligns, head, rows, padding)
+  }
+}
