@@ -78,7 +78,7 @@ class _York:
         """York's standard errors, which take the SDs as known, and the reduced chi-square."""
         weights, residual, adjusted = self._adjusted()
         centre = np.average(adjusted, weights=weights)
-        height_se, slope_se = weights.sum() ** -0.5, (weights @ (adjusted - centre) ** 2) ** -0.5
+        height_se, slope_se = weights.sum() ** -0.5, float(weights @ (adjusted - centre) ** 2) ** -0.5
         wald = Wald(self._line[0], self._line[1], self._x0 + centre, height_se, slope_se, self.n - 2)
         return wald, float(weights @ residual**2 / (self.n - 2))
 

@@ -36,7 +36,7 @@ RECORDS = {
 
 
 def load(name, options):
-    table = pd.read_csv(PUBLIC_REFERENCE / "public" / f"{name}.csv", float_precision="round_trip")
+    table = pd.read_csv(PUBLIC_REFERENCE / "public" / f"{name}.csv")
     if options.get("censored") == "drop":
         table = table[table.x_censored + table.y_censored == 0]
     for axis in "xy" if "x1" in table else "":
