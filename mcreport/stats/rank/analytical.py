@@ -36,7 +36,7 @@ def with_rank_interval(line: Line, points: Points, slopes: RankedSlopes) -> Line
     if points.x.min() < 0 < points.x.max():
         return Line(line.a, line.b, RankBounds(slope, (np.nan, np.nan)), (BOTH_SIGNS,))
     side = 1 if points.x.max() > 0 else -1
-    ends = [float(points.intercepts(np.array([b]))[0]) if np.isfinite(b) else -side * b for b in slope]
+    ends = [points.intercept(b) if np.isfinite(b) else -side * b for b in slope]
     return Line(line.a, line.b, RankBounds(slope, (min(ends), max(ends))))
 
 

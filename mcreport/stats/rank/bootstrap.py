@@ -1,27 +1,30 @@
 """Bootstrap intervals that hold for coarsely rounded results and for large studies."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from mcreport.stats.fits import Line, Uncertainty
 from mcreport.stats.pairs import Floats, Options
-from mcreport.stats.rank.points import Points, fuzz, middle_value
+from mcreport.stats.rank.points import Points, fuzz
 from mcreport.stats.rank.resamples import RankEstimator
 from mcreport.stats.rank.rules import Rule
 from mcreport.stats.rank.selection import RankedSlopes
 from mcreport.stats.resampling import Bootstrap, bootstrap_counts, bootstrap_lines, refit_without_each
 
 MOST_RESAMPLED = 1200
-MOST_COPIES = 4
+# Dithered copies are made until there are this many of them, or this many pairs in all.
+MOST_COPIES, COPIED_PAIRS = 4, 600
 SUBSETS, SUBSET_SIZE = 25, 250
 # A few results with a further digit do not undo the ties among the rest.
-SHARE_ON_STEP = 0.75
+SHARE_ON_STEP = 0.8
 MAD_TO_SD = 1.4826
 
 DITHERED = (
     "The results are rounded coarsely for their scatter, which ties many slopes. For the interval alone, "
-    "each result was moved at random by up to half a rounding step."
+    "random noise about the size of the rounding was added to them."
 )
 SUBSAMPLED = (
     f"With more than {MOST_RESAMPLED:,} pairs, the interval is a subsampling interval: the percentile "
@@ -64,20 +67,14 @@ class MeanOfCopies:
 def with_bootstrap(line: Line, points: Points, rule: Rule, interval: str, options: Options) -> Line:
     rng = np.random.default_rng([options.seed, 1])  # A stream apart from that of the resamples.
     step = _coarse_step(points, line)
+    copies = _dithered(points, step * _dither_sds(points.n, line.b, rule), rng) if step else [points]
     notes = [DITHERED] if step else []
     if points.n > MOST_RESAMPLED:
         notes.append(SUBSAMPLED)
-        centre = np.array([line.a, line.b])
-        if step:
-            points = next(iter(_dithered(points, step, 1, rng)))
-            slopes = RankedSlopes(points, rule)
-            b = slopes.sign * slopes.median
-            centre = np.array([points.intercepts(np.array([b]))[0], b])
-        inner = Bootstrap(line.a, line.b, centre + _subsampled_errors(points, rule, options.resamples, rng))
+        a, b = RankedSlopes(copies[0], rule).line() if step else (line.a, line.b)
+        errors = _subsampled_errors(copies[0], rule, options.resamples, rng)
+        inner = Bootstrap(a, b, np.array([a, b]) + errors)
     else:
-        copies = [points]
-        if step:
-            copies = _dithered(points, step, min(MOST_COPIES, MOST_RESAMPLED // points.n), rng)
         estimator = MeanOfCopies(copies, rule)
         a, b = estimator.lines(np.ones((1, points.n)))[0] if step else (line.a, line.b)
         left_out = estimator.leave_one_out() if interval == "bca" else None
@@ -87,31 +84,50 @@ def with_bootstrap(line: Line, points: Points, rule: Rule, interval: str, option
 
 def _coarse_step(points: Points, line: Line) -> float | None:
     """The rounding step, if it exceeds SD/√n, the precision that the study could otherwise reach."""
-    step = _usual_step(points.x, points.y) or points.step
-    scatter = MAD_TO_SD * np.median(np.abs(points.y - line.a - line.b * points.x))
-    return step if step and step > scatter / np.sqrt(points.n) else None
-
-
-def _usual_step(x: Floats, y: Floats) -> float | None:
-    """The usual gap between neighbouring results, if most results of both methods keep to it."""
-    gaps = np.concatenate(
-        [np.diff(each)[np.diff(each) > 2 * fuzz(each)[1:]] for each in map(np.sort, (x, y))]
-    )
-    if not gaps.size:
+    residuals = np.abs(points.y - line.a - line.b * points.x)
+    # Results with no scatter at all are more likely a copied column than a perfect method.
+    # Their interval keeps its zero width, on which nothing is accepted.
+    if (residuals <= 2 * (fuzz(points.y) + abs(line.b) * fuzz(points.x))).all():
         return None
-    step = middle_value(gaps)
-    for results in x, y:
-        steps = (results - middle_value(results)) / step
-        if np.mean(np.abs(steps - np.rint(steps)) < 1e-4) < SHARE_ON_STEP:
-            return None
-    return step
+    step = _usual_step(points) or points.step
+    return step if step and step > MAD_TO_SD * np.median(residuals) / np.sqrt(points.n) else None
 
 
-def _dithered(points: Points, step: float, copies: int, rng: np.random.Generator) -> list[Points]:
-    """Each result is uniform over its rounding interval, and its copies are spread evenly over that."""
+def _usual_step(points: Points) -> float | None:
+    """The largest small multiple of a usual gap between results that most of both methods keep to."""
+    gaps, offsets = [], []
+    for results, groups in (points.x, points.x_groups), (points.y, points.y_groups):
+        _, first, sizes = np.unique(groups, return_index=True, return_counts=True)
+        gaps.append(np.diff(results[first]))
+        commonest = sizes.argmax()
+        offsets.append(results[groups != commonest] - results[first[commonest]])
+    usual = np.quantile(np.concatenate(gaps), [0.25, 0.5], method="lower")
+    for step in np.unique(np.outer(usual, [1, 2, 3, 6, 10]))[::-1]:
+        on_step = [np.abs(each / step - np.rint(each / step)) < 1e-4 for each in offsets]
+        if all(each.sum() >= SHARE_ON_STEP * len(each) for each in on_step):
+            return float(step)
+    return None
+
+
+def _dither_sds(n: int, slope: float, rule: Rule) -> Floats:
+    """The SDs of the noise for x and y, in rounding steps.
+
+    Its variance is that of the rounding, 1/12, times ∛n/3: what is left of the median's pull towards
+    whole steps must shrink along with the interval. It is shared between x and y as the method
+    assumes of their errors, or it would tilt the line.
+    """
+    sd = np.sqrt(max(1, np.cbrt(n) / 3) / 12)
+    if not rule.symmetric:
+        return sd * np.array([0, np.hypot(1, slope)])
+    return sd * np.clip(abs(slope), 0.25, 4) ** np.array([-0.5, 0.5])
+
+
+def _dithered(points: Points, sds: Floats, rng: np.random.Generator) -> list[Points]:
+    """Copies with normal noise, of which each result draws once from each equally likely stratum."""
+    copies = min(MOST_COPIES, math.ceil(COPIED_PAIRS / points.n))
     strata = rng.permuted(np.tile(np.arange(copies), (2, points.n, 1)), axis=2)
-    shifts = step * ((strata + rng.random(strata.shape)) / copies - 0.5)
-    return [Points(points.x + dx, points.y + dy) for dx, dy in shifts.transpose(2, 0, 1)]
+    noise = special.ndtri((strata + rng.random(strata.shape)) / copies) * sds[:, None, None]
+    return [Points(points.x + dx, points.y + dy) for dx, dy in noise.transpose(2, 0, 1)]
 
 
 def _subsampled_errors(points: Points, rule: Rule, resamples: int, rng: np.random.Generator) -> Floats:

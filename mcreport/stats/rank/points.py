@@ -148,11 +148,14 @@ class Points:
         among_ties = self.order_at(Cut(cut.side * np.inf, cut.side))
         return among_ties[np.sort(numbers * self.n + places(among_ties)[order]) % self.n]
 
-    def intercepts(self, slopes: Floats, counts: Indices | None = None) -> Floats:
+    def intercept(self, slope: float) -> float:
+        return float(self.intercepts(np.array([slope]), np.ones((1, self.n), dtype=np.intp))[0])
+
+    def intercepts(self, slopes: Floats, counts: Indices) -> Floats:
         """median(y − b·x) for each slope b. Each has a row of `counts`, and all rows have one sum."""
-        residuals = self.y - slopes[:, None] * self.x
-        if counts is not None:
-            residuals = np.repeat(residuals.ravel(), counts.ravel()).reshape(len(slopes), -1)
+        residuals = np.outer(-slopes, self.x)
+        residuals += self.y
+        residuals = np.repeat(residuals.ravel(), counts.ravel()).reshape(len(slopes), -1)
         residuals.sort()
         size = residuals.shape[1]
         medians = (residuals[:, (size - 1) // 2] + residuals[:, size // 2]) / 2

@@ -40,13 +40,12 @@ def _fit(rule: Rule, pairs: Pairs, interval: str, options: Options) -> Line:
             "These results do not determine a line: the comparative results are all the same."
         )
     slopes = RankedSlopes(points, rule)
-    b = slopes.sign * slopes.median
-    if not np.isfinite(b):
+    line = Line(*slopes.line())
+    if np.isnan(line.b):
         raise NotApplicable(
             "These results do not determine a line: the median slope is vertical. "
             "Add samples over a wider range."
         )
-    line = Line(float(points.intercepts(np.array([b]))[0]), b)
     if interval == "analytical":
         return with_rank_interval(line, points, slopes)
     if interval in ("bootstrap", "bca"):

@@ -5,6 +5,7 @@ wᵢwⱼ times, so one matrix product counts the slopes below a window in every 
 sums are needed only inside the window.
 """
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +19,6 @@ from mcreport.stats.resampling import refit_without_each
 # Single precision holds whole numbers up to 2²⁴ exactly, which is all the pairs of 5,793 points.
 Singles = NDArray[np.float32]
 
-BLOCK = 64
 CACHED_CELLS = 1 << 16
 
 
@@ -55,7 +55,7 @@ class SortedSlopes:
         medians = np.full(len(totals), np.nan)
         size, pending = len(self._values), np.flatnonzero(totals)
         # The median's place varies by about size/(3√n), so the first window seldom misses.
-        reach = int(1.5 * size / np.sqrt(self._n)) + BLOCK
+        reach = int(1.4 * size / np.sqrt(self._n)) + 1
         while pending.size:
             window = slice(max(0, size // 2 - reach), size // 2 + reach)
             medians[pending] = self._within(window, weights.take(pending, axis=1), ranks[:, pending])
@@ -68,12 +68,15 @@ class SortedSlopes:
         if start not in self._below:
             self._below[start] = self._matrix(self._i[:start], self._j[:start])
         ranks = ranks - _pair_sums(weights, self._below[start])
+        # Running sums are taken by whole blocks, and then slope by slope in the block that has the rank.
+        length = len(self._values[window])
+        block = math.isqrt(length) // 2 + 1
         # The last block is filled up with an extra point that no resample holds.
         weights = np.vstack([weights, np.zeros_like(weights[0])])
-        filler = np.full(-len(self._i[window]) % BLOCK, self._n)
-        i, j = (np.append(each[window], filler).reshape(-1, BLOCK) for each in (self._i, self._j))
+        filler = np.full(-length % block, self._n)
+        i, j = (np.append(each[window], filler).reshape(-1, block) for each in (self._i, self._j))
         running = np.zeros((len(i) + 1, len(columns)), dtype=np.float32)
-        stride = max(1, CACHED_CELLS // (BLOCK * len(columns)))
+        stride = max(1, CACHED_CELLS // (block * len(columns)))
         for first in range(0, len(i), stride):
             some = slice(first, first + stride)
             ends = weights.take(i[some], axis=0), weights.take(j[some], axis=0)
@@ -82,9 +85,10 @@ class SortedSlopes:
         blocks = (running[1:-1] < ranks[:, None].astype(np.float32)).sum(axis=1)
         by_resample = weights.T.ravel()
         offsets = (columns * len(weights))[:, None]
-        occurrences = by_resample.take(i[blocks] + offsets) * by_resample.take(j[blocks] + offsets)
+        occurrences = by_resample.take(i.take(blocks, axis=0) + offsets)
+        occurrences *= by_resample.take(j.take(blocks, axis=0) + offsets)
         wanted = (ranks - running[blocks, columns]).astype(np.float32)
-        places = blocks * BLOCK + (occurrences.cumsum(axis=2) < wanted[..., None]).sum(axis=2)
+        places = blocks * block + (occurrences.cumsum(axis=2) < wanted[..., None]).sum(axis=2)
         found = (ranks[0] > 0) & (ranks[1] <= running[-1])
         return np.where(found, self._values.take(start + places, mode="clip").mean(axis=0), np.nan)
 

@@ -45,6 +45,11 @@ class RankedSlopes:
     def median(self) -> float:
         return (self.at((self.total + 1) // 2) + self.at(self.total // 2 + 1)) / 2 if self.total else np.nan
 
+    def line(self) -> tuple[float, float]:
+        """The intercept and the slope, mirrored back. Both are NaN if the median is vertical."""
+        b = self.median if np.isfinite(self.median) else np.nan
+        return self.sign * self.points.intercept(b) + 0.0, self.sign * b + 0.0  # Adding 0 clears a −0.
+
     def below(self, cut: Cut) -> Inversions:
         """The pairs of points whose slopes are ranked below the cut."""
         return self._between(self.rule.start(cut), cut)
