@@ -13,7 +13,7 @@ from mcreport.stats.deming import true_levels
 from mcreport.stats.fits import Line
 from mcreport.stats.methods import fit_pairs
 from mcreport.stats.pairs import Floats, Mask, Options, Pairs
-from mcreport.stats.rounding import rounding_variance
+from mcreport.stats.rounding import common_step, dithered, rounding_variance
 from mcreport.stats.screening import Outliers, find_outliers
 from mcreport.stats.spread import Spread, fit_spread, fit_with_spread
 
@@ -60,6 +60,14 @@ def _of_censored(pairs: Pairs, options: Options) -> Diagnosis:
     )
 
 
+def _cusum(pairs: Pairs, line: Line, sd: Floats, options: Options) -> Cusum:
+    # Coarsely rounded results lie in stripes, which the test would take for runs.
+    if common_step(pairs) * len(pairs) ** 0.5 > 2 * np.median(sd):
+        pairs = dithered(pairs, options.seed)
+        line = fit_pairs(pairs, "passing-bablok", "none", options).line
+    return cusum(pairs, line.a, line.b)
+
+
 def _of_quantified(pairs: Pairs, options: Options) -> Diagnosis:
     k = options.error_ratio
     start = fit_pairs(pairs, "passing-bablok", "none", options).line
@@ -80,7 +88,7 @@ def _of_quantified(pairs: Pairs, options: Options) -> Diagnosis:
         parabola.p,
         parabola.bias_band,
         outliers,
-        cusum(pairs, start.a, start.b),
+        _cusum(pairs, start, sd, options),
     )
 
 

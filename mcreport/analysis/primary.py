@@ -13,8 +13,23 @@ class Choice:
     interval: str | None = None
 
 
+def _by_residuals(evidence: Evidence) -> tuple[str, str]:
+    pairs, found = evidence.pairs, evidence.diagnosis
+    if found is None:
+        return "deming", "The spread could not be examined, so it is taken to be constant."
+    if found.flagged.any():
+        return "robust-deming", "Outliers were flagged, and this model resists them without dropping any."
+    if pairs.x_sd is not None:
+        return "general-deming", "The data file gives each result's own SD."
+    if found.spread.kind == "constant-sd":
+        return "deming", "The scatter has a constant SD over the range."
+    if found.spread.kind == "constant-cv" and min(pairs.x.min(), pairs.y.min()) > 0:
+        return "weighted-deming", "The scatter grows in proportion to the level (constant CV)."
+    return "general-deming", "The scatter grows with the level, but not in proportion to it."
+
+
 def choose_primary(evidence: Evidence) -> Choice:
-    fixed, pairs, found = evidence.settings.regression, evidence.pairs, evidence.diagnosis
+    fixed = evidence.settings.regression
     if fixed and (METHODS[fixed].takes_censored or not evidence.censored):
         return Choice(fixed, "The study file fixed this model in advance.", evidence.settings.interval)
     if evidence.censored:
@@ -24,19 +39,4 @@ def choose_primary(evidence: Evidence) -> Choice:
                 f" The study file's choice, {METHODS[fixed].label}, cannot use them and so cannot decide."
             )
         return Choice("censored-deming", reason)
-    if found is None:
-        return Choice(
-            "deming",
-            "The spread could not be examined, so the simplest model for two imprecise methods is used.",
-        )
-    if found.flagged.any():
-        return Choice(
-            "passing-bablok", "Outliers were flagged, and this model resists them without dropping any."
-        )
-    if pairs.x_sd is not None:
-        return Choice("general-deming", "The data file gives each result's own SD.")
-    if found.spread.kind == "constant-sd":
-        return Choice("deming", "The scatter has a constant SD over the range.")
-    if found.spread.kind == "constant-cv" and min(pairs.x.min(), pairs.y.min()) > 0:
-        return Choice("weighted-deming", "The scatter grows in proportion to the level (constant CV).")
-    return Choice("general-deming", "The scatter grows with the level, but not in proportion to it.")
+    return Choice(*_by_residuals(evidence), interval="satterthwaite")

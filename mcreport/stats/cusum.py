@@ -20,14 +20,14 @@ class Cusum:
         return float(special.kolmogorov(self.maximum / np.sqrt(self.below + 1)))
 
 
-def cusum(pairs: Pairs, a: float, b: float, on_line: float = 0.0) -> Cusum:
-    """Runs of points on one side of y = a + b·x. Those within `on_line` of it score nothing.
+def cusum(pairs: Pairs, a: float, b: float) -> Cusum:
+    """Runs of points on one side of y = a + b·x.
 
     The sum is read only after each group of tied positions, so row order is irrelevant.
     """
     residual = pairs.y - a - b * pairs.x
     noise = 1e-12 * (np.abs(pairs.y) + abs(a) + np.abs(b * pairs.x))
-    sign = np.sign(residual) * (np.abs(residual) > noise + on_line)
+    sign = np.sign(residual) * (np.abs(residual) > noise)
     above, below = int((sign > 0).sum()), int((sign < 0).sum())
     if not above or not below:
         return Cusum(above, below, 0.0)

@@ -78,13 +78,16 @@ class _ProportionalDeming:
 
         return iterate_lines(step, start, counts, scale=float(self._pairs.y.min()))
 
+    def design(self) -> tuple[Floats, Floats]:
+        return self._pairs.x, self._weights(self._line)[0]
+
     def lines(self, counts: Floats) -> Floats:
         return self._refine(counts, self._line)
 
     def leave_one_out(self) -> Floats:
         if self.n <= MOST_REFITS:
             return refit_without_each(self)
-        return deming_estimator(self._pairs, self._weights(self._line)[0], self._k).leave_one_out()
+        return deming_estimator(self._pairs, self.design()[1], self._k).leave_one_out()
 
 
 def weighted_deming(pairs: Pairs, interval: str, options: Options) -> Line:

@@ -44,6 +44,9 @@ class _York:
         b = (uv[1] + b * vv[0]) / (uu[1] + b * uv[0])
         return np.column_stack([self._y0 + v - b * (self._x0 + u), b])
 
+    def design(self) -> tuple[Floats, Floats]:
+        return self._x0 + self._u, self._weights(self._line[1])
+
     def lines(self, counts: Floats) -> Floats:
         def step(lines: Floats, counts: Floats) -> Floats:
             weights = self._weights(lines[:, 1])

@@ -14,10 +14,12 @@ from mcreport.stats.general_deming import general_deming
 from mcreport.stats.least_squares import ols, wls
 from mcreport.stats.pairs import Options, Pairs
 from mcreport.stats.rank import passing_bablok, passing_bablok_equivariant, theil_sen
+from mcreport.stats.robust_deming import robust_deming
 
 INTERVALS = {
     "analytical": "analytical",
     "jackknife": "jackknife",
+    "satterthwaite": "jackknife, effective df",
     "bootstrap": "percentile bootstrap",
     "bca": "BCa bootstrap",
     "profile": "profile likelihood",
@@ -36,7 +38,7 @@ class Method:
     takes_censored: bool = False
 
 
-_RESAMPLED = ("jackknife", "bootstrap", "bca")
+_RESAMPLED = ("jackknife", "satterthwaite", "bootstrap", "bca")
 _RANK = ("bootstrap", "bca", "analytical")
 _LIKELIHOOD = ("analytical", "profile")
 
@@ -46,6 +48,7 @@ METHODS = {
     "deming": Method("Deming", deming, (*_RESAMPLED, "analytical")),
     "weighted-deming": Method("Weighted Deming", weighted_deming, _RESAMPLED),
     "general-deming": Method("General Deming", general_deming, (*_RESAMPLED, "analytical")),
+    "robust-deming": Method("Robust Deming", robust_deming, _RESAMPLED),
     "passing-bablok": Method("Passing-Bablok", passing_bablok, _RANK),
     "passing-bablok-equivariant": Method("Equivariant Passing-Bablok", passing_bablok_equivariant, _RANK),
     "theil-sen": Method("Theil-Sen", theil_sen, _RANK),

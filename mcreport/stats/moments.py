@@ -52,6 +52,9 @@ class MomentEstimator:
     def sums(self) -> Floats:
         return self.weights @ self.terms
 
+    def design(self) -> tuple[Floats, Floats]:
+        return self._centre[0] + self.terms[:, 1], self.weights
+
     def lines(self, counts: Floats) -> Floats:
         return self.solve(counts @ (self.weights[:, None] * self.terms))
 

@@ -14,7 +14,7 @@ from scipy import special
 from mcreport.errors import NotApplicable
 from mcreport.stats.fits import TAIL, Line, Uncertainty
 from mcreport.stats.pairs import Floats, Options
-from mcreport.stats.wald import Wald, Z
+from mcreport.stats.wald import Satterthwaite, Wald, Z
 
 # Counts per batch: small enough to stay in the processor's cache.
 BATCH_CELLS = 1 << 17
@@ -32,6 +32,11 @@ class Estimator(Protocol):
 
     def leave_one_out(self) -> Floats:
         """A row (a, b) for each pair left out. `refit_without_each` is the plain way."""
+
+
+class WeightedEstimator(Estimator, Protocol):
+    def design(self) -> tuple[Floats, Floats]:
+        """Each pair's level and its weight in the full fit."""
 
 
 def _batches(total: int, n: int) -> Iterator[range]:
@@ -136,14 +141,16 @@ class Bootstrap:
         return special.ndtr([low, -high])
 
 
-def resampled_line(estimator: Estimator, interval: str, options: Options) -> Line:
-    """The estimator's line, with a `jackknife`, `bootstrap` or `bca` interval, or else with none."""
+def resampled_line(estimator: WeightedEstimator, interval: str, options: Options) -> Line:
+    """The estimator's line with a resampling interval, or with none if another kind is asked for."""
     a, b = map(float, estimator.lines(np.ones((1, estimator.n)))[0])
     if not np.isfinite([a, b]).all():
         raise NotApplicable("These results do not determine a line: they show no common trend.")
     uncertainty: Uncertainty
     if interval == "jackknife":
         uncertainty = jackknife(a, b, estimator.leave_one_out())
+    elif interval == "satterthwaite":
+        uncertainty = Satterthwaite(jackknife(a, b, estimator.leave_one_out()), *estimator.design())
     elif interval in ("bootstrap", "bca"):
         left_out = estimator.leave_one_out() if interval == "bca" else None
         uncertainty = Bootstrap(a, b, bootstrap_lines(estimator, options), left_out)

@@ -29,3 +29,9 @@ def common_step(pairs: Pairs) -> float:
 def rounding_variance(pairs: Pairs) -> float:
     """What rounding both results adds to the variance of their difference."""
     return common_step(pairs) ** 2 / 6
+
+
+def dithered(pairs: Pairs, seed: int) -> Pairs:
+    """Each result moved at random within its rounding step, which breaks the ties that rounding made."""
+    noise = common_step(pairs) * np.random.default_rng(seed).uniform(-0.5, 0.5, (2, len(pairs)))
+    return Pairs.quantified(pairs.x + noise[0], pairs.y + noise[1])

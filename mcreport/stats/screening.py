@@ -13,7 +13,8 @@ from mcreport.stats.pairs import Floats, Mask, Pairs
 from mcreport.stats.rounding import common_step
 from mcreport.stats.spread import SpreadFit, fit_with_spread
 
-ESD_ALPHA = 0.05
+# Standardising by an estimated spread adds false alarms, so this gives under 5% in practice.
+ESD_ALPHA = 0.025
 MOST_OUTLIERS = 0.05
 SYX_MULTIPLE = 4.0
 

@@ -14,7 +14,7 @@ SpreadKind = Literal["constant-sd", "constant-cv", "mixed"]
 
 # The 5% point of a likelihood ratio whose simpler model lies on the boundary (½χ²₀ + ½χ²₁).
 REJECTS_SIMPLER = 2.706
-_ROBUST_DF = 4
+ROBUST_DF = 4
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def fit_spread(level: Floats, residual: Floats, *, floor: float, robust: bool = 
     if robust:
         scale = np.median(ratios, axis=1) * 2
         for _ in range(5):
-            scale = (_ROBUST_DF + 1) * (ratios / (_ROBUST_DF + ratios / scale[:, None])).mean(axis=1)
-        deviance += (_ROBUST_DF + 1) * np.log1p(ratios / (_ROBUST_DF * scale[:, None])).sum(axis=1)
+            scale = (ROBUST_DF + 1) * (ratios / (ROBUST_DF + ratios / scale[:, None])).mean(axis=1)
+        deviance += (ROBUST_DF + 1) * np.log1p(ratios / (ROBUST_DF * scale[:, None])).sum(axis=1)
     deviance += n * np.log(scale)
     deviance -= deviance.min()
     weights = np.exp(-deviance / 2)
@@ -86,7 +86,7 @@ def fit_with_spread(pairs: Pairs, k: float, robust_start: tuple[float, float] | 
         level, residual = true_levels(pairs, a, b, k), pairs.y - a - b * pairs.x
         spread = fit_spread(level, residual, floor=floor, robust=robust_start is not None)
         variance = spread.profile.variance(level)
-        weights = 1 / (variance + residual**2 / _ROBUST_DF) if robust_start else 1 / variance
+        weights = 1 / (variance + residual**2 / ROBUST_DF) if robust_start else 1 / variance
         a, b = map(float, deming_line(pairs, weights, k))
     if not np.isfinite(b):
         raise NotApplicable("These results do not determine a line: they show no common trend.")

@@ -47,3 +47,35 @@ class Wald:
     def height_bounds(self, levels: Floats) -> tuple[Floats, Floats]:
         height, half = self.a + self.b * levels, t_quantile(self.df) * self.height_se_at(levels)
         return height - half, height + half
+
+
+@dataclass(frozen=True, eq=False)
+class Satterthwaite:
+    """`wald` with Satterthwaite's degrees of freedom, 1/Σω², where ω is a sample's share of the variance.
+
+    The bias at the low end of a wide range rests on a few low samples, not on all n.
+    """
+
+    wald: Wald
+    level: Floats
+    weights: Floats
+
+    def _quantiles(self, heights: Floats, levels: Floats) -> Floats:
+        centre = np.average(self.level, weights=self.weights)
+        lever = self.level - centre
+        slopes = (levels - heights * centre) / (self.weights @ lever**2)
+        pulls = (
+            self.weights * (h / self.weights.sum() + s * lever) ** 2
+            for h, s in zip(heights, slopes, strict=True)
+        )
+        df = np.array([1 / np.sum((pull / pull.sum()) ** 2) for pull in pulls])
+        return special.stdtrit(np.minimum(df, self.wald.df), 1 - TAIL)
+
+    def slope_bounds(self) -> tuple[float, float]:
+        half = self._quantiles(np.zeros(1), np.ones(1))[0] * self.wald.slope_se
+        return self.wald.b - half, self.wald.b + half
+
+    def height_bounds(self, levels: Floats) -> tuple[Floats, Floats]:
+        half = self._quantiles(np.ones(len(levels)), levels) * self.wald.height_se_at(levels)
+        height = self.wald.a + self.wald.b * levels
+        return height - half, height + half

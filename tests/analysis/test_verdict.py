@@ -33,7 +33,7 @@ def test_outcomes_follow_their_definitions(low, estimate, high, outcome):
     [
         ("clean", "accepted", "weighted-deming"),
         ("censored", "accepted", "censored-deming"),
-        ("failing", "not-accepted", "passing-bablok"),
+        ("failing", "not-accepted", "robust-deming"),
     ],
 )
 def test_examples(example, verdict, primary):
@@ -121,7 +121,7 @@ def test_an_outlier_is_flagged_and_kept(tmp_path):
     x, y = simulated(cv=0.01)
     y[7] *= 1.5
     result = analysed(tmp_path, x, y, RULES)
-    assert (result.n, result.primary, result.verdict) == (60, "passing-bablok", "accepted")
+    assert (result.n, result.primary, result.verdict) == (60, "robust-deming", "accepted")
     assert result.checks["outliers"].values["samples"] == ["S8"]
 
 
