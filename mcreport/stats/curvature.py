@@ -44,7 +44,7 @@ class Parabola:
             return np.nan
         coefficients, root = self._solution
         # Results that lie exactly on a line leave only floating-point noise to test.
-        se = np.linalg.norm(root[2]) + 1e-10 * np.abs(self.b * self.level).max()
+        se = np.linalg.norm(root[2]) + 1e-10 * np.abs(self.level).max() * (abs(self.b) or 1)
         return two_sided_p(coefficients[2] / se, len(self.level) - 3)
 
     def bias_band(self, levels: Floats) -> tuple[Floats, Floats, Floats]:
