@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcreport.display import counted, decimals_for, fixed, significant, with_unit
-from mcreport.report.figures import marks
+from mcreport.report.figures import lettering, marks
 from mcreport.report.figures.panel import ZERO, Panel, titled
 from mcreport.report.figures.scales import Scale
 from mcreport.report.figures.sheet import (
@@ -25,7 +25,7 @@ MEAN = Key("Mean", {"color": INK, "linewidth": 1.3, "zorder": 4.5})
 AGREEMENT = Key(
     "Limits of agreement", {"color": ORANGE, "linewidth": 1, "linestyle": (0, (5, 3)), "zorder": 4.5}
 )
-INTERVALS = Key("95% confidence intervals", {"facecolor": PALE_GREY, "zorder": 0.5})
+INTERVALS = Key("95% CI", {"facecolor": PALE_GREY, "zorder": 0.5})
 MOUNTAIN = Key("Differences", {"color": BLUE, "linewidth": 1.3, "zorder": 4})
 MEDIAN = Key("Median", {"color": ORANGE, "linewidth": 1, "linestyle": (0, (5, 3)), "zorder": 3})
 TAILS = Key(
@@ -36,63 +36,70 @@ MOST_MOUNTAIN_POINTS = 400
 
 def differences(subject: Subject) -> Chart | None:
     analyte, points = subject.analyte, subject.points
-    if not len(points.x):
+    shown = ~points.beyond_both
+    if not shown.any():
         return None
-    used, everything = ~points.excluded, np.ones(len(points.x), dtype=bool)
-    mean, percent = (points.x + points.y) / 2, percent_differences(points.x, points.y)
-    kinds = {"absolute": (points.y - points.x, analyte.unit, "Difference")}
-    if np.isfinite(percent).any():
-        kinds["percent"] = (percent, "%", "Difference (% of the mean)")
-    x = Scale.of_results(mean[used], if_near=mean)
-    sheet = Sheet(
-        200, marks.keys(points, everything) + [MEAN, AGREEMENT, INTERVALS] * bool(analyte.differences)
+    used = shown & ~points.excluded
+    mean, percent = (
+        np.where(shown, (points.x + points.y) / 2, np.nan),
+        percent_differences(points.x, points.y),
     )
+    kinds = {"absolute": (points.y - points.x, titled("Difference", analyte.unit))}
+    if np.isfinite(percent[shown]).any():
+        kinds["percent"] = (percent, "Difference (% of the mean)")
+    x = Scale.of_results(mean[used], if_near=mean)
+    sheet = Sheet(200, marks.keys(points, shown) + [MEAN, AGREEMENT, INTERVALS] * bool(analyte.differences))
     right, up = np.sign(points.x_side + points.y_side), np.sign(points.y_side - points.x_side)
-    for column, (kind, (values, unit, title)) in enumerate(kinds.items()):
+    notes = []
+    for column, (kind, (values, title)) in enumerate(kinds.items()):
         summary = analyte.differences.get(kind)
         lines = [summary.mean, summary.lower_limit, summary.upper_limit] if summary else []
         ends = [end for line in lines for end in (line.low, line.high)]
-        y = Scale.linear(0, values[used], [line.estimate for line in lines], if_near=np.r_[values, ends])
-        titles = (
-            titled("Mean of the two methods", analyte.unit),
-            titled(title, "" if kind == "percent" else unit),
-        )
+        # A bound that leaves room for no difference says little, and must not flatten the rest.
+        telling = values[used & (up * values >= 0)]
+        y = Scale.linear(0, telling, [line.estimate for line in lines], if_near=np.r_[values[shown], ends])
+        titles = titled("Mean of the two methods", analyte.unit), title
         left, width = column * (WIDTH // 2 + 2), WIDTH // len(kinds) - 10
         panel = Panel.with_axes(sheet, x, y, titles, left=left, right=left + width, top=27, bottom=200)
         panel.horizontals(0, {**ZERO, "color": GREY})
         for line, key in zip(lines, (MEAN, AGREEMENT, AGREEMENT), strict=False):
             panel.band(x.spread(2), line.low, line.high, INTERVALS.style)
             panel.horizontals(line.estimate, key.style)
-        if summary:
-            panel.centred(20, _summarised(summary, unit))
-        marks.draw(panel, points, mean, values, right, up)
+        heading = _summarised(summary, analyte.unit, kind == "percent") if summary else ""
+        # Shortened numbers would be wrong numbers, and the tables have them in full.
+        if heading and lettering.width(heading) <= panel.right - panel.left + 14:
+            panel.centred(20, heading)
+        notes += marks.draw(panel, points, mean, values, right, up)
     Panel(sheet, x, x, 8, 0, WIDTH - 8, 0).centred(6, f"{subject.candidate} minus {subject.comparative}")
-    no_percent = int(np.isnan(percent).sum())
+    no_percent = int(np.isnan(percent[shown]).sum())
     caption = sentences(
         "Bland-Altman plots: the candidate result minus the comparative result, against the mean of the two.",
         "About 95% of differences lie between the limits of agreement, if the spread is even across the plot."
         if analyte.differences
         else "",
-        "The mean and its limits leave out censored results."
+        "The mean and the limits of agreement leave out censored results."
         if analyte.differences and points.censored.any()
         else "",
         f"There is no percentage for {counted(no_percent, 'sample')} with a mean of zero or less."
         if no_percent
         else "",
         x.note,
-        marks.explanation(points, everything),
+        *dict.fromkeys(notes),
+        points.beyond_both_note,
     )
     absolute = analyte.differences.get("absolute")
     alt = sentences("Difference plots.", f"{_summarised(absolute, analyte.unit)}." if absolute else "")
     return Chart(sheet, caption, alt)
 
 
-def _summarised(summary: Agreement, unit: str) -> str:
+def _summarised(summary: Agreement, unit: str, in_percent: bool = False) -> str:
     decimals = decimals_for(summary.sd, 2)
     mean, low, high = (
         fixed(line.estimate, decimals, signed=True)
         for line in (summary.mean, summary.lower_limit, summary.upper_limit)
     )
+    if in_percent:
+        return f"Mean {mean}%; limits {low}% to {high}%"
     return with_unit(f"Mean {mean}; limits {low} to {high}", unit)
 
 
@@ -113,7 +120,7 @@ def mountain(subject: Subject) -> Chart | None:
     has_tails = len(values) >= 39
     sheet = Sheet(150, [MOUNTAIN, MEDIAN] + [TAILS] * has_tails)
     titles = titled(f"{subject.candidate} minus {subject.comparative}", unit), "Folded percentile"
-    panel = Panel.with_axes(sheet, Scale.linear(0, values), Scale(0, 53), titles, top=6, bottom=150)
+    panel = Panel.with_axes(sheet, Scale.linear(0, values), Scale(0, 52), titles, top=6, bottom=150)
     panel.verticals(0, ZERO)
     panel.verticals(median, MEDIAN.style)
     panel.verticals(tails * has_tails, TAILS.style)

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mcreport.analysis.results import LimitResult
 from mcreport.display import as_given, significant, with_unit
@@ -26,6 +28,8 @@ from mcreport.report.figures.sheet import (
 )
 from mcreport.report.figures.subject import Subject
 from mcreport.stats.fits import Estimate
+from mcreport.stats.pairs import Floats
+from mcreport.study.allowance import Allowance
 
 ALLOWED = Key(
     "Allowable bias",
@@ -59,6 +63,7 @@ def at_limits(subject: Subject) -> Chart | None:
     biases = [limit.bias.scaled(factor) for limit, factor in zip(limits, factors, strict=True)]
     allowed = np.array([limit.allowable or np.nan for limit in limits]) * factors
     judged = bool(len(finite(allowed)))
+    mirrored = [bias.scaled(-1) for bias in biases if judged]
     short_unit = lettering.shortened(unit, 50)
     names = [
         lettering.shortened(f"At {with_unit(as_given(limit.level), short_unit)}", 110) for limit in limits
@@ -71,7 +76,7 @@ def at_limits(subject: Subject) -> Chart | None:
     left, right = 14 + max(map(lettering.width, names)), WIDTH - 14 - max(map(lettering.width, remarks))
     panel = Panel(
         sheet,
-        _bias_scale(biases, allowed, centred=True),
+        _bias_scale([*biases, *mirrored], [], allowed),
         Scale(len(limits) - 0.5, -0.5),
         left,
         3,
@@ -135,7 +140,7 @@ def by_model(subject: Subject) -> Chart | None:
         left, top = margin + column * pitch, tier * tier_height + 16
         panel = Panel(
             sheet,
-            _bias_scale(biases, allowed),
+            _bias_scale(biases[:1], biases[1:], allowed),
             rows,
             left,
             top,
@@ -148,7 +153,7 @@ def by_model(subject: Subject) -> Chart | None:
         _draw_allowance(panel, allowed)
         for key in used:
             members = [row for row, kind in enumerate(kinds) if kind is key]
-            _draw_intervals(panel, np.array(members), [biases[row] for row in members], key.style)
+            _draw_intervals(panel, members, [biases[row] for row in members], key.style)
         off_scale = off_scale or _off_scale_note(panel.x, biases)
         for row, name in enumerate(names if column == 0 else []):
             sheet.text(
@@ -165,16 +170,15 @@ def by_model(subject: Subject) -> Chart | None:
     )
 
 
-def _bias_scale(biases: Sequence[Estimate], allowed: np.ndarray, *, centred: bool = False) -> Scale:
-    core = finite(0, [bias.estimate for bias in biases], 1.15 * allowed, -1.15 * allowed)
-    ends = finite([(bias.low, bias.high) for bias in biases])
-    if centred:
-        core, ends = np.r_[core, -core], np.r_[ends, -ends]
-    # Without an allowance to keep in view, the intervals set the scale.
-    return Scale.linear(core, if_near=ends) if len(finite(allowed)) else Scale.linear(core, ends)
+def _bias_scale(kept: Sequence[Estimate], others: Sequence[Estimate], allowed: Floats) -> Scale:
+    """Holds the allowance and the `kept` estimates. Wild intervals and other estimates may run off it."""
+    core = finite(0, [bias.estimate for bias in kept], 1.15 * allowed, -1.15 * allowed)
+    if not len(finite(allowed)):
+        core = finite(core, [astuple(bias) for bias in kept])
+    return Scale.linear(core, if_near=[astuple(bias) for bias in (*kept, *others)])
 
 
-def _draw_allowance(panel: Panel, allowed: np.ndarray) -> None:
+def _draw_allowance(panel: Panel, allowed: Floats) -> None:
     """One zone if every row has the same allowance, and otherwise one for each row that has any."""
     zones = [(row - 0.5, row + 0.5, half) for row, half in enumerate(allowed)]
     if np.allclose(allowed, allowed[0], atol=0):
@@ -184,31 +188,28 @@ def _draw_allowance(panel: Panel, allowed: np.ndarray) -> None:
         panel.line(*strokes([-half, half], first, [-half, half], last), _EDGE)
 
 
-def _draw_intervals(panel: Panel, rows: np.ndarray, biases: Sequence[Estimate], style: Style) -> None:
+def _draw_intervals(panel: Panel, rows: ArrayLike, biases: Sequence[Estimate], style: Style) -> None:
     """An interval ends in a bar, or in an arrowhead where it runs off the scale."""
     estimate, low, high = np.array([(bias.estimate, bias.low, bias.high) for bias in biases]).T
     y, colour = panel.down(rows), style["color"]
     start, end = (np.clip(panel.across(values), panel.left, panel.right) for values in (low, high))
     pieces = [strokes(start, y, end, y)]
-    for place, values, inwards in ((start, low, 4), (end, high, -4)):
-        barb = place + inwards * ~panel.x.holds(values)
+    inside = panel.x.holds(estimate)
+    for values in (low, high, np.where(inside, np.nan, estimate)):
+        place = np.clip(panel.across(values), panel.left, panel.right)
+        barb = place + 4 * np.sign(place - panel.across(values))
         pieces += [strokes(place, y, barb, y + side) for side in (-2.5, 2.5)]
     across, down = np.concatenate(pieces, axis=1)
     panel.sheet.line(
-        across,
-        down,
-        {"color": colour, "linewidth": 1.4 if colour == BLUE else 0.8, "zorder": 5},
+        across, down, {"color": colour, "linewidth": 1.4 if colour == BLUE else 0.8, "zorder": 5}
     )
-    panel.sheet.line(panel.across(estimate), y, style)
+    panel.sheet.line(panel.across(estimate[inside]), y[inside], style)
 
 
 def _off_scale_note(scale: Scale, biases: Sequence[Estimate]) -> str:
-    ends = np.array([(bias.low, bias.high) for bias in biases])
-    return (
-        "An arrowhead marks an interval that runs off the scale."
-        if (~scale.holds(ends) & ~np.isnan(ends)).any()
-        else ""
-    )
+    values = np.array([astuple(bias) for bias in biases])
+    runs_off = (~scale.holds(values) & ~np.isnan(values)).any()
+    return "An arrowhead marks an estimate or interval that runs off the scale." if runs_off else ""
 
 
 def across_range(subject: Subject) -> Chart | None:
@@ -219,7 +220,7 @@ def across_range(subject: Subject) -> Chart | None:
     limits = [limit for limit in analyte.limits if x.holds(limit.level)]
     in_percent = x.kind == "log"
 
-    def shown(values: Sequence[float] | np.ndarray, levels: np.ndarray) -> np.ndarray:
+    def shown(values: Sequence[float] | Floats, levels: Floats) -> Floats:
         return np.asarray(values) * (100 / levels if in_percent else 1)
 
     levels = np.array([limit.level for limit in limits], dtype=float)
@@ -228,8 +229,9 @@ def across_range(subject: Subject) -> Chart | None:
     )
     allowed = shown([limit.allowable or np.nan for limit in limits], levels)
     curves = [shown(values, band.level) for values in (band.bias, band.low, band.high)]
-    rules = set(analyte.settings.allowances())
-    rule = rules.pop() if len(rules) == 1 else None
+    stated = analyte.settings.allowable
+    # An allowance given for each limit says nothing of the levels between them.
+    rule = None if stated is None or isinstance(stated, tuple) else Allowance.parse(stated)
     grid = x.spread(120)
     zone = shown([rule.at(level) if rule else np.nan for level in grid], grid)
     # A constant bias or allowance grows without bound in percent, so there the low end may run off the scale.
@@ -264,6 +266,7 @@ def across_range(subject: Subject) -> Chart | None:
         "Decision limits far outside the samples' range are not shown."
         if len(limits) < len(analyte.limits)
         else "",
+        "The band runs off the scale in places." if (~y.holds(curves) & ~np.isnan(curves)).any() else "",
         x.note,
     )
     ends = (with_unit(significant(band.bias[end], signed=True), analyte.unit) for end in (0, -1))

@@ -5,17 +5,18 @@ from matplotlib.path import Path
 
 from mcreport.report.figures import lettering
 from mcreport.report.figures.panel import Panel, strokes
-from mcreport.report.figures.sheet import BLUE, GREY, INK, ORANGE, Key, Style, sentences
+from mcreport.report.figures.sheet import BLUE, GREY, INK, ORANGE, Key, Style
 from mcreport.report.figures.subject import Points
 from mcreport.stats.pairs import Floats, Indices, Mask, Sides
 
 # Above this many samples, one dot stands for all those in a cell, and its shade for their number.
 MOST_DOTS = 1500
 CELL = 3
-SHADES = {1: "#9dbbd8", 3: "#6f9bc4", 10: "#3f79ae", 30: BLUE, 100: "#123a5e"}
-MOST_LABELS = 12
+SHADES = {1: "#a9c4de", 4: "#86abcf", 20: "#6292bf", 100: "#3f79ae"}
+MOST_LABELS, MOST_TALLIES = 12, 3
 _LABEL_WIDTH, _LABEL_HEIGHT = 84, 9
 
+_LEADER = {"color": GREY, "linewidth": 0.4, "zorder": 5}
 _MARK = {"linestyle": "none", "markeredgewidth": 0.8, "zorder": 6}
 SAMPLE = Key(
     "Sample",
@@ -24,7 +25,7 @@ SAMPLE = Key(
         "marker": "o",
         "markersize": 3.2,
         "color": BLUE,
-        "markerfacecolor": BLUE + "55",
+        "markerfacecolor": BLUE + "77",
         "markeredgewidth": 0.5,
         "zorder": 4,
     },
@@ -64,34 +65,26 @@ def keys(points: Points, shown: Mask) -> list[Key]:
     return [key for key, members in kinds if (members & shown).any()]
 
 
-def explanation(points: Points, shown: Mask) -> str:
-    """What a caption must say about the marks."""
-    named = ((points.outlier | points.excluded) & shown).sum()
-    return sentences(
-        "An arrow starts at the reporting limit of a censored result and points towards the true value."
-        if (points.censored & shown).any()
-        else "",
-        "Darker dots stand for more samples." if shown.sum() > MOST_DOTS else "",
-        "Marked samples carry their ID where there is room, the furthest from the line first."
-        if named > 3
-        else "",
-        "An excluded sample that is far off the scale is drawn on the edge."
-        if (points.excluded & shown).any()
-        else "",
-    )
+def draw(panel: Panel, points: Points, x: Floats, y: Floats, right: Sides, up: Sides) -> list[str]:
+    """Draws the samples at (x, y), unless NaN, and returns what the caption must say about them.
 
-
-def draw(panel: Panel, points: Points, x: Floats, y: Floats, right: Sides, up: Sides) -> None:
-    """Samples at (x, y), unless NaN. `right` and `up` are the signs of the way to a censored one's truth."""
+    `right` and `up` are the signs of the way from a censored result to its true value.
+    """
     across = np.clip(panel.across(x), panel.left, panel.right)
     down = np.clip(panel.down(y), panel.top, panel.bottom)
     shown = ~np.isnan(across + down)
     crowded = shown.sum() > MOST_DOTS
 
+    marked = np.flatnonzero((points.outlier | points.excluded) & shown)
+    marked = marked[np.argsort(-np.nan_to_num(np.abs(points.residual[marked])), kind="stable")]
+    named = marked[: MOST_LABELS // 3 if crowded else MOST_LABELS]
+
     def mark(members: Mask, style: Style) -> None:
         rows = np.flatnonzero(members & shown)
         if crowded:
-            rows = rows[_one_per_cell(across[rows], down[rows], 2 * CELL)[0]]
+            rows = np.union1d(
+                rows[_one_per_cell(across[rows], down[rows], 2 * CELL)[0]], named[members[named]]
+            )
         if len(rows):
             panel.sheet.line(across[rows].round(2), down[rows].round(2), style)
 
@@ -100,12 +93,27 @@ def draw(panel: Panel, points: Points, x: Floats, y: Floats, right: Sides, up: S
         _draw_density(panel, across[ordinary], down[ordinary])
     else:
         mark(ordinary, SAMPLE.style)
+    stacks: list[tuple[int, int]] = []
     for way in [(a, b) for a in (-1, 0, 1) for b in (-1, 0, 1) if a or b]:
-        if (members := (right == way[0]) & (up == way[1])).any():
+        if (members := (right == way[0]) & (up == way[1]) & shown).any():
             mark(members, _arrow(*way))
+            first, counts = _one_per_cell(across[members], down[members], 0.1)
+            stacks += zip(counts.tolist(), np.flatnonzero(members)[first].tolist(), strict=True)
     mark(points.outlier, OUTLIER.style)
     mark(points.excluded, EXCLUDED.style)
-    _label(panel, points, across, down, shown)
+
+    names = [(row, points.sample[row]) for row in named]
+    tallest = [] if crowded else sorted(stacks, reverse=True)[:MOST_TALLIES]
+    tallies = [(row, f"×{count}") for count, row in tallest if count > 2]
+    fitted = _label(panel, names + tallies, across, down, np.flatnonzero(shown), marked)
+    notes = {
+        "An arrow starts at a censored result's reporting limit and points towards the true value.": stacks,
+        "A number after × counts a pile of arrows.": any(fitted[len(names) :]),
+        "Darker dots stand for more samples.": crowded,
+        "There is room for only some of the sample IDs.": sum(fitted[: len(names)]) < len(marked),
+        "A mark on the edge lies beyond it.": (shown & ~(panel.x.holds(x) & panel.y.holds(y))).any(),
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def _one_per_cell(across: Floats, down: Floats, cell: float) -> tuple[Indices, Indices]:
@@ -126,41 +134,47 @@ def _draw_density(panel: Panel, across: Floats, down: Floats) -> None:
         panel.sheet.line(*strokes(x, y, x + 0.1, y), style)
 
 
-def _label(panel: Panel, points: Points, across: Floats, down: Floats, shown: Mask) -> None:
-    """Puts each ID in the nearest clear place, and leaves out one that would cover another."""
-    marked = np.flatnonzero((points.outlier | points.excluded) & shown)
-    marked = marked[np.argsort(-np.nan_to_num(np.abs(points.residual[marked])), kind="stable")]
-    if not len(marked):
-        return
-    others = np.flatnonzero(shown)[_one_per_cell(across[shown], down[shown], CELL)[0]]
+def _label(
+    panel: Panel, labels: list[tuple[int, str]], across: Floats, down: Floats, shown: Indices, marked: Indices
+) -> list[bool]:
+    """Writes each label in the clearest place near its row's point, and returns which found room.
+
+    A label never covers another, and keeps off the `marked` points, the lines and the rest, in that order.
+    """
+    shown = shown[_one_per_cell(across[shown], down[shown], CELL)[0]]
     ways = np.exp(2j * np.pi * np.array([0, 6, 3, 9, 1, 5, 7, 11, 2, 4, 8, 10]) / 12)
-    steps = np.concatenate([ways * distance for distance in (6, 14, 24, 36)])
+    steps = np.concatenate([ways * distance for distance in (7, 14, 24, 36)])
     taken: list[tuple[float, float, float]] = []
-    for row in marked[:MOST_LABELS]:
-        text = lettering.shortened(points.sample[row], _LABEL_WIDTH)
+    fitted = []
+    for row, label in labels:
+        text = lettering.shortened(label, _LABEL_WIDTH)
         half = lettering.width(text) / 2
         end_x, end_y = across[row] + steps.real, down[row] + steps.imag
-        x = end_x + half * np.sign(steps.real.round(6))
+        x = end_x + (half + 1) * np.sign(steps.real.round(6))
         y = end_y + _LABEL_HEIGHT / 2 * steps.imag / np.abs(steps)
-        free = (
-            (x - half > panel.left + 1)
-            & (x + half < panel.right + 6)
-            & (y > panel.top + 3)
-            & (y < panel.bottom - 5)
-        )
+        free = (x - half > panel.left + 1) & (x + half < panel.right + 6)
+        free &= (y > panel.top + 3) & (y < panel.bottom - 5)
+        cost = np.abs(steps) / 8 + 3 * panel.lines_through(x, y, half + 1, _LABEL_HEIGHT / 2)
         for other_x, other_y, other_half in taken:
-            free &= (np.abs(x - other_x) > half + other_half + 3) | (np.abs(y - other_y) > _LABEL_HEIGHT)
-        if not free.any():
-            continue
-        cost = np.abs(steps) / 10
-        for rows, weight in ((others, 2), (marked[:200], 8)):
-            covered = (np.abs(x[:, None] - across[rows]) < half + 3) & (np.abs(y[:, None] - down[rows]) < 6.5)
+            free &= (np.abs(x - other_x) > half + other_half + 7) | (np.abs(y - other_y) > _LABEL_HEIGHT)
+            for along in (0.3, 0.6, 0.9):
+                leader = complex(across[row] - other_x, down[row] - other_y) + along * steps
+                cost += 4 * ((np.abs(leader.real) < other_half) & (np.abs(leader.imag) < _LABEL_HEIGHT / 2))
+        for rows, weight in ((shown, 2), (marked[:200], 8)):
+            covered = (np.abs(x[:, None] - across[rows]) < half + 3) & (np.abs(y[:, None] - down[rows]) < 7)
             cost += weight * covered.sum(axis=1)
-        best = int(np.argmin(np.where(free, cost.round(6), np.inf)))
-        taken.append((x[best], y[best], half))
-        panel.sheet.text(x[best], y[best], text, align="center", color=GREY if points.excluded[row] else INK)
-        panel.sheet.line(
-            [across[row], end_x[best]],
-            [down[row], end_y[best]],
-            {"color": GREY, "linewidth": 0.4, "zorder": 5},
-        )
+        fitted.append(bool(free.any()))
+        if free.any():
+            best = int(np.argmin(np.where(free, cost.round(6), np.inf)))
+            taken.append((x[best], y[best], half))
+            _write(panel, text, x[best], y[best])
+            panel.line_in_points([across[row], end_x[best]], [down[row], end_y[best]], _LEADER)
+    return fitted
+
+
+def _write(panel: Panel, text: str, x: float, y: float) -> None:
+    """On a pale ground, for where no place is clear."""
+    half_width, half_height = lettering.width(text) / 2 + 0.5, _LABEL_HEIGHT / 2 - 0.5
+    corners = x + half_width * np.array([-1, 1, 1, -1]), y + half_height * np.array([-1, -1, 1, 1])
+    panel.sheet.area(*corners, {"facecolor": "#ffffffb0", "zorder": 8})
+    panel.sheet.text(x, y, text, align="center")

@@ -1,4 +1,4 @@
-"""A pair of axes on a sheet. Matplotlib's Axes, with their ticks, took most of the time of a build."""
+"""A pair of axes on a sheet. Matplotlib's Axes, with their ticks, are too slow for a large panel."""
 
 from collections.abc import Iterable
 
@@ -40,6 +40,7 @@ class Panel:
     ) -> None:
         self.sheet, self.x, self.y = sheet, x, y
         self.left, self.top, self.right, self.bottom = left, top, right, bottom
+        self._lines: list[tuple[Floats, Floats]] = []
         self._clip = TransformedBbox(Bbox.from_extents(left, top, right, bottom), sheet.transform)
 
     @classmethod
@@ -77,8 +78,7 @@ class Panel:
         self.sheet.line(*strokes(places, self.bottom, places, self.bottom + _TICK), AXIS)
         self.sheet.line([self.left, self.right], [self.bottom, self.bottom], AXIS)
         for place, label in zip(places, ticks.values(), strict=True):
-            if place + lettering.width(label) / 2 <= self.right + 8:
-                self.sheet.text(place, self.bottom + 9, label, align="center")
+            self.sheet.text(place, self.bottom + 9, label, align="center")
         self.centred(self.bottom + 21, title)
 
     def centred(self, y: float, text: str) -> None:
@@ -92,7 +92,24 @@ class Panel:
         return self.bottom - self.y.share(values) * (self.bottom - self.top)
 
     def line(self, x: ArrayLike, y: ArrayLike, style: Style) -> None:
-        self.sheet.line(self.across(x), self.down(y), style).set_clip_box(self._clip)
+        self.line_in_points(self.across(x), self.down(y), style)
+
+    def line_in_points(self, across: ArrayLike, down: ArrayLike, style: Style) -> None:
+        self._lines.append((np.asarray(across), np.asarray(down)))
+        self.sheet.line(across, down, style).set_clip_box(self._clip)
+
+    def lines_through(self, x: Floats, y: Floats, half_width: float, half_height: float) -> Floats:
+        """How many of the lines drawn so far cross each box centred on (x, y), in points."""
+        crossed = np.zeros(len(x))
+        for across, down in self._lines:
+            x0, y0 = across[:-1] - x[:, None], down[:-1] - y[:, None]
+            dx, dy = np.diff(across), np.diff(down)
+            # A segment meets a box unless one of their three directions separates them.
+            meets = np.abs(x0 + dx / 2) < half_width + np.abs(dx) / 2
+            meets &= np.abs(y0 + dy / 2) < half_height + np.abs(dy) / 2
+            meets &= np.abs(x0 * dy - y0 * dx) < half_width * np.abs(dy) + half_height * np.abs(dx)
+            crossed += meets.any(axis=1)
+        return crossed
 
     def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, style: Style) -> None:
         """The area between two curves, where both are known. An infinite end reaches the edge."""

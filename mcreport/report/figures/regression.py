@@ -38,13 +38,13 @@ def scatter(subject: Subject) -> Chart | None:
     if fit and used.any():
         levels = np.clip(scale.spread(200), points.x[used].min(), points.x[used].max())
         panel.line(levels, fit.intercept.estimate + fit.slope.estimate * levels, FIT)
-    marks.draw(panel, points, points.x, points.y, points.x_side, points.y_side)
+    notes = marks.draw(panel, points, points.x, points.y, points.x_side, points.y_side)
     caption = sentences(
         "Each sample's candidate result against its comparative result.",
         "Methods that agree put the samples along the dashed line of identity.",
         f"The solid line is the primary fit ({fit.label})." if fit else "No line could be fitted.",
         scale.note,
-        marks.explanation(points, everything),
+        *notes,
     )
     alt = sentences(
         f"Scatter plot of {counted(analyte.n, 'pair')} of results.",
@@ -55,7 +55,7 @@ def scatter(subject: Subject) -> Chart | None:
 
 def residuals(subject: Subject) -> Chart | None:
     points = subject.points
-    shown = np.isfinite(points.residual) & np.isfinite(points.level)
+    shown = np.isfinite(points.residual) & np.isfinite(points.level) & ~points.beyond_both
     if not shown.any():
         return None
     x = Scale.of_results(points.level[shown])
@@ -68,13 +68,14 @@ def residuals(subject: Subject) -> Chart | None:
     panel = Panel.with_axes(sheet, x, Scale.linear([-reach, reach]), titles, top=6, bottom=160)
     panel.horizontals(0, ZERO)
     panel.horizontals([-2, 2], TWO_SD.style)
-    marks.draw(panel, points, points.level, points.residual, np.where(up == 0, points.x_side, 0), up)
+    notes = marks.draw(panel, points, points.level, np.where(shown, points.residual, np.nan), 0 * up, up)
     caption = sentences(
         "Each sample's distance from the fitted line, in standard deviations of the scatter at its level.",
         "Expect an even band with about 19 samples in 20 between the dashed lines:",
         "a bend suggests non-linearity, and a funnel a spread that the model does not describe.",
         x.note,
-        marks.explanation(points, shown),
+        *notes,
+        points.beyond_both_note,
     )
     alt = (
         f"Standardised residuals against level, with {counted(int(points.outlier.sum()), 'flagged outlier')}."

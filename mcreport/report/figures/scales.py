@@ -7,17 +7,18 @@ from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from mcreport.display import as_given
+from mcreport.display import as_given, fixed
 from mcreport.report.figures import lettering
-from mcreport.stats.pairs import Floats
+from mcreport.stats.pairs import Floats, Mask
 
 # A range is wide when it spans this ratio and half of the results crowd into its lowest part.
 WIDE_RATIO = 30
 CROWDED_SHARE = 0.3
 MARGIN = 0.05
+# How far, in points, a tick label may reach past the end of its axis.
+OVERHANG = 7
 
 
 def finite(*groups: ArrayLike) -> Floats:
@@ -87,7 +88,7 @@ class Scale:
         """How far along the axis each value lies. Far-off and infinite values are brought near."""
         return np.clip((self.stretch(values) - self.low) / (self.high - self.low), -10, 11)
 
-    def holds(self, values: ArrayLike) -> np.ndarray:
+    def holds(self, values: ArrayLike) -> Mask:
         return np.abs(self.share(values) - 0.5) <= 0.5
 
     @property
@@ -101,34 +102,41 @@ class Scale:
 
     def ticks(self, length: float, *, upright: bool) -> dict[float, str]:
         """The fullest set of round values whose labels have room on an axis `length` points long."""
-        labels: dict[float, str] = {}
+        sparse: dict[float, str] = {}
         for values in self._tick_choices():
-            values = values[self.holds(values)]
-            if not len(values):
-                continue
-            labels = {float(value): as_given(float(value)) for value in values}
-            room = [24.0 if upright else max(lettering.width(text) + 10, 30) for text in labels.values()]
-            gaps = np.diff(self.share(values)) * length
-            if len(values) <= 9 and all(
-                gap >= sum(two) / 2 for gap, two in zip(gaps, pairwise(room), strict=True)
-            ):
-                break
-        return labels
+            labels = self._labels(values[self.holds(values)])
+            if not upright:
+                labels = {
+                    value: text
+                    for value, text in labels.items()
+                    if abs(self.share(value) - 0.5) * length + lettering.width(text) / 2
+                    <= length / 2 + OVERHANG
+                }
+            room = [18.0 if upright else max(lettering.width(text) + 9, 22) for text in labels.values()]
+            gaps = np.diff(self.share(list(labels))) * length
+            fits = all(gap >= sum(two) / 2 for gap, two in zip(gaps, pairwise(room), strict=True))
+            if fits and 2 <= len(labels) <= 9:
+                return labels
+            sparse = dict([min(labels.items(), key=lambda tick: abs(tick[0]))]) if labels else sparse
+        return sparse
+
+    def _labels(self, values: Floats) -> dict[float, str]:
+        labels = {value: as_given(value) for value in values.tolist()}
+        if self.kind != "linear":
+            return labels
+        decimals = max((len(text.partition(".")[2]) for text in labels.values()), default=0)
+        return {value: fixed(value, decimals if value else 0) for value in labels}
 
     def _tick_choices(self) -> Iterator[Floats]:
         low, high = self.spread(2)
         if self.kind == "linear":
-            # The locator takes any range below 1e-13 for a point, so it is given one near 1.
             unit = 10.0 ** math.floor(math.log10(high - low))
-            for bins in (8, 6, 5, 4, 3, 2, 1):
-                locator = MaxNLocator(bins, steps=[1, 2, 5, 10], min_n_ticks=min(bins, 2))
-                yield np.round(locator.tick_values(low / unit, high / unit), 3) * unit
+            for step in unit * np.array([0.2, 0.5, 1, 2, 5, 0.3, 0.4, 0.6, 0.8, 3, 4]):
+                yield step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
             return
         first = math.floor(math.log10(low)) if self.kind == "log" else round(math.log10(2 * self.knee))
         decades = 10.0 ** np.arange(first, math.ceil(math.log10(high)) + 1)
         choices = [np.outer(decades, steps).ravel() for steps in ([1, 2, 5], [1, 3])]
-        choices += [
-            decades[(every - 1) * (self.kind != "log") :: every] for every in range(1, len(decades) + 1)
-        ]
+        choices += [decades[start::every] for every in range(1, len(decades) + 1) for start in (0, 1)]
         for values in choices:
             yield values if self.kind == "log" else np.concatenate([-values[::-1], [0], values])

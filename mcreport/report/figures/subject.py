@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mcreport.analysis.results import AnalyteResult, FitResult
+from mcreport.display import counted
 from mcreport.stats.pairs import Floats, Mask, Sides
 
 
@@ -26,6 +27,16 @@ class Points:
     @property
     def censored(self) -> Mask:
         return (self.x_side != 0) | (self.y_side != 0)
+
+    @property
+    def beyond_both(self) -> Mask:
+        """Censored on the same side by both methods, so that the difference has no bound."""
+        return (self.x_side != 0) & (self.x_side == self.y_side)
+
+    @property
+    def beyond_both_note(self) -> str:
+        count = int(self.beyond_both.sum())
+        return f"Not shown: {counted(count, 'sample')} beyond the limits of both methods." if count else ""
 
 
 @dataclass(frozen=True)
