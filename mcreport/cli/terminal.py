@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mcreport.display import MISSING, as_given, decimals_for, fixed, with_unit
+from mcreport.display import MISSING, as_given, with_unit
 
 if TYPE_CHECKING:
     from mcreport.analysis.results import AnalyteResult, LimitResult, Results
@@ -52,18 +52,10 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 
 def _limit_cells(limit: "LimitResult", unit: str) -> list[str]:
-    bias = limit.bias
-    decimals = decimals_for(min(bias.high - bias.low, limit.allowable or float("inf")), 2)
-    estimate, low, high = (
-        fixed(value, decimals, signed=True) for value in (bias.estimate, bias.low, bias.high)
-    )
-    allowance = MISSING if limit.allowable is None else f"±{fixed(limit.allowable, decimals)}"
-    return [
-        with_unit(as_given(limit.level), unit),
-        f"{estimate} ({low} to {high})",
-        allowance,
-        limit.outcome or MISSING,
-    ]
+    from mcreport.report.digits import shown
+
+    bias, level = shown(limit.bias, limit.allowable), with_unit(as_given(limit.level), unit)
+    return [level, f"{bias.estimate} ({bias.interval})", bias.allowable, limit.outcome or MISSING]
 
 
 def _rows(analyte: "AnalyteResult") -> Iterator[list[str]]:
