@@ -130,7 +130,6 @@ def mountain(subject: Subject) -> Chart | None:
         "A peak away from zero shows a bias, a broad base poor agreement, a long foot discordant samples.",
         "Censored results are left out." if points.censored.any() else "",
     )
-    alt = (
-        f"Mountain plot with its peak at a difference of {with_unit(significant(median, signed=True), unit)}."
-    )
+    peak = significant(median, signed=True)
+    alt = f"Mountain plot with its peak at {peak + '%' if in_percent else with_unit(peak, unit)}."
     return Chart(sheet, caption, alt)
