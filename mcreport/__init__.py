@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mcreport.errors import InputError, McreportError, NotApplicable
+from mcreport.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from mcreport.api.analysing import analyse
     from mcreport.api.building import build
     from mcreport.api.fitting import fit
 
-__version__ = "0.1.0"
 __all__ = ["InputError", "McreportError", "NotApplicable", "analyse", "build", "fit"]
 
 # Imported on first use, so that `mcreport --help` does not wait for NumPy.

@@ -36,6 +36,8 @@ def as_given(value: float) -> str:
 
 
 def with_unit(number: str, unit: str) -> str:
+    if unit[:2] == "10":
+        unit = f"× {unit}"
     return f"{number} {unit}" if unit else number
 
 

@@ -92,8 +92,8 @@ def _band(decision: Decision) -> Band | None:
         return None
     levels = np.linspace(x.min(), x.max(), 41)
     # Wide ranges are drawn on a log axis, which needs points at the low end too.
-    if x.max() > 10 * x.min() > 0:
-        levels = np.union1d(levels, np.geomspace(x.min(), x.max(), 41))
+    if x.max() > 10 * (lowest := x[x > 0].min(initial=np.inf)):
+        levels = np.union1d(levels, np.geomspace(lowest, x.max(), 41))
     return Band(levels, *decision.fit.bias_band(levels))
 
 

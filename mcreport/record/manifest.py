@@ -10,11 +10,11 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-import mcreport
 from mcreport.analysis.results import FORMAT_VERSION, Results
 from mcreport.errors import InputError
 from mcreport.record.tables import as_json
 from mcreport.study.settings import Study
+from mcreport.version import __version__
 
 MANIFEST = "manifest.json"
 
@@ -30,7 +30,7 @@ def files_in(folder: Path) -> list[str]:
 
 def software_versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
-    return {"mcreport": mcreport.__version__, "python": platform.python_version(), **libraries}
+    return {"mcreport": __version__, "python": platform.python_version(), **libraries}
 
 
 def report_date(study: Study) -> datetime.date:
