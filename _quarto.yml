@@ -4,8 +4,8 @@ project:
   render: [report.qmd]
 
 engine: markdown
-# Quotes and dashes stay as typed, and the document numbers and captions its own figures.
-from: markdown-smart-implicit_figures-auto_identifiers
+# Quotes and dashes stay as typed, and no heading becomes a cross-reference by its name.
+from: markdown-smart-auto_identifiers
 filters:
   - at: pre-ast
     path: style/report.lua
@@ -22,7 +22,6 @@ format:
     html-table-processing: none
   typst:
     template: style/page.typ
-    pdf-standard: a-3b
     shift-heading-level-by: 0
   docx:
     reference-doc: style/reference.docx

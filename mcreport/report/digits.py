@@ -19,19 +19,26 @@ class Shown:
     allowable: str
 
 
-def decimals(value: Estimate, allowable: float | None = None) -> int:
+def _sizes(value: Estimate) -> list[float]:
+    return [abs(number) for number in (value.estimate, value.low, value.high) if math.isfinite(number)]
+
+
+def _usual_decimals(value: Estimate, allowable: float | None) -> int:
     """Two significant digits of the interval's half-width or of the allowance, whichever is finer.
 
-    More are added until whatever lies beyond the allowance is seen to, and an interval that
-    excludes zero is seen to. A half-width counts for no less than a hundredth of the allowance.
+    A half-width counts for no less than a hundredth of the allowance.
     """
-    numbers = [abs(number) for number in (value.estimate, value.low, value.high) if math.isfinite(number)]
-    scale = max([*numbers, allowable or 0.0])
+    scale = max([*_sizes(value), allowable or 0.0])
     half_width = (value.high - value.low) / 2
     if not _NOISE * scale < half_width < math.inf:
         half_width = allowable or scale / 100
-    places = decimals_for(min(max(half_width, allowable / 100), allowable) if allowable else half_width, 2)
-    apart = [(number, allowable) for number in numbers if allowable]
+    return decimals_for(min(max(half_width, allowable / 100), allowable) if allowable else half_width, 2)
+
+
+def _honest_decimals(value: Estimate, allowable: float | None, places: int) -> int:
+    """Adds decimals until whatever lies beyond the allowance, or clear of zero, is seen to."""
+    scale = allowable or max(_sizes(value), default=0.0)
+    apart = [(size, allowable) for size in _sizes(value) if allowable]
     apart += [(value.low, 0.0), (-value.high, 0.0)]
     apart = [(upper, lower) for upper, lower in apart if upper - lower > _NOISE * scale]
     while any(round(float(upper), places) <= round(float(lower), places) for upper, lower in apart):
@@ -39,8 +46,16 @@ def decimals(value: Estimate, allowable: float | None = None) -> int:
     return places
 
 
-def shown(value: Estimate, allowable: float | None = None, *, signed: bool = True, suffix: str = "") -> Shown:
-    places = decimals(value, allowable)
+def shown(
+    value: Estimate,
+    allowable: float | None = None,
+    *,
+    like: Estimate | None = None,
+    signed: bool = True,
+    suffix: str = "",
+) -> Shown:
+    """`like` is the estimate that sets the decimals of a column."""
+    places = _honest_decimals(value, allowable, _usual_decimals(like or value, allowable))
 
     def text(number: float) -> str:
         return fixed(number, places, signed=signed) + (suffix if math.isfinite(number) else "")

@@ -73,8 +73,9 @@ def compose(
         date=date.isoformat(),
         versions=versions,
     )
+    # Not `title` or `pagetitle`: Quarto reads those a second time, unescaped, and expands shortcodes in them.
     variables = {
-        "pagetitle": one_line(study.title) or "Method comparison",
+        "report-title": one_line(study.title) or "Method comparison",
         "page-footer": one_line(" · ".join(filter(None, [date.isoformat(), study.laboratory]))),
         "papersize": study.paper,
     }

@@ -93,6 +93,8 @@ def _with_quarto(program: str, source: Path, outputs: Mapping[str, Path], timest
     environment = {
         "SOURCE_DATE_EPOCH": str(timestamp),
         "TYPST_FONT_PATHS": os.pathsep.join(map(str, font_folders())),
+        # Not in _quarto.yml: without our fonts, PDF/A would refuse a character that no font has.
+        "QUARTO_PDF_STANDARD": "a-3b",
     }
     with ThreadPoolExecutor() as pool:
         jobs = [

@@ -1,7 +1,7 @@
 #import "style/report.typ": *
 
 #show: report.with(
-  title: [$pagetitle$],
+  title: [$report-title$],
   footer: [$page-footer$],
   paper: "$papersize$",
   fonts: json("style/fonts.json"),

@@ -30,7 +30,7 @@ local function block(code) return pandoc.RawBlock("typst", code) end
 
 local typst_inlines = {
   Str = function(word)
-    if utf8.len(word.text) > LONG_WORD then return inline("#unbroken(" .. literal(word.text) .. ");") end
+    if utf8.len(word.text) > LONG_WORD then return inline("#long-word(" .. literal(word.text) .. ");") end
     if word.text:find("%A") then return inline("#" .. literal(word.text) .. ";") end
   end,
   Span = function(span)
@@ -75,7 +75,7 @@ local function to_typst(document)
     if kind_of(div) == "figure" then return div:walk({ Image = typst_picture }) end
   end
   document.blocks = document.blocks:walk({ Div = pictures }):walk(typst_inlines):walk({ Div = typst_div })
-  for _, key in ipairs({ "pagetitle", "page-footer" }) do
+  for _, key in ipairs({ "report-title", "page-footer" }) do
     document.meta[key] = pandoc.Inlines({ inline("#" .. literal(pandoc.utils.stringify(document.meta[key]))) })
   end
   return document

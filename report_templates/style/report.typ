@@ -32,7 +32,7 @@
     },
   )
   show heading: set text(fill: accent)
-  show heading.where(level: 1): set text(size: 16pt)
+  show heading.where(level: 1): set text(size: 15pt)
   show heading.where(level: 1): set block(above: 0pt, below: 9pt)
   show heading.where(level: 1): set par(leading: 0.45em)
   show heading.where(level: 2): set text(size: 11pt)
@@ -44,8 +44,11 @@
   body
 }
 
-// Lets a long ID wrap without adding a character to it.
-#let unbroken(word) = word.clusters().join(box())
+// Lets a long ID wrap without adding a character to it. The outer box keeps a word whole where it fits.
+#let long-word(word) = {
+  let letters = word.clusters()
+  if letters.len() > 70 { letters.join(box()) } else { box(letters.join(box())) }
+}
 
 #let verdict(tone, body) = block(
   width: 100%,
@@ -76,8 +79,8 @@
   block(sticky: true, body)
 } else if kind == "figure" {
   block(breakable: false, width: 100%, above: 11pt, below: 13pt, text(size: 7.4pt, fill: muted, body))
-} else if kind == "references" {
-  text(size: 7.6pt, body)
+} else if kind == "small-print" {
+  text(size: 7.7pt, body)
 } else if kind == "sign-off" {
   block(breakable: false, above: 16pt, body)
 } else if kind == "new-page" {
@@ -93,7 +96,12 @@
 #let ruled(widths, aligns, head, rows, padding) = table(
   columns: widths.map(share => share * 1fr),
   align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
-  inset: (_, y) => (x: 4pt, y: if y == 0 { 4pt } else { padding }),
+  inset: (x, y) => (
+    // Words that follow a column of numbers need more room.
+    left: if x > 0 and aligns.at(x) == left and aligns.at(x - 1) == right { 2.5 * padding } else { 4pt },
+    right: 4pt,
+    y: if y == 0 { 4pt } else { padding },
+  ),
   fill: (_, y) => if y == 0 { rgb("#edf1f5") },
   stroke: (_, y) => (bottom: if y == 0 { 0.6pt + accent } else { hairline }),
   table.header(..head.map(cell => text(size: 0.94em, weight: "bold", fill: accent, cell))),
@@ -103,7 +111,8 @@
 #let data-table(kind, widths, aligns, head, rows) = {
   set text(size: if kind == "listing" { 6.8pt } else { 7.7pt })
   set par(leading: 0.5em)
-  set table.cell(breakable: kind == "remarks")
+  // A row stays on one page, except where a user's text could make it taller than that.
+  set table.cell(breakable: kind in ("remarks", "long-listing"))
   if kind == "listing" {
     // Narrow rows go side by side, in blocks short enough to be read in order.
     for chunk in rows.chunks(40) {
@@ -112,7 +121,7 @@
       block(breakable: false, grid(columns: (1fr, 1fr), column-gutter: 12pt, ..tables))
     }
   } else {
-    let padding = if kind == "signatures" { 10pt } else { 4pt }
+    let padding = if kind == "signatures" { 9pt } else { 4pt }
     ruled(widths, aligns, head, rows, padding)
   }
 }

@@ -46,7 +46,7 @@ def _literal(text: str) -> str:
 def _text(text: str) -> str:
     parts = enumerate(_LONG_WORD.split(text))
     return "".join(
-        f"#unbroken({_literal(part)});" if at % 2 else f"#{_literal(part)};" for at, part in parts if part
+        f"#long-word({_literal(part)});" if at % 2 else f"#{_literal(part)};" for at, part in parts if part
     )
 
 
@@ -65,8 +65,8 @@ def _code(node: Node) -> str:
         case "code_inline" | "code_block" | "fence":
             return f"#raw({_literal(node.content)});"
         case "image":
-            alt = plain_text(node.to_tokens()[0])
-            return f"#picture({_literal(str(node.attrs['src']))}, {_literal(alt)}, {node.attrs.get('width', '6in')});"
+            path, alt = _literal(str(node.attrs["src"])), _literal(plain_text(node.to_tokens()[0]))
+            return f"#picture({path}, {alt}, {node.attrs.get('width', '6in')});"
         case "paragraph":
             return _all(node.children) + ("" if node.hidden else "\n\n")
         case "heading":

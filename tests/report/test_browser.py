@@ -1,0 +1,48 @@
+"""The HTML report in Chromium."""
+
+import os
+import shutil
+
+import pytest
+
+import mcreport
+from tests.report.documents import ENGINES, rendered
+from tests.studies import EXAMPLES
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
+
+OFF_SCREEN = """selector => [...document.querySelectorAll(selector)]
+    .filter(element => element.getBoundingClientRect().right > innerWidth)
+    .map(element => element.innerText)"""
+SMALLEST_TYPE = """Math.min(...[...document.querySelectorAll('p, td, li, span')]
+    .map(element => parseFloat(getComputedStyle(element).fontSize)))"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, chromium_sandbox=not as_root)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_page_is_self_contained_and_readable_on_a_phone(browser, engine, tmp_path):
+    report = rendered(mcreport.analyse(EXAMPLES / "failing"), tmp_path / "report", engine, ["html"])
+    address = (report / "report.html").rename(tmp_path / "alone.html").as_uri()
+    page = browser.new_page()
+    requests, complaints = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    page.goto(address)
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert complaints == []
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 7
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(OFF_SCREEN, "h1, p, .mc-table td, .mc-good, .mc-doubt, .mc-bad") == []
+        assert page.evaluate(SMALLEST_TYPE) >= 11
