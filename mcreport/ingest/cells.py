@@ -2,18 +2,18 @@
 
 import math
 import re
-import unicodedata
-from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Readings
+from mcreport.ingest.units import is_unit
 
 # Analysers and statistics packages write 9.99E+99, 9.9E+37 and the like for a failed measurement.
 FAILURE_CODE = 9e37
+# Leads the text of a cell that its workbook or frame holds as a number, so has no decimal mark to decide.
+STORED_NUMBER = "\x1f"
 
 _BELOW = r"<=|=<|<|≤|≦|⩽|less than|below|lt"
 _ABOVE = r">=|=>|>|≥|≧|⩾|greater than|more than|above|gt"
@@ -21,7 +21,7 @@ _SIGN = rf"(?:(?P<below>{_BELOW})|(?P<above>{_ABOVE}))"
 _FLAG = r"hh?|ll?|hi|lo|high|low|n|a|crit|critical|[*!↑↓]{1,2}"
 _RESULT = re.compile(
     rf"=? ?{_SIGN}? ?(?P<number>[-+]? ?[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?(?:e[-+]?[0-9]{{1,3}})?)"
-    rf" ?(?P<unit>.*?) ?(?:(?<![a-zμ/])[(\[]?(?:{_FLAG})[)\]]?\*?)?",
+    rf" ?(?P<unit>.*?) ?(?:(?<![a-zμµ/])[(\[]?(?:{_FLAG})[)\]]?\*?)?",
     re.IGNORECASE,
 )
 _NUMBER = {
@@ -37,14 +37,19 @@ _UNSTATED_LIMIT = re.compile(
     r"|bl[qd]|bloq|blod|bdl|bql|tnd)|(?P<over>al[qd]|aloq)",
     re.IGNORECASE,
 )
-_NO_RESULT = re.compile(
-    r"[-+*?#._/x ]+|\*+[0-9.]+|#[a-z/0_]+[!?]?|err ?:? ?[0-9]*|n[./]? ?[arstv]\.?|nan|nat|<na>|null|none|nil"
-    r"|qns|tnp|dnr|ins|insuff\.?|insufficient(?: sample| volume)?|quantity not sufficient|short(?: sample)?"
+_FAILURE = (
+    r"qns|tnp|dnr|ins|insuff\.?|insufficient(?: sample| volume)?|quantity not sufficient|short(?: sample)?"
     r"|no (?:result|sample|value|data)|not (?:done|run|tested|measured|available|performed)|missing|pending"
-    r"|error|fail(?:ed)?|invalid|cancell?ed|rejected|clot(?:ted)?|ha?emoly[sz](?:ed|is)|lipa?emic|icteric",
+    r"|error|fail(?:ed)?|invalid|cancell?ed|rejected|clot(?:ted)?|ha?emoly[sz](?:ed|is)|lipa?emic|icteric"
+)
+FAILURE = re.compile(_FAILURE, re.IGNORECASE)
+_NO_RESULT = re.compile(
+    r"[-+*?#._/ ]+|xx+|\*+[0-9.]+|#[a-z/0_]+[!?]?|err ?:? ?[0-9]*|n[./]? ?[arstv]\.?|nan|nat|<na>|null|none"
+    rf"|\\n|{_FAILURE}",
     re.IGNORECASE,
 )
-_TYPOGRAPHY = str.maketrans("−–—‐’`", "----''", "\u200b\u200e\u200f\ufeff")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_TYPOGRAPHY = str.maketrans("−–—‐‑’", "-----'", "\u200b\u200e\u200f\u2060\ufeff") | _FULL_WIDTH
 
 
 class Cell(NamedTuple):
@@ -61,10 +66,19 @@ NO_RESULT = Cell(math.nan)
 def tidy(text: str) -> str:
     """Text without stray spaces, typographic dashes, or the marks that keep a spreadsheet cell as text."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
+        text = text.translate(_TYPOGRAPHY)
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
     return " ".join(text.split()).removeprefix("'")
+
+
+def cell_text(value: Any) -> str:
+    """A workbook's or a frame's cell as text. Dates come out in ISO form, which no number resembles."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float | int | np.number) and not isinstance(value, bool):
+        return STORED_NUMBER + str(value).removesuffix(".0") if math.isfinite(value) else str(value)
+    return str(value)
 
 
 def parse_number(text: str, decimal: str) -> float | None:
@@ -79,13 +93,13 @@ def parse_number(text: str, decimal: str) -> float | None:
 
 
 def parse_cell(text: str, decimal: str) -> Cell | None:
-    """What a cell says, or None if that is not known. Whatever follows the number is offered as its unit."""
+    """What a cell says, or None if that is not known."""
     text = tidy(text)
     if len(text) > 80:
         return None
     if match := _RESULT.fullmatch(text):
         value = parse_number(match["number"], decimal)
-        if value is None:
+        if value is None or (match["unit"] and not is_unit(match["unit"])):
             return None
         side = -1 if match["below"] else 1 if match["above"] else 0
         return Cell(value, side, match["unit"]) if abs(value) < FAILURE_CODE else NO_RESULT
@@ -96,10 +110,10 @@ def parse_cell(text: str, decimal: str) -> Cell | None:
     return None
 
 
-def by_distinct(texts: Sequence[Any], convert: Callable[[Any], Any], dtype: Any) -> NDArray[Any]:
-    """`convert` applied to every text, but called once for each distinct one."""
-    converted = {text: convert(text) for text in set(texts)}
-    return np.fromiter(map(converted.__getitem__, texts), dtype, len(texts))
+def is_result(text: str) -> bool:
+    """Whether a cell is a number or a limit under either decimal mark, as opposed to a label or a gap."""
+    cell = parse_cell(text, ".") or parse_cell(text, ",")
+    return cell is not None and (cell.side != 0 or not math.isnan(cell.value))
 
 
 def read_values(values: Any, label: str) -> Readings:

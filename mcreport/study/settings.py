@@ -32,14 +32,20 @@ class People(Section):
 
 
 class DataSettings(Section):
-    """Where the results are. `files` are relative to the study file."""
+    """Where the results are. `files` are relative to the study file.
+
+    `sample`, `analyte`, `x` and `y` are column headings. `repeats` says what rows with one sample ID are.
+    """
 
     files: tuple[str, ...] = ()
     sheet: str | None = None
     sample: str | None = None
+    analyte: str | None = None
     x: str | None = None
     y: str | None = None
     decimal: Literal[".", ","] | None = None
+    repeats: Literal["first", "last", "replicates", "separate"] | None = None
+    keep_controls: bool = False
 
 
 class Method(Section):

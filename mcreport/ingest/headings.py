@@ -1,0 +1,172 @@
+"""What a column's heading says about it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+from mcreport.ingest.units import split_unit
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Negative for the comparative method. The weaker words yield in "Reference test" and "Previous, Current".
+_ROLES = {
+    **dict.fromkeys(_words("old reference ref comparative comparator comparison predicate previous"), -2),
+    **dict.fromkeys(_words("existing established incumbent gold ancien referenz"), -2),
+    **dict.fromkeys(_words("current comp x"), -1),
+    **dict.fromkeys(_words("test y"), 1),
+    **dict.fromkeys(_words("new candidate cand evaluation proposed trial nouveau"), 2),
+}
+_NUMBERING = _words("id ids no nr num number # code barcode accession acc sid identifier seq sequence index")
+_SPECIMEN = _words("sample samples specimen spec tube lab probe proben echantillon muestra campione amostra")
+_SAMPLE = (
+    _NUMBERING | _SPECIMEN | _words("sampleid sampleno specimenid labno probennummer n s obs pair label")
+)
+_PERSONAL = _words(
+    "name names surname forename firstname lastname initials patient patients pat pid mrn nhs chi ssn dob "
+    "birth born hospital medical record subject donor participant person nom prenom nombre vorname nachname"
+)
+_ANALYTE = _words("analyte analytes analyt measurand test tests assay parameter component analysis analyse")
+_CONTEXT = _words(
+    "date time timestamp datum age sex gender year operator tech technician rack position pos cup dilution "
+    "comment comments note notes remark remarks range limit limits interval weight row unnamed type"
+)
+_CONTEXT_ALONE = _words("day run lot batch site period level group order visit week month ward dose")
+_TIMED_TESTS = _words("prothrombin thromboplastin thrombin clotting bleeding")
+_DERIVED = _words("diff difference delta bias ratio residual cv recovery deviation error tea allowable")
+_AVERAGE = _words("mean average avg median")
+_FLAG = _words("flag flags qualifier qual sign modifier censored censor cens censoring alarm")
+_SD = _words("sd se stdev sem")
+_UNIT = _words("unit units uom einheit unite")
+_REPLICATE = _words("rep replicate repl repeat duplicate dup")
+_GENERIC = _words("result results value values method analyser analyzer instrument system assay lot conc of")
+_NUMBERED = re.compile(
+    r"(.*?[^\W\d_].*?)[ _.#(-]*(?:(?:rep(?:licate)?|run|dup)[ _.#-]*)?(?<!\d)(\d\d?)\)?", re.I
+)
+_WORD = re.compile(r"[^\W\d_]+|\d+|#")
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`text` is the heading as written, and `name` is that without its `unit`."""
+
+    column: int
+    text: str
+    name: str
+    unit: str
+
+    @classmethod
+    def parse(cls, column: int, text: str, unit: str = "") -> "Heading":
+        name, own_unit = split_unit(text[:200])
+        return cls(column, text, name, unit or own_unit)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", self.name))
+        return tuple(_WORD.findall(_CAMEL_CASE.sub(" ", plain).casefold()))
+
+    def _has(self, vocabulary: frozenset[str]) -> bool:
+        return not vocabulary.isdisjoint(self.words)
+
+    def _is_only(self, vocabulary: frozenset[str]) -> bool:
+        return bool(self.words) and vocabulary.issuperset(self.words)
+
+    @cached_property
+    def role(self) -> int:
+        """Below 0 for the comparative method and above for the candidate; ±3 for plain x and y."""
+        if self.replicate[0].casefold() in ("x", "y"):
+            return 3 if self.replicate[0].casefold() == "y" else -3
+        roles = {_ROLES[word] for word in self.words if word in _ROLES}
+        if {-2, 2} <= roles:
+            return 0
+        return max(sorted(roles), key=abs, default=0)
+
+    @cached_property
+    def replicate(self) -> tuple[str, int]:
+        """`Old rep 2` as `Old` and 2. The number is 0 where there is none."""
+        match = _NUMBERED.fullmatch(self.name)
+        return (match[1], int(match[2])) if match else (self.name, 0)
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """The words that tie `Old result`, `Old flag` and `Old SD` together."""
+        return tuple(word for word in self.words if word not in _FLAG | _SD | _UNIT | _GENERIC)
+
+    @property
+    def sample_rank(self) -> int:
+        """How surely this heads the sample IDs: 0 for not at all."""
+        if not self._is_only(_SAMPLE):
+            return 0
+        specific = self._has(_SPECIMEN | {"sampleid", "specimenid", "barcode", "accession", "sid"})
+        return 1 + 2 * specific + self._has(_words("id sampleid specimenid barcode accession sid"))
+
+    @property
+    def is_personal(self) -> bool:
+        # "PT" alone is the prothrombin time.
+        patient = "patient" in "".join(self.words) or ("pt" in self.words and self._has(_NUMBERING))
+        return (patient or self._has(_PERSONAL)) and not self.is_analyte
+
+    @property
+    def is_analyte(self) -> bool:
+        return self._has(_ANALYTE) and self._is_only(_ANALYTE | {"name", "code", "id"})
+
+    @property
+    def is_flag(self) -> bool:
+        return self._has(_FLAG)
+
+    @property
+    def is_censoring(self) -> bool:
+        return any(word.startswith("cens") for word in self.words)
+
+    @property
+    def is_sd(self) -> bool:
+        return self._has(_SD) and self.words[0] != "sd"
+
+    @property
+    def is_unit(self) -> bool:
+        return self._has(_UNIT) and not self._has(_GENERIC - {"result"})
+
+    @property
+    def is_replicate_number(self) -> bool:
+        return self._has(_words("rep replicate repl")) and self._is_only(_REPLICATE | _NUMBERING)
+
+    @property
+    def is_sample_type(self) -> bool:
+        kinds = _words("type kind category class")
+        return self._has(kinds) and self._is_only(kinds | _SPECIMEN | {"record", "result"})
+
+    @property
+    def is_average(self) -> bool:
+        return self._has(_AVERAGE)
+
+    @property
+    def may_hold_results(self) -> bool:
+        """False for identifiers, context, and figures worked out from the results."""
+        return not (
+            not self.words
+            or self.sample_rank
+            or self.words[-1] in _NUMBERING
+            or (self.is_personal and not self.role and not self._has(_GENERIC))
+            or (self._has(_CONTEXT) and not self.unit and not self._has(_TIMED_TESTS))
+            or self._has(_DERIVED)
+            or self._is_only(_CONTEXT_ALONE)
+            or {"x", "y"} <= set(self.words)
+            or {"old", "new"} <= set(self.words)
+            or self.is_flag
+            or self.is_sd
+            or self.is_unit
+            or self.is_replicate_number
+        )
+
+
+def shared_name(x: str, y: str) -> str:
+    """`Glucose` from `Glucose old` and `Glucose new`."""
+    x_words, y_words = (re.findall(r"[^\s_(),.]*[^\W_]", _CAMEL_CASE.sub(" ", label)) for label in (x, y))
+    others = (
+        {word.casefold() for word in y_words} - _GENERIC - _ROLES.keys() - _AVERAGE - _SPECIMEN - _REPLICATE
+    )
+    return " ".join(word for word in x_words if word.casefold() in others and not word.isdigit())

@@ -1,0 +1,56 @@
+"""Several results for one sample, in columns or in repeated rows, as one."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcreport.ingest.dataset import Readings
+
+
+def averaged(
+    values: NDArray[np.float64], sides: NDArray[np.int8], sd: NDArray[np.float64] | None
+) -> Readings:
+    """The mean of each row of replicates, gaps left out.
+
+    With a limit in place of a result the mean is a bound: <0.5 and 0.7 average to <0.6. Dropping the
+    censored replicate instead would bias the mean away from the limit. A set with limits on both sides
+    has no bound, and so no result. Censored replicates say nothing of imprecision, so are NaN in
+    `replicates`.
+    """
+    if values.shape[1] == 1:
+        return Readings(values[:, 0], sides[:, 0], None, sd)
+    count = np.sum(~np.isnan(values), axis=1)
+    below, above = (sides < 0).any(axis=1), (sides > 0).any(axis=1)
+    # About the largest, so that equal replicates give back exactly their value.
+    origin = np.fmax.reduce(values, axis=1)
+    mean = origin + np.nansum(values - origin[:, None], axis=1) / np.maximum(count, 1)
+    mean[below & above] = np.nan
+    side = np.subtract(above, below, dtype=np.int8)
+    return Readings(mean, side, np.where(sides == 0, values, np.nan), sd)
+
+
+def merged(
+    values: NDArray[np.float64],
+    sides: NDArray[np.int8],
+    sd: NDArray[np.float64] | None,
+    members: NDArray[np.intp],
+    rule: str,
+) -> Readings:
+    """One method's readings, where `members` has a row of positions for each sample, padded with −1.
+
+    `first` and `last` pick among the rows where this method has a result, as a rerun is often on
+    one analyser only.
+    """
+    present = (members >= 0) & ~np.isnan(np.fmax.reduce(values, axis=1))[members]
+    if rule == "replicates":
+        if sd is not None:
+            squares = np.where(present, sd[members] ** 2, 0).sum(axis=1)
+            sd = np.where(present.any(axis=1), np.sqrt(squares) / np.maximum(present.sum(axis=1), 1), np.nan)
+        return averaged(
+            np.where(present[..., None], values[members], np.nan).reshape(len(members), -1),
+            (sides[members] * present[..., None]).reshape(len(members), -1),
+            sd,
+        )
+    order = np.arange(members.shape[1])
+    place = present.argmax(axis=1) if rule == "first" else (present * order).argmax(axis=1)
+    picked = members[np.arange(len(members)), place]
+    return averaged(values[picked], sides[picked], None if sd is None else sd[picked])

@@ -1,0 +1,244 @@
+"""What each row of a table is: a sample, a control, or no sample at all."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcreport.errors import InputError
+from mcreport.ingest import limits
+from mcreport.ingest.cells import STORED_NUMBER, is_result, parse_cell, tidy
+from mcreport.ingest.columns import Layout, holds_results
+from mcreport.ingest.headings import Heading
+from mcreport.ingest.table import Table
+
+_STATISTIC = (
+    r"means?|averages?|avg|median|s\.?d\.?|st(?:an)?d?(?:ard)?\.? ?(?:dev(?:iation)?|err(?:or)?)(?:\.[sp]?)?"
+    r"|sem?|cv|rsd|variance|min(?:imum)?|max(?:imum)?|range|count|sum|totals?|subtotal|slope|intercept|bias"
+    r"|correlation|r\^?[2²]|n|r|summary|statistics|mittelwert|mw|summe|moyenne|media|promedio|[ée]cart.type"
+)
+_SUMMARY = re.compile(
+    rf"(?:(?:grand|overall|column|%) ?)?(?:{_STATISTIC})(?: (?:values?|results?|diff\w*|of .*|[xy]))?"
+    r"(?: ?\(.*\))?[ %:=.]*",
+    re.IGNORECASE,
+)
+_CONTROL = re.compile(
+    r"(?:(?:low|high|mid|normal|abnormal|pos\w*|neg\w*|level ?\d|l\d|bio-?rad|quality|reagent|water)[-_ ]*)?"
+    r"(?:i?qc[lmhn]?|ctrl|ctl|(?:preci)?controls?|kontrolle|contr[oô]le|cal|calib\w*|std|standard|blank"
+    r"|liquichek|lyphochek|multiqual|precinorm|precipath)(?:low|high)?(?![a-z])(?![-_ ]?\d{5})",
+    re.IGNORECASE,
+)
+_PERSON = re.compile(r"[^\W\d_][^\W\d_'-]*(?:[-'.,^ ]+[^\W\d_]+)+\.?|[^\W\d_]{4,}")
+_FOOT_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class SampleRows:
+    """The rows that are samples, by position in the table. `ids` is empty for each where there are none."""
+
+    rows: NDArray[np.intp]
+    ids: list[str]
+    private: bool
+    control: NDArray[np.bool_]
+    notes: list[str]
+
+
+def tidied(texts: list[str]) -> list[str]:
+    """`tidy` for a column, which mostly needs nothing done."""
+    joined = "\0".join(texts).replace(STORED_NUMBER, "")
+    if joined.isascii() and not re.search(r"""[\s'"]""", joined):
+        return joined.split("\0") if texts else []
+    known = {text: tidy(text) for text in set(texts)}
+    return list(map(known.__getitem__, texts))
+
+
+def sample_rows(table: Table, layout: Layout, keep_controls: bool) -> SampleRows:
+    results = [table.column(heading) for heading in layout.results]
+    ids = tidied(table.column(layout.sample)) if layout.sample else [""] * len(table.numbers)
+    labels = _labels(table, layout, ids)
+    aside = _repeated_headers(table, layout, results) | _summaries(labels, results, bool(layout.sample))
+    aside |= _unlabelled_summary(table, layout, labels, results, aside)
+    keep = np.ones(len(ids), bool)
+    keep[list(aside)] = False
+    rows = np.flatnonzero(keep)
+    notes = _check_lengths(table, layout, rows)
+    if aside:
+        notes.append(f"Summary or text in {table.row_list(sorted(aside))} was not read as a sample.")
+    control = np.zeros(len(ids), bool)
+    if not keep_controls:
+        kinds = [tidied(table.column(heading)) for heading in table.headings if heading.is_sample_type]
+        for texts in (labels, *kinds):
+            if found := set(filter(_CONTROL.match, set(texts))):
+                control |= np.fromiter(map(found.__contains__, texts), bool, len(texts))
+    ids = list(compress(ids, keep.tolist()))
+    head = [
+        text for text, is_control in zip(ids[:200], control[rows], strict=False) if text and not is_control
+    ]
+    named = 2 * sum(map(bool, map(_PERSON.fullmatch, head))) > len(head)
+    private = layout.sample is not None and (layout.sample.is_personal or named)
+    return SampleRows(rows, ids, private, control[rows], notes)
+
+
+def _labels(table: Table, layout: Layout, ids: list[str]) -> list[str]:
+    """Each row's ID or, failing that, its first text: people type "Mean" wherever there is room."""
+    labels = ids
+    for heading in table.headings[: layout.results[0].column + 1]:
+        if not all(labels) and heading not in (layout.sample, layout.analyte):
+            texts = tidied(table.column(heading))
+            words = {text for text in set(texts) if text[:1].isalpha() or text[:1] in "#%*=-"}
+            if heading in layout.results:
+                words = {text for text in words if parse_cell(text, ".") is None and not is_result(text)}
+            labels = [
+                label or (text if text in words else "") for label, text in zip(labels, texts, strict=True)
+            ]
+    if layout.analyte and not all(labels):
+        texts = tidied(table.column(layout.analyte))
+        words = (
+            {text for text in set(texts) if len(text) > 2 and _SUMMARY.fullmatch(text)} if any(ids) else set()
+        )
+        labels = [label or (text if text in words else "") for label, text in zip(labels, texts, strict=True)]
+    return labels
+
+
+def _repeated_headers(table: Table, layout: Layout, results: list[list[str]]) -> set[int]:
+    """The header again, as at a page break. Under a title of its own it starts another table."""
+    x, y = layout.results[0].text, layout.results[-1].text
+    if is_result(x) or x not in results[0]:
+        return set()
+    rows = {row for row, text in enumerate(results[0]) if text == x and tidy(results[-1][row]) == y}
+    for row in sorted(rows):
+        above = [table.column(heading)[row - 1] for heading in table.headings[:1]]
+        titled = row > 0 and not any(texts[row - 1].strip() for texts in results[1:])
+        if titled and not layout.analyte and not re.search(r"\d", above[0]):
+            raise InputError(
+                f"{table.place}, row {table.numbers[row]}: a second table starts here. Make one table, "
+                "with an 'analyte' column if the tables are for different analytes."
+            )
+    return rows
+
+
+def _shape(label: str) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", label))
+
+
+def _summaries(labels: list[str], results: list[list[str]], has_ids: bool) -> set[int]:
+    """Rows labelled as statistics, comment lines, and the text that closes a file."""
+    distinct = set(labels)
+    # N and R are samples where the samples are lettered.
+    lettered = sum(len(label) == 1 and label.isalpha() for label in set(labels[:50])) > 3
+    words = {label for label in filter(_SUMMARY.fullmatch, distinct) if len(label) > 2 or not lettered}
+    prose = {label for label in distinct if label.count(" ") > 1 or label[:1] == "#"} - words
+    rows = set()
+    if words or prose:
+        rows = {
+            row
+            for row, label in enumerate(labels)
+            if label in words or (label in prose and not any(texts[row].strip() for texts in results[1:]))
+            if label in words or not is_result(results[0][row])
+        }
+    foot = range(max(0, len(labels) - _FOOT_ROWS), len(labels))
+    measured = (row for row in range(len(labels)) if row not in rows and is_result(results[-1][row]))
+    shapes = {
+        _shape(labels[row])
+        for row, _ in zip(measured, range(min(200, max(1, len(labels) // 2))), strict=False)
+    }
+    closing: list[int] = []
+    for row in reversed(foot):
+        label = labels[row]
+        like_a_sample = _shape(label) in shapes or (has_ids and " " not in label and re.search(r"\d", label))
+        if row in rows:
+            # Whatever follows a statistic at the foot, and has no sample's ID, is another statistic.
+            rows.update(closing)
+        elif like_a_sample or _CONTROL.match(label):
+            break
+        elif not closing and label and all(_is_text(texts[row]) for texts in results):
+            rows.add(row)
+        else:
+            closing.append(row)
+    return rows
+
+
+def _is_text(text: str) -> bool:
+    return not text.strip() or (parse_cell(text, ".") is None and not is_result(text))
+
+
+def _unlabelled_summary(
+    table: Table, layout: Layout, labels: list[str], results: list[list[str]], aside: set[int]
+) -> set[int]:
+    """Rows with no label at the foot, from one that holds the mean or the sum of the columns above it."""
+    for row in range(max(3, len(labels) - 6), len(labels)):
+        apart = table.numbers[row] > table.numbers[row - 1] + 1 or (layout.sample and labels[row - 1])
+        if apart and not any(labels[row:]) and all(_totals(texts, row, aside) for texts in results):
+            return set(range(row, len(labels)))
+    return set()
+
+
+def _totals(texts: list[str], row: int, aside: set[int]) -> bool:
+    def number(text: str) -> float:
+        cell = parse_cell(text, ".") or parse_cell(text, ",")
+        return cell.value if cell and not cell.side else np.nan
+
+    known = {text: number(text) for text in set(texts[: row + 1])}
+    above = np.array([known[text] for at, text in enumerate(texts[:row]) if at not in aside])
+    above = above[~np.isnan(above)]
+    decimals = len(re.split("[.,]", tidy(texts[row]) + ".")[1])
+    tolerance = 0.5 * 10.0 ** -min(decimals, 9)
+    return len(above) > 2 and any(
+        abs(known[texts[row]] - each) <= tolerance for each in (above.mean(), above.sum())
+    )
+
+
+def _check_lengths(table: Table, layout: Layout, rows: NDArray[np.intp]) -> list[str]:
+    """Refuse a row with too few or too many cells if a neighbour's number could have slid into a result."""
+    lengths = table.lengths[rows]
+    if not rows.size or lengths.min() == lengths.max() >= len(table.headings):
+        return []
+    last = max(heading.column for heading in layout.results)
+    for heading in table.headings[last + 1 : last + 50]:
+        texts = table.column(heading)
+        short = rows[(lengths > last) & (lengths <= heading.column)]
+        complete = rows[lengths > heading.column]
+        if (
+            len(short) < len(complete)
+            and holds_results(table, heading)
+            and all(texts[row] for row in complete)
+        ):
+            for row in short[:1]:
+                raise table.misaligned(table.numbers[row], table.lengths[row])
+        for row in rows[lengths > max(len(table.headings), np.median(lengths))]:
+            if heading.column == last + 1 and is_result(texts[row]):
+                raise table.misaligned(table.numbers[row], table.lengths[row])
+    if (cut := rows[lengths <= last]).size:
+        return [f"The last cells are missing from {table.row_list(cut.tolist())}, and were taken as empty."]
+    return []
+
+
+def analyte_rows(
+    table: Table, heading: Heading | None, rows: NDArray[np.intp]
+) -> dict[str, NDArray[np.intp]]:
+    """Positions within `rows` for each analyte, in order of appearance. Letter case makes no new analyte."""
+    if heading is None:
+        return {"": np.arange(len(rows))}
+    texts = table.column(heading)
+    texts = [texts[row] for row in rows.tolist()]
+    names: dict[str, tuple[int, str]] = {}
+    codes = {}
+    for text in dict.fromkeys(texts):
+        if not (name := tidy(text)):
+            raise table.cell_error(
+                int(rows[texts.index(text)]), heading, "", "leaves the analyte unknown. Name it on every row."
+            )
+        codes[text] = names.setdefault(name.casefold(), (len(names), name))[0]
+        limits.enforce(len(names), limits.MAX_ANALYTES, "analytes", table.place)
+    code = np.fromiter(map(codes.__getitem__, texts), np.int16, len(texts))
+    return {name: np.flatnonzero(code == number) for number, name in names.values()}
+
+
+def refuse_oversize(table: Table, heading: Heading | None) -> None:
+    """Before any cell is parsed. The margin is for rows that turn out not to be samples."""
+    counts = Counter(table.column(heading)).values() if heading else [len(table.numbers)]
+    limits.enforce(len(counts) // 10, limits.MAX_ANALYTES, "analytes", table.place)
+    limits.enforce(max(counts, default=0) - 1000, limits.MAX_PAIRS, "pairs for one analyte", table.place)
