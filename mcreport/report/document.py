@@ -73,7 +73,7 @@ def compose(
         date=date.isoformat(),
         versions=versions,
     )
-    # Not `title` or `pagetitle`: Quarto reads those a second time, unescaped, and expands shortcodes in them.
+    # Not `title`, which Quarto would print a second time. See `page_text` in style/report.lua.
     variables = {
         "report-title": one_line(study.title) or "Method comparison",
         "page-footer": one_line(" · ".join(filter(None, [date.isoformat(), study.laboratory]))),

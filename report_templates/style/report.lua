@@ -75,9 +75,6 @@ local function to_typst(document)
     if kind_of(div) == "figure" then return div:walk({ Image = typst_picture }) end
   end
   document.blocks = document.blocks:walk({ Div = pictures }):walk(typst_inlines):walk({ Div = typst_div })
-  for _, key in ipairs({ "report-title", "page-footer" }) do
-    document.meta[key] = pandoc.Inlines({ inline("#" .. literal(pandoc.utils.stringify(document.meta[key]))) })
-  end
   return document
 end
 
@@ -117,7 +114,7 @@ end
 
 local function docx_span(span)
   local kind = kind_of(span)
-  if not kind then return nil end
+  if not kind or kind == "whole" then return nil end
   span.attributes["custom-style"] = "Mark " .. kind
   return kind == "detail" and { pandoc.LineBreak(), span } or span
 end
@@ -132,7 +129,27 @@ local function docx_image(image)
   return image
 end
 
-if quarto.doc.is_format("typst") then return { { Pandoc = to_typst } } end
-if quarto.doc.is_format("html") then return { { Div = html_div } } end
-if quarto.doc.is_format("docx") then return { { Div = docx_div, Span = docx_span, Image = docx_image } } end
-return {}
+-- Quarto reads metadata a second time, unescaped, and would expand a shortcode in a study's title.
+-- So users' text is written out before then, or removed where no page template needs it.
+
+local function html_text(text)
+  return pandoc.Inlines(pandoc.RawInline("html", (text:gsub("&", "&amp;"):gsub("<", "&lt;"):gsub("{", "&#123;"))))
+end
+
+local function typst_text(text) return pandoc.Inlines(inline("#" .. literal(text))) end
+
+local function page_text(write)
+  return function(meta)
+    for _, key in ipairs({ "report-title", "page-footer" }) do
+      meta[key] = write and write(pandoc.utils.stringify(meta[key] or ""))
+    end
+    return meta
+  end
+end
+
+if quarto.doc.is_format("typst") then return { { Meta = page_text(typst_text), Pandoc = to_typst } } end
+if quarto.doc.is_format("html") then return { { Meta = page_text(html_text), Div = html_div } } end
+if quarto.doc.is_format("docx") then
+  return { { Meta = page_text(), Div = docx_div, Span = docx_span, Image = docx_image } }
+end
+return { { Meta = page_text() } }

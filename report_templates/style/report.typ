@@ -73,6 +73,8 @@
   block(width: 100%, inset: (bottom: 8pt), stroke: (bottom: 1.2pt + accent), text(fill: muted, body))
 } else if kind == "detail" {
   linebreak() + text(size: 0.9em, fill: muted, weight: "regular", body)
+} else if kind == "whole" {
+  box(body)
 } else if kind == "note" {
   block(above: 7pt, text(size: 7.2pt, fill: muted, body))
 } else if kind == "lead" {
@@ -81,6 +83,8 @@
   block(breakable: false, width: 100%, above: 11pt, below: 13pt, text(size: 7.4pt, fill: muted, body))
 } else if kind == "small-print" {
   text(size: 7.7pt, body)
+} else if kind == "together" {
+  block(breakable: false, body)
 } else if kind == "sign-off" {
   block(breakable: false, above: 16pt, body)
 } else if kind == "new-page" {

@@ -44,5 +44,10 @@ def test_the_page_is_self_contained_and_readable_on_a_phone(browser, engine, tmp
     for width in (1280, 360):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.evaluate(OFF_SCREEN, "h1, p, .mc-table td, .mc-good, .mc-doubt, .mc-bad") == []
+        assert (
+            page.evaluate(
+                OFF_SCREEN, "h1, p, img, .mc-table td, .mc-remarks td, .mc-good, .mc-doubt, .mc-bad"
+            )
+            == []
+        )
         assert page.evaluate(SMALLEST_TYPE) >= 11

@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import subprocess
+import zipfile
+from pathlib import Path
 
 import pypdf
 import pytest
@@ -93,6 +95,13 @@ def test_users_text_appears_verbatim(built, engine):
     assert not {"script", "b", "code", "ol", "sup", "sub", "link"} & set(page.tags)
     assert page.parts[page.parts.index(FIELDS["title"]) + 1 :].count(FIELDS["title"]) == 1
     assert pypdf.PdfReader(built(engine) / "report.pdf").metadata.title == FIELDS["title"]
+
+
+@needs_quarto
+def test_no_shortcode_is_expanded_in_the_word_file_s_properties(built):
+    with zipfile.ZipFile(built("quarto") / "report.docx") as archive:
+        properties = archive.read("docProps/core.xml") + archive.read("docProps/custom.xml")
+    assert os.fsencode(Path.home()) not in properties
 
 
 @needs_quarto

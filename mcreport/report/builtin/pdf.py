@@ -27,7 +27,8 @@ def write_pdf(
     values = {key: text if key == "papersize" else f"#{_literal(text)}" for key, text in variables.items()}
     code = fill(source / "style" / "page.typ", {**values, "body": _all(Node(tokens).children)})
     try:
-        pdf = typst.compile(
+        # The stubs want the code and the folders to be of one type; the library does not.
+        pdf = typst.compile(  # type: ignore[call-overload]
             code.encode(),
             root=source,
             font_paths=list(font_folders()),
