@@ -209,7 +209,8 @@ class _Reader:
                 f"{self.table.place}: the results for {name} are in {distinct[0]}, but its unit in the "
                 f"study is {settings.unit}. Give the results, the limits and the allowance in one unit."
             )
-        return next(filter(None, units), "")
+        # In capitals µmol/L starts with a Greek Mu, which would print as if it were MMOL/L.
+        return next(filter(None, units), "").replace("\u039c", "µ")
 
 
 def _why_missing(method: _Method, position: int) -> str:

@@ -29,7 +29,7 @@ def text_rows(data: bytes, place: str) -> tuple[Iterator[list[str]], str]:
     if head and (hint := _EXCEL_HINT.fullmatch(head[0])) and hint[1] in _SEPARATORS:
         separator, head = hint[1], head[1:]
     else:
-        separator = max(_SEPARATORS, key=lambda mark: _results_found(head, mark))
+        separator = max(_SEPARATORS, key=lambda mark: _fit(head, mark))
     return _rows(chain(head, lines), separator, place), separator
 
 
@@ -51,9 +51,11 @@ def _lines(data: bytes, encoding: str, place: str) -> Iterator[str]:
         yield line.strip("\ufeff\x1a")
 
 
-def _results_found(lines: list[str], separator: str) -> int:
+def _fit(lines: list[str], separator: str) -> tuple[int, bool]:
+    """How many results the separator sets free, and whether it splits anything at all."""
     rows = (next(csv.reader([line[:2000]], delimiter=separator, skipinitialspace=True), []) for line in lines)
-    return sum(min(2, sum(map(is_result, row[:50]))) for row in rows if len(row) > 1)
+    split = [row for row in rows if len(row) > 1]
+    return sum(min(2, sum(map(is_result, row[:50]))) for row in split), bool(split)
 
 
 def _rows(lines: Iterator[str], separator: str, place: str) -> Iterator[list[str]]:
