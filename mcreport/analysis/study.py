@@ -19,21 +19,13 @@ def _with_defaults(assay: Assay, method: Method) -> Assay:
     )
 
 
-def _same_unit(one: str, other: str) -> bool:
-    def plain(unit: str) -> str:
-        return "".join(unit.casefold().replace("μ", "u").replace("mcg", "ug").split())
-
-    return plain(one) == plain(other)
+def _method_name(method: Method, label: str, axis: str, role: str) -> str:
+    return method.name or (f"{role} method" if label.lower() == axis else label)
 
 
 def _settings_for(data: AnalyteData, study: Study, overrides: Overrides) -> Analyte:
     named = {name.casefold(): analyte for name, analyte in study.analytes.items()}
     settings = overrides.on_analyte(named.get(data.name.casefold(), Analyte()))
-    if settings.unit and data.unit and not _same_unit(settings.unit, data.unit):
-        raise InputError(
-            f"{data.name} is in {settings.unit} in the study file but in {data.unit} in the data. "
-            "Limits and allowances must be in the unit of the results: correct one of them."
-        )
     if settings.regression:
         valid_interval(settings.regression, settings.interval)
     elif settings.interval:
@@ -64,8 +56,8 @@ def analyse_study(
         progress(f"Analysing {data.name} ({position} of {len(planned)})")
         analytes.append(analyse_analyte(data, settings, study.accept_outcome_c))
     return Results(
-        comparative=study.comparative.name or dataset.x_label,
-        candidate=study.candidate.name or dataset.y_label,
+        comparative=_method_name(study.comparative, dataset.x_label, "x", "Comparative"),
+        candidate=_method_name(study.candidate, dataset.y_label, "y", "Candidate"),
         notes=dataset.notes,
         seed=Options.seed,
         resamples=Options.resamples,
