@@ -19,6 +19,7 @@ _STATISTIC = (
     r"means?|averages?|avg|median|s\.?d\.?|st(?:an)?d?(?:ard)?\.? ?(?:dev(?:iation)?|err(?:or)?)(?:\.[sp]?)?"
     r"|sem?|cv|rsd|variance|min(?:imum)?|max(?:imum)?|range|count|sum|totals?|subtotal|slope|intercept|bias"
     r"|correlation|r\^?[2²]|n|r|summary|statistics|mittelwert|mw|summe|moyenne|media|promedio|[ée]cart.type"
+    r"|x\u0304|x-?bar|ø|σ"
 )
 _SUMMARY = re.compile(
     rf"(?:(?:grand|overall|column|%) ?)?(?:{_STATISTIC})(?: (?:values?|results?|diff\w*|of .*|[xy]))?"

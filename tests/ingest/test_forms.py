@@ -29,6 +29,7 @@ FORMS = {
     "lot numbers as headings": "Sample,4711,4712\n" + BODY,
     "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
     "summary": CLEAN + "\nMean,277.75,233.0\nSD,538,433\nSpread,1,2\nn,5,5\n",
+    "mean as a symbol": CLEAN + "x\u0304,277.75,233.0\n",
     "footer": CLEAN + "Printed by,A Person,today\nEnd of report\n",
     "page break": CLEAN.replace("S3", "Page 2 of 2\n" + HEADER + "S3"),
     "case and spaces": " SAMPLE , X , Y \n" + BODY.replace(",", " , "),
