@@ -1,0 +1,84 @@
+"""Curvature under the profile model, from a regression of the complete pairs' residuals.
+
+Raising the line by δ(T) lowers a standardised residual by √V·δ(T)/sd, so regressing the residuals on
+√V·(1, T, bend(T))/sd is one scoring step towards a curve.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from mcreport.stats.censored.profile import ProfileFit
+from mcreport.stats.censored.residuals import residuals
+from mcreport.stats.fits import TAIL
+from mcreport.stats.pairs import Floats, Pairs
+from mcreport.stats.wald import two_sided_p
+
+
+@dataclass(frozen=True, eq=False)
+class _Step:
+    """A regression in orthonormal terms: a row of terms times `whiten` is a row of weights for `effects`."""
+
+    whiten: Floats
+    effects: Floats
+    scale: float
+    df: int
+    from_s0: Floats
+
+
+def _step(pairs: Pairs, fit: ProfileFit, power: int) -> _Step | None:
+    """The bend is T² if `power` is 2, else T·ln T. None if there are too few levels to show a bend."""
+    found, rows = residuals(pairs, fit.model), pairs.complete
+    level = found.level[rows]
+    if len(np.unique(pairs.x[rows])) < 3:
+        return None
+    terms = _terms(level, fit, power) * (np.sqrt(found.variance) / found.sd)[rows, None]
+    basis, triangle = np.linalg.qr(terms)
+    effects = basis.T @ found.standardised[rows]
+    df = len(level) - 3
+    scale = float(np.linalg.norm(found.standardised[rows] - basis @ effects) / np.sqrt(df))
+    from_s0 = basis.T * (fit.model.s0**2 / fit.model.variance(level)) @ basis
+    return _Step(np.linalg.inv(triangle), effects, scale, df, from_s0)
+
+
+def _terms(level: Floats, fit: ProfileFit, power: int) -> Floats:
+    centre, axis = fit.likelihood.centre, fit.likelihood.axis
+    if power == 2:
+        bend = (level - centre) ** 2
+    else:
+        origin = -axis.shift if axis.low < 0 else 0.0
+        above = np.maximum(level - origin, 0)
+        bend = special.kl_div(above, np.float64(max(centre - origin, axis.shift)))
+    return np.column_stack([fit.heights(level), bend])
+
+
+def curvature_p(pairs: Pairs, fit: ProfileFit) -> float:
+    step = _step(pairs, fit, power=1)
+    return two_sided_p(step.effects[2] / step.scale, step.df) if step else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Parabola:
+    fit: ProfileFit
+    step: _Step | None
+
+    def bias(self, levels: Floats) -> tuple[Floats, Floats, Floats]:
+        model, step = self.fit.model, self.step
+        bias = model.a + (model.b - 1) * levels
+        if step is None:
+            return bias, bias - np.inf, bias + np.inf
+        weights = _terms(levels, self.fit, power=2) @ step.whiten
+        bias = bias + weights @ step.effects
+        squares = weights**2
+        # Over a narrow range, error in the levels makes the line less certain than this regression knows.
+        of_line = np.maximum(squares[:, :2].sum(axis=1), self.fit.variance(self.fit.heights(levels)))
+        df = self.fit.df_of_share((weights @ step.from_s0 * weights).sum(axis=1) / squares.sum(axis=1))
+        half = (
+            special.stdtrit(np.minimum(df, step.df), 1 - TAIL) * step.scale * np.sqrt(of_line + squares[:, 2])
+        )
+        return bias, bias - half, bias + half
+
+
+def fit_parabola(pairs: Pairs, fit: ProfileFit) -> Parabola:
+    return Parabola(fit, _step(pairs, fit, power=2))
