@@ -158,7 +158,10 @@ def test_rank_limits_are_the_defined_ones(method, data):
     result = fit(method, x / 100, y / 100, "analytical")
     assert [result.slope.low, result.slope.high] == list(map(float, ends))
     intercepts = [defined_intercept(x, y, b) / 100 if math.isfinite(b) else -b for b in ends[::-1]]
-    assert [result.intercept.low, result.intercept.high] == pytest.approx(intercepts, abs=1e-10)
+    if method is passing_bablok:
+        assert [result.intercept.low, result.intercept.high] == pytest.approx(intercepts, abs=1e-10)
+    else:
+        assert result.intercept.low - 1e-10 <= intercepts[0] <= intercepts[1] <= result.intercept.high + 1e-10
     assert math.isnan(result.bias_at(1.0).low)
 
 
@@ -189,6 +192,15 @@ def test_the_intercept_interval_follows_the_sign_of_x():
     assert negative.intercept == positive.intercept.scaled(-1)
     assert np.isnan([mixed.intercept.low, mixed.intercept.high]).all()
     assert "both sides of zero" in mixed.notes[0]
+
+
+@pytest.mark.parametrize("method", [passing_bablok_equivariant, theil_sen])
+def test_the_intercept_is_covered_when_most_results_are_low(method):
+    rng = np.random.default_rng(6)
+    studies = ((x, 2 + x + rng.normal(0, 0.1, 40)) for x in rng.lognormal(0, 1.5, (200, 40)))
+    intercepts = [fit(method, x, y, "analytical").intercept for x, y in studies]
+    # 90% is three Monte Carlo errors below 95%.
+    assert np.mean([each.low <= 2 <= each.high for each in intercepts]) >= 0.9
 
 
 def test_the_equivariant_interval_follows_a_change_of_unit_in_y_alone():

@@ -7,6 +7,7 @@ import numpy as np
 from mcreport.stats.fits import Line
 from mcreport.stats.pairs import Floats, Indices
 from mcreport.stats.rank.points import JUST_ABOVE, JUST_BELOW, Cut, Points
+from mcreport.stats.rank.rules import PASSING_BABLOK
 from mcreport.stats.rank.selection import RankedSlopes
 from mcreport.stats.wald import Z
 
@@ -37,7 +38,18 @@ def with_rank_interval(line: Line, points: Points, slopes: RankedSlopes) -> Line
         return Line(line.a, line.b, RankBounds(slope, (np.nan, np.nan)), (BOTH_SIGNS,))
     side = 1 if points.x.max() > 0 else -1
     ends = [points.intercept(b) if np.isfinite(b) else -side * b for b in slope]
-    return Line(line.a, line.b, RankBounds(slope, (min(ends), max(ends))))
+    low, high = sorted(ends)
+    if slopes.rule is not PASSING_BABLOK:
+        # The 1983 limits carry only the slope's error. The median residual has an error of its own.
+        own = _median_half_width(points.y - line.b * points.x)
+        low, high = line.a - np.hypot(line.a - low, own), line.a + np.hypot(high - line.a, own)
+    return Line(line.a, line.b, RankBounds(slope, (low, high)))
+
+
+def _median_half_width(values: Floats) -> float:
+    """Half the sign-test interval, which spans z·√n of the n sorted values."""
+    share = min(0.5, Z / (2 * np.sqrt(len(values))))
+    return float(np.ptp(np.quantile(values, [0.5 - share, 0.5 + share]))) / 2
 
 
 def _slope_bounds(slopes: RankedSlopes) -> tuple[float, float]:
