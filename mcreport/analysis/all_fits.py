@@ -1,6 +1,6 @@
 """Every regression on the same pairs, as a check on the primary one."""
 
-from mcreport.analysis.decision import Decision
+from mcreport.analysis.decision import Decision, read_band
 from mcreport.analysis.outcomes import overall
 from mcreport.analysis.results import FitResult
 from mcreport.errors import NotApplicable
@@ -11,9 +11,9 @@ from mcreport.stats.methods import INTERVALS, METHODS, fit_pairs
 def _fit(decision: Decision, name: str) -> Fit:
     evidence, method = decision.evidence, METHODS[name]
     if name == decision.choice.method:
-        if decision.fit is None:
-            raise NotApplicable(decision.refusal)
-        return decision.fit
+        if decision.estimates.fit is None:
+            raise NotApplicable(decision.estimates.refusal)
+        return decision.estimates.fit
     if method.takes_censored and not evidence.censored:
         raise NotApplicable("No result is censored.")
     pairs = evidence.pairs if method.takes_censored else evidence.pairs.take(evidence.pairs.complete)
@@ -29,7 +29,7 @@ def fit_all(decision: Decision) -> tuple[dict[str, FitResult], dict[str, str]]:
         except NotApplicable as refusal:
             not_fitted[name] = str(refusal)
             continue
-        readings = [criterion.read(fit.bias_at(criterion.level)) for criterion in decision.criteria]
+        readings = read_band(decision.criteria, fit.bias_band)
         fits[name] = FitResult(
             label=method.label,
             interval=fit.interval,

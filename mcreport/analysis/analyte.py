@@ -12,10 +12,12 @@ from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
 from mcreport.analysis.results import AnalyteResult, Band, Reading, Samples, SampleStatus
+from mcreport.analysis.settling import to_settle
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import AnalyteData
-from mcreport.stats.differences import Agreement, agreement, averaged_out, percent_differences
+from mcreport.stats.differences import Agreement, agreement, percent_differences
 from mcreport.stats.pairs import Indices, Mask, Pairs
+from mcreport.stats.replicates import averaged_out
 from mcreport.study.settings import Analyte
 
 
@@ -42,7 +44,8 @@ def evidence_from(data: AnalyteData, settings: Analyte, used: Mask) -> tuple[Evi
     pairs = everything.take(rows)
     x, y = (None if r.replicates is None else r.replicates[rows] for r in (data.x, data.y))
     imprecision = imprecision_of(pairs, settings, (x, y))
-    return Evidence.gather(pairs, [data.sample[row] for row in rows], settings, imprecision), rows
+    time = None if data.time is None else data.time[rows]
+    return Evidence.gather(pairs, [data.sample[row] for row in rows], settings, imprecision, time), rows
 
 
 def _samples(data: AnalyteData, evidence: Evidence, rows: Indices, excluded: dict[int, str]) -> Samples:
@@ -88,13 +91,13 @@ def _differences(data: AnalyteData, rows: Indices) -> dict[str, Agreement]:
 
 def _band(decision: Decision) -> Band | None:
     x = decision.evidence.quantified_x
-    if decision.fit is None or not len(x):
+    if decision.estimates.fit is None or not len(x):
         return None
     levels = np.linspace(x.min(), x.max(), 41)
     # Wide ranges are drawn on a log axis, which needs points at the low end too.
     if x.max() > 10 * (lowest := x[x > 0].min(initial=np.inf)):
         levels = np.union1d(levels, np.geomspace(lowest, x.max(), 41))
-    return Band(levels, *decision.fit.bias_band(levels))
+    return Band(levels, *decision.estimates.deciding(levels))
 
 
 def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> AnalyteResult:
@@ -120,12 +123,13 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> Ana
         n=len(rows),
         verdict=decision.verdict,
         statement=wording.statement(decision),
-        to_settle=wording.to_settle(decision),
+        to_settle=to_settle(decision),
         findings=tuple(wording.findings(decision, fits, with_excluded, counts)),
         primary=decision.choice.method,
         primary_reason=decision.choice.reason,
         error_ratio=evidence.imprecision.options.error_ratio,
         error_ratio_source=evidence.imprecision.source,
+        error_ratio_range=evidence.imprecision.plausible,
         counts=counts,
         checks=decision.checks,
         fits=fits,

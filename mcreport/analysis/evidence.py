@@ -21,17 +21,23 @@ class Evidence:
     samples: list[str]
     settings: Analyte
     imprecision: Imprecision
+    time: Floats | None
     diagnosis: Diagnosis | None
     undiagnosed: str = ""
 
     @classmethod
     def gather(
-        cls, pairs: Pairs, samples: list[str], settings: Analyte, imprecision: Imprecision
+        cls,
+        pairs: Pairs,
+        samples: list[str],
+        settings: Analyte,
+        imprecision: Imprecision,
+        time: Floats | None,
     ) -> "Evidence":
         try:
-            return cls(pairs, samples, settings, imprecision, diagnose(pairs, imprecision.options))
+            return cls(pairs, samples, settings, imprecision, time, diagnose(pairs, imprecision.options))
         except NotApplicable as refusal:
-            return cls(pairs, samples, settings, imprecision, None, str(refusal))
+            return cls(pairs, samples, settings, imprecision, time, None, str(refusal))
 
     @property
     def censored(self) -> bool:

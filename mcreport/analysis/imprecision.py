@@ -3,45 +3,86 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
+from mcreport.stats.fits import TAIL
 from mcreport.stats.pairs import Floats, Options, Pairs, Precision
+from mcreport.stats.replicates import repeatability, share_in_mean, within_variances
 from mcreport.study.settings import Analyte, Assay
+
+# Either method may be twice as imprecise as the other.
+UNKNOWN_RATIOS = (0.25, 4.0)
+FEWEST_REPLICATED = 10
 
 
 @dataclass(frozen=True)
 class Imprecision:
-    """`profiles` describe one analysed result of x and of y; `df` is how well they are known."""
+    """`profiles` describe one analysed result of x and of y, and `df` how well they are known.
+
+    Where the error ratio is uncertain, `plausible` holds its lowest and highest credible value.
+    """
 
     options: Options
     source: str
     profiles: tuple[Precision, Precision] | None = None
     df: float = np.inf
-    assumed: bool = False
+    plausible: tuple[float, float] | None = None
 
 
-def _stated(assay: Assay, replicates: Floats | None) -> Precision | None:
-    if assay.sd is None and assay.cv_percent is None:
-        return None
-    shrink = (
-        1.0 if replicates is None else float(np.mean(1 / np.isfinite(replicates).sum(axis=1).clip(1)) ** 0.5)
-    )
-    return Precision(shrink * (assay.sd or 0), shrink * (assay.cv_percent or 0) / 100)
+_ASSUMED = Imprecision(
+    Options(), "assumed, as the imprecision of both methods is not known", plausible=UNKNOWN_RATIOS
+)
+
+
+def _single_results(
+    assays: tuple[Assay, Assay], replicates: tuple[Floats | None, Floats | None]
+) -> dict[int, tuple[Precision, float]]:
+    """The profile and its degrees of freedom for each method: as stated, else from replicates."""
+    stated = {
+        axis: (Precision(assay.sd or 0, (assay.cv_percent or 0) / 100), np.inf)
+        for axis, assay in enumerate(assays)
+        if assay.sd or assay.cv_percent
+    }
+    replicated = {}
+    for axis, rows in enumerate(replicates):
+        if axis not in stated and rows is not None:
+            variances = within_variances(rows)[1]
+            if len(variances) >= FEWEST_REPLICATED and variances.max() > 1e-24 * np.nanmax(rows**2):
+                replicated[axis] = rows
+    if not replicated:
+        return stated
+    return stated | dict(zip(replicated, repeatability(list(replicated.values())), strict=True))
 
 
 def imprecision_of(
-    pairs: Pairs, settings: Analyte, replicates: tuple[Floats | None, Floats | None]
+    pairs: Pairs, settings: Analyte, replicates: tuple[Floats | None, Floats | None] = (None, None)
 ) -> Imprecision:
-    if pairs.x_sd is not None and pairs.y_sd is not None:
-        ratio = (np.median(pairs.x_sd) / np.median(pairs.y_sd)) ** 2 if np.median(pairs.y_sd) else 0
-        if ratio:
-            return Imprecision(Options(float(ratio)), "from the median SDs in the data file")
-    x, y = _stated(settings.comparative, replicates[0]), _stated(settings.candidate, replicates[1])
-    if x and y and len(pairs):
-        middle = np.median(np.abs([pairs.x, pairs.y]), axis=1) if x.sd or y.sd else np.ones(2)
-        vx, vy = x.variance(middle)[0], y.variance(middle)[1]
-        if vx and vy:
-            # An SD alone or a CV alone gives the ratio, but says too little about the profile's shape.
-            shaped = (x.sd or y.sd) and (x.cv or y.cv)
-            options = Options(float(vx / vy), (x, y) if shaped else None)
-            return Imprecision(options, "from the imprecision in the study file", (x, y))
-    return Imprecision(Options(), "assumed, as the imprecision of both methods was not given", assumed=True)
+    if not len(pairs):
+        return _ASSUMED
+    if (
+        pairs.x_sd is not None
+        and pairs.y_sd is not None
+        and np.median(pairs.x_sd) * np.median(pairs.y_sd) > 0
+    ):
+        ratio = float(np.median(pairs.x_sd) / np.median(pairs.y_sd)) ** 2
+        return Imprecision(Options(ratio), "from the median SDs in the data file")
+    known = _single_results((settings.comparative, settings.candidate), replicates)
+    if len(known) < 2:
+        return _ASSUMED
+    shrink = [share_in_mean(rows) ** 0.5 for rows in replicates]
+    x, y = (Precision(known[axis][0].sd * shrink[axis], known[axis][0].cv * shrink[axis]) for axis in (0, 1))
+    middle = np.median(np.abs([pairs.x, pairs.y]), axis=1)
+    vx, vy = x.variance(middle)[0], y.variance(middle)[1]
+    if not vx * vy:
+        return _ASSUMED
+    ratio, x_df, y_df = float(vx / vy), known[0][1], known[1][1]
+    if min(x_df, y_df) == np.inf:
+        # An SD alone or a CV alone gives the ratio, but says too little about the profile's shape.
+        shaped = (x.sd or y.sd) and (x.cv or y.cv)
+        return Imprecision(
+            Options(ratio, (x, y) if shaped else None), "from the imprecision in the study file", (x, y)
+        )
+    low, high = ratio / special.fdtri(min(x_df, 1e9), min(y_df, 1e9), [1 - TAIL, TAIL])
+    return Imprecision(
+        Options(ratio), "estimated from the replicates", (x, y), min(x_df, y_df), (float(low), float(high))
+    )

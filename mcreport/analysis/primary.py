@@ -28,15 +28,18 @@ def _by_residuals(evidence: Evidence) -> tuple[str, str]:
     return "general-deming", "The scatter grows with the level, but not in proportion to it."
 
 
+def choose_by_rule(evidence: Evidence) -> Choice:
+    if evidence.censored:
+        return Choice("censored-deming", "Some results are censored, and this model uses them as bounds.")
+    return Choice(*_by_residuals(evidence), interval="satterthwaite")
+
+
 def choose_primary(evidence: Evidence) -> Choice:
     fixed = evidence.settings.regression
     if fixed and (METHODS[fixed].takes_censored or not evidence.censored):
         return Choice(fixed, "The study file fixed this model in advance.", evidence.settings.interval)
-    if evidence.censored:
-        reason = "Some results are censored, and this model uses them as the bounds that they are."
-        if fixed:
-            reason += (
-                f" The study file's choice, {METHODS[fixed].label}, cannot use them and so cannot decide."
-            )
-        return Choice("censored-deming", reason)
-    return Choice(*_by_residuals(evidence), interval="satterthwaite")
+    choice = choose_by_rule(evidence)
+    if fixed:
+        overruled = f"The study file's choice, {METHODS[fixed].label}, cannot use them and so cannot decide."
+        return Choice(choice.method, f"{choice.reason} {overruled}")
+    return choice

@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 
 Status = Literal["pass", "warn", "fail", "not-assessed"]
 Verdict = Literal["accepted", "inconclusive", "not-accepted", "not-assessed"]
+Basis = Literal["line", "local"]
 Outcome = Literal["A", "B", "C", "D", "E"]
 SampleStatus = Literal["analysed", "censored", "outlier", "excluded", "no-result", "unmatched", "control"]
 
@@ -66,6 +67,7 @@ class LimitResult:
     """The judgement at one decision limit.
 
     `allowable` is the half-width of the allowance there, and `allowable_rule` how it was stated.
+    The bias is read from the primary `line` or, where the relation is not straight, from a `local` fit.
     `cross_checks` give the same bias found in other ways, by a key of `CROSS_CHECKS`.
     `verdict` follows the outcome unless a guard holds it back, and then `reasons` say why.
     """
@@ -73,6 +75,7 @@ class LimitResult:
     level: float
     allowable: float | None
     allowable_rule: str | None
+    basis: Basis
     bias: Estimate
     bias_percent: Estimate
     outcome: Outcome | None
@@ -83,6 +86,10 @@ class LimitResult:
 
 CROSS_CHECKS = {
     "curve": "Allowing for curvature",
+    "line": "On the straight line",
+    "closest": "On the closest samples alone",
+    "low_ratio": "At the lowest plausible error ratio",
+    "high_ratio": "At the highest plausible error ratio",
     "without_outliers": "Without the flagged outliers",
     "with_excluded": "With the excluded samples",
 }
@@ -123,6 +130,7 @@ class AnalyteResult:
     `findings` what else needs attention. `counts` account for every sample read: `read` is the
     sum of `paired`, `unmatched`, `no_result`, `control` and `excluded`; `censored` and `outliers`
     are among the paired. `not_fitted` gives the reason for each method that does not apply.
+    `error_ratio_range` holds the plausible ratios that were also tried, where the ratio is uncertain.
     `differences` has the Bland-Altman statistics, `absolute` and `percent`, where they exist.
     """
 
@@ -137,6 +145,7 @@ class AnalyteResult:
     primary_reason: str
     error_ratio: float
     error_ratio_source: str
+    error_ratio_range: tuple[float, float] | None
     counts: Mapping[str, int]
     checks: Mapping[str, Check]
     fits: Mapping[str, FitResult]

@@ -39,14 +39,8 @@ def statement(decision: Decision) -> str:
     return f"These data neither show nor rule out an acceptable bias. {doubts}"
 
 
-def to_settle(decision: Decision) -> tuple[str, ...]:
-    if decision.verdict != "inconclusive":
-        return ()
-    return tuple(dict.fromkeys(guard.remedy for guards in decision.guards for guard in guards))
-
-
 def _dissent(decision: Decision, fits: Mapping[str, FitResult]) -> Iterator[str]:
-    if decision.fit is None:
+    if decision.estimates.fit is None or decision.estimates.basis == "local":
         return
     own = fits[decision.choice.method].verdict
     for verdict in _SAID:

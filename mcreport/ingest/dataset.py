@@ -29,6 +29,7 @@ class AnalyteData:
     """One entry per sample, in file order. A `paired` sample has a value in both `x` and `y`.
 
     `remark` says why a sample is not paired (such as "y: QNS"), and is otherwise mostly empty.
+    `time` is the run order or the day of measurement, where the file gives it; NaN if a cell does not.
     """
 
     name: str
@@ -38,6 +39,7 @@ class AnalyteData:
     y: Readings
     status: list[RowStatus]
     remark: list[str]
+    time: NDArray[np.float64] | None = None
 
 
 @dataclass(frozen=True)

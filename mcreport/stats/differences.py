@@ -52,15 +52,3 @@ def agreement(differences: Floats, averaged_out: float = 0.0) -> Agreement:
         lower_limit=t_interval(mean - MULTIPLIER * sd, limit_se, n - 1),
         upper_limit=t_interval(mean + MULTIPLIER * sd, limit_se, n - 1),
     )
-
-
-def averaged_out(replicates: Floats) -> float:
-    """The within-sample variance that a mean of replicates has lost. Rows are padded with NaN."""
-    counts = np.isfinite(replicates).sum(axis=1)
-    several = replicates[counts > 1]
-    if not len(several):
-        return 0.0
-    within = np.nansum((several - np.nanmean(several, axis=1, keepdims=True)) ** 2) / np.sum(
-        counts[counts > 1] - 1
-    )
-    return float(within * (1 - np.mean(1 / counts.clip(1))))

@@ -9,9 +9,10 @@ import pytest
 
 import mcreport
 from mcreport.stats.cusum import cusum
-from mcreport.stats.differences import agreement, averaged_out, percent_differences
+from mcreport.stats.differences import agreement, percent_differences
 from mcreport.stats.outliers import generalised_esd
 from mcreport.stats.pairs import Pairs
+from mcreport.stats.replicates import averaged_out
 from tests.studies import PUBLIC_REFERENCE
 
 RANK_METHODS = ("passing-bablok", "passing-bablok-equivariant", "theil-sen")

@@ -14,6 +14,7 @@ _CHECKS = {
     "spread": residuals.spread,
     "linearity": residuals.linearity,
     "outliers": residuals.outliers,
+    "drift": residuals.drift,
 }
 
 

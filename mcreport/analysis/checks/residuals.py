@@ -3,10 +3,11 @@
 import numpy as np
 from scipy import special
 
-from mcreport.analysis.checks.rule import NO_ACTION, Rule
+from mcreport.analysis.checks.rule import NO_ACTION, OURS, Rule
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.results import Check
 from mcreport.display import counted, fixed, listed, p_value, significant
+from mcreport.stats.drift import FEWEST_TIMES, change_over_time
 from mcreport.stats.rounding import rounding_variance
 from mcreport.stats.screening import ESD_ALPHA, MOST_OUTLIERS, SYX_MULTIPLE
 from mcreport.stats.spread import REJECTS_SIMPLER
@@ -100,14 +101,16 @@ def linearity(evidence: Evidence) -> Check:
         p = 2 * min(p, found.cusum.p)
     advice = "Look at the residual plot, and check both calibrations over the range."
     if p < CLEARLY:
-        return rule.gives("fail", figure, f"The relation is not a straight line. {advice}", **values)
+        return rule.gives(
+            "fail", figure, f"It is not straight, so the bias is estimated locally. {advice}", **values
+        )
     return rule.warns_if(p < ALPHA, figure, f"The relation may be curved. {advice}", **values)
 
 
 def outliers(evidence: Evidence) -> Check:
     found = evidence.diagnosis
     threshold = (
-        f"Generalised ESD at {ESD_ALPHA:.0%} (at most {MOST_OUTLIERS:.0%} of pairs); {SYX_MULTIPLE:g} × Sy.x"
+        f"Generalised ESD at {ESD_ALPHA:.1%} (at most {MOST_OUTLIERS:.0%} of pairs); {SYX_MULTIPLE:g} × Sy.x"
     )
     rule = Rule("Outliers", threshold, "Rosner 1983; EP09-style")
     if evidence.censored:
@@ -133,3 +136,19 @@ def outliers(evidence: Evidence) -> Check:
         "Check for a transcription error or an interference, and exclude only with a reason."
     )
     return rule.warns_if(bool(flagged), figure, advice, samples=flagged, **values)
+
+
+def drift(evidence: Evidence) -> Check:
+    rule = Rule("Drift", f"No trend in the residuals over run order or date, at p < {ALPHA}", OURS)
+    found, time = evidence.diagnosis, evidence.time
+    if found is None:
+        return rule.not_assessed(evidence.undiagnosed)
+    if time is None:
+        return rule.not_assessed("Add a column with the run order or the date of measurement.")
+    used = found.typical & np.isfinite(time)
+    if (trend := change_over_time(time[used], found.residual[used])) is None:
+        return rule.not_assessed(f"It needs at least {FEWEST_TIMES} different runs or dates.")
+    change, p = trend
+    figure = f"{fixed(change.estimate, 2, signed=True)} SD from first to last ({p_value(p)})"
+    advice = "The difference between the methods changed during the study. Review calibration and QC records."
+    return rule.warns_if(p < ALPHA, figure, advice, change_in_sds=change, p=p)

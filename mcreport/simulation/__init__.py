@@ -1,0 +1,1 @@
+"""Monte Carlo studies of the methods and of the whole verdict, and planning."""

@@ -1,0 +1,119 @@
+"""The laboratory grid: the designs on which the verdict's error rates are measured."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mcreport.simulation.scenario import Errors, Scenario, Values
+from mcreport.stats.pairs import Floats
+
+SIZES = (20, 40, 100)
+ALLOWANCE_IN_SES = 6
+
+_SD, _CV, _MIXED = Errors(sd=0.3), Errors(cv_percent=4), Errors(sd=0.2, cv_percent=4)
+_EVEN = Values(low=1, high=20)
+_SKEWED = Values(distribution="log-normal", low=0.7, high=35)
+_WIDE = Values(distribution="log-uniform", low=1, high=1000)
+_SODIUM = Values(low=128, high=154)
+
+
+def _design(name: str, values: Values, x: Errors, y: Errors | None = None, **more: Any) -> Scenario:
+    # Far enough in for 40 samples to surround them nearly always: a limit outside the data never passes.
+    limits = tuple(float(f"{level:.3g}") for level in values.quantile(np.array([0.15, 0.5, 0.85])))
+    more = {"limits": limits, **more}
+    return Scenario(name=name, n=SIZES[0], values=(values,), comparative=x, candidate=y or x, **more)
+
+
+def _censored(errors: Errors, limit: float) -> Errors:
+    return errors.model_copy(update={"lower_limits": (limit,)})
+
+
+def _straight_designs() -> list[Scenario]:
+    sodium, unstated = Errors(sd=0.5), {"imprecision_stated": False}
+    return [
+        _design("constant SD, uniform", _EVEN, _SD),
+        _design("constant SD, log-normal", _SKEWED, Errors(sd=0.15)),
+        _design("constant CV, uniform", _EVEN, _CV),
+        _design("constant CV, log-normal", _SKEWED, _CV),
+        _design("mixed, uniform", _EVEN, _MIXED),
+        _design("mixed, log-normal", _SKEWED, _MIXED),
+        _design("range ratio 1.2", _SODIUM, Errors(cv_percent=1.5)),
+        _design("range ratio 2", Values(low=10, high=20), Errors(cv_percent=3)),
+        _design("range ratio 1000, constant CV", _WIDE, _CV),
+        _design("range ratio 1000, mixed", _WIDE, _MIXED),
+        _design("whole-number sodium", _SODIUM, sodium, rounding_step=1),
+        _design("one-decimal potassium", Values(low=2.8, high=6.5), Errors(sd=0.05), rounding_step=0.1),
+        _design("heavy tails, constant SD", _EVEN, _SD, error_df=4),
+        _design("heavy tails, constant CV", _SKEWED, _CV, error_df=4),
+        _design("outliers, constant SD", _EVEN, _SD, outlier_share=0.05),
+        _design("outliers, constant CV", _SKEWED, _CV, outlier_share=0.05),
+        _design("outliers, range ratio 1000", _WIDE, _MIXED, outlier_share=0.05),
+        _design("outliers, sodium", _SODIUM, sodium, rounding_step=1, outlier_share=0.05),
+        _design("ratio 4 unstated", _EVEN, Errors(sd=0.6), _SD, **unstated),
+        _design("ratio 1/4 unstated", _SKEWED, _CV, Errors(cv_percent=8), **unstated),
+        _design("ratio 4 unstated, narrow", _SODIUM, Errors(sd=3), Errors(sd=1.5), **unstated),
+        _design("ratio 1/4 unstated, narrow", _SODIUM, Errors(sd=1.5), Errors(sd=3), **unstated),
+        _design("10% censored", _SKEWED, _censored(_MIXED, 1.3), rounding_step=0.01, limits=(2.5, 5, 14)),
+        _design("40% censored", _SKEWED, _censored(_MIXED, 3.6), rounding_step=0.01, limits=(5.5, 8, 14)),
+    ]
+
+
+def best_se(scenario: Scenario) -> Floats:
+    """The standard error of the bias at each limit, for an estimator that is told the true weights.
+
+    It also knows which samples are outliers, and how heavy the tails are. Censored pairs count for nothing.
+    """
+    rng = np.random.default_rng(0)
+    true = scenario.draw_values(rng, 400 * scenario.n).reshape(400, -1)
+    rounding = scenario.rounding_step**2 / 12
+    vx = scenario.comparative.precision.variance(true) + rounding
+    vy = scenario.candidate.precision.variance(true) + rounding
+    weights = (true >= max(scenario.comparative.lower_limits, default=-np.inf)) / (vx + vy)
+    total = weights.sum(axis=1, keepdims=True)
+    centre = (weights * true).sum(axis=1, keepdims=True) / total
+    spread = (weights * (true - centre) ** 2).sum(axis=1, keepdims=True)
+    slope_variance = (spread + (weights**2 * vx * vy).sum(axis=1, keepdims=True)) / spread**2
+    variance = np.mean(1 / total + (np.array(scenario.limits) - centre) ** 2 * slope_variance, axis=0)
+    if df := scenario.error_df:
+        variance *= (df - 2) * (df + 3) / (df * (df + 1))
+    return np.sqrt(variance / (1 - scenario.outlier_share))
+
+
+def _variant(design: Scenario, n: int, truth: str, **changes: Any) -> Scenario:
+    return design.model_copy(update={"name": f"{design.name}; n = {n}; {truth}", "n": n, **changes})
+
+
+def _at_allowance(scenario: Scenario) -> Scenario:
+    limits = np.array(scenario.limits)
+    return scenario.model_copy(
+        update={"allowable": tuple(np.abs(scenario.true_result(limits) - limits).tolist())}
+    )
+
+
+def straight_cells() -> Iterator[Scenario]:
+    """Each design with no bias, and with the bias at the allowance.
+
+    Stating the imprecision removes a guard. So it is stated where an acceptance is wrong and, unless
+    the range is too narrow to do without it, left out where an acceptance is right.
+    """
+    for design in _straight_designs():
+        for n in SIZES:
+            allowable = ALLOWANCE_IN_SES * best_se(design.model_copy(update={"n": n}))
+            stated = design.name == "range ratio 1.2"
+            yield _variant(
+                design, n, "no bias", allowable=tuple(allowable.tolist()), imprecision_stated=stated
+            )
+            low, _, high = design.limits
+            # A negative bias is the one that an overstated slope would hide, so try both signs.
+            sign = -1 if design.comparative.sd < design.candidate.sd else 1
+            gain = sign * (allowable[2] - allowable[0]) / (high - low)
+            line = {"slope": 1 + gain, "intercept": sign * allowable[0] - gain * low}
+            yield _at_allowance(_variant(design, n, "at the allowance", **line))
+
+
+def curved_cells() -> Iterator[Scenario]:
+    for name, errors in (("constant SD", _SD), ("constant CV", _CV)):
+        for k in (0.002, 0.004, 0.006):
+            design = _design(f"curved {k}, {name}", _EVEN, errors, curvature=k, limits=(3, 10, 18, 19))
+            yield from (_at_allowance(_variant(design, n, "at the allowance")) for n in SIZES)

@@ -1,0 +1,89 @@
+"""Runs scenarios and sums up their trials, each figure with its Monte Carlo error."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import astuple, dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from mcreport.display import as_given
+from mcreport.simulation.scenario import Scenario
+from mcreport.simulation.trial import Trial, run_trial
+from mcreport.stats.pairs import Floats
+
+_CHUNK = 50
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`measure` is truth, bias, sd, rmse or coverage for an estimate, and rate for an event."""
+
+    scenario: str
+    analysis: str
+    quantity: str
+    measure: str
+    value: float
+    mc_error: float
+    replicates: int
+
+
+def _run_chunk(job: tuple[Scenario, int, range]) -> list[list[Trial]]:
+    """Each study has a seed of its own, so no figure depends on the workers or on other scenarios."""
+    scenario, seed, replicates = job
+    settings, stream = scenario.settings(), zlib.crc32(scenario.name.encode())
+    studies = (scenario.draw(np.random.default_rng([seed, stream, replicate])) for replicate in replicates)
+    return [[run_trial(pairs, settings, analysis) for analysis in scenario.analyses] for pairs in studies]
+
+
+def _rate(happened: Sequence[bool] | Floats) -> tuple[float, float]:
+    rate = float(np.mean(happened))
+    return rate, (rate * (1 - rate) / len(happened)) ** 0.5
+
+
+def _accuracy(estimates: Floats, truth: float) -> Iterator[tuple[str, float, float]]:
+    errors, low, high = (estimates - truth).T
+    root_n, sd, rmse = len(errors) ** 0.5, errors.std(ddof=1), np.mean(errors**2) ** 0.5
+    yield "truth", truth, 0.0
+    yield "bias", errors.mean(), sd / root_n
+    # By the delta method, which unlike the normal-theory formula holds for heavy tails.
+    yield "sd", sd, np.std((errors - errors.mean()) ** 2) / (2 * sd * root_n) if sd else 0.0
+    yield "rmse", rmse, np.std(errors**2) / (2 * rmse * root_n) if rmse else 0.0
+    if not np.isnan(low).all():
+        yield "coverage", *_rate((low <= 0) & (high >= 0))
+
+
+def _figures(scenario: Scenario, label: str, trials: Sequence[Trial]) -> Iterator[Figure]:
+    limits = np.array(scenario.limits)
+    names = ["slope", "intercept", *(f"bias at {as_given(limit)}" for limit in limits)]
+    truths = [scenario.slope, scenario.intercept, *(scenario.true_result(limits) - limits)]
+    fitted = np.array([list(map(astuple, trial.estimates)) for trial in trials if trial.estimates])
+    # A curved relation has no true slope or intercept.
+    for column in range(2 if scenario.curvature else 0, len(names) if len(fitted) > 1 else 0):
+        for measure, value, error in _accuracy(fitted[:, column], truths[column]):
+            yield Figure(
+                scenario.name, label, names[column], measure, float(value), float(error), len(fitted)
+            )
+    for event in dict.fromkeys(chain.from_iterable(trial.events for trial in trials)):
+        rate = _rate([trial.events.get(event, False) for trial in trials])
+        yield Figure(scenario.name, label, event, "rate", *rate, len(trials))
+
+
+def run_scenarios(
+    scenarios: Sequence[Scenario], replicates: int, seed: int, workers: int, progress: Callable[[str], None]
+) -> list[Figure]:
+    chunks = [range(start, min(start + _CHUNK, replicates)) for start in range(0, replicates, _CHUNK)]
+    jobs = [(scenario, seed, chunk) for scenario in scenarios for chunk in chunks]
+    pool = ProcessPoolExecutor(workers)
+    figures: list[Figure] = []
+    try:
+        finished = (pool.map if workers > 1 else map)(_run_chunk, jobs)
+        for position, scenario in enumerate(scenarios, 1):
+            progress(f"Simulating {scenario.name} ({position} of {len(scenarios)})")
+            by_analysis = zip(*chain.from_iterable(islice(finished, len(chunks))), strict=True)
+            for analysis, trials in zip(scenario.analyses, by_analysis, strict=True):
+                figures += _figures(scenario, analysis.label, trials)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return figures
