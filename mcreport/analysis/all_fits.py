@@ -1,11 +1,26 @@
 """Every regression on the same pairs, as a check on the primary one."""
 
+from dataclasses import replace
+
 from mcreport.analysis.decision import Decision, read_band
 from mcreport.analysis.outcomes import overall
 from mcreport.analysis.results import FitResult
+from mcreport.display import counted
 from mcreport.errors import NotApplicable
 from mcreport.stats.fits import Fit
 from mcreport.stats.methods import INTERVALS, METHODS, fit_pairs
+from mcreport.stats.pairs import QUANTIFIED, Options, Pairs
+
+
+def _fit_on_quantified_x(pairs: Pairs, name: str, options: Options) -> Fit:
+    if (pairs.y_side == QUANTIFIED).all():
+        raise NotApplicable("No candidate result is censored.")
+    fit = fit_pairs(pairs.take(pairs.x_side == QUANTIFIED), name, None, options)
+    if fit.n == len(pairs):
+        return fit
+    left_out = counted(len(pairs) - fit.n, "pair")
+    note = f"It leaves out {left_out} with a censored comparative result, and so cannot decide."
+    return replace(fit, line=replace(fit.line, notes=(*fit.notes, note)))
 
 
 def _fit(decision: Decision, name: str) -> Fit:
@@ -16,6 +31,8 @@ def _fit(decision: Decision, name: str) -> Fit:
         return decision.estimates.fit
     if method.takes_censored and not evidence.censored:
         raise NotApplicable("No result is censored.")
+    if method.needs_quantified_x:
+        return _fit_on_quantified_x(evidence.pairs, name, evidence.imprecision.options)
     pairs = evidence.pairs if method.takes_censored else evidence.pairs.take(evidence.pairs.complete)
     return fit_pairs(pairs, name, None, evidence.imprecision.options)
 

@@ -15,6 +15,7 @@ from mcreport.stats.least_squares import ols, wls
 from mcreport.stats.pairs import Options, Pairs
 from mcreport.stats.rank import passing_bablok, passing_bablok_equivariant, theil_sen
 from mcreport.stats.robust_deming import robust_deming
+from mcreport.stats.tobit import tobit
 
 INTERVALS = {
     "analytical": "analytical",
@@ -30,12 +31,16 @@ INTERVALS = {
 
 @dataclass(frozen=True)
 class Method:
-    """The first of `intervals` is the default; `none` is always valid."""
+    """The first of `intervals` is the default; `none` is always valid.
+
+    A method that `takes_censored` results takes them in x too, unless it `needs_quantified_x`.
+    """
 
     label: str
     line: Callable[[Pairs, str, Options], Line]
     intervals: tuple[str, ...]
     takes_censored: bool = False
+    needs_quantified_x: bool = False
 
 
 _RESAMPLED = ("jackknife", "satterthwaite", "bootstrap", "bca")
@@ -56,6 +61,7 @@ METHODS = {
     "censored-deming-normal": Method(
         "Censored Deming, normal model", censored_deming_normal, _LIKELIHOOD, takes_censored=True
     ),
+    "tobit": Method("Tobit", tobit, (*_LIKELIHOOD, "bayesian"), takes_censored=True, needs_quantified_x=True),
 }
 
 
