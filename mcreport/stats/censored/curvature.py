@@ -49,7 +49,8 @@ def _terms(level: Floats, fit: ProfileFit, power: int) -> Floats:
     else:
         origin = -axis.shift if axis.low < 0 else 0.0
         above = np.maximum(level - origin, 0)
-        bend = special.kl_div(above, np.float64(max(centre - origin, axis.shift)))
+        # T·ln T less its tangent at the centre, which would swamp it over a narrow range.
+        bend = np.asarray(special.kl_div(above, max(centre - origin, axis.shift)), dtype=float)
     return np.column_stack([fit.heights(level), bend])
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from scipy import special
 
 from mcreport.stats.censored.model import Model
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs
@@ -80,12 +79,11 @@ def low_end(pairs: Pairs, model: Model) -> float:
 
 
 def axis_for(pairs: Pairs, model: Model, small: float) -> Axis:
-    """An axis that starts at 0, unless the results lie far above 0 or are negative beyond their error."""
+    """An axis that starts at 0, unless the results lie far above 0 or reach it."""
     level = model.level(pairs)
     sd = model.gap_sd(level) * np.sqrt(model.ratio) / model.q
     spread = np.ptp(level)
-    negative = (level / sd).min() < special.ndtri(0.01 / len(pairs))
-    if negative:
+    if level.min() <= 0:
         low = (level - 5 * sd).min() - min(spread / 4, -level.min())
     else:
         low = max((level - 5 * sd).min() - spread / 4, 0.0)

@@ -51,7 +51,8 @@ def moment_line(x: Floats, y: Floats, weights: Floats, ratio: float) -> tuple[fl
     (sxx, sxy), (_, syy) = np.cov(x, y, aweights=weights, ddof=0)
     if np.ptp(x) == 0 or np.ptp(y) == 0 or not sxy > 1e-9 * np.sqrt(sxx) * np.sqrt(syy):
         raise NotApplicable(
-            "In the samples that both methods quantified, one method does not rise with the other."
+            "In the samples that both methods quantified, one method does not rise with the other. "
+            "Look for gross errors, or add samples over a wider range."
         )
     excess = ratio * syy - sxx
     root = np.hypot(excess, 2 * np.sqrt(ratio) * sxy)

@@ -1,9 +1,12 @@
 """Outliers under the profile model: pairs too far from a fit that leaves them out."""
 
+from contextlib import suppress
+
 import numpy as np
 from scipy import special
 
 from mcreport.errors import NotApplicable
+from mcreport.stats.censored.model import Model
 from mcreport.stats.censored.profile import ProfileFit, fit_profile, thinned
 from mcreport.stats.pairs import Floats, Mask, Options, Pairs
 
@@ -20,27 +23,40 @@ def find_outliers(pairs: Pairs, fit: ProfileFit, options: Options) -> tuple[Mask
     can account for are taken back, until all that remain are too far from a fit to the rest.
     """
     most = max(1, int(MOST_OUTLIERS * len(pairs)))
-    suspects, refit = np.zeros(len(pairs), dtype=bool), fit
     excess = _excess(pairs, fit)
-    for round_ in range(len(pairs)):
-        if round_ < TRIMMING_ROUNDS and (round_ == 0 or (excess > 1).any()):
-            chosen = np.zeros(len(pairs), dtype=bool)
-            chosen[np.argsort(-excess, kind="stable")[:most]] = True
-            if (chosen == suspects).all():
-                chosen &= excess > 1
+    # A gross error can pull the fit through itself, so a line that it cannot move names suspects too.
+    suspects = _largest(excess, most) | _largest(_from_quartile_line(pairs, fit), most)
+    refit, round_ = fit, 0
+    while True:
+        # If the rest determine no line, the last fit has to judge.
+        with suppress(NotApplicable):
+            refit = fit_profile(thinned(pairs.take(~suspects)), options)
+            excess = _excess(pairs, refit)
+        if round_ < TRIMMING_ROUNDS:
+            chosen = _largest(excess, most) & (excess > 1)
         else:
             chosen = suspects & (excess > 1)
         if not chosen.any():
             return chosen, fit
         if (chosen == suspects).all():
-            break
-        suspects = chosen
-        try:
-            refit = fit_profile(thinned(pairs.take(~suspects)), options)
-        except NotApplicable:
-            return suspects & (excess > 1), refit
-        excess = _excess(pairs, refit)
-    return suspects, refit
+            return chosen, refit
+        suspects, round_ = chosen, round_ + 1
+
+
+def _largest(values: Floats, count: int) -> Mask:
+    chosen = np.zeros(len(values), dtype=bool)
+    chosen[np.argsort(-values, kind="stable")[:count]] = True
+    return chosen
+
+
+def _from_quartile_line(pairs: Pairs, fit: ProfileFit) -> Floats:
+    """Distances, up to a factor, from a line whose slope is the ratio of the interquartile ranges."""
+    x, y = pairs.x[pairs.complete], pairs.y[pairs.complete]
+    run, rise = np.ptp(np.quantile([x, y], [0.25, 0.75], axis=1), axis=0)
+    b = rise / run if rise > 0 and run > 0 else fit.model.b
+    model = Model(float(np.median(y - b * x)), b, fit.likelihood.typical, 1.0, fit.model.ratio)
+    smaller = np.minimum(np.abs(pairs.x), np.abs(model.on_x_scale(pairs.y)))
+    return np.abs(model.gap(pairs)) / model.gap_sd(smaller)
 
 
 def _excess(pairs: Pairs, fit: ProfileFit) -> Floats:
@@ -48,4 +64,6 @@ def _excess(pairs: Pairs, fit: ProfileFit) -> Floats:
     model, m = fit.model, fit.m
     level = model.level(pairs)
     spread = np.sqrt(model.gap_sd(level) ** 2 * m / (m - 2) + fit.variance(fit.heights(level)))
-    return np.abs(model.gap(pairs)) / spread / -special.stdtrit(m - 4, FALSE_ALARM / len(pairs))
+    # Four parameters are estimated; three more degrees of freedom hold false alarms down in small studies.
+    df = max(m - 7, 3)
+    return np.abs(model.gap(pairs)) / spread / -special.stdtrit(df, FALSE_ALARM / len(pairs))

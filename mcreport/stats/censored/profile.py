@@ -17,8 +17,8 @@ from mcreport.stats.pairs import ABOVE, BELOW, QUANTIFIED, Floats, Options, Pair
 
 # A larger study is first fitted on this many pairs, which leaves few steps to take on all of them.
 PILOT_PAIRS = 3000
-# The 99th percentile of χ²(1): twice the fall in log-likelihood at which a stated profile is set aside.
-CONTRADICTED = 6.635
+# The 95th percentile of χ²(1): twice the fall in log-likelihood at which a stated profile is set aside.
+CONTRADICTED = 3.841
 PROFILE_SET_ASIDE = (
     "The scatter does not change with the level as the stated imprecision implies, "
     "so its dependence on the level was estimated from the results."
