@@ -19,9 +19,11 @@ from mcreport.stats.tobit.likelihood import Likelihood
 
 CHAINS = 16
 # The chains are checked at each of these lengths, less the first fifth as warm-up.
-SWEEPS = (600, 1200, 2400, 4800)
+SWEEPS = (400, 800, 1600, 3200)
 LARGEST_R_HAT = 1.01
 FEWEST_EFFECTIVE = 1000
+# Of the t distribution that proposes jumps: its tails must outweigh the posterior's.
+JUMP_DF = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ class Posterior:
 
 
 def sample_posterior(likelihood: Likelihood, maximum: Maximum, seed: int) -> Posterior:
-    sweeps = _sweeps(likelihood, maximum, np.random.default_rng(seed))
+    sweeps = _Sampler(likelihood, maximum, np.random.default_rng(seed)).sweeps()
     drawn: list[Floats] = []
     for length in SWEEPS:
         drawn.extend(islice(sweeps, length - len(drawn)))
@@ -80,27 +82,56 @@ def normal_above(bounds: Floats, rng: np.random.Generator) -> Floats:
     return -np.asarray(special.ndtri_exp(log_tail), dtype=float)
 
 
-def _sweeps(likelihood: Likelihood, maximum: Maximum, rng: np.random.Generator) -> Iterator[Floats]:
-    """Height, slope and ln σ, with a column per chain.
+class _Sampler:
+    """A state has a column per chain: height and slope less their best values, and σ over its best value."""
 
-    Results are held as distances from the best line, and a line as its `effects` on an orthonormal basis.
-    """
-    best, censored = maximum.point.theta, likelihood.censored
-    residuals = likelihood.y - best[:2] @ likelihood.design
-    basis, triangle = np.linalg.qr(likelihood.design.T)
-    to_line = np.linalg.inv(triangle)
-    known = residuals[~censored]
-    known_effects, known_squares = (known @ basis[~censored])[:, None], known @ known
-    basis, limits, side = basis[censored], residuals[censored, None], likelihood.side[censored, None]
+    def __init__(self, likelihood: Likelihood, maximum: Maximum, rng: np.random.Generator) -> None:
+        self.rng, self.best, self.m = rng, maximum.point.theta, likelihood.m
+        self.root = np.linalg.cholesky(maximum.covariance)
+        self.unroot = np.linalg.inv(self.root)
+        sigma, self.censored = np.exp(self.best[2]), likelihood.censored
+        self.residuals = ((likelihood.y - self.best[:2] @ likelihood.design) / sigma)[:, None]
+        self.design, self.side = likelihood.design.T / sigma, likelihood.side[self.censored, None]
+        self.basis, triangle = np.linalg.qr(self.design)
+        self.to_line = np.linalg.inv(triangle)
 
-    # Chains start twice as widely spread as the posterior, so that a failure to mix shows.
-    offset = 2 * np.linalg.cholesky(maximum.covariance) @ rng.standard_normal((3, CHAINS))
-    effects, sigma = triangle @ offset[:2], np.exp(best[2] + offset[2])
-    while True:
-        mean, signed_sd = basis @ effects, side * sigma
-        hidden = mean + signed_sd * normal_above((limits - mean) / signed_sd, rng)
-        fitted = known_effects + basis.T @ hidden
-        squares = known_squares + (hidden * hidden).sum(axis=0) - (fitted * fitted).sum(axis=0)
-        sigma = np.sqrt(squares / rng.chisquare(len(residuals) - 2, CHAINS))
-        effects = fitted + sigma * rng.standard_normal((2, CHAINS))
-        yield np.vstack([best[:2, None] + to_line @ effects, np.log(sigma)])
+    def sweeps(self) -> Iterator[Floats]:
+        """Height, slope and ln σ after each sweep."""
+        # Chains start twice as widely spread as the posterior, so that a failure to mix shows.
+        state = 2 * self.root @ self.rng.standard_normal((3, CHAINS))
+        state[2] = np.exp(state[2])
+        while True:
+            state = self._gibbs(self._jump(state))
+            yield self.best[:, None] + np.vstack([state[:2], np.log(state[2])])
+
+    def _gibbs(self, state: Floats) -> Floats:
+        """Draw the censored results given the line, then σ and the line given all results."""
+        mean, signed_sd = self.design[self.censored] @ state[:2], self.side * state[2]
+        filled = self.residuals.repeat(CHAINS, axis=1)
+        bounds = (self.residuals[self.censored] - mean) / signed_sd
+        filled[self.censored] = mean + signed_sd * normal_above(bounds, self.rng)
+        effects = self.basis.T @ filled
+        squares = (filled * filled).sum(axis=0) - (effects * effects).sum(axis=0)
+        sigma = np.sqrt(squares / self.rng.chisquare(len(filled) - 2, CHAINS))
+        return np.vstack([self.to_line @ (effects + sigma * self.rng.standard_normal((2, CHAINS))), sigma])
+
+    def _jump(self, state: Floats) -> Floats:
+        """A Metropolis step, without which the chains crawl when most results are censored.
+
+        The proposal is a t distribution in (line/σ, 1 − 1/σ), where the likelihood is log-concave
+        (Olsen 1978).
+        """
+        step = self.root @ self.rng.standard_normal((3, CHAINS))
+        step /= np.sqrt(self.rng.chisquare(JUMP_DF, CHAINS) / JUMP_DF)
+        proposed = np.where(step[2] < 1, np.vstack([step[:2], np.ones(CHAINS)]) / (1 - step[2]), state)
+        gain = self._log_weight(proposed) - self._log_weight(state)
+        return np.where(gain > -self.rng.standard_exponential(CHAINS), proposed, state)
+
+    def _log_weight(self, state: Floats) -> Floats:
+        """ln(posterior/proposal). In the proposal's terms the prior is σ³."""
+        sigma = state[2]
+        z = (self.residuals - self.design @ state[:2]) / sigma
+        posterior = special.log_ndtr(-self.side * z[self.censored]).sum(axis=0)
+        posterior -= (z[~self.censored] ** 2).sum(axis=0) / 2 + (self.m - 3) * np.log(sigma)
+        distance = ((self.unroot @ np.vstack([state[:2] / sigma, 1 - 1 / sigma])) ** 2).sum(axis=0)
+        return np.asarray(posterior + (JUMP_DF + 3) / 2 * np.log1p(distance / JUMP_DF), dtype=float)
