@@ -59,9 +59,9 @@ def _at_other_ratios(evidence: Evidence, choice: Choice) -> dict[str, BiasBand]:
 
 
 def _local(found: Diagnosis, used: Mask, *, closest: bool = False) -> BiasBand:
-    """A local parabola or, to catch a bend too sharp for that, a line through half as many samples."""
+    """A local parabola or, to catch a bend too sharp for that, a line through a third as many samples."""
     neighbours = neighbours_for(int(used.sum()))
-    window = (neighbours // 2, 1) if closest else (neighbours, 2)
+    window = (max(8, round(0.35 * neighbours)), 1) if closest else (neighbours, 2)
     residual, variance = (found.residual * found.sd)[used], found.sd[used] ** 2
     return LocalFit(found.line.a, found.line.b, found.level[used], residual, variance, *window).bias_band
 
@@ -84,7 +84,7 @@ def estimate_bias(evidence: Evidence, choice: Choice, *, straight: bool) -> Esti
         return Estimates(fit, "line", fit.bias_band, {})
     ratios = _at_other_ratios(evidence, choice)
     if straight:
-        others = {"curve": found.curved_bias}
+        others = {"curve": found.curved_bias, "closest": _local(found, found.typical, closest=True)}
         if found.flagged.any():
             others["without_outliers"] = _refit(
                 pairs.take(~found.flagged), choice, evidence.imprecision.options

@@ -51,6 +51,16 @@ class Evidence:
     def quantified_x(self) -> Floats:
         return self.pairs.x[self.pairs.x_side == QUANTIFIED]
 
+    @property
+    def bends_at_an_end(self) -> bool:
+        """Whether the two highest, or two lowest, samples lie off the line together, as at saturation."""
+        if self.diagnosis is None:
+            return False
+        rows = np.flatnonzero(self.pairs.complete)
+        ends = rows[[0, 1]], rows[[-1, -2]]
+        z = self.diagnosis.residual
+        return any(self.flagged[end].any() and (z[end].min() > 3 or z[end].max() < -3) for end in ends)
+
     def covers(self, level: float, *, with_flagged: bool = True) -> bool:
         """Whether the level is within the x values at which both methods gave a number."""
         x = self.pairs.x[self.pairs.complete & (with_flagged | ~self.flagged)]

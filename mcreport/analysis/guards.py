@@ -33,6 +33,10 @@ def study_guards(evidence: Evidence, checks: Mapping[str, Check]) -> Iterator[Gu
         )
 
 
+def _contradicts(other: Reading, reading: Reading) -> bool:
+    return other.outcome in ("D", "E") and not other.bias.low <= reading.bias.estimate <= other.bias.high
+
+
 def limit_guards(
     evidence: Evidence, criterion: Criterion, reading: Reading, others: Mapping[str, Reading]
 ) -> Iterator[Guard]:
@@ -57,7 +61,8 @@ def limit_guards(
         if "curve" in failing:
             reason = "it passes on the straight line, but not when curvature is allowed for"
             yield Guard(reason, too_wide=others["curve"])
-        if "closest" in failing:
+        # So few samples must pass on a curve, but beside a straight line they need only not contradict it.
+        if "closest" in failing and ("line" in others or _contradicts(others["closest"], reading)):
             yield Guard("it does not pass on the closest samples alone", too_wide=others["closest"])
         if failing.intersection(RATIO_KEYS):
             remedy = (

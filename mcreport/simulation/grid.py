@@ -59,13 +59,28 @@ def _straight_designs() -> list[Scenario]:
     ]
 
 
+def _gain_from_knowing_tails(
+    lever: Floats, weights: Floats, at: Floats, df: float, rng: np.random.Generator
+) -> Floats:
+    """The variance of the Student-t likelihood's estimate over that of least squares, at this sample size."""
+    z = rng.standard_t(df, lever.shape)
+    rows = np.stack([np.ones_like(lever), lever], axis=-1) * np.sqrt(weights)[..., None]
+    contrasts = np.stack([np.ones_like(at), at], axis=-1)
+    least_squares = np.sum(contrasts @ np.linalg.inv(rows.mT @ rows) * contrasts, axis=-1) * df / (df - 2)
+    line = np.zeros((len(z), 2, 1))
+    for _ in range(30):
+        weighted = rows / (df + (z[..., None] - rows @ line) ** 2)
+        line = np.linalg.solve(weighted.mT @ rows, weighted.mT @ z[..., None])
+    return np.mean((contrasts @ line)[..., 0] ** 2, axis=0) / least_squares.mean(axis=0)
+
+
 def best_se(scenario: Scenario) -> Floats:
     """The standard error of the bias at each limit, for an estimator that is told the true weights.
 
     It also knows which samples are outliers, and how heavy the tails are. Censored pairs count for nothing.
     """
     rng = np.random.default_rng(0)
-    true = scenario.draw_values(rng, 400 * scenario.n).reshape(400, -1)
+    true = scenario.draw_values(rng, 2000 * scenario.n).reshape(2000, -1)
     rounding = scenario.rounding_step**2 / 12
     vx = scenario.comparative.precision.variance(true) + rounding
     vy = scenario.candidate.precision.variance(true) + rounding
@@ -76,7 +91,9 @@ def best_se(scenario: Scenario) -> Floats:
     slope_variance = (spread + (weights**2 * vx * vy).sum(axis=1, keepdims=True)) / spread**2
     variance = np.mean(1 / total + (np.array(scenario.limits) - centre) ** 2 * slope_variance, axis=0)
     if df := scenario.error_df:
-        variance *= (df - 2) * (df + 3) / (df * (df + 1))
+        variance *= _gain_from_knowing_tails(
+            true - centre, weights, np.array(scenario.limits) - centre, df, rng
+        )
     return np.sqrt(variance / (1 - scenario.outlier_share))
 
 
@@ -92,7 +109,7 @@ def _at_allowance(scenario: Scenario) -> Scenario:
 
 
 def straight_cells() -> Iterator[Scenario]:
-    """Each design with no bias, and with the bias at the allowance.
+    """Each design with no bias, and with the bias at the allowance (negative at one of the sizes).
 
     Stating the imprecision removes a guard. So it is stated where an acceptance is wrong and, unless
     the range is too narrow to do without it, left out where an acceptance is right.
@@ -105,8 +122,7 @@ def straight_cells() -> Iterator[Scenario]:
                 design, n, "no bias", allowable=tuple(allowable.tolist()), imprecision_stated=stated
             )
             low, _, high = design.limits
-            # A negative bias is the one that an overstated slope would hide, so try both signs.
-            sign = -1 if design.comparative.sd < design.candidate.sd else 1
+            sign = -1 if n == SIZES[1] else 1
             gain = sign * (allowable[2] - allowable[0]) / (high - low)
             line = {"slope": 1 + gain, "intercept": sign * allowable[0] - gain * low}
             yield _at_allowance(_variant(design, n, "at the allowance", **line))
@@ -117,3 +133,16 @@ def curved_cells() -> Iterator[Scenario]:
         for k in (0.002, 0.004, 0.006):
             design = _design(f"curved {k}, {name}", _EVEN, errors, curvature=k, limits=(3, 10, 18, 19))
             yield from (_at_allowance(_variant(design, n, "at the allowance")) for n in SIZES)
+
+
+def departure_cells() -> Iterator[Scenario]:
+    """Faults that the checks should find, and bends sharper than a parabola."""
+    cv = Errors(cv_percent=3)
+    designs = [
+        _design("drift of 2 SD", _EVEN, _SD, drift_sds=2, slope=1.05),
+        _design("scatter 1.5 times that stated", _EVEN, _SD, slope=1.05, imprecision_understated=1.5),
+        _design("one-sided outliers", _EVEN, _CV, slope=0.93, outlier_share=0.05, outliers_both_ways=False),
+        _design("saturation above 16", _EVEN, cv, bend=(16, 0.5), limits=(17, 18, 19)),
+        _design("mild saturation above 15", _EVEN, cv, bend=(15, 0.75), limits=(17, 18, 19)),
+    ]
+    return (_at_allowance(_variant(design, n, "at the allowance")) for design in designs for n in SIZES)

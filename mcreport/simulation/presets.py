@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from mcreport.simulation.grid import curved_cells, straight_cells
+from mcreport.simulation.grid import curved_cells, departure_cells, straight_cells
 from mcreport.simulation.scenario import Analysis, Errors, Scenario, Values
 from mcreport.stats.wald import Z
 
@@ -122,4 +122,5 @@ PRESETS: dict[str, Callable[[], Iterable[Scenario]]] = {
     "censored-paper": _normal_model,
     "censored-scenarios": _near_the_loq,
     "laboratory-grid": lambda: [*straight_cells(), *curved_cells()],
+    "departures": departure_cells,
 }

@@ -2,11 +2,11 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import astuple, dataclass
 from itertools import chain, islice
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from mcreport.display import as_given
 from mcreport.simulation.scenario import Scenario
@@ -60,7 +60,9 @@ def _figures(scenario: Scenario, label: str, trials: Sequence[Trial]) -> Iterato
     truths = [scenario.slope, scenario.intercept, *(scenario.true_result(limits) - limits)]
     fitted = np.array([list(map(astuple, trial.estimates)) for trial in trials if trial.estimates])
     # A curved relation has no true slope or intercept.
-    for column in range(2 if scenario.curvature else 0, len(names) if len(fitted) > 1 else 0):
+    for column in range(
+        2 if scenario.curvature or scenario.bend else 0, len(names) if len(fitted) > 1 else 0
+    ):
         for measure, value, error in _accuracy(fitted[:, column], truths[column]):
             yield Figure(
                 scenario.name, label, names[column], measure, float(value), float(error), len(fitted)
@@ -75,15 +77,11 @@ def run_scenarios(
 ) -> list[Figure]:
     chunks = [range(start, min(start + _CHUNK, replicates)) for start in range(0, replicates, _CHUNK)]
     jobs = [(scenario, seed, chunk) for scenario in scenarios for chunk in chunks]
-    pool = ProcessPoolExecutor(workers)
+    finished = iter(Parallel(workers, return_as="generator")(map(delayed(_run_chunk), jobs)))
     figures: list[Figure] = []
-    try:
-        finished = (pool.map if workers > 1 else map)(_run_chunk, jobs)
-        for position, scenario in enumerate(scenarios, 1):
-            progress(f"Simulating {scenario.name} ({position} of {len(scenarios)})")
-            by_analysis = zip(*chain.from_iterable(islice(finished, len(chunks))), strict=True)
-            for analysis, trials in zip(scenario.analyses, by_analysis, strict=True):
-                figures += _figures(scenario, analysis.label, trials)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for position, scenario in enumerate(scenarios, 1):
+        progress(f"Simulating {scenario.name} ({position} of {len(scenarios)})")
+        by_analysis = zip(*chain.from_iterable(islice(finished, len(chunks))), strict=True)
+        for analysis, trials in zip(scenario.analyses, by_analysis, strict=True):
+            figures += _figures(scenario, analysis.label, trials)
     return figures

@@ -84,7 +84,10 @@ class Analysis(Section):
 
 
 class Scenario(Section):
-    """The candidate's true result is intercept + slope·t − curvature·t² at the true value t."""
+    """The candidate's true result is intercept + slope·t − curvature·t² at the true value t.
+
+    With `bend` = (level, share), only that share of any rise in t above the level reaches the candidate.
+    """
 
     name: str
     n: Annotated[int, Field(ge=3, le=200_000)]
@@ -92,13 +95,16 @@ class Scenario(Section):
     intercept: Number = 0.0
     slope: Number = 1.0
     curvature: Number = 0.0
+    bend: tuple[Number, Number] | None = None
     comparative: Errors = Errors()
     candidate: Errors = Errors()
     imprecision_stated: bool = True
+    imprecision_understated: Positive = 1.0
     rounding_step: NotNegative = 0.0
     error_df: Annotated[Number, Field(gt=2)] | None = None
     outlier_share: Annotated[Number, Field(ge=0, lt=0.5)] = 0.0
     outlier_sds: tuple[Number, Number] = (6.0, 15.0)
+    outliers_both_ways: bool = True
     drift_sds: Number = 0.0
     limits: tuple[Number, ...] = ()
     allowable: AllowanceSpec | tuple[AllowanceSpec, ...] | None = None
@@ -115,6 +121,8 @@ class Scenario(Section):
         return Analyte(limits=self.limits, allowable=self.allowable, comparative=x, candidate=y)
 
     def true_result(self, level: Floats) -> Floats:
+        if self.bend:
+            level = level - (1 - self.bend[1]) * np.maximum(level - self.bend[0], 0)
         return self.intercept + self.slope * level - self.curvature * level**2
 
     def draw_values(self, rng: np.random.Generator, n: int) -> Floats:
@@ -133,10 +141,12 @@ class Scenario(Section):
         noise = (
             rng.standard_t(df, means.shape) * np.sqrt((df - 2) / df) if df else rng.normal(size=means.shape)
         )
-        results = means + sds * noise
+        results = means + self.imprecision_understated * sds * noise
         shift = self.drift_sds * np.linspace(-0.5, 0.5, self.n)
         outliers = rng.choice(self.n, round(self.outlier_share * self.n), replace=False)
-        shift[outliers] += rng.choice([-1, 1], len(outliers)) * rng.uniform(*self.outlier_sds, len(outliers))
+        shift[outliers] += rng.choice(
+            [-1, 1] if self.outliers_both_ways else [1], len(outliers)
+        ) * rng.uniform(*self.outlier_sds, len(outliers))
         results[1] += shift * np.hypot(*sds)
         if self.rounding_step:
             results = np.round(np.round(results / self.rounding_step) * self.rounding_step, 12)

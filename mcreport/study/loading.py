@@ -86,12 +86,12 @@ def validated(model: type[Model], values: Mapping[str, Any], place: str) -> Mode
         raise InputError("\n".join(lines[:10])) from None
 
 
-def read_study(path: Path) -> Study:
+def read_toml(path: Path, model: type[Model]) -> Model:
     if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is over {MOST_BYTES // 10**6} MB, too large for a study file.")
+        raise InputError(f"{path} is over {MOST_BYTES // 10**6} MB, too large for a settings file.")
     text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     try:
-        return validated(Study, tomllib.loads(str(text)), str(path))
+        return validated(model, tomllib.loads(str(text)), str(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Put text in quotes and write numbers with a decimal point."
@@ -112,7 +112,7 @@ def locate(inputs: Sequence[Path]) -> tuple[Study, list[Path]]:
     path = studies[0] / STUDY_FILE if studies[0].is_dir() else studies[0]
     if not path.is_file():
         raise InputError(f"There is no {STUDY_FILE} in {studies[0].resolve()}. Name the data file instead.")
-    study = read_study(path)
+    study = read_toml(path, Study)
     files = files or [path.parent / name for name in study.data.files]
     for file in files:
         if not file.is_file():

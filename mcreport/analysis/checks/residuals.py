@@ -100,7 +100,9 @@ def linearity(evidence: Evidence) -> Check:
         values |= {"cusum": found.cusum.maximum, "cusum_p": found.cusum.p}
         p = 2 * min(p, found.cusum.p)
     advice = "Look at the residual plot, and check both calibrations over the range."
-    if p < CLEARLY:
+    if evidence.bends_at_an_end:
+        figure += "; the last samples at one end leave the line together"
+    if p < CLEARLY or evidence.bends_at_an_end:
         return rule.gives(
             "fail", figure, f"It is not straight, so the bias is estimated locally. {advice}", **values
         )

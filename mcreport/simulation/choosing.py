@@ -1,0 +1,35 @@
+"""From a preset's name or a scenario file, and the command's options, to the scenarios to run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from mcreport.errors import InputError
+from mcreport.simulation.presets import PRESETS
+from mcreport.simulation.scenario import Analysis, Scenario, ScenarioFile
+from mcreport.study.loading import read_toml, validated
+
+
+def _analysis(spec: str) -> Analysis:
+    method, _, interval = spec.partition(":")
+    return validated(Analysis, {"method": method, "interval": interval or None}, "--method")
+
+
+def choose_scenarios(source: str, only: str = "", methods: Sequence[str] = ()) -> list[Scenario]:
+    """`only` keeps the scenarios whose name holds that text, and `methods` replace their analyses."""
+    if source in PRESETS:
+        scenarios = list(PRESETS[source]())
+    elif Path(source).is_file():
+        scenarios = list(read_toml(Path(source), ScenarioFile).scenarios)
+    else:
+        raise InputError(f"'{source}' is neither a scenario file nor a preset: {', '.join(PRESETS)}.")
+    names = Counter(scenario.name for scenario in scenarios)
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise InputError(
+            f"{source} has more than one scenario named '{repeated[0]}'. Give each its own name."
+        )
+    scenarios = [scenario for scenario in scenarios if only.casefold() in scenario.name.casefold()]
+    if not scenarios:
+        raise InputError(f"No scenario's name holds '{only}'. The first is '{next(iter(names))}'.")
+    changes = {"analyses": tuple(map(_analysis, methods))} if methods else {}
+    return [scenario.model_copy(update=changes) for scenario in scenarios]
