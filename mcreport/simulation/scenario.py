@@ -110,6 +110,11 @@ class Scenario(Section):
     allowable: AllowanceSpec | tuple[AllowanceSpec, ...] | None = None
     analyses: Annotated[tuple[Analysis, ...], Field(min_length=1)] = (Analysis(),)
 
+    @model_validator(mode="after")
+    def _settings_are_valid(self) -> Self:
+        self.settings()
+        return self
+
     def settings(self) -> Analyte:
         """What the laboratory's study file would say."""
         x, y = (
