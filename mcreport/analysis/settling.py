@@ -56,6 +56,7 @@ class _Forecast:
     def __init__(self, decision: Decision, found: Diagnosis, limits: Sequence[LimitResult]) -> None:
         self._n, self._limits = int(found.typical.sum()), limits
         self._t = t_quantile(max(self._n - 2, 1))
+        self._second_fit = "closest" if decision.estimates.basis == "local" else "curve"
         self._needs_interval = not decision.criteria[0].accept_c
         levels, z = (
             np.array([limit.level for limit in limits]),
@@ -82,7 +83,7 @@ class _Forecast:
                 gap, other_half = other.bias.estimate - start, _half_width(other)
                 if key in RATIO_KEYS:
                     ends.append((bias + gap, other_half))
-                elif key in ("curve", "closest"):
+                elif key == self._second_fit:
                     # The deciding fit is taken to have the right shape, so new samples dilute the gap.
                     own = max(other_half**2 - half**2, 0.0) ** 0.5 * step * narrowing * bend
                     ends.append((bias + gap * past + own, other_half))

@@ -20,7 +20,7 @@ def _imprecision(precision: Precision) -> str:
 
 def _answer(plan: Plan, aim: str, found: Detection | Accepting) -> None:
     if found.samples is None:
-        say(f"No number of samples is enough to {aim}.", "bold")
+        say(f"No practical number of samples is enough to {aim}.", "bold")
     elif plan.wanted_power is None:
         say(f"With {found.samples:,} samples, the power to {aim} is {_chance(found.power)}.", "bold")
     else:

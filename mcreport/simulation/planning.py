@@ -9,11 +9,11 @@ import numpy as np
 
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
 from mcreport.display import as_given
-from mcreport.simulation.power import Acceptance, Design, detection_power, either_way
+from mcreport.simulation.power import Design, acceptance_power, detection_power, either_way
 from mcreport.study.allowance import Allowance
 
 FEWEST, MOST = 10, 100_000
-_TOO_MANY = f"It would take more than {MOST:,} samples."
+_TOO_MANY = f"Even {MOST:,} samples are too few."
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,7 @@ def plan_detection(
 ) -> Detection:
     """The size that has the `power` or, given `n`, the power at that size."""
 
+    @cache
     def powers(size: int) -> list[float]:
         lines = either_way(design, deviation, of_slope=of_slope)
         return [detection_power(line, size, alpha, of_slope=of_slope) for line in lines]
@@ -82,6 +83,8 @@ def _obstacle(design: Design, limit: PlannedLimit) -> str:
             f"The limit {at} is not inside the range, {as_given(values.low)} to {as_given(values.high)}. "
             "Collect samples on both sides of it."
         )
+    if not limit.allowable:
+        return "A percentage allows no bias at all at 0. Add an amount, as in --allowable '5% or 0.2'."
     if abs(limit.expected_bias) >= limit.allowable * (1 - 1e-9):
         return (
             f"At {at} the expected bias, {as_given(limit.expected_bias)}, is not inside the allowance, "
@@ -99,7 +102,7 @@ def plan_acceptance(
     limits = tuple(map(PlannedLimit, levels, allowable.tolist(), design.bias(at).tolist()))
     if obstacles := tuple(filter(None, (_obstacle(design, limit) for limit in limits))):
         return Accepting(limits, obstacles=obstacles)
-    power_at = cache(Acceptance(design, at, allowable).power)
+    power_at = cache(lambda size: acceptance_power(design, size, at, allowable))
     n = n or _smallest(lambda size: power_at(size)[0], power, FEWEST_TO_ACCEPT)
     if n is None:
         remedy = "Recalibrate, measure in replicate, or review the allowance."

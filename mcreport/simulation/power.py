@@ -1,6 +1,7 @@
 """The chance that a study of n samples, drawn at random from the range, shows what it sets out to show."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy import special
@@ -12,9 +13,9 @@ from mcreport.stats.pairs import Floats, Precision
 from mcreport.stats.wald import t_quantile
 
 _NODES = (np.arange(4000) + 0.5) / 4000
-_STUDIES = 2000
-# A larger study is drawn as this many samples, each as precise as the several that it stands for.
-_MOST_DRAWN = 120
+# Studies, and the most samples drawn for each. Large studies differ less from one another.
+_SMALL, _LARGE = (1000, 150), (150, 1000)
+_ESTIMATES = 20_000
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,18 @@ def detection_power(design: Design, n: int, alpha: float, *, of_slope: bool) -> 
     per_lever = (1 if of_slope else -centre) / spread
     influence = (0 if of_slope else 1 / weights.mean()) + per_lever * (true - centre)
     pulls = weights * (influence**2 + per_lever**2 * blur)
-    df = min(n - 2, n * pulls.mean() ** 2 / np.mean(pulls**2))
+    df = float(np.clip(n * pulls.mean() ** 2 / np.mean(pulls**2), 1, n - 2))
     # A random draw may be short of the samples that count most. To second order, their leverage is the cost.
     leverage = np.average(weights * (1 / weights.mean() + (true - centre) ** 2 / spread), weights=pulls)
-    variance = pulls.mean() / n * (1 + (leverage - 1) / n)
-    shift = abs(design.slope - 1 if of_slope else design.intercept) / np.sqrt(variance)
-    # The estimated SE, over the true one, at the quantiles of its distribution.
-    se = np.sqrt(special.chdtri(max(df, 1), _NODES[20::40]) / max(df, 1))
-    critical = t_quantile(max(df, 1), 1 - alpha / 2) * se
-    return float(np.mean(special.ndtr(shift - critical) + special.ndtr(-shift - critical)))
+    se = np.sqrt(pulls.mean() / n * (1 + (leverage - 1) / n))
+    # The half-width, in true SEs, at the quantiles of its distribution.
+    half = t_quantile(df, 1 - alpha / 2) * np.sqrt(special.chdtri(df, _NODES[20::40]) / df)
+    # A Deming slope's estimated SE grows with the slope itself, as far as the error is in x.
+    x_share = np.average(design.slope**2 * design.comparative.variance(true) * weights, weights=pulls)
+    growth = np.minimum(2 * x_share * half * se / design.slope, 0.9) if of_slope else 0.0
+    shift = (design.slope - 1 if of_slope else design.intercept) / se
+    above, below = (shift - half) / (1 - growth), (-shift - half) / (1 + growth)
+    return float(np.mean(special.ndtr(above) + special.ndtr(below)))
 
 
 def either_way(design: Design, deviation: float, *, of_slope: bool) -> list[Design]:
@@ -77,65 +81,86 @@ def _dot(left: Floats, right: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", left, right))[:, None]
 
 
-class Acceptance:
-    """The verdict's rules, applied at once to many studies of one design, with a fixed seed.
+@cache
+def _random_numbers(studies: int, samples: int) -> tuple[Floats, Floats, Floats]:
+    """The same for every size and design, so that power rises smoothly with the size."""
+    rng, shape = np.random.default_rng(0), (studies, samples)
+    # Each sample's quantiles are spread evenly over the studies, and independent within a study.
+    ranks = rng.permuted(np.broadcast_to(np.arange(studies)[:, None], shape), axis=0)
+    return (ranks + rng.random(shape)) / studies, rng.normal(size=shape), rng.normal(size=shape)
 
-    A limit passes if it is inside the x values, and the allowance holds both the line's jackknife
-    interval and the parabola's interval. Both fits are linearised about the true line.
+
+class _Studies:
+    """Studies of n samples, one to a row, fitted with the true weights and linearised about the truth.
+
+    A study too large to draw has fewer samples, each as precise as the several that it stands for.
     """
 
-    def __init__(self, design: Design, limits: Floats, allowable: Floats) -> None:
-        self._limits, self._allowable, self._bias = limits, allowable, design.bias(limits)
-        rng, shape = np.random.default_rng(0), (_STUDIES, _MOST_DRAWN)
-        self._true = design.values.quantile(rng.random(shape))
-        scatter, blur = design.variances(self._true)
-        self._root_weights, self._noise = scatter**-0.5, rng.normal(size=shape)
-        level_error = np.sqrt(blur) * rng.normal(size=shape)
-        self._level = self._true + level_error
-        x_share = design.slope * design.comparative.variance(self._true) * self._root_weights
-        x = self._level - x_share * self._noise
-        self._needed_to_cover = np.column_stack(
-            [np.maximum(self._first(x <= at, rng), self._first(x >= at, rng)) for at in limits]
-        )
-
-    @staticmethod
-    def _first(found: np.ndarray, rng: np.random.Generator) -> Floats:
-        """How many samples each study takes to find one, going on past those drawn where need be."""
-        later = _MOST_DRAWN + rng.geometric(max(found.mean(), 1e-12), _STUDIES)
-        return np.where(found.any(axis=1), found.argmax(axis=1) + 1.0, later)
-
-    def power(self, n: int) -> tuple[float, Floats]:
-        """The chance of passing at all the limits, and at each."""
-        drawn = min(n, _MOST_DRAWN)
-        if n < FEWEST_TO_ACCEPT:
-            return 0.0, np.zeros(len(self._limits))
-        root, noise, level = self._root_weights[:, :drawn], self._noise[:, :drawn], self._level[:, :drawn]
-        # Orthonormal polynomials of degree 0, 1 and 2: weighted at the samples, and plain at the limits.
-        at_samples: list[Floats] = []
-        at_limits: list[Floats] = []
-        column, row = root, np.ones((_STUDIES, len(self._limits)))
+    def __init__(self, design: Design, n: int) -> None:
+        studies, most = _SMALL if n <= _SMALL[1] else _LARGE
+        self.drawn = min(n, most)
+        self._shrink = (self.drawn / n) ** 0.5
+        quantiles, noise, level_noise = (part[:, : self.drawn] for part in _random_numbers(studies, most))
+        true = design.values.quantile(quantiles)
+        scatter, blur = design.variances(true)
+        root, level = scatter**-0.5, true + np.sqrt(blur) * level_noise
+        self.x = level - design.slope * design.comparative.variance(true) * root * noise
+        # Weighted orthonormal polynomials of degree 0, 1 and 2, and their coefficients.
+        self._basis: list[Floats] = []
+        self._coefficients: list[Floats] = []
+        self._centre = design.values.quantile(np.array(0.5))
+        column, powers = root, np.array([[1.0, 0.0, 0.0]])
         for _ in range(3):
-            for earlier_column, earlier_row in zip(at_samples, at_limits, strict=True):
-                overlap = _dot(column, earlier_column)
-                column, row = column - overlap * earlier_column, row - overlap * earlier_row
+            for earlier, earlier_powers in zip(self._basis, self._coefficients, strict=True):
+                overlap = _dot(column, earlier)
+                column, powers = column - overlap * earlier, powers - overlap * earlier_powers
             length = np.sqrt(_dot(column, column))
-            at_samples.append(column / length)
-            at_limits.append(row / length)
-            column, row = at_samples[-1] * level, at_limits[-1] * self._limits
-        (flat, tilt, _), (height, lever, bend) = at_samples, np.array(at_limits) * (drawn / n) ** 0.5
-        z = [_dot(column, noise) for column in at_samples]
+            self._basis.append(column / length)
+            self._coefficients.append(powers / length)
+            column = self._basis[-1] * (level - self._centre)
+            powers = np.roll(self._coefficients[-1], 1, axis=1)
+        flat, tilt, _ = self._basis
         # Error in the levels overstates their spread, which a Deming slope corrects at a cost in precision.
-        dilution = _dot(tilt, root * level) / _dot(tilt, root * self._true[:, :drawn])
-        line = self._bias + height * z[0] + lever * dilution * z[1]
+        self.dilution = _dot(tilt, root * level) / _dot(tilt, root * true)
+        z = [_dot(column, noise) for column in self._basis]
         residual = noise - flat * z[0] - tilt * z[1]
-        left_out = (residual / (1 - flat**2 - tilt**2)) ** 2 * (drawn - 1) / drawn
-        line_half = np.empty_like(line)
-        for j in range(len(self._limits)):
-            pulls = (flat * height[:, [j]] + tilt * (lever[:, [j]] * dilution)) ** 2
-            df = np.minimum(pulls.sum(axis=1) ** 2 / _dot(pulls, pulls)[:, 0], drawn - 2)
-            line_half[:, j] = special.stdtrit(df, 1 - TAIL) * np.sqrt(_dot(pulls, left_out)[:, 0])
-        scale = (_dot(residual, residual) - z[2] ** 2) / (drawn - 3)
-        curve_half = t_quantile(drawn - 3) * np.sqrt(scale * (height**2 + lever**2 + bend**2))
-        reach = np.maximum(np.abs(line) + line_half, np.abs(line + bend * z[2]) + curve_half)
-        passed = (reach <= self._allowable) & (self._needed_to_cover <= n)
-        return float(passed.all(axis=1).mean()), passed.mean(axis=0)
+        self._left_out = (residual / (1 - flat**2 - tilt**2)) ** 2 * (self.drawn - 1) / self.drawn
+        self.curve_scale = np.sqrt((_dot(residual, residual) - z[2] ** 2) / (self.drawn - 3))
+
+    def terms(self, level: float) -> list[Floats]:
+        """What a unit of noise along each polynomial adds to the fitted bias at a level."""
+        powers = (level - self._centre) ** np.arange(3)
+        return [self._shrink * (part @ powers)[:, None] for part in self._coefficients]
+
+    def half_width(self, height: Floats, lever: Floats) -> Floats:
+        """Of the line's jackknife interval, on Satterthwaite's degrees of freedom."""
+        pulls = (self._basis[0] * height + self._basis[1] * lever) ** 2
+        df = np.minimum((height**2 + lever**2) ** 2 / _dot(pulls, pulls), self.drawn - 2)
+        return np.asarray(special.stdtrit(df, 1 - TAIL) * np.sqrt(_dot(pulls, self._left_out)))
+
+
+def acceptance_power(design: Design, n: int, limits: Floats, allowable: Floats) -> tuple[float, Floats]:
+    """The chance of passing at all the limits, and at each.
+
+    A limit passes if it is inside the x values, and the allowance holds the intervals of both the line and
+    the parabola. The estimates are independent of the widths, so they are drawn afresh many times.
+    """
+    if n < FEWEST_TO_ACCEPT:
+        return 0.0, np.zeros(len(limits))
+    studies, rng = _Studies(design, n), np.random.default_rng(0)
+    count = len(studies.x)
+    z, luck = rng.normal(size=(3, count, _ESTIMATES // count)), rng.random((count, _ESTIMATES // count))
+    passed = []
+    for level, allowed, bias in zip(limits, allowable, design.bias(limits), strict=True):
+        height, lever, bend = studies.terms(level)
+        line = bias + height * z[0] + lever * studies.dilution * z[1]
+        line_half = studies.half_width(height, lever * studies.dilution)
+        curve_half = (
+            t_quantile(studies.drawn - 3) * studies.curve_scale * np.sqrt(height**2 + lever**2 + bend**2)
+        )
+        inside = np.maximum(np.abs(line) + line_half, np.abs(line + bend * z[2]) + curve_half) <= allowed
+        for side in (studies.x <= level, studies.x >= level):
+            # The samples that were not drawn may reach the limit too.
+            inside &= side.any(axis=1, keepdims=True) | (luck > (1 - side.mean()) ** (n - studies.drawn))
+        passed.append(inside)
+    return float(np.all(passed, axis=0).mean()), np.mean(passed, axis=(1, 2))
