@@ -1,6 +1,7 @@
 """One analyte, from the samples as read to its result."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -9,15 +10,15 @@ import numpy as np
 from mcreport.analysis import wording
 from mcreport.analysis.all_fits import fit_all
 from mcreport.analysis.decision import Decision, decide
+from mcreport.analysis.differences import differences_of
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
-from mcreport.analysis.results import AnalyteResult, Band, Reading, Samples, SampleStatus
+from mcreport.analysis.patients import total_error, with_consequences
+from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult, Reading, Samples, SampleStatus
 from mcreport.analysis.settling import to_settle
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import AnalyteData
-from mcreport.stats.differences import Agreement, agreement, percent_differences
 from mcreport.stats.pairs import Indices, Mask, Pairs
-from mcreport.stats.replicates import averaged_out
 from mcreport.study.settings import Analyte
 
 
@@ -77,16 +78,23 @@ def _counts(samples: Samples, evidence: Evidence) -> dict[str, int]:
     }
 
 
-def _differences(data: AnalyteData, rows: Indices) -> dict[str, Agreement]:
-    x, y = data.x.value[rows], data.y.value[rows]
-    if len(x) < 3:
-        return {}
-    replicates = [r.replicates[rows] for r in (data.x, data.y) if r.replicates is not None]
-    found = {"absolute": agreement(y - x, sum(map(averaged_out, replicates)))}
-    if (x + y > 0).all():
-        in_percent = (200 * values / (x + y)[:, None] for values in replicates)
-        found["percent"] = agreement(percent_differences(x, y), sum(map(averaged_out, in_percent)))
-    return found
+def _limits(decision: Decision, with_excluded: Decision | None) -> Iterator[LimitResult]:
+    for position, (limit, criterion) in enumerate(zip(decision.limits, decision.criteria, strict=True)):
+        others = dict(limit.cross_checks)
+        if with_excluded:
+            other = with_excluded.limits[position]
+            others["with_excluded"] = Reading(other.level, other.bias, other.outcome)
+        verdicts = {key: criterion.verdict(reading) for key, reading in others.items()}
+        yield with_consequences(
+            replace(limit, cross_checks=others, cross_check_verdicts=verdicts), decision.evidence
+        )
+
+
+def _checks(decision: Decision, data: AnalyteData) -> dict[str, Check]:
+    checks = dict(decision.checks)
+    if data.time_problem:
+        checks["drift"] = replace(checks["drift"], advice=data.time_problem)
+    return checks
 
 
 def _band(decision: Decision) -> Band | None:
@@ -105,15 +113,8 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> Ana
     excluded = {position: why for position, why in _exclusions(data, settings).items() if paired[position]}
     evidence, rows = evidence_from(data, settings, paired & ~np.isin(np.arange(len(paired)), list(excluded)))
     decision = decide(evidence, accept_c)
-    limits, with_excluded = decision.limits, None
-    if excluded:
-        with_excluded = decide(evidence_from(data, settings, paired)[0], accept_c)
-        limits = tuple(
-            replace(
-                own, cross_checks={**own.cross_checks, "with_excluded": Reading(o.level, o.bias, o.outcome)}
-            )
-            for own, o in zip(limits, with_excluded.limits, strict=True)
-        )
+    with_excluded = decide(evidence_from(data, settings, paired)[0], accept_c) if excluded else None
+    replicates = [each.replicates[rows] for each in (data.x, data.y) if each.replicates is not None]
     fits, not_fitted = fit_all(decision)
     samples = _samples(data, evidence, rows, excluded)
     counts = _counts(samples, evidence)
@@ -127,15 +128,17 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> Ana
         findings=tuple(wording.findings(decision, fits, with_excluded, counts)),
         primary=decision.choice.method,
         primary_reason=decision.choice.reason,
+        basis=decision.estimates.basis,
         error_ratio=evidence.imprecision.options.error_ratio,
         error_ratio_source=evidence.imprecision.source,
         error_ratio_range=evidence.imprecision.plausible,
         counts=counts,
-        checks=decision.checks,
+        checks=_checks(decision, data),
         fits=fits,
         not_fitted=not_fitted,
-        limits=limits,
-        differences=_differences(data, rows[evidence.pairs.complete]),
+        limits=tuple(_limits(decision, with_excluded)),
+        differences=differences_of(evidence, replicates),
+        total_error=total_error(evidence, rows),
         settings=settings,
         samples=samples,
         band=_band(decision),

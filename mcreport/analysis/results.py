@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
 from mcreport.ingest.dataset import AnalyteData, Source
+from mcreport.stats.concordance import SideChanges
 from mcreport.stats.differences import Agreement
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats, Mask
+from mcreport.stats.proportions import Proportion
 from mcreport.study.settings import Analyte, Study
 
 FORMAT_VERSION = 1
@@ -70,6 +72,8 @@ class LimitResult:
     The bias is read from the primary `line` or, where the relation is not straight, from a `local` fit.
     `cross_checks` give the same bias found in other ways, by a key of `CROSS_CHECKS`.
     `verdict` follows the outcome unless a guard holds it back, and then `reasons` say why.
+    `cross_check_verdicts` are what each cross-check alone would give. `equivalent_limit` is the level plus
+    the bias: the limit on the candidate's scale, NaN outside the range of the data.
     """
 
     level: float
@@ -82,6 +86,19 @@ class LimitResult:
     verdict: Verdict
     reasons: tuple[str, ...]
     cross_checks: Mapping[str, Reading]
+    cross_check_verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+    equivalent_limit: Estimate = field(default_factory=lambda: Estimate(math.nan))
+    side_changes: SideChanges | None = None
+
+
+@dataclass(frozen=True)
+class TotalError:
+    """The samples within the total allowable error `rule`, of those not left `undetermined` by censoring."""
+
+    rule: str
+    within: Proportion
+    outside: tuple[str, ...]
+    undetermined: int
 
 
 CROSS_CHECKS = {
@@ -130,6 +147,7 @@ class AnalyteResult:
     `findings` what else needs attention. `counts` account for every sample read: `read` is the
     sum of `paired`, `unmatched`, `no_result`, `control` and `excluded`; `censored` and `outliers`
     are among the paired. `not_fitted` gives the reason for each method that does not apply.
+    `basis` says whether the bias, at the limits and in `band`, is the primary line's or a local estimate.
     `error_ratio_range` holds the plausible ratios that were also tried, where the ratio is uncertain.
     `differences` has the Bland-Altman statistics, `absolute` and `percent`, where they exist.
     """
@@ -143,6 +161,7 @@ class AnalyteResult:
     findings: tuple[str, ...]
     primary: str | None
     primary_reason: str
+    basis: Basis
     error_ratio: float
     error_ratio_source: str
     error_ratio_range: tuple[float, float] | None
@@ -152,6 +171,7 @@ class AnalyteResult:
     not_fitted: Mapping[str, str]
     limits: tuple[LimitResult, ...]
     differences: Mapping[str, Agreement]
+    total_error: TotalError | None
     settings: Analyte = field(metadata=_NOT_IN_JSON, repr=False)
     samples: Samples = field(metadata=_NOT_IN_JSON, repr=False)
     band: Band | None = field(metadata=_NOT_IN_JSON, repr=False)

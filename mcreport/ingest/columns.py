@@ -33,6 +33,7 @@ class Layout:
     y: MethodColumns
     sample: Heading | None
     analyte: Heading | None
+    times: tuple[Heading, ...]
     notes: tuple[str, ...]
 
     @property
@@ -45,7 +46,8 @@ def choose_columns(table: Table, settings: DataSettings) -> Layout:
         _one_named(table, name, key)
         for name, key in ((settings.sample, "sample"), (settings.analyte, "analyte"))
     )
-    x, y, notes = _methods(table, settings, [sample, analyte])
+    time = _one_named(table, settings.time, "time")
+    x, y, notes = _methods(table, settings, [sample, analyte, time])
     rest = [heading for heading in table.headings if heading not in (*x.results, *y.results, sample, analyte)]
     if len({*x.results, *y.results, sample, analyte} - {None}) < (
         len(x.results + y.results) + (sample is not None) + (analyte is not None)
@@ -54,8 +56,19 @@ def choose_columns(table: Table, settings: DataSettings) -> Layout:
             f"{table.place}: one column is named twice among x, y, sample and analyte. Correct one."
         )
     analyte = analyte or _analyte_column(table, rest)
-    sample = sample or _sample_column(table, [heading for heading in rest if heading != analyte])
-    return Layout(x, y, sample, analyte, tuple(notes))
+    sample = sample or _sample_column(table, [heading for heading in rest if heading not in (analyte, time)])
+    if time and (time.is_birth_date or time in x.results + y.results):
+        raise InputError(
+            f"{table.place}: column {time.text!r}, which was given for time, does not say when the samples "
+            "were measured. Name the column with the run order or the date of measurement."
+        )
+    return Layout(x, y, sample, analyte, (time,) if time else _time_columns(rest), tuple(notes))
+
+
+def _time_columns(headings: list[Heading]) -> tuple[Heading, ...]:
+    """Dates before run orders, which may start afresh each day; the candidate's before the comparative's."""
+    found = [heading for heading in headings if heading.time_scale]
+    return tuple(sorted(found, key=lambda heading: (heading.time_scale == "rank", -heading.role)))
 
 
 def holds_results(table: Table, heading: Heading) -> bool:
@@ -152,7 +165,7 @@ def _candidates(table: Table, taken: list[Heading | None]) -> list[MethodColumns
     measured = [heading for heading in usable if not heading.is_average]
     sets = _replicate_sets(measured if len(measured) > 1 else usable)
     # "Method 1" and "Method 2" with nothing else are the two methods.
-    if len(sets) == 1 and len(sets[0].results) == 2 and sets[0].role in (0, 1) and not any(taken[2:]):
+    if len(sets) == 1 and len(sets[0].results) == 2 and sets[0].role in (0, 1) and not any(taken[3:]):
         return [MethodColumns(heading.name, (heading,)) for heading in sets[0].results]
     return sets
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RowStatus = Literal["paired", "no-result", "unmatched", "control"]
+TimeScale = Literal["days", "rank"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,8 @@ class AnalyteData:
     """One entry per sample, in file order. A `paired` sample has a value in both `x` and `y`.
 
     `remark` says why a sample is not paired (such as "y: QNS"), and is otherwise mostly empty.
-    `time` is the run order or the day of measurement, where the file gives it; NaN if a cell does not.
+    `time` is the days since the first measurement or the rank of the run, as `time_scale` says, where the
+    file gives it; NaN if a cell does not. `time_problem` says why a column of times could not be used.
     """
 
     name: str
@@ -40,6 +42,8 @@ class AnalyteData:
     status: list[RowStatus]
     remark: list[str]
     time: NDArray[np.float64] | None = None
+    time_scale: TimeScale = "days"
+    time_problem: str = ""
 
 
 @dataclass(frozen=True)

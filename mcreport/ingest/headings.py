@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
+from mcreport.ingest.dataset import TimeScale
 from mcreport.ingest.units import split_unit
 
 
@@ -43,6 +44,14 @@ _SD = _words("sd se stdev sem")
 _UNIT = _words("unit units uom einheit unite")
 _REPLICATE = _words("rep replicate repl repeat duplicate dup")
 _GENERIC = _words("result results value values method analyser analyzer instrument system assay lot conc of")
+_DATE = _words("date datetime timestamp time datum fecha rundate testdate messdatum")
+_RUN = _words("run runs order batch series runorder lauf serie")
+_MEASURING = _words("measured analysed analyzed tested assayed")
+_OF_MEASURING = _MEASURING | _words(
+    "measurement analysis analytical analyse test testing assay result run of on at and de d mesure "
+    "dd mm yy yyyy hh ss"
+)
+_BIRTH = re.compile(r"birth|\bborn|\bd ?o ?b\b|geb|naiss|nacim|nasc|\bddn\b|\bage\b")
 _NUMBERED = re.compile(
     r"(.*?[^\W\d_].*?)[ _.#(-]*(?:(?:rep(?:licate)?|run|dup)[ _.#-]*)?(?<!\d)(\d\d?)\)?", re.I
 )
@@ -140,6 +149,35 @@ class Heading:
         return self._has(kinds) and self._is_only(kinds | _SPECIMEN | {"record", "result"})
 
     @property
+    def is_birth_date(self) -> bool:
+        return bool(_BIRTH.search(" ".join(self.words)))
+
+    @property
+    def time_scale(self) -> TimeScale | None:
+        """Whether this heads dates of measurement or a run order.
+
+        Every word must be a known one, so that no date of birth, collection or expiry can pass.
+        """
+        if self.unit:
+            return None
+        dated = self._has(_DATE) or (self._has(_MEASURING) and self.words[-1] in ("on", "at"))
+        if dated and self._is_only(_DATE | _OF_MEASURING | frozenset(_ROLES)):
+            return "days"
+        if "day" in self.words and self._is_only(_OF_MEASURING | _NUMBERING | {"day", "study"}):
+            return "days"
+        # "Order number" is the request's, and "Test run" could hold results.
+        if self.words == ("test", "run") or self._is_only(_NUMBERING | {"order"}):
+            return "rank" if self.words in (("order",), ("sequence",), ("seq",)) else None
+        ordered = self._has(_RUN | {"sequence"}) and self._is_only(_RUN | _OF_MEASURING | _NUMBERING)
+        return "rank" if ordered else None
+
+    @property
+    def date_order(self) -> str | None:
+        """The order in a heading such as `Date (dd/mm/yyyy)`."""
+        order = "".join(word[0] for word in self.words if word in ("dd", "mm", "yy", "yyyy"))[:3]
+        return order if order in ("dmy", "mdy", "ymd") else None
+
+    @property
     def is_average(self) -> bool:
         return self._has(_AVERAGE)
 
@@ -156,6 +194,7 @@ class Heading:
             or self._is_only(_CONTEXT_ALONE)
             or {"x", "y"} <= set(self.words)
             or {"old", "new"} <= set(self.words)
+            or self.time_scale
             or self.is_flag
             or self.is_sd
             or self.is_unit

@@ -18,6 +18,7 @@ from mcreport.ingest.numbers import Numbers, read_numbers
 from mcreport.ingest.replicates import averaged, merged
 from mcreport.ingest.rows import analyte_rows, refuse_oversize, sample_rows, tidied
 from mcreport.ingest.table import Table
+from mcreport.ingest.times import read_times
 from mcreport.ingest.units import is_unit, unit_key
 from mcreport.study.settings import Analyte, Study
 
@@ -83,6 +84,8 @@ class _Reader:
             )
         ]
         self.unit_columns = [tidied(_pick(table.column(each), rows)) for each in unit_columns(table, layout)]
+        self.times = read_times(table, layout, rows, study.data)
+        self.notes += filter(None, [self.times.note])
         numbered = any(heading.is_replicate_number for heading in table.headings)
         self.repeats = study.data.repeats or ("replicates" if numbered else None)
         if self.samples.private or (not layout.sample and any(each.is_personal for each in table.headings)):
@@ -116,7 +119,18 @@ class _Reader:
         for at in np.flatnonzero(control[first]).tolist():
             status[at], remark[at] = "control", "control or calibrator"
         sample = self._printed_ids(_pick(ids, first), chosen[first])
-        return AnalyteData(name, self._unit(name, settings, chosen[~control]), sample, x, y, status, remark)
+        unit = self._unit(name, settings, chosen[~control])
+        time = self._time(
+            chosen[members.max(axis=1) if members is not None and self.repeats == "last" else first]
+        )
+        problem = self.times.note if time is None else ""
+        return AnalyteData(name, unit, sample, x, y, status, remark, time, self.times.scale, problem)
+
+    def _time(self, positions: NDArray[np.intp]) -> NDArray[np.float64] | None:
+        if self.times.values is None:
+            return None
+        time = self.times.values[positions]
+        return time - np.fmin.reduce(time) if self.times.scale == "days" else time
 
     def _readings(
         self, method: _Method, settings: Analyte, chosen: NDArray[np.intp], members: NDArray[np.intp] | None

@@ -1,10 +1,11 @@
 """How many decimals an estimate gets: as many as its interval and its allowance call for."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from mcreport.display import MISSING, decimals_for, fixed
 from mcreport.stats.fits import Estimate
+from mcreport.stats.proportions import Proportion
 
 # Differences below this share of the scale are the noise of binary arithmetic.
 _NOISE = 1e-9
@@ -66,6 +67,14 @@ def shown(
         interval="no interval" if no_interval else f"{text(value.low)} to {text(value.high)}",
         allowable=MISSING if allowable is None else f"±{fixed(allowable, places)}{suffix}",
     )
+
+
+def shown_share(share: Proportion) -> Shown:
+    """To one decimal, or more where that would show some as none or most as all."""
+    rarer = min(share.count, share.total - share.count)
+    places = max(1, decimals_for(100 * rarer / share.total, 1)) if rarer else 1
+    estimate, low, high = (f"{fixed(value, places)}%" for value in astuple(share.percent))
+    return Shown(estimate, f"{low} to {high}", MISSING) if share.total else Shown(MISSING, MISSING, MISSING)
 
 
 def shown_percent(value: Estimate, level: float, allowable: float | None) -> Shown:

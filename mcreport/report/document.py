@@ -13,6 +13,7 @@ from mcreport.report import digits, listing
 from mcreport.report.escaping import escape, one_line
 from mcreport.report.figures import Figure
 from mcreport.report.locations import TEMPLATES
+from mcreport.stats.fits import Estimate
 from mcreport.stats.methods import METHODS
 
 _WORST_FIRST = ("not-accepted", "inconclusive", "not-assessed", "accepted")
@@ -56,6 +57,8 @@ def compose(
         with_unit=display.with_unit,
         shown=digits.shown,
         shown_percent=digits.shown_percent,
+        shown_share=digits.shown_share,
+        estimate=Estimate,
         all_rows=listing.all_rows,
         remarked_rows=listing.remarked_rows,
         cross_check_names=CROSS_CHECKS,

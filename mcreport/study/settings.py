@@ -3,13 +3,19 @@
 import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from mcreport.study.allowance import Allowance
 
 
 def _is_allowance(spec: str | float) -> str | float:
     Allowance.parse(spec)
+    return spec
+
+
+def _is_single(spec: object) -> object:
+    if isinstance(spec, list | tuple):
+        raise ValueError('give one value for the whole range, such as "10% or 0.3"')
     return spec
 
 
@@ -34,7 +40,8 @@ class People(Section):
 class DataSettings(Section):
     """Where the results are. `files` are relative to the study file.
 
-    `sample`, `analyte`, `x` and `y` are column headings. `repeats` says what rows with one sample ID are.
+    `sample`, `analyte`, `x`, `y` and `time` (the run order or date of measurement) are column headings.
+    `repeats` says what rows with one sample ID are.
     """
 
     files: tuple[str, ...] = ()
@@ -43,6 +50,8 @@ class DataSettings(Section):
     analyte: str | None = None
     x: str | None = None
     y: str | None = None
+    time: str | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal[".", ","] | None = None
     repeats: Literal["first", "last", "replicates", "separate"] | None = None
     keep_controls: bool = False
@@ -77,6 +86,7 @@ class Analyte(Section):
     unit: str = ""
     limits: tuple[Number, ...] = ()
     allowable: AllowanceSpec | tuple[AllowanceSpec, ...] | None = None
+    total_allowable_error: Annotated[AllowanceSpec, BeforeValidator(_is_single)] | None = None
     regression: str | None = None
     interval: str | None = None
     comparative: Assay = Assay()

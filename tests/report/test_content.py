@@ -88,3 +88,26 @@ def test_the_listing_keeps_typed_digits_and_censoring():
         ("300.00", "310.5", "+10.50"),
         ("4.00", "–", "–"),
     ]
+
+
+def test_a_curved_study_never_credits_the_line(tmp_path):
+    x = np.linspace(1, 20, 60).round(2)
+    y = (x - 0.01 * x**2 + np.random.default_rng(1).normal(0, 0.1, 60)).round(2)
+    data = replace(analyte(pairs=(x, y)), time=np.arange(60.0) % 7)
+    results = results_of(data, settings={"Test": {**JUDGED, "total_allowable_error": "19%"}})
+    text, outside = page_text(results, tmp_path), results.analytes[0].total_error.outside
+    expected = [
+        "bias is estimated locally",
+        "error ratio, 0.250",
+        "error ratio, 4.00",
+        "order of measurement",
+    ]
+    expected += [
+        "What changes for patients",
+        f"{60 - len(outside)} of 60 samples",
+        f"Outside it: {outside[0]}",
+    ]
+    assert [words for words in expected if words not in text] == []
+    assert not re.findall(
+        "under the primary model|primary model decides|One model decides:|primary fit", text
+    )

@@ -71,14 +71,17 @@ def differences(subject: Subject) -> Chart | None:
             panel.centred(20, heading)
         notes += marks.draw(panel, points, mean, values, right, up)
     Panel(sheet, x, x, 8, 0, WIDTH - 8, 0).centred(6, f"{subject.candidate} minus {subject.comparative}")
+    absolute = analyte.differences.get("absolute")
     no_percent = int(np.isnan(percent[shown]).sum())
     caption = sentences(
         "Bland-Altman plots: the candidate result minus the comparative result, against the mean of the two.",
         "About 95% of differences lie between the limits of agreement, if the spread is even across the plot."
         if analyte.differences
         else "",
-        "The mean and the limits of agreement leave out censored results."
-        if analyte.differences and points.censored.any()
+        "The mean and the limits of agreement allow for the censored results shown."
+        if absolute and absolute.bounded
+        else "The mean and the limits of agreement leave out censored results."
+        if absolute and absolute.censored_left_out
         else "",
         f"There is no percentage for {counted(no_percent, 'sample')} with a mean of zero or less."
         if no_percent
@@ -87,7 +90,6 @@ def differences(subject: Subject) -> Chart | None:
         *dict.fromkeys(notes),
         points.beyond_both_note,
     )
-    absolute = analyte.differences.get("absolute")
     alt = sentences("Difference plots.", f"{_summarised(absolute, analyte.unit)}." if absolute else "")
     return Chart(sheet, caption, alt)
 

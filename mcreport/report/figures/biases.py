@@ -92,7 +92,8 @@ def at_limits(subject: Subject) -> Chart | None:
         sheet.text(left - 10, y, name, align="right")
         sheet.text(right + 10, y, remark)
     caption = sentences(
-        "The bias at each decision limit, with its 95% confidence interval.",
+        "The locally estimated bias" if subject.local else "The bias",
+        "at each decision limit, with its 95% confidence interval.",
         "An interval wholly inside the shaded zone is within the allowable bias."
         if judged
         else "No allowable bias applies.",
@@ -161,7 +162,9 @@ def by_model(subject: Subject) -> Chart | None:
             )
     caption = sentences(
         "The bias at each decision limit under every model, with its 95% confidence interval.",
-        "Only the primary model decides; where the others agree with it, the choice of model matters little.",
+        "These are straight lines and the relation is not, so none of them decides."
+        if subject.local
+        else "Only the primary model decides; where the others agree with it, the choice matters little.",
         off_scale,
         f"The first {len(limits)} limits are shown." if len(limits) < len(analyte.limits) else "",
     )
@@ -256,7 +259,10 @@ def across_range(subject: Subject) -> Chart | None:
     panel.line(*strokes(levels, low, levels, high), {"color": BLUE, "linewidth": 1.4, "zorder": 5})
     panel.line(levels, estimate, PRIMARY.style)
     caption = sentences(
-        "The bias of the candidate method across the range of the samples, under the primary model.",
+        "The bias of the candidate method across the range of the samples,",
+        "estimated locally because the relation is not straight."
+        if subject.local
+        else "under the primary model.",
         "Where the confidence band stays inside the shaded zone, the bias is within the allowance."
         if rule
         else "",

@@ -56,6 +56,7 @@ def _draw_analyte(subject: Subject, number: int, folder: Path, png: bool) -> dic
         "scatter": regression.scatter,
         "differences": agreement.differences,
         "residuals": regression.residuals,
+        "drift": regression.residuals_over_time,
         "bias": biases.across_range,
         "models": biases.by_model,
         "mountain": agreement.mountain,

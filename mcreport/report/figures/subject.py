@@ -21,6 +21,7 @@ class Points:
     y_side: Sides
     level: Floats
     residual: Floats
+    time: Floats
     outlier: Mask
     excluded: Mask
 
@@ -50,6 +51,11 @@ class Subject:
         return self.analyte.fits.get(self.analyte.primary or "")
 
     @property
+    def local(self) -> bool:
+        """Whether the bias comes from a local fit, and not from the primary line."""
+        return self.analyte.basis == "local"
+
+    @property
     def levels(self) -> Floats:
         """The decision limits."""
         return np.array([limit.level for limit in self.analyte.limits], dtype=float)
@@ -69,6 +75,7 @@ class Subject:
             y_side=y.side[rows],
             level=samples.level[rows],
             residual=samples.residual[rows],
+            time=np.full(len(rows), np.nan) if samples.data.time is None else samples.data.time[rows],
             outlier=status[rows] == "outlier",
             excluded=excluded[rows],
         )
