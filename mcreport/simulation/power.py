@@ -9,7 +9,8 @@ from scipy import special
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
 from mcreport.simulation.scenario import Values
 from mcreport.stats.fits import TAIL
-from mcreport.stats.pairs import Floats, Precision
+from mcreport.stats.local import neighbours_for
+from mcreport.stats.pairs import Floats, Mask, Precision
 from mcreport.stats.wald import t_quantile
 
 _NODES = (np.arange(4000) + 0.5) / 4000
@@ -139,11 +140,24 @@ class _Studies:
         return np.asarray(special.stdtrit(df, 1 - TAIL) * np.sqrt(_dot(pulls, self._left_out)))
 
 
+def _contradicted(
+    line: Floats, line_variance: Floats, scatter: float, n: int, allowed: float, rng: np.random.Generator
+) -> Mask:
+    """Whether, by chance, the closest samples put the bias outside the allowance and apart from the line."""
+    # Tricube weights leave them worth about three quarters of their number.
+    worth = 0.75 * max(8, neighbours_for(n) / 3)
+    variance = scatter / worth
+    gap = np.sqrt(np.maximum(variance - line_variance, 0)) * rng.normal(size=line.shape)
+    half = t_quantile(worth - 2) * np.sqrt(variance * rng.chisquare(worth - 2, line.shape) / (worth - 2))
+    return np.asarray((np.abs(line + gap) > allowed) & (np.abs(gap) > half))
+
+
 def acceptance_power(design: Design, n: int, limits: Floats, allowable: Floats) -> tuple[float, Floats]:
     """The chance of passing at all the limits, and at each.
 
-    A limit passes if it is inside the x values, and the allowance holds the intervals of both the line and
-    the parabola. The estimates are independent of the widths, so they are drawn afresh many times.
+    A limit passes if it is inside the x values, the allowance holds the intervals of both the line and the
+    parabola, and the closest samples do not contradict the line. The estimates are independent of the
+    widths, so they are drawn afresh many times.
     """
     if n < FEWEST_TO_ACCEPT:
         return 0.0, np.zeros(len(limits))
@@ -159,6 +173,9 @@ def acceptance_power(design: Design, n: int, limits: Floats, allowable: Floats) 
             t_quantile(studies.drawn - 3) * studies.curve_scale * np.sqrt(height**2 + lever**2 + bend**2)
         )
         inside = np.maximum(np.abs(line) + line_half, np.abs(line + bend * z[2]) + curve_half) <= allowed
+        inside &= ~_contradicted(
+            line, height**2 + lever**2, float(design.variances(level)[0]), n, allowed, rng
+        )
         for side in (studies.x <= level, studies.x >= level):
             # The samples that were not drawn may reach the limit too.
             inside &= side.any(axis=1, keepdims=True) | (luck > (1 - side.mean()) ** (n - studies.drawn))
