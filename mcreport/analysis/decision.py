@@ -51,9 +51,14 @@ def decide(evidence: Evidence, accept_c: bool = False) -> Decision:
         if verdict in ("not-assessed", "not-accepted"):
             guards: tuple[Guard, ...] = ()
         elif estimates.fit is None:
-            guards = (Guard("the primary model could not be fitted", estimates.refusal),)
+            guards = (
+                Guard("the primary model could not be fitted", evidence.undiagnosed or estimates.refusal),
+            )
         else:
-            guards = (*study_guards(evidence, checks), *limit_guards(evidence, criterion, reading, others))
+            guards = (
+                *study_guards(evidence, checks, estimates),
+                *limit_guards(evidence, criterion, reading, others),
+            )
         all_guards.append(guards)
         limits.append(
             LimitResult(

@@ -12,7 +12,7 @@ from mcreport.stats.cusum import Cusum, cusum
 from mcreport.stats.deming import true_levels
 from mcreport.stats.fits import Line
 from mcreport.stats.methods import fit_pairs
-from mcreport.stats.pairs import Floats, Mask, Options, Pairs
+from mcreport.stats.pairs import Floats, Indices, Mask, Options, Pairs
 from mcreport.stats.rounding import common_step, dithered, rounding_variance
 from mcreport.stats.screening import Outliers, find_outliers
 from mcreport.stats.spread import Spread, fit_spread, fit_with_spread
@@ -97,3 +97,12 @@ def diagnose(pairs: Pairs, options: Options) -> Diagnosis:
     if len(pairs) < FEWEST_PAIRS:
         raise NotApplicable(f"The residuals of fewer than {FEWEST_PAIRS} pairs cannot be examined.")
     return _of_quantified(pairs, options) if pairs.complete.all() else _of_censored(pairs, options)
+
+
+def gross_errors(pairs: Pairs, options: Options) -> Indices:
+    """Outliers among the complete pairs, to name when a censored fit fails for no other visible reason."""
+    rows = np.flatnonzero(pairs.complete)
+    try:
+        return rows[diagnose(pairs.take(rows), options).flagged]
+    except NotApplicable:
+        return rows[:0]

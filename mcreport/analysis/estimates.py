@@ -50,8 +50,6 @@ def _refit(pairs: Pairs, choice: Choice, options: Options) -> BiasBand:
 def _at_other_ratios(evidence: Evidence, choice: Choice) -> dict[str, BiasBand]:
     if not evidence.imprecision.plausible:
         return {}
-    # A model with no error ratio makes the same assumption silently, so a Deming model tests it.
-    choice = choice if "deming" in choice.method else choose_by_rule(evidence)
     return {
         key: _refit(evidence.pairs, choice, replace(evidence.imprecision.options, error_ratio=ratio))
         for key, ratio in zip(RATIO_KEYS, evidence.imprecision.plausible, strict=True)
@@ -82,7 +80,9 @@ def estimate_bias(evidence: Evidence, choice: Choice, *, straight: bool) -> Esti
     found, pairs = evidence.diagnosis, evidence.pairs
     if found is None:
         return Estimates(fit, "line", fit.bias_band, {})
-    ratios = _at_other_ratios(evidence, choice)
+    # A model with no error ratio makes the same assumption silently, so a Deming model tests it.
+    deming = choice if "deming" in choice.method else choose_by_rule(evidence)
+    ratios = _at_other_ratios(evidence, deming)
     if straight:
         others = {"curve": found.curved_bias, "closest": _local(found, found.typical, closest=True)}
         if found.flagged.any():
@@ -95,5 +95,6 @@ def estimate_bias(evidence: Evidence, choice: Choice, *, straight: bool) -> Esti
     others = {"line": fit.bias_band, "closest": _local(found, pairs.complete, closest=True)}
     if found.flagged.any():
         others["without_outliers"] = _local(found, found.typical)
-    ratios = {key: _moved(local, fit.bias_band, band) for key, band in ratios.items()}
+    nominal = fit.bias_band if deming is choice else _refit(pairs, deming, evidence.imprecision.options)
+    ratios = {key: _moved(local, nominal, band) for key, band in ratios.items()}
     return Estimates(fit, "local", local, others | ratios)

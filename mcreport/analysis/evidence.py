@@ -5,12 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from mcreport.analysis.diagnosis import Diagnosis, diagnose
+from mcreport.analysis.diagnosis import Diagnosis, diagnose, gross_errors
 from mcreport.analysis.imprecision import Imprecision
-from mcreport.display import as_given, significant, with_unit
+from mcreport.display import as_given, listed, significant, with_unit
 from mcreport.errors import NotApplicable
 from mcreport.stats.pairs import QUANTIFIED, Floats, Mask, Pairs
 from mcreport.study.settings import Analyte
+
+WIDEST_GAP = 1 / 3
+CONTRADICTS_AT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +40,9 @@ class Evidence:
         try:
             return cls(pairs, samples, settings, imprecision, time, diagnose(pairs, imprecision.options))
         except NotApplicable as refusal:
-            return cls(pairs, samples, settings, imprecision, time, None, str(refusal))
+            suspects = [samples[position] for position in gross_errors(pairs, imprecision.options)]
+            hint = f" These stand out: {listed(suspects)}." if suspects else ""
+            return cls(pairs, samples, settings, imprecision, time, None, f"{refusal}{hint}")
 
     @property
     def censored(self) -> bool:
@@ -66,11 +71,32 @@ class Evidence:
         x = self.pairs.x[self.pairs.complete & (with_flagged | ~self.flagged)]
         return bool(len(x) and x.min() <= level <= x.max())
 
+    def gap_around(self, level: float) -> tuple[float, float] | None:
+        """The empty stretch that a covered level lies deep inside, if it is wide on a log scale as well."""
+        x = self.pairs.x[self.pairs.complete & ~self.flagged]
+        below, above = x[x <= level].max(), x[x >= level].min()
+        share = (above - below) / (np.ptp(x) or 1)
+        if x.min() > 0 and share:
+            share = min(share, np.log(above / below) / np.log(x.max() / x.min()))
+        deep = min(level - below, above - level) > 0.2 * min(abs(level) or np.inf, above - below)
+        return (float(below), float(above)) if share > WIDEST_GAP and deep else None
+
+    @cached_property
+    def contradicting(self) -> Mask:
+        """Censored results that are far from what the other method's number and the complete pairs imply."""
+        pairs, found = self.pairs, self.diagnosis
+        if found is None or not self.censored:
+            return np.zeros(len(pairs), dtype=bool)
+        bias, _, high = found.curved_bias(pairs.x)
+        margin = CONTRADICTS_AT * np.sqrt(found.spread.profile.variance(pairs.x)) + high - bias
+        # +1 where y − x can only be larger than it reads, −1 where smaller, and 0 where it could be either.
+        return np.sign(pairs.y_side - pairs.x_side) * (pairs.y - pairs.x - bias) > margin
+
     @cached_property
     def x_error_share(self) -> float:
         """The error SD of x over the SD of the x values; NaN where either is unknown."""
-        pairs, x = self.pairs, self.quantified_x
-        if len(x) < 2 or np.ptp(x) == 0:
+        pairs = self.pairs.take((self.pairs.x_side == QUANTIFIED) & ~self.flagged)
+        if len(x := pairs.x) < 2 or np.ptp(x) == 0:
             return np.nan
         if pairs.x_sd is not None:
             variance = pairs.x_sd**2
@@ -78,10 +104,13 @@ class Evidence:
             variance = self.imprecision.profiles[0].variance(x)
         elif found := self.diagnosis:
             k = self.imprecision.options.error_ratio
-            variance = found.sd**2 * k / (1 + k * found.line.b**2)
+            variance = found.spread.profile.variance(x) * k / (1 + k * found.line.b**2)
         else:
             return np.nan
         return float(np.sqrt(variance.mean()) / x.std(ddof=1))
+
+    def named(self, chosen: Mask) -> list[str]:
+        return sorted(self.samples[position] for position in np.flatnonzero(chosen))
 
     def given(self, value: float) -> str:
         return with_unit(as_given(value), self.settings.unit)

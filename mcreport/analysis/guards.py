@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
-from mcreport.analysis.estimates import RATIO_KEYS
+from mcreport.analysis.estimates import RATIO_KEYS, Estimates
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.outcomes import Criterion
 from mcreport.analysis.results import Check, Reading
+from mcreport.display import listed
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,25 @@ class Guard:
     too_wide: Reading | None = None
 
 
-def study_guards(evidence: Evidence, checks: Mapping[str, Check]) -> Iterator[Guard]:
+def contradiction(evidence: Evidence, estimates: Estimates) -> Guard | None:
+    """On a line, a flagged sample is tried both in and out. A local fit never sees a censored one."""
+    unheard = evidence.contradicting & (~evidence.flagged | (estimates.basis == "local"))
+    if not unheard.any():
+        return None
+    return Guard(
+        "censored results contradict the other method",
+        f"The < or > result is far from the other method's number for {listed(evidence.named(unheard))}. "
+        "Investigate these samples: correct them, or exclude them with a reason.",
+    )
+
+
+def study_guards(evidence: Evidence, checks: Mapping[str, Check], estimates: Estimates) -> Iterator[Guard]:
+    if guard := contradiction(evidence, estimates):
+        yield guard
     if checks["sample_count"].status == "fail":
-        yield Guard(f"there are fewer than {FEWEST_TO_ACCEPT} pairs", checks["sample_count"].advice)
+        yield Guard(
+            f"there are fewer than {FEWEST_TO_ACCEPT} pairs with a number", checks["sample_count"].advice
+        )
     elif evidence.diagnosis is None:
         yield Guard("the residuals could not be examined", evidence.undiagnosed)
     if checks["scatter"].status == "fail" and not evidence.settings.scatter_reason:
@@ -45,6 +62,13 @@ def limit_guards(
     failing = {key for key, other in others.items() if criterion.verdict(other) != "accepted"}
     if not criterion.covered:
         yield Guard("the limit is outside the range of the data", f"Measure samples on both sides of {at}.")
+    elif evidence.covers(criterion.level, with_flagged=False) and (
+        gap := evidence.gap_around(criterion.level)
+    ):
+        empty = " and ".join(map(evidence.given, gap))
+        yield Guard(
+            "the limit lies in a wide gap in the data", f"Measure samples near {at}: none is between {empty}."
+        )
     elif not np.isfinite([bias.low, bias.high]).all():
         yield Guard("the interval for the bias is unbounded", f"Measure more samples near {at}.")
     elif bias.high - bias.low <= 1e-9 * np.ptp(evidence.pairs.x):
@@ -68,4 +92,5 @@ def limit_guards(
             remedy = (
                 "Give both methods' sd or cv_percent in the study file, so that the error ratio is known."
             )
+            remedy += f" {investigate}" * bool(evidence.flagged.any())
             yield Guard("it does not pass at every plausible error ratio", remedy)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.results import Outcome, Reading, Verdict
+from mcreport.errors import InputError
 from mcreport.stats.fits import Estimate
 
 
@@ -51,6 +52,13 @@ class Criterion:
 
 def criteria_for(evidence: Evidence, accept_c: bool) -> list[Criterion]:
     settings = evidence.settings
+    if any(
+        rule and not rule.at(level)
+        for level, rule in zip(settings.limits, settings.allowances(), strict=True)
+    ):
+        raise InputError(
+            "A percentage of the limit 0 allows no bias at all. Add an amount, as in '10% or 0.5'."
+        )
     return [
         Criterion(
             level,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from mcreport.analysis.decision import Decision
-from mcreport.analysis.results import FitResult, Verdict
+from mcreport.analysis.guards import contradiction
+from mcreport.analysis.results import CROSS_CHECKS, FitResult, Verdict
 from mcreport.display import counted, listed
 
 _SAID: dict[Verdict, str] = {
@@ -49,6 +50,21 @@ def _dissent(decision: Decision, fits: Mapping[str, FitResult]) -> Iterator[str]
             yield f"Other models would decide otherwise: {_SAID[verdict]} under {listed(labels)}."
 
 
+def _doubts_about_rejection(decision: Decision) -> Iterator[str]:
+    """The guards hold back acceptances alone, but a director should know of a rejection that is fragile."""
+    if guard := contradiction(decision.evidence, decision.estimates):
+        yield guard.remedy
+    for limit in decision.limits:
+        milder = [
+            CROSS_CHECKS[key].lower()
+            for key, other in limit.cross_checks.items()
+            if key not in ("line", "closest") and other.outcome in ("A", "B", "C")
+        ]
+        if limit.outcome == "E" and milder:
+            at = decision.evidence.given(limit.level)
+            yield f"The rejection at {at} is in doubt: the estimate is within the allowance {listed(milder)}."
+
+
 def findings(
     decision: Decision,
     fits: Mapping[str, FitResult],
@@ -62,6 +78,8 @@ def findings(
         else:
             same = "also " * (other == decision.verdict)
             yield f"With the {excluded}, the verdict is {same}{_SAID[other]}."
+    if decision.verdict == "not-accepted":
+        yield from _doubts_about_rejection(decision)
     least_squares_decides = decision.choice.method in ("ols", "wls")
     for key, check in decision.checks.items():
         if check.status in ("warn", "fail") and (key != "least_squares" or least_squares_decides):

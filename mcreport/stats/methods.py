@@ -89,6 +89,8 @@ def fit_pairs(pairs: Pairs, method: str, interval: str | None, options: Options)
         raise NotApplicable(f"{method} cannot use censored results. Use censored-deming, or leave them out.")
     if len(pairs) < 3:
         raise NotApplicable(f"A regression needs at least 3 pairs, and there are {len(pairs)}.")
+    if not (pairs.x_side == 0).any():
+        raise NotApplicable("Every comparative result is censored. Measure samples within its interval.")
     if np.ptp(pairs.x) == 0:
         raise NotApplicable("Every comparative result is the same, so no line can be fitted.")
     line = METHODS[method].line(pairs.take(pairs.canonical_order()), interval, options)

@@ -21,7 +21,7 @@ class Allowance:
         amounts = {part[2]: float(part[1].replace(",", ".")) for part in parts if part}
         if len(amounts) != len(parts) or min(amounts.values()) <= 0:
             raise InputError(
-                f"'{text}' is not an allowable bias. Write a percentage (5%), an amount in the unit of "
+                f"'{text}' is not an allowance. Write a percentage (5%), an amount in the unit of "
                 "the results (0.2), or both for the greater of the two (5% or 0.2); each above zero."
             )
         return cls(amounts.get("%", 0.0), amounts.get("", 0.0))

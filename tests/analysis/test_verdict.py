@@ -167,3 +167,41 @@ def test_complete_pairs_never_decide(tmp_path):
 )
 def test_degenerate_data_are_never_accepted(tmp_path, x, y):
     assert analysed(tmp_path, x, y, RULES).verdict != "accepted"
+
+
+def test_a_limit_in_a_wide_gap_is_inconclusive(tmp_path):
+    data = simulated(cv=0.02, true=np.append(np.linspace(0.5, 5, 39), 100))
+    result = analysed(tmp_path, *data, 'limits = [3, 40]\nallowable = "10%"')
+    assert [limit.verdict for limit in result.limits] == ["accepted", "inconclusive"]
+    assert "wide gap" in result.statement
+
+
+def test_pairs_that_both_methods_censor_do_not_make_up_the_count(tmp_path):
+    x, y = ([*values, *["<1"] * 28] for values in simulated(sd=0.05, true=np.linspace(2, 20, 12)))
+    result = analysed(tmp_path, x, y, RULES)
+    assert (result.n, result.verdict, result.checks["sample_count"].status) == (40, "inconclusive", "fail")
+
+
+def test_censored_results_that_contradict_a_curve_are_heard(tmp_path):
+    x, y = simulated(cv=0.01, true=np.linspace(10, 100, 60))
+    y = ["<5" if i in (28, 30, 32, 34) else v for i, v in enumerate(y - 0.0015 * (x - 58) ** 2)]
+    result = analysed(tmp_path, x, y, 'limits = [58]\nallowable = "5%"')
+    assert result.verdict == "inconclusive" and "S29, S31, S33 and S35" in " ".join(result.to_settle)
+
+
+def test_a_gross_error_that_defeats_the_censored_fit_is_named(tmp_path):
+    x, y = simulated(cv=0.02, true=np.linspace(1, 20, 60))
+    y[30] *= 1000
+    result = analysed(tmp_path, x, ["<1.2", *y[1:]], RULES)
+    assert result.verdict == "inconclusive" and "S31" in " ".join(result.to_settle + result.findings)
+
+
+def test_curvature_is_not_taken_for_scatter(tmp_path):
+    x, y = simulated(cv=0.01, true=np.linspace(10, 100, 60))
+    stated = "comparative.cv_percent = 1\ncandidate.cv_percent = 1"
+    assert analysed(tmp_path, x, y - 0.002 * x**2, stated).checks["scatter"].status != "fail"
+
+
+def test_a_percentage_of_zero_is_refused(tmp_path):
+    with pytest.raises(mcreport.InputError, match="Add an amount"):
+        analysed(tmp_path, *simulated(sd=0.1), limits=[0], allowable="10%")

@@ -23,7 +23,7 @@ def test_allowances(spec, at_2, at_10):
 
 @pytest.mark.parametrize("spec", ["", "0", "-5%", "5% or 6%", "five", "1,000", "5% and 0.2", "nan"])
 def test_what_is_no_allowance_is_refused(spec):
-    with pytest.raises(mcreport.InputError, match="not an allowable bias"):
+    with pytest.raises(mcreport.InputError, match="not an allowance"):
         Allowance.parse(spec)
 
 
@@ -37,7 +37,7 @@ def test_what_is_no_allowance_is_refused(spec):
         ("limits = 1.2", "", "square brackets"),
         ('limits = ["1,2"]', "", "decimal point"),
         ("limits = [1, 2]\nallowable = ['5%']", "", "1 entries for 2 limits"),
-        ("allowable = 'lots'", "", "not an allowable bias"),
+        ("allowable = 'lots'", "", "not an allowance"),
         ("exclusions = [{sample = 'S1'}]", "", "reason: it is required"),
         ("exclusions = [{sample = 'S100', reason = 'Clot'}]", "", "'S100' .* not in the data"),
         ("regression = 'theil-sen'\ninterval = 'jackknife'", "", "not valid for theil-sen"),

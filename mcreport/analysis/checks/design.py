@@ -19,13 +19,20 @@ _NO_RANGE = "Measure samples at several levels that both methods can quantify."
 
 def sample_count(evidence: Evidence) -> Check:
     rule = Rule(
-        "Sample count", f"At least {ENOUGH_PAIRS} pairs; under {FEWEST_TO_ACCEPT} fails", "EP09-style"
+        "Sample count",
+        f"At least {ENOUGH_PAIRS} pairs; fails under {FEWEST_TO_ACCEPT} with a number",
+        "EP09-style",
     )
     n = len(evidence.pairs)
     censored = n - int(evidence.pairs.complete.sum())
     figure = counted(n, "pair") + (f", {censored:,} of them censored" if censored else "")
     advice = f"Measure at least {counted(ENOUGH_PAIRS - n, 'more sample')}, spread over the range."
-    if n < FEWEST_TO_ACCEPT:
+    # A pair that both methods censor says next to nothing about the bias.
+    informative = n - int(np.count_nonzero(evidence.pairs.x_side * evidence.pairs.y_side))
+    if informative < FEWEST_TO_ACCEPT:
+        advice = (
+            f"Measure {counted(ENOUGH_PAIRS - informative, 'more sample')} that both methods can quantify."
+        )
         return rule.gives("fail", figure, advice, n=n)
     return rule.warns_if(n < ENOUGH_PAIRS, figure, advice, n=n)
 

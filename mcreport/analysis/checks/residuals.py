@@ -36,7 +36,10 @@ def scatter(evidence: Evidence) -> Check:
     df = int(used.sum()) - 2
     if df < 1:
         return rule.not_assessed("Give SDs above zero.")
-    ratio = float(np.sum((found.residual * found.sd)[used] ** 2 / expected[used]) / df)
+    residual = found.residual * found.sd
+    if found.curvature_p < CLEARLY:
+        residual = residual + a + (b - 1) * found.level - found.curved_bias(found.level)[0]
+    ratio = float(np.sum(residual[used] ** 2 / expected[used]) / df)
     p_above, p_twice = (float(special.fdtrc(df, min(known.df, 1e9), ratio / f)) for f in (1, 4))
     figure = f"{fixed(ratio**0.5, 2)} times the combined imprecision ({p_value(p_above)})"
     values = {"ratio": ratio**0.5, "p": p_above, "p_twice": p_twice}
@@ -121,7 +124,7 @@ def outliers(evidence: Evidence) -> Check:
         )
     if found is None:
         return rule.not_assessed(evidence.undiagnosed)
-    flagged = sorted(evidence.samples[i] for i in np.flatnonzero(found.flagged))
+    flagged = evidence.named(found.flagged)
     figure = f"{len(flagged):,} flagged" if flagged else "None flagged"
     values = {}
     if test := found.outliers:
