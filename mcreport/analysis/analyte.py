@@ -139,6 +139,8 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> Ana
         limits=tuple(_limits(decision, with_excluded)),
         differences=differences_of(evidence, replicates),
         total_error=total_error(evidence, rows),
+        subgroups=(),
+        unusable=None,
         settings=settings,
         samples=samples,
         band=_band(decision),

@@ -86,6 +86,7 @@ class LimitResult:
     verdict: Verdict
     reasons: tuple[str, ...]
     cross_checks: Mapping[str, Reading]
+    allowable_source: str | None = None
     cross_check_verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     equivalent_limit: Estimate = field(default_factory=lambda: Estimate(math.nan))
     side_changes: SideChanges | None = None
@@ -140,6 +141,18 @@ class Band:
 
 
 @dataclass(frozen=True)
+class Subgroup:
+    """The samples of one site, lot or matrix, judged on their own as the whole analyte is."""
+
+    factor: str
+    name: str
+    n: int
+    primary: str
+    verdict: Verdict
+    limits: tuple[LimitResult, ...]
+
+
+@dataclass(frozen=True)
 class AnalyteResult:
     """One analyte. Where `primary` is None or not in `fits`, no line could be fitted.
 
@@ -150,6 +163,7 @@ class AnalyteResult:
     `basis` says whether the bias, at the limits and in `band`, is the primary line's or a local estimate.
     `error_ratio_range` holds the plausible ratios that were also tried, where the ratio is uncertain.
     `differences` has the Bland-Altman statistics, `absolute` and `percent`, where they exist.
+    `unusable` says why the analyte could not be compared at all; it is then also the `statement`.
     """
 
     name: str
@@ -172,6 +186,8 @@ class AnalyteResult:
     limits: tuple[LimitResult, ...]
     differences: Mapping[str, Agreement]
     total_error: TotalError | None
+    subgroups: tuple[Subgroup, ...]
+    unusable: str | None
     settings: Analyte = field(metadata=_NOT_IN_JSON, repr=False)
     samples: Samples = field(metadata=_NOT_IN_JSON, repr=False)
     band: Band | None = field(metadata=_NOT_IN_JSON, repr=False)

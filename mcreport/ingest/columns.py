@@ -9,7 +9,7 @@ from mcreport.errors import InputError
 from mcreport.ingest.cells import NO_RESULT, is_result, parse_cell, tidy
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.table import Table
-from mcreport.study.settings import DataSettings
+from mcreport.study.data_settings import DataSettings
 
 # Too short to be a patient number.
 _SHORT_CODE = re.compile(r"[A-Za-z]{1,6}[-_ ]?[0-9]{1,4}")

@@ -1,12 +1,12 @@
 """Paired measurements as read: all that the analysis and the report ever see of a user's file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-RowStatus = Literal["paired", "no-result", "unmatched", "control"]
+RowStatus = Literal["paired", "no-result", "unmatched", "control", "excluded"]
 TimeScale = Literal["days", "rank"]
 
 
@@ -32,6 +32,8 @@ class AnalyteData:
     `remark` says why a sample is not paired (such as "y: QNS"), and is otherwise mostly empty.
     `time` is the days since the first measurement or the rank of the run, as `time_scale` says, where the
     file gives it; NaN if a cell does not. `time_problem` says why a column of times could not be used.
+    `groups` gives each sample's subgroup under each factor, such as Site. `problem` is a sentence on why
+    the analyte cannot be compared, and `notes` are sentences on how this analyte alone was read.
     """
 
     name: str
@@ -44,6 +46,9 @@ class AnalyteData:
     time: NDArray[np.float64] | None = None
     time_scale: TimeScale = "days"
     time_problem: str = ""
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    problem: str = ""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

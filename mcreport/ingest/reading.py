@@ -17,7 +17,8 @@ from mcreport.ingest.pairs import read_pairs
 from mcreport.ingest.table import NoTable, Table, find_table
 from mcreport.ingest.text_files import text_rows
 from mcreport.ingest.workbooks import Workbook
-from mcreport.study.settings import DataSettings, Study
+from mcreport.study.data_settings import DataSettings
+from mcreport.study.settings import Study
 
 if TYPE_CHECKING:
     import pandas

@@ -12,7 +12,7 @@ from mcreport.ingest import limits
 from mcreport.ingest.cells import NO_RESULT, is_result, parse_cell, tidy
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.units import is_unit
-from mcreport.study.settings import DataSettings
+from mcreport.study.data_settings import DataSettings
 
 NumberedRow = tuple[int, list[str]]
 

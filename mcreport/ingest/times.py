@@ -13,7 +13,7 @@ from mcreport.ingest.dates import ENOUGH_TIMES, UnusableTimes, days_since_first
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.rows import tidied
 from mcreport.ingest.table import Table
-from mcreport.study.settings import DataSettings
+from mcreport.study.data_settings import DataSettings
 
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,15})(?:[.,]0+)?")
 _DATE_AND_CLOCK = re.compile(r"[^:]{6,}\d:\d\d")

@@ -8,7 +8,8 @@ from scipy import special
 
 from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs, Precision, Sides
-from mcreport.study.settings import AllowanceSpec, Analyte, Assay, Number, Positive, Section
+from mcreport.study.section import Number, Positive, Section
+from mcreport.study.settings import AllowanceSpec, Analyte, Assay
 
 DEFAULT = "default"
 

@@ -3,9 +3,11 @@
 import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from mcreport.study.allowance import Allowance
+from mcreport.study.data_settings import DataSettings
+from mcreport.study.section import Number, Positive, Section
 
 
 def _is_allowance(spec: str | float) -> str | float:
@@ -19,42 +21,14 @@ def _is_single(spec: object) -> object:
     return spec
 
 
-Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
-Positive = Annotated[Number, Field(gt=0)]
 AllowanceSpec = Annotated[str | Number, AfterValidator(_is_allowance)]
 Reason = Annotated[str, Field(min_length=1)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True, defer_build=True
-    )
 
 
 class People(Section):
     performed_by: str = ""
     reviewed_by: str = ""
     approved_by: str = ""
-
-
-class DataSettings(Section):
-    """Where the results are. `files` are relative to the study file.
-
-    `sample`, `analyte`, `x`, `y` and `time` (the run order or date of measurement) are column headings.
-    `repeats` says what rows with one sample ID are.
-    """
-
-    files: tuple[str, ...] = ()
-    sheet: str | None = None
-    sample: str | None = None
-    analyte: str | None = None
-    x: str | None = None
-    y: str | None = None
-    time: str | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    decimal: Literal[".", ","] | None = None
-    repeats: Literal["first", "last", "replicates", "separate"] | None = None
-    keep_controls: bool = False
 
 
 class Method(Section):
@@ -71,8 +45,14 @@ class Method(Section):
 
 
 class Assay(Method):
-    """One method as used for one analyte. Its variance at level X is sd² + (cv_percent·X/100)²."""
+    """One method as used for one analyte. Its variance at level X is sd² + (cv_percent·X/100)².
 
+    `code` is the analyte's name in this method's export. Its results are multiplied by `factor` to
+    bring them to the analyte's unit, which is the unit of every other setting.
+    """
+
+    code: str | None = None
+    factor: Positive | None = None
     sd: Positive | None = None
     cv_percent: Positive | None = None
 
