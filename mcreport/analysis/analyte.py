@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from difflib import get_close_matches
 
 import numpy as np
 
@@ -12,41 +11,15 @@ from mcreport.analysis.all_fits import fit_all
 from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.differences import differences_of
 from mcreport.analysis.evidence import Evidence
-from mcreport.analysis.imprecision import imprecision_of
 from mcreport.analysis.patients import total_error, with_consequences
 from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult, Reading, Samples, SampleStatus
+from mcreport.analysis.selection import evidence_from, exclusions
 from mcreport.analysis.settling import to_settle
-from mcreport.errors import InputError
+from mcreport.analysis.subgroups import held_back_by, judge_subgroups
+from mcreport.analysis.unit_mistakes import unit_mistake
 from mcreport.ingest.dataset import AnalyteData
-from mcreport.stats.pairs import Indices, Mask, Pairs
+from mcreport.stats.pairs import Indices
 from mcreport.study.settings import Analyte
-
-
-def _exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
-    """The reason for each excluded sample, by its position."""
-    positions: dict[str, list[int]] = {exclusion.sample: [] for exclusion in settings.exclusions}
-    for position, sample in enumerate(data.sample if positions else []):
-        positions.get(sample, []).append(position)
-    for sample in (sample for sample, found in positions.items() if not found):
-        hint = "".join(
-            f" Did you mean '{near}'?" for near in get_close_matches(sample, data.sample[:5000], 1)
-        )
-        raise InputError(
-            f"The study file excludes sample '{sample}' of {data.name}, which is not in the data.{hint}"
-        )
-    return {position: e.reason for e in settings.exclusions for position in positions[e.sample]}
-
-
-def evidence_from(data: AnalyteData, settings: Analyte, used: Mask) -> tuple[Evidence, Indices]:
-    """The evidence, and where each of its pairs stands in the data."""
-    sds = (None, None) if data.x.sd is None or data.y.sd is None else (data.x.sd, data.y.sd)
-    everything = Pairs(data.x.value, data.y.value, data.x.side, data.y.side, *sds)
-    rows = np.flatnonzero(used)[everything.take(used).canonical_order()]
-    pairs = everything.take(rows)
-    x, y = (None if r.replicates is None else r.replicates[rows] for r in (data.x, data.y))
-    imprecision = imprecision_of(pairs, settings, (x, y))
-    time = None if data.time is None else data.time[rows]
-    return Evidence.gather(pairs, [data.sample[row] for row in rows], settings, imprecision, time), rows
 
 
 def _samples(data: AnalyteData, evidence: Evidence, rows: Indices, excluded: dict[int, str]) -> Samples:
@@ -110,23 +83,30 @@ def _band(decision: Decision) -> Band | None:
 
 def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> AnalyteResult:
     paired = np.array(data.status, dtype=object) == "paired"
-    excluded = {position: why for position, why in _exclusions(data, settings).items() if paired[position]}
-    evidence, rows = evidence_from(data, settings, paired & ~np.isin(np.arange(len(paired)), list(excluded)))
-    decision = decide(evidence, accept_c)
+    excluded = {position: why for position, why in exclusions(data, settings).items() if paired[position]}
+    used = paired & ~np.isin(np.arange(len(paired)), list(excluded))
+    evidence, rows = evidence_from(data, settings, used)
+    subgroups = tuple(judge_subgroups(data, settings, used, accept_c))
+    decision = held_back_by(subgroups, decide(evidence, accept_c))
     with_excluded = decide(evidence_from(data, settings, paired)[0], accept_c) if excluded else None
     replicates = [each.replicates[rows] for each in (data.x, data.y) if each.replicates is not None]
     fits, not_fitted = fit_all(decision)
     samples = _samples(data, evidence, rows, excluded)
     counts = _counts(samples, evidence)
+    unusable = None if used.any() else data.problem or "No sample is left with a result from both methods."
+    findings = [
+        unit_mistake(evidence.pairs, data.name),
+        *wording.findings(decision, fits, with_excluded, counts),
+    ]
     return AnalyteResult(
         name=data.name,
         unit=settings.unit,
         n=len(rows),
         verdict=decision.verdict,
-        statement=wording.statement(decision),
-        to_settle=to_settle(decision),
-        findings=tuple(wording.findings(decision, fits, with_excluded, counts)),
-        primary=decision.choice.method,
+        statement=unusable or wording.statement(decision),
+        to_settle=() if unusable else to_settle(decision),
+        findings=(*filter(None, [] if unusable else findings), *data.notes),
+        primary=None if unusable else decision.choice.method,
         primary_reason=decision.choice.reason,
         basis=decision.estimates.basis,
         error_ratio=evidence.imprecision.options.error_ratio,
@@ -139,8 +119,8 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> Ana
         limits=tuple(_limits(decision, with_excluded)),
         differences=differences_of(evidence, replicates),
         total_error=total_error(evidence, rows),
-        subgroups=(),
-        unusable=None,
+        subgroups=subgroups,
+        unusable=unusable,
         settings=settings,
         samples=samples,
         band=_band(decision),

@@ -70,7 +70,7 @@ def decide(evidence: Evidence, accept_c: bool = False) -> Decision:
                 bias_percent=reading.bias.scaled(100 / abs(criterion.level) if criterion.level else np.nan),
                 outcome=reading.outcome,
                 verdict="inconclusive" if guards else verdict,
-                reasons=tuple(f"{guard.reason.capitalize()}." for guard in guards),
+                reasons=tuple(guard.sentence for guard in guards),
                 cross_checks=others,
             )
         )

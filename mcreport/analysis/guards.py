@@ -21,6 +21,10 @@ class Guard:
     remedy: str = ""
     too_wide: Reading | None = None
 
+    @property
+    def sentence(self) -> str:
+        return f"{self.reason[0].upper()}{self.reason[1:]}."
+
 
 def contradiction(evidence: Evidence, estimates: Estimates) -> Guard | None:
     """On a line, a flagged sample is tried both in and out. A local fit never sees a censored one."""

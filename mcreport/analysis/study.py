@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from mcreport.analysis.analyte import analyse_analyte
 from mcreport.analysis.results import Results
 from mcreport.display import listed
 from mcreport.errors import InputError
-from mcreport.ingest.dataset import AnalyteData, Dataset
+from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
 from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import Options
 from mcreport.study.loading import Overrides
@@ -41,16 +43,27 @@ def _settings_for(data: AnalyteData, study: Study, overrides: Overrides) -> Anal
     )
 
 
+def _with_absent(dataset: Dataset, study: Study) -> list[AnalyteData]:
+    """The data's analytes, and an empty one for each that only the study file has, so that none goes missing."""
+    names = [data.name for data in dataset.analytes]
+    found = {name.casefold() for name in names}
+    absent = [name for name in study.analytes if name.casefold() not in found]
+    if absent and len(absent) == len(study.analytes):
+        raise InputError(
+            f"The study file has {listed(absent)}, but the data hold {listed(names)}. "
+            "Correct the names under [analytes], or give each method's code."
+        )
+    nothing = Readings(np.empty(0), np.empty(0, np.int8))
+    problem = "It is in the study file but not in the data. Check its name, or give each method's code."
+    return dataset.analytes + [
+        AnalyteData(name, "", [], nothing, nothing, [], [], problem=problem) for name in absent
+    ]
+
+
 def analyse_study(
     dataset: Dataset, study: Study, overrides: Overrides, progress: Callable[[str], None]
 ) -> Results:
-    names = [data.name for data in dataset.analytes]
-    if absent := [name for name in study.analytes if name.casefold() not in map(str.casefold, names)]:
-        raise InputError(
-            f"The study file has {listed(absent)}, but the data hold {listed(names)}. "
-            "Correct the name under [analytes], or remove that section."
-        )
-    planned = [(data, _settings_for(data, study, overrides)) for data in dataset.analytes]
+    planned = [(data, _settings_for(data, study, overrides)) for data in _with_absent(dataset, study)]
     analytes = []
     for position, (data, settings) in enumerate(planned, 1):
         progress(f"Analysing {data.name} ({position} of {len(planned)})")

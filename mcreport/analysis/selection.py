@@ -1,0 +1,39 @@
+"""Which of an analyte's samples are analysed."""
+
+from difflib import get_close_matches
+
+import numpy as np
+
+from mcreport.analysis.evidence import Evidence
+from mcreport.analysis.imprecision import imprecision_of
+from mcreport.errors import InputError
+from mcreport.ingest.dataset import AnalyteData
+from mcreport.stats.pairs import Indices, Mask, Pairs
+from mcreport.study.settings import Analyte
+
+
+def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
+    """The reason for each excluded sample, by its position."""
+    positions: dict[str, list[int]] = {exclusion.sample: [] for exclusion in settings.exclusions}
+    for position, sample in enumerate(data.sample if positions else []):
+        positions.get(sample, []).append(position)
+    for sample in (sample for sample, found in positions.items() if not found):
+        hint = "".join(
+            f" Did you mean '{near}'?" for near in get_close_matches(sample, data.sample[:5000], 1)
+        )
+        raise InputError(
+            f"The study file excludes sample '{sample}' of {data.name}, which is not in the data.{hint}"
+        )
+    return {position: e.reason for e in settings.exclusions for position in positions[e.sample]}
+
+
+def evidence_from(data: AnalyteData, settings: Analyte, used: Mask) -> tuple[Evidence, Indices]:
+    """The evidence, and where each of its pairs stands in the data."""
+    sds = (None, None) if data.x.sd is None or data.y.sd is None else (data.x.sd, data.y.sd)
+    everything = Pairs(data.x.value, data.y.value, data.x.side, data.y.side, *sds)
+    rows = np.flatnonzero(used)[everything.take(used).canonical_order()]
+    pairs = everything.take(rows)
+    x, y = (None if r.replicates is None else r.replicates[rows] for r in (data.x, data.y))
+    imprecision = imprecision_of(pairs, settings, (x, y))
+    time = None if data.time is None else data.time[rows]
+    return Evidence.gather(pairs, [data.sample[row] for row in rows], settings, imprecision, time), rows
