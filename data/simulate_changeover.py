@@ -4,8 +4,8 @@ No patient is involved. The names and birth dates are placeholders, there to sho
 """
 
 import csv
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from openpyxl import Workbook
@@ -14,7 +14,8 @@ FOLDER = Path(__file__).parent / "changeover"
 SAMPLES = 80
 
 
-class Test(NamedTuple):
+@dataclass(eq=False)
+class Test:
     name: str
     old_code: str
     new_code: str
@@ -155,7 +156,7 @@ def write_study() -> None:
         ]
         if test.name == "Potassium":
             lines.append(
-                f'exclusions = [{{ sample = "{ids[HAEMOLYSED]}", reason = "Haemolysed between the two runs" }}]'
+                f'exclusions = [{{ sample = "{ids[HAEMOLYSED]}", reason = "Haemolysed in storage" }}]'
             )
     (FOLDER / "study.toml").write_text("\n".join(lines) + "\n", encoding="utf-8")
 

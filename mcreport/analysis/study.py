@@ -44,7 +44,7 @@ def _settings_for(data: AnalyteData, study: Study, overrides: Overrides) -> Anal
 
 
 def _with_absent(dataset: Dataset, study: Study) -> list[AnalyteData]:
-    """The data's analytes, and an empty one for each that only the study file has, so that none goes missing."""
+    """The data's analytes, and an empty one for each that only the study file has: none may go missing."""
     names = [data.name for data in dataset.analytes]
     found = {name.casefold() for name in names}
     absent = [name for name in study.analytes if name.casefold() not in found]
