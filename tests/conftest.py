@@ -9,7 +9,9 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 # Public data sets cannot ship with the project, so their tests run only where a copy lies beside it.
-collect_ignore = [] if PUBLIC_REFERENCE.is_dir() else ["peers/test_public_data.py"]
+collect_ignore = (
+    [] if PUBLIC_REFERENCE.is_dir() else ["peers/test_public_data.py", "peers/test_clia_reference.py"]
+)
 
 
 def pytest_sessionfinish(session):

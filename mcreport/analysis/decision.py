@@ -65,6 +65,7 @@ def decide(evidence: Evidence, accept_c: bool = False) -> Decision:
                 level=criterion.level,
                 allowable=criterion.allowable,
                 allowable_rule=criterion.rule,
+                allowable_source=criterion.source,
                 basis=estimates.basis,
                 bias=reading.bias,
                 bias_percent=reading.bias.scaled(100 / abs(criterion.level) if criterion.level else np.nan),

@@ -36,6 +36,7 @@ class Criterion:
     rule: str | None
     covered: bool
     accept_c: bool
+    source: str | None = None
 
     def read(self, bias: Estimate) -> Reading:
         if self.allowable is None or not self.covered or math.isnan(bias.low) or math.isnan(bias.high):
@@ -66,6 +67,7 @@ def criteria_for(evidence: Evidence, accept_c: bool) -> list[Criterion]:
             allowance.describe(settings.unit) if allowance else None,
             evidence.covers(level),
             accept_c,
+            allowance.source if allowance else None,
         )
         for level, allowance in zip(settings.limits, settings.allowances(), strict=True)
     ]

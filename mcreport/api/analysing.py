@@ -2,14 +2,19 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from mcreport.analysis.results import Results
 from mcreport.analysis.study import analyse_study
+from mcreport.api.settings import check_clia_units, with_sheet, without_unused_rows
 from mcreport.errors import InputError
+from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.reading import read_files, read_frame
-from mcreport.study.loading import Overrides, locate
+from mcreport.ingest.settings_sheet import read_settings_sheet
+from mcreport.study.loading import Overrides
+from mcreport.study.locating import Located, locate
 from mcreport.study.settings import Study
 
 if TYPE_CHECKING:
@@ -30,7 +35,7 @@ def analyse(
 ) -> Results:
     """Run the checks and fits, and reach a verdict for each analyte.
 
-    `data` is a data file, a study file, a folder that holds `study.toml`, or a data frame. The
+    `data` is a data file or two, a study file, a folder that holds `study.toml`, or a data frame. The
     options override the study file. `progress` is told of each step as it begins.
     """
     overrides = Overrides(x, y, limits, allowable)
@@ -42,7 +47,20 @@ def analyse(
         inputs = [data] if isinstance(data, str | os.PathLike) else data
         if not isinstance(inputs, Sequence) or not all(isinstance(i, str | os.PathLike) for i in inputs):
             raise InputError("Give the path of a data file, a study file or a folder, or a data frame.")
-        study, files = locate([Path(item) for item in inputs])
-        study = overrides.on_study(study)
-        dataset = read_files(files, study)
+        study, dataset = _read(locate([Path(item) for item in inputs]), overrides)
+    overrides.refuse_for_panel([analyte.name for analyte in dataset.analytes])
+    check_clia_units(study, dataset, overrides)
     return analyse_study(dataset, study, overrides, progress)
+
+
+def _read(located: Located, overrides: Overrides) -> tuple[Study, Dataset]:
+    stated = overrides.on_study(located.study)
+    if located.sheet is None:
+        dataset = read_files(located.files, stated)
+        return stated, replace(dataset, notes=(*located.notes, *dataset.notes))
+    rows, source = read_settings_sheet(located.sheet)
+    study = with_sheet(stated, rows, source.name)
+    dataset = read_files(located.files, study)
+    study, unused = without_unused_rows(study, stated, dataset, source.name)
+    notes = (*located.notes, *dataset.notes, *unused)
+    return study, replace(dataset, sources=(*dataset.sources, source), notes=notes)

@@ -1,21 +1,82 @@
-"""The allowable bias: `5%`, `0.2`, or `5% or 0.2` for the greater of the two."""
+"""The allowable bias: `5%`, `0.2`, `5% or 0.2` for the greater of the two, or one derived from a source."""
 
+import math
 import re
 from dataclasses import dataclass
+from typing import Self
 
-from mcreport.display import as_given, with_unit
+from pydantic import model_validator
+
+from mcreport.display import as_given, significant, with_unit
 from mcreport.errors import InputError
+from mcreport.study.clia import CliaLimit, find_clia, nearest_clia
+from mcreport.study.section import Positive, Section
 
 _PART = re.compile(r"(?:±|\+/?-)?\s*(\d+(?:\.\d*)?|\.\d+|(?:0,\d+|\d+,\d{1,2}))\s*(%?)")
 
 
+class Derivation(Section):
+    """A `fraction` of a CLIA limit, or the within- and between-subject biological CVs in percent."""
+
+    clia: str | None = None
+    fraction: Positive | None = None
+    cvi: Positive | None = None
+    cvg: Positive | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if (self.clia is None) == (self.cvi is None and self.cvg is None) or (
+            self.fraction and not self.clia
+        ):
+            raise ValueError("give either clia and fraction, or cvi and cvg")
+        if self.clia is None:
+            if self.cvi is None or self.cvg is None:
+                raise ValueError("give both cvi and cvg, the within- and between-subject CVs in percent")
+        elif self.clia_limit is None:
+            raise ValueError(
+                f"no CLIA limit is known as {self.clia!r}. {nearest_clia(self.clia)}"
+                "Name the entry, or state the allowance yourself"
+            )
+        elif self.fraction is None or self.fraction > 1:
+            raise ValueError(
+                "state the fraction of the CLIA limit that you allow, at most 1, such as fraction = 0.5. "
+                "The limit itself is for the total error of one result"
+            )
+        return self
+
+    @property
+    def clia_limit(self) -> CliaLimit | None:
+        return find_clia(self.clia) if self.clia else None
+
+    def allowance(self) -> "Allowance":
+        """From biological variation it is 0.25·√(CVi² + CVg²): Fraser et al. 1997, Ann Clin Biochem 34:8."""
+        if (limit := self.clia_limit) and self.fraction:
+            source = (
+                f"{as_given(self.fraction)} × the CLIA proficiency-testing limit for {limit.name}, "
+                f"{describe_clia(limit)} (42 CFR {limit.section})."
+            )
+            return Allowance(self.fraction * limit.percent, self.fraction * limit.absolute, source)
+        cvi, cvg = self.cvi or 0.0, self.cvg or 0.0
+        source = (
+            "Biological variation, 0.25 × √(CVi² + CVg²), with the laboratory's values "
+            f"CVi = {as_given(cvi)}% and CVg = {as_given(cvg)}%."
+        )
+        return Allowance(0.25 * math.hypot(cvi, cvg), source=source, shown_rounded=True)
+
+
 @dataclass(frozen=True)
 class Allowance:
+    """`source` is a sentence on where a derived allowance comes from."""
+
     percent: float = 0.0
     absolute: float = 0.0
+    source: str | None = None
+    shown_rounded: bool = False
 
     @classmethod
-    def parse(cls, spec: str | float) -> "Allowance":
+    def parse(cls, spec: str | float | Derivation) -> "Allowance":
+        if isinstance(spec, Derivation):
+            return spec.allowance()
         text = spec if isinstance(spec, str) else as_given(spec)
         parts = [_PART.fullmatch(part.strip()) for part in text.lower().split(" or ")]
         amounts = {part[2]: float(part[1].replace(",", ".")) for part in parts if part}
@@ -30,6 +91,11 @@ class Allowance:
         return max(self.absolute, self.percent * abs(level) / 100)
 
     def describe(self, unit: str = "") -> str:
-        percent = [f"{as_given(self.percent)}%"] if self.percent else []
+        shown = significant(self.percent) if self.shown_rounded else as_given(self.percent)
+        percent = [f"{shown}%"] if self.percent else []
         absolute = [with_unit(as_given(self.absolute), unit)] if self.absolute else []
         return " or ".join(percent + absolute)
+
+
+def describe_clia(limit: CliaLimit) -> str:
+    return Allowance(limit.percent, limit.absolute).describe(limit.units[0] if limit.units else "")

@@ -1,4 +1,4 @@
-"""Finding and reading the study file, and laying command-line options over it."""
+"""Reading the study file, and laying command-line options over it."""
 
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,11 +12,10 @@ from pydantic import BaseModel, ValidationError
 
 from mcreport.display import listed
 from mcreport.errors import InputError
+from mcreport.study.allowance import Allowance
 from mcreport.study.settings import Analyte, Study
 
-STUDY_FILE = "study.toml"
 MOST_BYTES = 5_000_000
-DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -86,49 +85,40 @@ def validated(model: type[Model], values: Mapping[str, Any], place: str) -> Mode
         raise InputError("\n".join(lines[:10])) from None
 
 
-def read_toml(path: Path, model: type[Model]) -> Model:
+def read_text(path: Path) -> str:
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path} is over {MOST_BYTES // 10**6} MB, too large for a settings file.")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    return str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+
+
+def read_toml(path: Path, model: type[Model]) -> Model:
     try:
-        return validated(model, tomllib.loads(str(text)), str(path))
+        return validated(model, tomllib.loads(read_text(path)), str(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Put text in quotes and write numbers with a decimal point."
         ) from None
 
 
-def locate(inputs: Sequence[Path]) -> tuple[Study, list[Path]]:
-    """The study and the data files that the inputs name."""
-    for path in inputs:
-        if not path.exists():
-            raise InputError(f"{path} does not exist. Check the name and the folder.")
-    studies = [path for path in inputs if path.is_dir() or path.suffix.lower() == ".toml"]
-    files = [path for path in inputs if path not in studies]
-    if len(studies) > 1 or not inputs:
-        raise InputError("Give one study file or folder, or the data file.")
-    if not studies:
-        return Study(), files
-    path = studies[0] / STUDY_FILE if studies[0].is_dir() else studies[0]
-    if not path.is_file():
-        raise InputError(f"There is no {STUDY_FILE} in {studies[0].resolve()}. Name the data file instead.")
-    study = read_toml(path, Study)
-    files = files or [path.parent / name for name in study.data.files]
-    for file in files:
-        if not file.is_file():
-            raise InputError(f"{path}: data.files names {file}, which does not exist. Correct the name.")
-    if not files:
-        files = sorted(file for file in path.parent.iterdir() if file.suffix.lower() in DATA_SUFFIXES)
-        if len(files) != 1:
-            found = (
-                f"Beside it are {listed([file.name for file in files])}."
-                if files
-                else "There is none beside it."
-            )
+def overlaid(analyte: Analyte, changes: Mapping[str, Any], place: str) -> Analyte:
+    """The analyte with some keys replaced, and each method's keys one by one."""
+    values = given(analyte) | dict(changes)
+    for role in {"comparative", "candidate"} & changes.keys():
+        values[role] = given(getattr(analyte, role)) | given(changes[role])
+    if "limits" in changes and "allowable" not in changes and isinstance(analyte.allowable, tuple):
+        # Each allowance belongs to its limit, not to a position in the list.
+        by_limit = dict(zip(analyte.limits, analyte.allowable, strict=True))
+        if strangers := [f"{limit:g}" for limit in changes["limits"] if limit not in by_limit]:
             raise InputError(
-                f'{path} does not name its data file. {found} Add files = ["NAME"] under [data].'
+                f"{place}: the study has no allowance for the limit {listed(strangers)}. "
+                "Give the allowance along with the limits."
             )
-    return study, files
+        values["allowable"] = [by_limit[limit] for limit in changes["limits"]]
+    return validated(Analyte, values, place)
+
+
+def given(section: BaseModel) -> dict[str, Any]:
+    return {key: value for key, value in section if key in section.model_fields_set}
 
 
 @dataclass(frozen=True)
@@ -145,17 +135,22 @@ class Overrides:
         return study.model_copy(update={"data": study.data.model_copy(update=columns)})
 
     def on_analyte(self, analyte: Analyte) -> Analyte:
-        values = analyte.model_dump(exclude_unset=True)
-        if self.allowable is not None:
-            values["allowable"] = self.allowable
-        if self.limits is not None:
-            values["limits"] = self.limits
-            if self.allowable is None and isinstance(analyte.allowable, tuple):
-                # Each allowance belongs to its limit, not to a position in the list.
-                by_limit = dict(zip(analyte.limits, analyte.allowable, strict=True))
-                if strangers := [f"{limit:g}" for limit in self.limits if limit not in by_limit]:
-                    raise InputError(
-                        f"The study file has no allowance for the limit {listed(strangers)}. Add --allowable."
-                    )
-                values["allowable"] = [by_limit[limit] for limit in self.limits]
-        return validated(Analyte, values, "Options")
+        options = {"limits": self.limits, "allowable": self.allowable}
+        return overlaid(
+            analyte, {key: value for key, value in options.items() if value is not None}, "Options"
+        )
+
+    def refuse_for_panel(self, names: Sequence[str]) -> None:
+        """A level or an amount belongs to one analyte's scale. Only a percentage can serve several."""
+        if len(names) < 2:
+            return
+        allowable = (
+            self.on_analyte(Analyte()).allowable if isinstance(self.allowable, str | float | int) else None
+        )
+        percentage = isinstance(allowable, str) and not Allowance.parse(allowable).absolute
+        if self.limits is not None or (self.allowable is not None and not percentage):
+            option = "--limit" if self.limits is not None else "an amount in --allowable"
+            raise InputError(
+                f"The data hold {len(names)} analytes ({listed(list(names), most=4)}), and {option} "
+                "would apply to them all. Give each its own in a study file, which 'mcreport init' writes."
+            )

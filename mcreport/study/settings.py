@@ -3,25 +3,53 @@
 import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import Field, PlainValidator, field_validator, model_validator
 
-from mcreport.study.allowance import Allowance
+from mcreport.study.allowance import Allowance, Derivation
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.section import Number, Positive, Section
 
+AllowanceSpec = str | float | Derivation
 
-def _is_allowance(spec: str | float) -> str | float:
+
+def _one_allowance(spec: object) -> AllowanceSpec:
+    if isinstance(spec, dict | Derivation):
+        return Derivation.model_validate(spec)
+    if isinstance(spec, bool) or not isinstance(spec, str | int | float):
+        raise ValueError('write an allowance such as "5%", 0.2 or "5% or 0.2"')
     Allowance.parse(spec)
-    return spec
+    return spec if isinstance(spec, str) else float(spec)
 
 
-def _is_single(spec: object) -> object:
+def _allowances(spec: object) -> AllowanceSpec | tuple[AllowanceSpec, ...] | None:
+    if isinstance(spec, list | tuple):
+        return tuple(map(_one_allowance, spec))
+    return None if spec is None else _one_allowance(spec)
+
+
+def _total_error(spec: object) -> AllowanceSpec | None:
     if isinstance(spec, list | tuple):
         raise ValueError('give one value for the whole range, such as "10% or 0.3"')
-    return spec
+    total = None if spec is None else _one_allowance(spec)
+    if isinstance(total, Derivation) and not total.clia:
+        raise ValueError(
+            "cvi and cvg give an allowance for bias. State the total error, or take it from CLIA"
+        )
+    return total
 
 
-AllowanceSpec = Annotated[str | Number, AfterValidator(_is_allowance)]
+def _with_clia_name(value: object, name: str) -> object:
+    """`clia = true` stands for the analyte's own name."""
+    if isinstance(value, list | tuple):
+        return [_with_clia_name(item, name) for item in value]
+    if isinstance(value, dict):
+        return {
+            key: name if key == "clia" and item is True else _with_clia_name(item, name)
+            for key, item in value.items()
+        }
+    return value
+
+
 Reason = Annotated[str, Field(min_length=1)]
 
 
@@ -65,8 +93,8 @@ class Exclusion(Section):
 class Analyte(Section):
     unit: str = ""
     limits: tuple[Number, ...] = ()
-    allowable: AllowanceSpec | tuple[AllowanceSpec, ...] | None = None
-    total_allowable_error: Annotated[AllowanceSpec, BeforeValidator(_is_single)] | None = None
+    allowable: Annotated[AllowanceSpec | tuple[AllowanceSpec, ...] | None, PlainValidator(_allowances)] = None
+    total_allowable_error: Annotated[AllowanceSpec | None, PlainValidator(_total_error)] = None
     regression: str | None = None
     interval: str | None = None
     comparative: Assay = Assay()
@@ -88,6 +116,10 @@ class Analyte(Section):
         specs = self.allowable if isinstance(self.allowable, tuple) else [self.allowable] * len(self.limits)
         return [None if spec is None else Allowance.parse(spec) for spec in specs]
 
+    def derivations(self) -> list[Derivation]:
+        specs = self.allowable if isinstance(self.allowable, tuple) else (self.allowable,)
+        return [spec for spec in (*specs, self.total_allowable_error) if isinstance(spec, Derivation)]
+
 
 class Study(Section):
     title: str = "Method comparison"
@@ -95,8 +127,20 @@ class Study(Section):
     date: datetime.date | None = None
     paper: Literal["a4", "letter"] = "a4"
     accept_outcome_c: bool = False
+    analytes_from: str | None = None
     people: People = People()
     data: DataSettings = DataSettings()
     comparative: Method = Method()
     candidate: Method = Method()
-    analytes: dict[str, Analyte] = {}
+    analytes: dict[str, Analyte] = Field(default_factory=dict)
+
+    @field_validator("analytes", mode="before")
+    @classmethod
+    def _named_once(cls, analytes: object) -> object:
+        if not isinstance(analytes, dict):
+            return analytes
+        seen: dict[str, str] = {}
+        for name in map(str, analytes):
+            if (first := seen.setdefault(name.strip().casefold(), name)) != name:
+                raise ValueError(f"{first!r} and {name!r} are one analyte. Join the two sections")
+        return {name: _with_clia_name(values, name) for name, values in analytes.items()}

@@ -1,0 +1,61 @@
+"""Bringing the study file, its spreadsheet of analytes and the data into agreement."""
+
+from collections.abc import Mapping
+
+from mcreport.display import as_given, listed
+from mcreport.errors import InputError
+from mcreport.ingest.dataset import Dataset
+from mcreport.ingest.units import unit_key
+from mcreport.study.allowance import describe_clia
+from mcreport.study.clia import CliaLimit
+from mcreport.study.loading import Overrides, given, overlaid
+from mcreport.study.settings import Analyte, Study
+
+
+def with_sheet(study: Study, rows: Mapping[str, Analyte], place: str) -> Study:
+    """The spreadsheet's analytes, with the study file's own keys laid over them."""
+    by_name = {name.casefold(): (name, row) for name, row in rows.items()}
+    for name, own in study.analytes.items():
+        _, row = by_name.get(name.casefold(), (name, Analyte()))
+        if own.unit and row.unit and unit_key(own.unit) != unit_key(row.unit):
+            raise InputError(
+                f"{place} gives the settings for {name} in {row.unit}, but its unit in the study file is "
+                f"{own.unit}. Use one unit in both."
+            )
+        by_name[name.casefold()] = name, overlaid(row, given(own), f"[analytes.{name}] over {place}")
+    return study.model_copy(update={"analytes": dict(by_name.values())})
+
+
+def without_unused_rows(study: Study, stated: Study, dataset: Dataset, place: str) -> tuple[Study, list[str]]:
+    """One spreadsheet can serve the whole laboratory, so a row without data earns only a note."""
+    wanted = {name.casefold() for name in (*stated.analytes, *(data.name for data in dataset.analytes))}
+    kept = {name: analyte for name, analyte in study.analytes.items() if name.casefold() in wanted}
+    unused = [name for name in study.analytes if name not in kept]
+    notes = [f"{place} has rows for analytes that are not in the data: {listed(unused)}."] if unused else []
+    return study.model_copy(update={"analytes": kept}), notes
+
+
+def unit_fits(limit: CliaLimit, unit: str) -> bool:
+    return not limit.units or unit_key(unit) in map(unit_key, limit.units)
+
+
+def check_clia_units(study: Study, dataset: Dataset, overrides: Overrides) -> None:
+    stated = {name.casefold(): analyte for name, analyte in study.analytes.items()}
+    problems = []
+    for data in dataset.analytes:
+        analyte = overrides.on_analyte(stated.get(data.name.casefold(), Analyte()))
+        unit = analyte.unit or data.unit
+        for derivation in analyte.derivations():
+            if (limit := derivation.clia_limit) and not unit_fits(limit, unit):
+                percent = f'"{as_given(derivation.allowance().percent)}%"'
+                remedy = (
+                    f"the results are in {unit}. State the allowance in {unit} yourself"
+                    + (f", or use the percentage alone, {percent}" if limit.percent else "")
+                    if unit
+                    else "the unit of the results is not known. State it as unit for this analyte"
+                )
+                problems.append(
+                    f"{data.name}: the CLIA limit for {limit.name} is {describe_clia(limit)}, but {remedy}."
+                )
+    if problems:
+        raise InputError("\n".join(dict.fromkeys(problems)))

@@ -1,0 +1,303 @@
+"""Analytes' settings from a spreadsheet with a row for each."""
+
+import hashlib
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from mcreport.display import as_given, listed
+from mcreport.errors import InputError
+from mcreport.ingest import limits
+from mcreport.ingest.cells import STORED_NUMBER, tidy
+from mcreport.ingest.dataset import Source
+from mcreport.ingest.text_files import text_rows
+from mcreport.ingest.workbooks import Workbook
+from mcreport.study.loading import MOST_BYTES, validated
+from mcreport.study.settings import Analyte, Assay
+
+_ROLES = ("comparative", "candidate")
+_ASSAY_COLUMNS = ("code", "factor", "sd", "cv", "low", "high")
+_DERIVING = {"clia": "clia", "clia fraction": "fraction", "cvi": "cvi", "cvg": "cvg"}
+_COLUMNS = (
+    *("analyte", "unit", "limits", "allowable", "total allowable error", *_DERIVING, "notes"),
+    *(f"{role} {key}" for role in _ROLES for key in _ASSAY_COLUMNS),
+)
+_TEXTS = ("analyte", "unit", "clia", "code", "notes")
+_PERCENTAGES = ("cv", "cvi", "cvg")
+_ALLOWANCES = ("allowable", "total allowable error")
+_SYNONYMS = {
+    **{
+        "old": "comparative",
+        "new": "candidate",
+        "units": "unit",
+        "limit": "limits",
+        "allowance": "allowable",
+    },
+    **dict.fromkeys(("note", "comment", "comments"), "notes"),
+    **dict.fromkeys(("decision", "bias", "percent", "measuring", "interval"), ""),
+}
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_ODS_PERCENTAGE = re.compile(rb'<table:table-cell [^<>]*office:value-type="percentage"[^<>]*>')
+_ODS_VALUE = re.compile(rb'office:value="([-+.\deE]+)"')
+
+
+@dataclass(frozen=True)
+class _Cell:
+    """`column` is the heading's standard name; `in_percent` says that the heading has a percent sign."""
+
+    place: str
+    column: str
+    in_percent: bool
+    text: str
+    stored: bool
+
+    @property
+    def is_text(self) -> bool:
+        return self.column.split()[-1] in _TEXTS
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.place}: {self.text[:60]!r} {problem}")
+
+    def items(self) -> list[str]:
+        return [item for item in re.split(r" ?; ?|, ", self.text) if item]
+
+
+def read_settings_sheet(path: Path) -> tuple[dict[str, Analyte], Source]:
+    place = path.name
+    limits.enforce(path.stat().st_size, MOST_BYTES, "bytes", place, "Keep only the table of settings in it.")
+    data = path.read_bytes()
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{place}: 5% and 0.05 cannot be told apart in an .xls file. Save it as .xlsx.")
+    grid, separator = (_workbook_rows(data, place), "") if data.startswith(b"PK") else text_rows(data, place)
+    rows = list(_filled_rows(grid, place))
+    numbers = _Numbers([cell for _, cells in rows for cell in cells if not cell.is_text], separator)
+    analytes: dict[str, Analyte] = {}
+    seen: dict[str, int] = {}
+    for number, cells in rows:
+        row = f"{place}, row {number}"
+        name = next((cell.text for cell in cells if cell.column == "analyte"), "")
+        if not name:
+            raise InputError(f"{row} has no analyte. Name it, or remove the row.")
+        if (first := seen.setdefault(name.casefold(), number)) != number:
+            raise InputError(
+                f"{row}: {name} is in row {first} too. Give one row, with limits such as 70; 126."
+            )
+        analytes[name] = _analyte(name, cells, numbers, row)
+    return analytes, Source(place, hashlib.sha256(data).hexdigest())
+
+
+def _workbook_rows(data: bytes, place: str) -> Iterator[list[str]]:
+    """The sheet with an analyte column. A number formatted as a percentage comes out as `5%`."""
+    book = Workbook(data, place)
+    names = [name for name in book.visible_sheets if any(map(_is_header, book.rows(name)))]
+    if len(names) > 1:
+        raise InputError(f"{place} has analytes in the sheets {listed(list(map(repr, names)))}. Keep one.")
+    if not names:
+        return iter(())
+    # The reader of results gives values without their formats.
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if "content.xml" in archive.namelist():
+            return Workbook(_ods_with_percent_signs(archive), place).rows(names[0])
+        return iter(_xlsx_with_percent_signs(data, names[0], list(book.rows(names[0]))))
+    except Exception:
+        raise InputError(f"{place}: its number formats cannot be read. Save it as .xlsx or CSV.") from None
+
+
+def _percentage(value: float) -> str:
+    return f"{STORED_NUMBER}{as_given(100 * value)}%"
+
+
+def _xlsx_with_percent_signs(data: bytes, sheet: str, rows: list[list[str]]) -> list[list[str]]:
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        formatted = book[sheet].iter_rows(1, len(rows), 1, max(map(len, rows)))
+        for texts, cells in zip(rows, formatted, strict=False):
+            for column, (text, cell) in enumerate(zip(texts, cells, strict=False)):
+                if text.startswith(STORED_NUMBER) and "%" in (shown := cell.number_format):
+                    # A quoted or escaped sign is only printed: it does not multiply by 100.
+                    scaled = "%" in re.sub(r'"[^"]*"|\\.', "", shown)
+                    texts[column] = _percentage(float(text[1:])) if scaled else text + "%"
+    return rows
+
+
+def _ods_with_percent_signs(archive: zipfile.ZipFile) -> bytes:
+    def as_text(tag: re.Match[bytes]) -> bytes:
+        return _ODS_VALUE.sub(
+            lambda value: f'office:string-value="{_percentage(float(value[1]))}"'.encode(),
+            tag[0].replace(b'"percentage"', b'"string"'),
+        )
+
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            content = archive.read(name)
+            copy.writestr(name, _ODS_PERCENTAGE.sub(as_text, content) if name == "content.xml" else content)
+    return stream.getvalue()
+
+
+def _is_header(row: list[str]) -> bool:
+    return any(tidy(text).casefold() == "analyte" for text in row)
+
+
+def _column(heading: str, place: str) -> str:
+    words = [_SYNONYMS.get(word, word) for word in re.findall(r"[^\W\d_]+", heading.casefold())]
+    name = " ".join(sorted(filter(None, words), key=lambda word: word not in _ROLES))
+    if name not in _COLUMNS:
+        near = [known for known in _COLUMNS if known.endswith(f" {name}")] or get_close_matches(
+            name, _COLUMNS, 1
+        )
+        advice = f"Did you mean {' or '.join(map(repr, near))}?" if near else f"Use {', '.join(_COLUMNS)}."
+        raise InputError(f"{place}: unknown column. {advice}")
+    if (
+        _says_percent(heading)
+        and name not in _ALLOWANCES
+        and name.split()[-1] not in (*_PERCENTAGES, "fraction")
+    ):
+        raise InputError(f"{place}: this column does not hold percentages. Correct the heading.")
+    return name
+
+
+def _says_percent(heading: str) -> bool:
+    return "%" in heading or "percent" in heading.casefold()
+
+
+def _filled_rows(grid: Iterator[list[str]], place: str) -> Iterator[tuple[int, list[_Cell]]]:
+    numbered = enumerate(grid, 1)
+    at, header = next(((number, row) for number, row in numbered if _is_header(row)), (0, []))
+    if not header:
+        raise InputError(f"{place} needs a row of headings with a column 'analyte', then a row for each.")
+    headings = {position: heading for position, text in enumerate(header) if (heading := tidy(text))}
+    columns = {key: _column(text, f"{place}, row {at}, column {text!r}") for key, text in headings.items()}
+    for column, times in Counter(columns.values()).items():
+        if times > 1 and column not in ("limits", "notes"):
+            raise InputError(
+                f"{place}, row {at} has {times} columns for {column!r}. Keep one; a cell can hold 5% or 0.2, "
+                "or an allowance for each limit, as in 0.1; 5%."
+            )
+    count = 0
+    for number, row in numbered:
+        cells = []
+        for position, raw in enumerate(row):
+            if not (text := tidy(raw)):
+                continue
+            if position not in headings:
+                raise InputError(
+                    f"{place}, row {number}, column {position + 1}: {text[:60]!r} has no heading. "
+                    "Give it one, or put a cell that holds the separator in quotation marks."
+                )
+            heading, stored = headings[position], raw.startswith(STORED_NUMBER)
+            where = f"{place}, row {number}, column {heading!r}"
+            cells.append(_Cell(where, columns[position], _says_percent(heading), text, stored))
+        if cells := [cell for cell in cells if cell.column != "notes"]:
+            count += 1
+            limits.enforce(
+                count, limits.MAX_ANALYTES, "analytes", place, "Remove the rows that are not needed."
+            )
+            yield number, cells
+
+
+class _Numbers:
+    """Numbers under the sheet's one decimal mark. No thousands separators, since 70,126 may be two limits."""
+
+    def __init__(self, cells: list[_Cell], separator: str) -> None:
+        self.marks = {
+            mark
+            for cell in cells
+            for text in ([] if cell.stored else _NUMBER.findall(cell.text))
+            for mark in ".,"
+            if mark in text and not self._doubtful(cell, text, separator)
+        }
+        self.separator = separator
+
+    @staticmethod
+    def _doubtful(cell: _Cell, text: str, separator: str) -> bool:
+        if "," in text and cell.column == "limits" and separator != ";" and cell.text.count(";") == 0:
+            return not text.startswith("0,")
+        grouped = _THOUSANDS.fullmatch(text) and f"{text}%" not in cell.text
+        return bool(grouped) and ("," in text or separator != ",")
+
+    def read(self, cell: _Cell, text: str) -> float:
+        if not _NUMBER.fullmatch(text := text.strip()):
+            raise cell.error("is not a number. Write it without a unit, and put ; between several.")
+        if not cell.stored and (mark := next((mark for mark in ".," if mark in text), None)):
+            if mark == "," and len(self.marks) > 1:
+                raise cell.error("has a comma where other cells have a decimal point. Use one decimal mark.")
+            if self.marks != {mark} and self._doubtful(cell, text, self.separator):
+                raise cell.error(
+                    "can be read in more than one way. Put ; between limits, leave out thousands separators, "
+                    "and write a decimal as 1.25 or 1.2340."
+                )
+        return float(text.replace(",", "."))
+
+    def allowance(self, cell: _Cell, text: str) -> str:
+        parts = [part.strip().lstrip("±") for part in text.lower().split(" or ")]
+        if cell.in_percent and len(parts) == 1:
+            parts = [parts[0].removesuffix("%") + "%"]
+        return " or ".join(
+            as_given(self.read(cell, part.removesuffix("%"))) + "%" * part.endswith("%") for part in parts
+        )
+
+    def value(self, cell: _Cell) -> Any:
+        key = cell.column.split()[-1]
+        if cell.is_text:
+            return cell.text
+        if key == "limits":
+            return [self.read(cell, item) for item in cell.items()]
+        if cell.column in _ALLOWANCES:
+            specs = [self.allowance(cell, item) for item in cell.items()]
+            return specs[0] if len(specs) == 1 else specs
+        if key == "fraction" and (cell.in_percent or cell.text.endswith("%")):
+            return self.read(cell, cell.text.removesuffix("%")) / 100
+        return self.read(cell, cell.text.removesuffix("%") if key in _PERCENTAGES else cell.text)
+
+
+def _analyte(name: str, cells: list[_Cell], numbers: _Numbers, row: str) -> Analyte:
+    found: dict[str, Any] = {}
+    for cell in cells:
+        value = numbers.value(cell)
+        if cell.column == "limits":
+            value = found.get("limits", []) + value
+        found[cell.column] = value
+        _check_alone(cell, value)
+    values = {key.replace(" ", "_"): found[key] for key in ("unit", "limits", *_ALLOWANCES) if key in found}
+    if derivation := {key: found[column] for column, key in _DERIVING.items() if column in found}:
+        if "allowable" in values:
+            raise InputError(f"{row} gives an allowance and also a way to derive one. Keep one of the two.")
+        if "fraction" in derivation and derivation.get("clia", "yes").casefold() in ("yes", "true"):
+            derivation["clia"] = name
+        values["allowable"] = derivation
+    for role in _ROLES:
+        assay = {
+            _assay_key(key): found[f"{role} {key}"] for key in _ASSAY_COLUMNS if f"{role} {key}" in found
+        }
+        if ends := [assay.pop(end) for end in ("low", "high") if end in assay]:
+            if len(ends) == 1:
+                raise InputError(f"{row}: give both '{role} low' and '{role} high', or neither.")
+            assay["measuring_interval"] = ends
+        if assay:
+            values[role] = assay
+    return validated(Analyte, values, row)
+
+
+def _assay_key(key: str) -> str:
+    return "cv_percent" if key == "cv" else key
+
+
+def _check_alone(cell: _Cell, value: Any) -> None:
+    """So that the error names the column."""
+    key = _assay_key(cell.column.split()[-1])
+    if key in Assay.model_fields:
+        validated(Assay, {key: value}, cell.place)
+    elif cell.column in _ALLOWANCES:
+        for spec in value if isinstance(value, list) else [value]:
+            validated(Analyte, {cell.column.replace(" ", "_"): spec}, cell.place)
