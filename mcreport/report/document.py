@@ -8,15 +8,13 @@ from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from mcreport import display
-from mcreport.analysis.results import CROSS_CHECKS, AnalyteResult, Results
-from mcreport.report import digits, listing
+from mcreport.analysis.results import CROSS_CHECKS, Results
+from mcreport.report import accounting, attention, digits, listing, ranking
 from mcreport.report.escaping import escape, one_line
 from mcreport.report.figures import Figure
 from mcreport.report.locations import TEMPLATES
 from mcreport.stats.fits import Estimate
 from mcreport.stats.methods import METHODS
-
-_WORST_FIRST = ("not-accepted", "inconclusive", "not-assessed", "accepted")
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ class Document:
 def compose(
     results: Results,
     figures: Sequence[Mapping[str, Figure]],
+    overview: Sequence[Figure],
     *,
     engine: str,
     date: datetime.date,
@@ -61,6 +60,9 @@ def compose(
         estimate=Estimate,
         all_rows=listing.all_rows,
         remarked_rows=listing.remarked_rows,
+        grouped_samples=accounting.grouped_samples,
+        concerns=attention.concerns,
+        resting_on_exclusions=attention.resting_on_exclusions,
         cross_check_names=CROSS_CHECKS,
         methods=METHODS,
         most_rows=listing.MOST_ROWS,
@@ -70,7 +72,9 @@ def compose(
         results=results,
         study=study,
         panel=len(results.analytes) > 1,
-        chapters=sorted(zip(results.analytes, figures, strict=True), key=lambda pair: _rank(pair[0])),
+        chapters=ranking.worst_first(results.analytes),
+        figures_by_position=figures,
+        overview=overview,
         list_all=sum(len(analyte.samples.status) for analyte in results.analytes) <= listing.MOST_ROWS,
         engine=engine,
         date=date.isoformat(),
@@ -83,7 +87,3 @@ def compose(
         "papersize": study.paper,
     }
     return Document(body, variables)
-
-
-def _rank(analyte: AnalyteResult) -> int:
-    return _WORST_FIRST.index(analyte.verdict)

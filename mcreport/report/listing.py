@@ -32,11 +32,21 @@ def all_rows(samples: Samples) -> list[Row]:
     return _rows(samples, list(range(len(samples.status))))
 
 
+def importance(status: str) -> int:
+    return _BY_IMPORTANCE.index(status) if status in _BY_IMPORTANCE else len(_BY_IMPORTANCE)
+
+
+def remarked(samples: Samples) -> list[int]:
+    """The positions of the samples that were flagged, left out or remarked on, the weightiest first."""
+    chosen = [
+        row for row, status in enumerate(samples.status) if status in _BY_IMPORTANCE or samples.remark[row]
+    ]
+    return sorted(chosen, key=lambda row: importance(samples.status[row]))
+
+
 def remarked_rows(samples: Samples) -> tuple[list[Row], int]:
-    """The samples that were flagged, left out or remarked on, and how many more there are than fit."""
-    rank = {status: place for place, status in enumerate(_BY_IMPORTANCE)}
-    chosen = [row for row, status in enumerate(samples.status) if status in rank or samples.remark[row]]
-    chosen.sort(key=lambda row: rank.get(samples.status[row], len(rank)))
+    """The rows of those samples, and how many more there are than fit."""
+    chosen = remarked(samples)
     return _rows(samples, chosen[:MOST_ROWS]), max(0, len(chosen) - MOST_ROWS)
 
 

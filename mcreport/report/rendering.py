@@ -14,7 +14,7 @@ from mcreport.analysis.results import Results
 from mcreport.errors import InputError, McreportError
 from mcreport.report import quarto
 from mcreport.report.document import Document, compose
-from mcreport.report.figures import draw_figures
+from mcreport.report.figures import draw_figures, draw_overview
 from mcreport.report.fonts import font_folders
 from mcreport.report.project import QUARTO_FORMATS, write_project
 
@@ -79,7 +79,8 @@ def render(
     source = folder / "source"
     source.mkdir(exist_ok=True)
     figures = draw_figures(results, source, png="docx" in formats)
-    document = compose(results, figures, engine=str(engine), date=date, versions=versions)
+    overview = draw_overview(results, source, png="docx" in formats) if len(results.analytes) > 1 else []
+    document = compose(results, figures, overview, engine=str(engine), date=date, versions=versions)
     write_project(document, source, formats)
     outputs = {name: folder / f"report.{name}" for name in formats}
     timestamp = calendar.timegm(date.timetuple())

@@ -114,7 +114,7 @@ end
 
 local function docx_span(span)
   local kind = kind_of(span)
-  if not kind or kind == "whole" then return nil end
+  if not kind or kind == "whole" or kind == "interval" then return nil end
   span.attributes["custom-style"] = "Mark " .. kind
   return kind == "detail" and { pandoc.LineBreak(), span } or span
 end

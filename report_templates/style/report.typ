@@ -6,6 +6,16 @@
 #let hairline = 0.4pt + rgb("#c9d0d8")
 #let tones = (good: rgb("#0b6345"), doubt: rgb("#8a5200"), bad: rgb("#a8231b"), neutral: muted)
 
+// The section that runs on from the page before, so that a loose page still names its analyte.
+#let running-section() = {
+  let sections = heading.where(level: 2)
+  let next = query(sections.after(here())).at(0, default: none)
+  let place = if next != none { next.location().position() }
+  let opens-page = place != none and place.page == here().page() and place.y < 25mm
+  let last = query(sections.before(here())).at(-1, default: none)
+  if last != none and not opens-page { last.body }
+}
+
 #let report(title: [], footer: [], paper: "a4", fonts: (), body) = {
   set document(title: title)
   set text(font: fonts, size: 8.5pt, fill: ink, lang: "en", region: "gb", hyphenate: false, ligatures: false)
@@ -18,7 +28,10 @@
   set page(
     paper: if paper == "letter" { "us-letter" } else { paper },
     margin: (x: 19mm, top: 19mm, bottom: 19mm),
-    header: context if here().page() > 1 { text(7pt, muted, one-line(title)) },
+    header: context if here().page() > 1 {
+      set text(7pt, muted)
+      grid(columns: (3fr, 2fr), column-gutter: 2em, one-line(title), one-line(align(right, running-section())))
+    },
     footer: context {
       set text(7pt, muted)
       grid(
@@ -73,6 +86,8 @@
   block(width: 100%, inset: (bottom: 8pt), stroke: (bottom: 1.2pt + accent), text(fill: muted, body))
 } else if kind == "detail" {
   linebreak() + text(size: 0.9em, fill: muted, weight: "regular", body)
+} else if kind == "interval" {
+  box(text(fill: muted, body))
 } else if kind == "whole" {
   box(body)
 } else if kind == "note" {
@@ -81,10 +96,15 @@
   block(sticky: true, body)
 } else if kind == "figure" {
   block(breakable: false, width: 100%, above: 11pt, below: 13pt, text(size: 7.4pt, fill: muted, body))
+} else if kind == "condensed" {
+  set par(spacing: 0.8em, leading: 0.55em)
+  text(size: 7.4pt, body)
 } else if kind == "small-print" {
   text(size: 7.7pt, body)
 } else if kind == "together" {
   block(breakable: false, body)
+} else if kind == "whole-section" {
+  block(breakable: false, above: 14pt, body)
 } else if kind == "sign-off" {
   block(breakable: false, above: 16pt, body)
 } else if kind == "new-page" {
@@ -112,11 +132,22 @@
   ..rows.flatten(),
 )
 
+// An analyte's or a subgroup's first three cells span its limits, which then stay on one page.
+#let spanned(rows) = rows.enumerate().map(((at, row)) => {
+  if row.first() == [] { return row.slice(3) }
+  let span = 1
+  while at + span < rows.len() and rows.at(at + span).first() == [] { span += 1 }
+  row.slice(0, 3).map(cell => table.cell(rowspan: span, breakable: span > 12, cell)) + row.slice(3)
+})
+
 #let data-table(kind, widths, aligns, head, rows) = {
-  set text(size: if kind == "listing" { 6.8pt } else { 7.7pt })
+  let dense = kind in ("dense", "summary", "lists")
+  set text(size: if kind == "listing" { 6.8pt } else if dense { 7.2pt } else { 7.7pt })
   set par(leading: 0.5em)
   // A row stays on one page, except where a user's text could make it taller than that.
-  set table.cell(breakable: kind in ("remarks", "long-listing"))
+  set table.cell(breakable: kind in ("remarks", "long-listing", "lists"))
+  // On paper a link is of no use without its page.
+  show link: it => if kind == "summary" { it + h(0.4em) + h(1fr) + context text(fill: muted)[p.~#locate(it.dest).page()] } else { it }
   if kind == "listing" {
     // Narrow rows go side by side, in blocks short enough to be read in order.
     for chunk in rows.chunks(40) {
@@ -125,7 +156,7 @@
       block(breakable: false, grid(columns: (1fr, 1fr), column-gutter: 12pt, ..tables))
     }
   } else {
-    let padding = if kind == "signatures" { 9pt } else { 4pt }
-    ruled(widths, aligns, head, rows, padding)
+    let padding = if kind == "signatures" { 9pt } else if dense { 3.2pt } else { 4pt }
+    ruled(widths, aligns, head, if kind == "summary" { spanned(rows) } else { rows }, padding)
   }
 }

@@ -129,10 +129,14 @@ def test_the_pdf_is_archival_tagged_bookmarked_and_numbered(built, engine):
     assert "/StructTreeRoot" in reader.root_object
     chapters = [entry.title for entry in reader.outline[1] if not isinstance(entry, list)]
     assert chapters == [
+        "How the data were read",
+        "Every analyte, worst first",
         "Needs attention",
         "Sign-off",
         "fig-second",
         FIELDS["analyte"],
+        "Samples",
+        "Guide to the chapters",
         "Methods",
         "Provenance",
     ]

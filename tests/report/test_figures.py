@@ -64,18 +64,23 @@ def text_boxes(path):
             yield text, x - before, y - 5.7, x - before + width, y + 1.5
 
 
+def assert_legible(figure, folder):
+    """No text is cut off or overprinted."""
+    assert figure.caption and figure.alt
+    assert not re.search(r"\b(nan|inf)\b", (folder / figure.path).read_text("utf-8") + figure.alt)
+    boxes = list(text_boxes(folder / figure.path))
+    for text, left, top, right, bottom in boxes:
+        assert left >= 0 and right <= figure.width * 72 + 0.1, (figure.path, text)
+        assert top >= 0 and bottom <= figure.height * 72, (figure.path, text)
+    for a, b in combinations(boxes, 2):
+        assert a[3] <= b[1] or b[3] <= a[1] or a[4] <= b[2] or b[4] <= a[2], (figure.path, a[0], b[0])
+
+
 def drawn(results, folder):
-    """The first analyte's figures, once it is clear that no text is cut off or overprinted."""
+    """The first analyte's figures, once it is clear that they are legible."""
     figures = draw_figures(results, folder)[0]
-    for name, figure in figures.items():
-        assert figure.caption and figure.alt
-        assert not re.search(r"\b(nan|inf)\b", (folder / figure.path).read_text("utf-8") + figure.alt)
-        boxes = list(text_boxes(folder / figure.path))
-        for text, left, top, right, bottom in boxes:
-            assert left >= 0 and right <= figure.width * 72 + 0.1, (name, text)
-            assert top >= 0 and bottom <= figure.height * 72, (name, text)
-        for a, b in combinations(boxes, 2):
-            assert a[3] <= b[1] or b[3] <= a[1] or a[4] <= b[2] or b[4] <= a[2], (name, a[0], b[0])
+    for figure in figures.values():
+        assert_legible(figure, folder)
     return {name: folder / figure.path for name, figure in figures.items()}
 
 
@@ -108,7 +113,7 @@ UNUSUAL = {
     "no limits": (X, Y, (), None),
     "no allowance": (X, Y, (2, 8), None),
     "twelve limits": (X, Y, np.linspace(2, 9.7, 12).round(1).tolist(), "10% or 0.3"),
-    "limits outside the data": (X, Y, (0, 5, 5000), "10%"),
+    "limits outside the data": (X, Y, (0, 5, 5000), "10% or 0.01"),
     "three pairs": (X[:3], Y[:3], (7,), "10%"),
     "all x equal": ([5.0] * 40, Y, (5,), "10%"),
     "all results equal": ([5.0] * 40, [5.0] * 40, (5,), "10%"),
@@ -250,9 +255,11 @@ draw_figures(dataclasses.replace(results, analytes=results.analytes * 2), pathli
     (tmp_path / "script.py").write_text(script)
     run = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
     assert (run.stdout, run.stderr) == ("started\n", "")
-    for path in drawn(study, tmp_path).values():
-        twin = tmp_path / "workers" / "figures" / path.name.replace("001", "002")
-        assert twin.read_bytes() == path.read_bytes()
+    panel = replace(study, analytes=study.analytes * 2)
+    paths = [figure.path for figures in draw_figures(panel, tmp_path) for figure in figures.values()]
+    assert len(paths) == 2
+    for path in paths:
+        assert (tmp_path / "workers" / path).read_bytes() == (tmp_path / path).read_bytes()
 
 
 def test_a_large_study_gives_small_files(study, tmp_path):

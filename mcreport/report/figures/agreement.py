@@ -4,7 +4,7 @@ import numpy as np
 
 from mcreport.display import counted, decimals_for, fixed, significant, with_unit
 from mcreport.report.figures import lettering, marks
-from mcreport.report.figures.panel import ZERO, Panel, titled
+from mcreport.report.figures.panel import ZERO, Box, Panel, titled
 from mcreport.report.figures.scales import Scale
 from mcreport.report.figures.sheet import (
     BLUE,
@@ -15,6 +15,7 @@ from mcreport.report.figures.sheet import (
     WIDTH,
     Chart,
     Key,
+    Plotted,
     Sheet,
     sentences,
 )
@@ -34,43 +35,71 @@ TAILS = Key(
 MOST_MOUNTAIN_POINTS = 400
 
 
+def _plot_differences(subject: Subject, sheet: Sheet, box: Box, kind: str) -> Plotted:
+    analyte, points = subject.analyte, subject.points
+    shown = ~points.beyond_both
+    used = shown & ~points.excluded
+    mean = np.where(shown, (points.x + points.y) / 2, np.nan)
+    values, title = points.y - points.x, titled("Difference", analyte.unit)
+    if kind == "percent":
+        values, title = percent_differences(points.x, points.y), "Difference (% of the mean)"
+    right, up = np.sign(points.x_side + points.y_side), np.sign(points.y_side - points.x_side)
+    summary = analyte.differences.get(kind)
+    lines = [summary.mean, summary.lower_limit, summary.upper_limit] if summary else []
+    ends = [end for line in lines for end in (line.low, line.high)]
+    # A bound that leaves room for no difference says little, and must not flatten the rest.
+    telling = values[used & (up * values >= 0)]
+    x = Scale.of_results(mean[used], if_near=mean)
+    y = Scale.linear(0, telling, [line.estimate for line in lines], if_near=np.r_[values[shown], ends])
+    panel = Panel.with_axes(sheet, x, y, (titled("Mean of the two methods", analyte.unit), title), box)
+    panel.horizontals(0, {**ZERO, "color": GREY})
+    for line, key in zip(lines, (MEAN, AGREEMENT, AGREEMENT), strict=False):
+        panel.band(x.spread(2), line.low, line.high, INTERVALS.style)
+        panel.horizontals(line.estimate, key.style)
+    heading = _summarised(summary, analyte.unit, kind == "percent") if summary else ""
+    # Shortened numbers would be wrong numbers, and the tables have them in full.
+    if heading and lettering.width(heading) <= panel.right - panel.left + 14:
+        panel.centred(box.top - 7, heading)
+    return Plotted(
+        marks.keys(points, shown) + [MEAN, AGREEMENT, INTERVALS] * bool(summary),
+        [x.note, *marks.draw(panel, points, mean, values, right, up), points.beyond_both_note],
+        sentences("Difference plot.", heading and f"{heading}."),
+    )
+
+
+def plot_telling_differences(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
+    """In percent where every sample has one and the absolute differences widen more with the level."""
+    points = subject.points
+    if points.beyond_both.all():
+        return None
+    percent = percent_differences(points.x, points.y)
+    plain = ~(points.censored | points.excluded)
+    kind = "absolute"
+    if "percent" in subject.analyte.differences and np.isfinite(percent).all() and plain.sum() >= 10:
+        order = np.flatnonzero(plain)[np.argsort((points.x + points.y)[plain], kind="stable")]
+        (low, high), (low_percent, high_percent) = (
+            map(np.std, np.array_split(values[order], 2)) for values in (points.y - points.x, percent)
+        )
+        kind = "percent" if high * high_percent > low * low_percent else "absolute"
+    return _plot_differences(subject, sheet, box, kind)
+
+
 def differences(subject: Subject) -> Chart | None:
     analyte, points = subject.analyte, subject.points
     shown = ~points.beyond_both
     if not shown.any():
         return None
-    used = shown & ~points.excluded
-    mean, percent = (
-        np.where(shown, (points.x + points.y) / 2, np.nan),
-        percent_differences(points.x, points.y),
+    percent = percent_differences(points.x, points.y)
+    kinds = ["absolute"] + ["percent"] * bool(np.isfinite(percent[shown]).any())
+    sheet, width = Sheet(200), WIDTH // len(kinds) - 10
+    plots = [
+        _plot_differences(subject, sheet, Box(left, 27, left + width, 200), kind)
+        for left, kind in zip((0, WIDTH // 2 + 2), kinds, strict=False)
+    ]
+    sheet.add_key(plots[0].keys, beneath=200)
+    Panel(sheet, Scale(), Scale(), 8, 0, WIDTH - 8, 0).centred(
+        6, f"{subject.candidate} minus {subject.comparative}"
     )
-    kinds = {"absolute": (points.y - points.x, titled("Difference", analyte.unit))}
-    if np.isfinite(percent[shown]).any():
-        kinds["percent"] = (percent, "Difference (% of the mean)")
-    x = Scale.of_results(mean[used], if_near=mean)
-    sheet = Sheet(200, marks.keys(points, shown) + [MEAN, AGREEMENT, INTERVALS] * bool(analyte.differences))
-    right, up = np.sign(points.x_side + points.y_side), np.sign(points.y_side - points.x_side)
-    notes = []
-    for column, (kind, (values, title)) in enumerate(kinds.items()):
-        summary = analyte.differences.get(kind)
-        lines = [summary.mean, summary.lower_limit, summary.upper_limit] if summary else []
-        ends = [end for line in lines for end in (line.low, line.high)]
-        # A bound that leaves room for no difference says little, and must not flatten the rest.
-        telling = values[used & (up * values >= 0)]
-        y = Scale.linear(0, telling, [line.estimate for line in lines], if_near=np.r_[values[shown], ends])
-        titles = titled("Mean of the two methods", analyte.unit), title
-        left, width = column * (WIDTH // 2 + 2), WIDTH // len(kinds) - 10
-        panel = Panel.with_axes(sheet, x, y, titles, left=left, right=left + width, top=27, bottom=200)
-        panel.horizontals(0, {**ZERO, "color": GREY})
-        for line, key in zip(lines, (MEAN, AGREEMENT, AGREEMENT), strict=False):
-            panel.band(x.spread(2), line.low, line.high, INTERVALS.style)
-            panel.horizontals(line.estimate, key.style)
-        heading = _summarised(summary, analyte.unit, kind == "percent") if summary else ""
-        # Shortened numbers would be wrong numbers, and the tables have them in full.
-        if heading and lettering.width(heading) <= panel.right - panel.left + 14:
-            panel.centred(20, heading)
-        notes += marks.draw(panel, points, mean, values, right, up)
-    Panel(sheet, x, x, 8, 0, WIDTH - 8, 0).centred(6, f"{subject.candidate} minus {subject.comparative}")
     absolute = analyte.differences.get("absolute")
     no_percent = int(np.isnan(percent[shown]).sum())
     caption = sentences(
@@ -86,9 +115,7 @@ def differences(subject: Subject) -> Chart | None:
         f"There is no percentage for {counted(no_percent, 'sample')} with a mean of zero or less."
         if no_percent
         else "",
-        x.note,
-        *dict.fromkeys(notes),
-        points.beyond_both_note,
+        *dict.fromkeys(note for plot in plots for note in plot.notes),
     )
     alt = sentences("Difference plots.", f"{_summarised(absolute, analyte.unit)}." if absolute else "")
     return Chart(sheet, caption, alt)
@@ -122,7 +149,7 @@ def mountain(subject: Subject) -> Chart | None:
     has_tails = len(values) >= 39
     sheet = Sheet(150, [MOUNTAIN, MEDIAN] + [TAILS] * has_tails)
     titles = titled(f"{subject.candidate} minus {subject.comparative}", unit), "Folded percentile"
-    panel = Panel.with_axes(sheet, Scale.linear(0, values), Scale(0, 52), titles, top=6, bottom=150)
+    panel = Panel.with_axes(sheet, Scale.linear(0, values), Scale(0, 52), titles, Box.full_width(150, top=6))
     panel.verticals(0, ZERO)
     panel.verticals(median, MEDIAN.style)
     panel.verticals(tails * has_tails, TAILS.style)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mcreport.analysis.results import LimitResult
 from mcreport.display import as_given, significant, with_unit
 from mcreport.report.figures import lettering
-from mcreport.report.figures.panel import FOOT, ZERO, Panel, strokes, titled
+from mcreport.report.figures.panel import FOOT, ZERO, Box, Panel, strokes, titled
 from mcreport.report.figures.regression import BAND, FIT
 from mcreport.report.figures.scales import Scale, finite
 from mcreport.report.figures.sheet import (
@@ -22,6 +22,7 @@ from mcreport.report.figures.sheet import (
     WIDTH,
     Chart,
     Key,
+    Plotted,
     Sheet,
     Style,
     sentences,
@@ -36,13 +37,12 @@ ALLOWED = Key(
     {"facecolor": PALE_GREY, "edgecolor": ORANGE, "linewidth": 0.8, "linestyle": (0, (5, 3)), "zorder": 0.5},
 )
 _EDGE = {"color": ORANGE, "linewidth": 0.9, "linestyle": (0, (5, 3)), "zorder": 2}
-_DOT = {"linestyle": "none", "marker": "o", "markersize": 4, "markeredgewidth": 0.8, "zorder": 6}
-PRIMARY = Key("Primary model", {**_DOT, "marker": "s", "markersize": 5, "color": BLUE})
-OTHER = Key("Other model", {**_DOT, "color": INK})
-COMPLETE_ONLY = Key(
-    "Complete pairs only (never decides)", {**_DOT, "color": GREY, "markerfacecolor": "white"}
-)
-_CARET = {**_DOT, "marker": "_", "markersize": 12, "markeredgewidth": 1.6, "color": ORANGE}
+DOT = {"linestyle": "none", "marker": "o", "markersize": 4, "markeredgewidth": 0.8, "zorder": 6}
+PRIMARY = Key("Primary model", {**DOT, "marker": "s", "markersize": 5, "color": BLUE})
+OTHER = Key("Other model", {**DOT, "color": INK})
+COMPLETE_ONLY = Key("Complete pairs only (never decides)", {**DOT, "color": GREY, "markerfacecolor": "white"})
+_CARET = {**DOT, "marker": "_", "markersize": 12, "markeredgewidth": 1.6, "color": ORANGE}
+BIAS = Key("Bias", FIT)
 MOST_MODEL_PANELS = 12
 
 
@@ -86,8 +86,8 @@ def at_limits(subject: Subject) -> Chart | None:
     panel.draw_x_axis(title)
     panel.verticals(0, ZERO)
     rows = np.arange(len(limits))
-    _draw_allowance(panel, allowed)
-    _draw_intervals(panel, rows, biases, PRIMARY.style)
+    draw_allowance(panel, allowed)
+    draw_intervals(panel, rows, biases, PRIMARY.style, weight=1.4)
     for y, name, remark in zip(panel.down(rows), names, remarks, strict=True):
         sheet.text(left - 10, y, name, align="right")
         sheet.text(right + 10, y, remark)
@@ -97,7 +97,7 @@ def at_limits(subject: Subject) -> Chart | None:
         "An interval wholly inside the shaded zone is within the allowable bias."
         if judged
         else "No allowable bias applies.",
-        _off_scale_note(panel.x, biases),
+        off_scale_note(panel.x, biases),
     )
     alt = " ".join(
         f"At {with_unit(as_given(limit.level), unit)} the bias is "
@@ -151,11 +151,17 @@ def by_model(subject: Subject) -> Chart | None:
         panel.draw_x_axis(titled("Bias", analyte.unit))
         panel.centred(top - 8, f"At {with_unit(as_given(limit.level), analyte.unit)}")
         panel.verticals(0, ZERO)
-        _draw_allowance(panel, allowed)
+        draw_allowance(panel, allowed)
         for key in used:
             members = [row for row, kind in enumerate(kinds) if kind is key]
-            _draw_intervals(panel, members, [biases[row] for row in members], key.style)
-        off_scale = off_scale or _off_scale_note(panel.x, biases)
+            draw_intervals(
+                panel,
+                members,
+                [biases[row] for row in members],
+                key.style,
+                weight=1.4 if key is PRIMARY else 0.8,
+            )
+        off_scale = off_scale or off_scale_note(panel.x, biases)
         for row, name in enumerate(names if column == 0 else []):
             sheet.text(
                 margin - 8, float(panel.down(row)), name, align="right", color=kinds[row].style["color"]
@@ -181,7 +187,7 @@ def _bias_scale(kept: Sequence[Estimate], others: Sequence[Estimate], allowed: F
     return Scale.linear(core, if_near=[astuple(bias) for bias in (*kept, *others)])
 
 
-def _draw_allowance(panel: Panel, allowed: Floats) -> None:
+def draw_allowance(panel: Panel, allowed: Floats) -> None:
     """One zone if every row has the same allowance, and otherwise one for each row that has any."""
     zones = [(row - 0.5, row + 0.5, half) for row, half in enumerate(allowed)]
     if np.allclose(allowed, allowed[0], atol=0):
@@ -191,7 +197,9 @@ def _draw_allowance(panel: Panel, allowed: Floats) -> None:
         panel.line(*strokes([-half, half], first, [-half, half], last), _EDGE)
 
 
-def _draw_intervals(panel: Panel, rows: ArrayLike, biases: Sequence[Estimate], style: Style) -> None:
+def draw_intervals(
+    panel: Panel, rows: ArrayLike, biases: Sequence[Estimate], style: Style, *, weight: float
+) -> None:
     """An interval ends in a bar, or in an arrowhead where it runs off the scale."""
     estimate, low, high = np.array([(bias.estimate, bias.low, bias.high) for bias in biases]).T
     y, colour = panel.down(rows), style["color"]
@@ -203,19 +211,17 @@ def _draw_intervals(panel: Panel, rows: ArrayLike, biases: Sequence[Estimate], s
         barb = place + 4 * np.sign(place - panel.across(values))
         pieces += [strokes(place, y, barb, y + side) for side in (-2.5, 2.5)]
     across, down = np.concatenate(pieces, axis=1)
-    panel.sheet.line(
-        across, down, {"color": colour, "linewidth": 1.4 if colour == BLUE else 0.8, "zorder": 5}
-    )
+    panel.sheet.line(across, down, {"color": colour, "linewidth": weight, "zorder": 5})
     panel.sheet.line(panel.across(estimate[inside]), y[inside], style)
 
 
-def _off_scale_note(scale: Scale, biases: Sequence[Estimate]) -> str:
+def off_scale_note(scale: Scale, biases: Sequence[Estimate]) -> str:
     values = np.array([astuple(bias) for bias in biases])
     runs_off = (~scale.holds(values) & ~np.isnan(values)).any()
     return "An arrowhead marks an estimate or interval that runs off the scale." if runs_off else ""
 
 
-def across_range(subject: Subject) -> Chart | None:
+def plot_bias(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
     analyte, band, points = subject.analyte, subject.analyte.band, subject.points
     if band is None or not len(finite(band.bias)) or np.ptp(band.level) == 0:
         return None
@@ -242,11 +248,11 @@ def across_range(subject: Subject) -> Chart | None:
     core = finite(0, estimate, low, high, 1.1 * allowed, -1.1 * allowed, *(curve[upper] for curve in curves))
     y = Scale.linear(core, if_near=finite(*curves, *([] if in_percent else [zone, -zone])))
 
-    keys = [Key("Bias", FIT)] + [BAND] * (not np.isnan(band.low).all())
+    keys = [BIAS] + [BAND] * (not np.isnan(band.low).all())
     keys += [ALLOWED] if rule else [Key("Allowable bias", _CARET)] * bool(len(finite(allowed)))
-    sheet = Sheet(190, keys + [Key("At a decision limit", PRIMARY.style)] * bool(limits))
+    keys += [Key("At a decision limit", PRIMARY.style)] * bool(limits)
     titles = titled(subject.comparative, analyte.unit), titled("Bias", "%" if in_percent else analyte.unit)
-    panel = Panel.with_axes(sheet, x, y, titles, bottom=190)
+    panel = Panel.with_axes(sheet, x, y, titles, box)
     panel.horizontals(0, ZERO)
     panel.mark_limits(levels)
     if rule:
@@ -258,14 +264,7 @@ def across_range(subject: Subject) -> Chart | None:
     panel.line(band.level, curves[0], FIT)
     panel.line(*strokes(levels, low, levels, high), {"color": BLUE, "linewidth": 1.4, "zorder": 5})
     panel.line(levels, estimate, PRIMARY.style)
-    caption = sentences(
-        "The bias of the candidate method across the range of the samples,",
-        "estimated locally because the relation is not straight."
-        if subject.local
-        else "under the primary model.",
-        "Where the confidence band stays inside the shaded zone, the bias is within the allowance."
-        if rule
-        else "",
+    notes = [
         "Short bars mark the allowable bias at each decision limit."
         if not rule and len(finite(allowed))
         else "",
@@ -274,8 +273,26 @@ def across_range(subject: Subject) -> Chart | None:
         else "",
         "The band runs off the scale in places." if (~y.holds(curves) & ~np.isnan(curves)).any() else "",
         x.note,
-    )
+    ]
     ends = (with_unit(significant(band.bias[end], signed=True), analyte.unit) for end in (0, -1))
-    return Chart(
-        sheet, caption, "The bias runs from {} at the lowest level to {} at the highest.".format(*ends)
+    return Plotted(
+        keys, notes, "The bias runs from {} at the lowest level to {} at the highest.".format(*ends)
     )
+
+
+def across_range(subject: Subject) -> Chart | None:
+    sheet = Sheet(190)
+    if not (plotted := plot_bias(subject, sheet, Box.full_width(190))):
+        return None
+    sheet.add_key(plotted.keys, beneath=190)
+    caption = sentences(
+        "The bias of the candidate method across the range of the samples,",
+        "estimated locally because the relation is not straight."
+        if subject.local
+        else "under the primary model.",
+        "Where the confidence band stays inside the shaded zone, the bias is within the allowance."
+        if ALLOWED in plotted.keys
+        else "",
+        *plotted.notes,
+    )
+    return Chart(sheet, caption, plotted.alt)

@@ -3,12 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mcreport.analysis.results import Results
 from mcreport.report.figures.subject import Subject
+from mcreport.report.ranking import worst_first
+
+if TYPE_CHECKING:
+    from mcreport.report.figures.sheet import Chart
 
 # Starting a worker takes about as long as drawing this many analytes.
-ANALYTES_PER_WORKER = 12
+ANALYTES_PER_WORKER = 24
 MOST_WORKERS = 8
 
 
@@ -24,13 +29,19 @@ class Figure:
 
 
 def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[dict[str, Figure]]:
-    """Each analyte's figures by name, leaving out any that cannot be drawn.
+    """Each analyte's figures by name, leaving out any that cannot be drawn. A panel's are few and small.
 
     With `png`, a PNG copy of the same name lies beside each SVG.
     """
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     jobs = [
-        (Subject(analyte, results.comparative, results.candidate), number, folder.resolve(), png)
+        (
+            Subject(analyte, results.comparative, results.candidate),
+            number,
+            folder.resolve(),
+            png,
+            len(results.analytes) > 1,
+        )
         for number, analyte in enumerate(results.analytes, start=1)
     ]
     if len(jobs) < 2 * ANALYTES_PER_WORKER:
@@ -38,8 +49,18 @@ def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[d
     return _draw_in_workers(jobs, len(jobs) // ANALYTES_PER_WORKER)
 
 
+def draw_overview(results: Results, folder: Path, *, png: bool = False) -> list[Figure]:
+    """The chart that opens a panel report, in as many parts as it needs."""
+    from mcreport.report.figures import overview, sheet
+
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
+    with sheet.house_style():
+        charts = enumerate(overview.charts(worst_first(results.analytes)), start=1)
+        return [_write(chart, folder, f"overview-{part}", png) for part, chart in charts]
+
+
 def _draw_in_workers(
-    jobs: Iterable[tuple[Subject, int, Path, bool]], workers: int
+    jobs: Iterable[tuple[Subject, int, Path, bool, bool]], workers: int
 ) -> list[dict[str, Figure]]:
     # Unlike those of multiprocessing, joblib's workers do not run the user's script again as they start.
     from joblib import Parallel, cpu_count, delayed
@@ -48,8 +69,10 @@ def _draw_in_workers(
     return list(parallel(delayed(_draw_analyte)(*job) for job in jobs))
 
 
-def _draw_analyte(subject: Subject, number: int, folder: Path, png: bool) -> dict[str, Figure]:
-    from mcreport.report.figures import agreement, biases, regression, sheet
+def _draw_analyte(
+    subject: Subject, number: int, folder: Path, png: bool, in_panel: bool
+) -> dict[str, Figure]:
+    from mcreport.report.figures import agreement, biases, compact, regression, sheet
 
     charts = {
         "limits": biases.at_limits,
@@ -61,14 +84,23 @@ def _draw_analyte(subject: Subject, number: int, folder: Path, png: bool) -> dic
         "models": biases.by_model,
         "mountain": agreement.mountain,
     }
-    figures = {}
+    if subject.analyte.unusable:
+        return {}
+    if in_panel:
+        charts = {"plots": compact.four_plots}
+        if (drift := subject.analyte.checks.get("drift")) and drift.status in ("warn", "fail"):
+            charts["drift"] = regression.residuals_over_time
     with sheet.house_style():
-        for name, draw in charts.items():
-            if (chart := draw(subject)) is None:
-                continue
-            path = f"figures/{number:03d}-{name}.svg"
-            (folder / path).write_bytes(chart.sheet.svg())
-            if png:
-                (folder / path).with_suffix(".png").write_bytes(chart.sheet.png())
-            figures[name] = Figure(path, chart.caption, chart.alt, *chart.sheet.inches)
-    return figures
+        return {
+            name: _write(chart, folder, f"{number:03d}-{name}", png)
+            for name, draw in charts.items()
+            if (chart := draw(subject))
+        }
+
+
+def _write(chart: "Chart", folder: Path, name: str, png: bool) -> Figure:
+    path = f"figures/{name}.svg"
+    (folder / path).write_bytes(chart.sheet.svg())
+    if png:
+        (folder / path).with_suffix(".png").write_bytes(chart.sheet.png())
+    return Figure(path, chart.caption, chart.alt, *chart.sheet.inches)

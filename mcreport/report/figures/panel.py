@@ -1,6 +1,7 @@
 """A pair of axes on a sheet. Matplotlib's Axes, with their ticks, are too slow for a large panel."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.transforms import Bbox, TransformedBbox
@@ -32,6 +33,19 @@ def strokes(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> tuple
     return np.column_stack([x0, x1, gap]).ravel(), np.column_stack([y0, y1, gap]).ravel()
 
 
+class Box(NamedTuple):
+    """Where a plot goes. `left` and `bottom` are outer edges: the ticks and titles go inside them."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def full_width(cls, bottom: float, top: float = 14) -> "Box":
+        return cls(0, top, WIDTH - 8, bottom)
+
+
 class Panel:
     """Takes values and draws them inside its box."""
 
@@ -44,19 +58,8 @@ class Panel:
         self._clip = TransformedBbox(Bbox.from_extents(left, top, right, bottom), sheet.transform)
 
     @classmethod
-    def with_axes(
-        cls,
-        sheet: Sheet,
-        x: Scale,
-        y: Scale,
-        titles: tuple[str, str],
-        *,
-        bottom: float,
-        top: float = 14,
-        left: float = 0,
-        right: float = WIDTH - 8,
-    ) -> "Panel":
-        """`left` and `bottom` are outer edges: the ticks and titles go inside them."""
+    def with_axes(cls, sheet: Sheet, x: Scale, y: Scale, titles: tuple[str, str], box: Box) -> "Panel":
+        left, top, right, bottom = box
         bottom -= FOOT
         ticks = y.ticks(bottom - top, upright=True)
         labels = [lettering.shortened(text, 80) for text in ticks.values()]
@@ -67,7 +70,7 @@ class Panel:
         sheet.line([edge, edge], [top, bottom], AXIS)
         for height, label in zip(heights, labels, strict=True):
             sheet.text(edge - _TICK - 2, height, label, align="right")
-        title = lettering.shortened(titles[1], bottom + top - 4)
+        title = lettering.shortened(titles[1], bottom - top + 2 * min(top, 10) - 4)
         sheet.text(left + 6, (top + bottom) / 2, title, align="center", upright=True)
         panel.draw_x_axis(titles[0])
         return panel

@@ -4,9 +4,9 @@ import numpy as np
 
 from mcreport.display import counted, significant
 from mcreport.report.figures import marks
-from mcreport.report.figures.panel import DECISION_LIMIT, ZERO, Panel, titled
+from mcreport.report.figures.panel import DECISION_LIMIT, ZERO, Box, Panel, titled
 from mcreport.report.figures.scales import Scale, finite
-from mcreport.report.figures.sheet import GREY, INK, ORANGE, PALE_BLUE, Chart, Key, Sheet, sentences
+from mcreport.report.figures.sheet import GREY, INK, ORANGE, PALE_BLUE, Chart, Key, Plotted, Sheet, sentences
 from mcreport.report.figures.subject import Points, Subject
 from mcreport.stats.pairs import Floats, Mask
 
@@ -19,10 +19,8 @@ IDENTITY = Key("Identity (y = x)", _DASHED)
 TWO_SD = Key("±2 SD", _DASHED)
 
 
-def scatter(subject: Subject) -> Chart | None:
+def plot_results(subject: Subject, sheet: Sheet, box: Box) -> Plotted:
     analyte, points, fit, band = subject.analyte, subject.points, subject.primary, subject.analyte.band
-    if not len(points.x):
-        return None
     used, everything = ~points.excluded, np.ones(len(points.x), dtype=bool)
     scale = Scale.of_results(
         points.x[used], points.y[used], if_near=finite(points.x, points.y, subject.levels)
@@ -33,9 +31,8 @@ def scatter(subject: Subject) -> Chart | None:
     keys += [Key(fit.label, line_style)] if fit else []
     keys += [LOCAL] * subject.local
     keys += [BAND] * has_band + [IDENTITY] + [DECISION_LIMIT] * bool(scale.holds(subject.levels).any())
-    sheet = Sheet(280, keys, beside=300)
     titles = titled(subject.comparative, analyte.unit), titled(subject.candidate, analyte.unit)
-    panel = Panel.with_axes(sheet, scale, scale, titles, bottom=280, right=284)
+    panel = Panel.with_axes(sheet, scale, scale, titles, box)
     panel.line(scale.spread(2), scale.spread(2), IDENTITY.style)
     panel.mark_limits(subject.levels)
     if band is not None:
@@ -46,6 +43,19 @@ def scatter(subject: Subject) -> Chart | None:
         levels = np.clip(scale.spread(200), points.x[used].min(), points.x[used].max())
         panel.line(levels, fit.intercept.estimate + fit.slope.estimate * levels, line_style)
     notes = marks.draw(panel, points, points.x, points.y, points.x_side, points.y_side)
+    alt = sentences(
+        f"Scatter plot of {counted(analyte.n, 'pair')} of results.",
+        f"The fitted slope is {significant(fit.slope.estimate)}." if fit else "",
+    )
+    return Plotted(keys, [scale.note, *notes], alt)
+
+
+def scatter(subject: Subject) -> Chart | None:
+    if not len(subject.points.x):
+        return None
+    sheet, fit = Sheet(280), subject.primary
+    plotted = plot_results(subject, sheet, Box(0, 14, 284, 280))
+    sheet.add_key(plotted.keys, beneath=280, beside=300)
     fitted = f"The solid line is the primary fit ({fit.label})." if fit else "No line could be fitted."
     if subject.local:
         fitted = (
@@ -56,29 +66,23 @@ def scatter(subject: Subject) -> Chart | None:
         "Each sample's candidate result against its comparative result.",
         "Methods that agree put the samples along the dashed line of identity.",
         fitted,
-        scale.note,
-        *notes,
+        *plotted.notes,
     )
-    alt = sentences(
-        f"Scatter plot of {counted(analyte.n, 'pair')} of results.",
-        f"The fitted slope is {significant(fit.slope.estimate)}." if fit else "",
-    )
-    return Chart(sheet, caption, alt)
+    return Chart(sheet, caption, plotted.alt)
 
 
-def _residual_sheet(
-    points: Points, shown: Mask, across: Floats, x: Scale, title: str
-) -> tuple[Sheet, list[str]]:
+def _draw_residuals(
+    sheet: Sheet, box: Box, points: Points, shown: Mask, across: Floats, x: Scale, title: str
+) -> list[str]:
     up = np.sign(points.y_side - points.x_side)
     # A bound that leaves room for a residual of zero says little, and must not flatten the rest.
     telling = shown & (up * points.residual >= 0)
     reach = 1.08 * np.abs(points.residual[telling]).max(initial=3.0)
-    sheet = Sheet(160, [*marks.keys(points, shown), TWO_SD])
     titles = title, "Standardised residual"
-    panel = Panel.with_axes(sheet, x, Scale.linear([-reach, reach]), titles, top=6, bottom=160)
+    panel = Panel.with_axes(sheet, x, Scale.linear([-reach, reach]), titles, box)
     panel.horizontals(0, ZERO)
     panel.horizontals([-2, 2], TWO_SD.style)
-    return sheet, marks.draw(panel, points, across, np.where(shown, points.residual, np.nan), 0 * up, up)
+    return marks.draw(panel, points, across, np.where(shown, points.residual, np.nan), 0 * up, up)
 
 
 def residuals_over_time(subject: Subject) -> Chart | None:
@@ -88,7 +92,8 @@ def residuals_over_time(subject: Subject) -> Chart | None:
         return None
     in_days = subject.analyte.samples.data.time_scale == "days"
     title = "Days since the first measurement" if in_days else "Run order"
-    sheet, notes = _residual_sheet(points, shown, points.time, Scale.linear(points.time[shown]), title)
+    sheet, x = Sheet(160, [*marks.keys(points, shown), TWO_SD]), Scale.linear(points.time[shown])
+    notes = _draw_residuals(sheet, Box.full_width(160, top=6), points, shown, points.time, x, title)
     caption = sentences(
         "The residuals from the straight line, in the order of measurement.",
         "A slope or a step suggests that one of the methods drifted during the study.",
@@ -98,23 +103,31 @@ def residuals_over_time(subject: Subject) -> Chart | None:
     return Chart(sheet, caption, f"Standardised residuals against {title.lower()}.")
 
 
-def residuals(subject: Subject) -> Chart | None:
+def plot_residuals(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
     points = subject.points
     shown = np.isfinite(points.residual) & np.isfinite(points.level) & ~points.beyond_both
     if not shown.any():
         return None
     x = Scale.of_results(points.level[shown])
     title = titled("Estimated true value", subject.analyte.unit)
-    sheet, notes = _residual_sheet(points, shown, points.level, x, title)
+    notes = _draw_residuals(sheet, box, points, shown, points.level, x, title)
+    outliers = counted(int(points.outlier.sum()), "flagged outlier")
+    return Plotted(
+        [*marks.keys(points, shown), TWO_SD],
+        [x.note, *notes, points.beyond_both_note],
+        f"Standardised residuals against level, with {outliers}.",
+    )
+
+
+def residuals(subject: Subject) -> Chart | None:
+    sheet = Sheet(160)
+    if not (plotted := plot_residuals(subject, sheet, Box.full_width(160, top=6))):
+        return None
+    sheet.add_key(plotted.keys, beneath=160)
     caption = sentences(
         "Each sample's distance from the fitted line, in standard deviations of the scatter at its level.",
         "Expect an even band with about 19 samples in 20 between the dashed lines:",
         "a bend suggests non-linearity, and a funnel a spread that the model does not describe.",
-        x.note,
-        *notes,
-        points.beyond_both_note,
+        *plotted.notes,
     )
-    alt = (
-        f"Standardised residuals against level, with {counted(int(points.outlier.sum()), 'flagged outlier')}."
-    )
-    return Chart(sheet, caption, alt)
+    return Chart(sheet, caption, plotted.alt)

@@ -60,10 +60,17 @@ class Key:
 
 
 class Sheet:
-    """`height` is for the panels, measured from the top. The key goes beneath them, or `beside`."""
+    """`height` is for the panels, measured from the top. The key goes beneath them."""
 
-    def __init__(self, height: int, keys: Sequence[Key] = (), *, beside: int | None = None) -> None:
-        x, y = left, _ = (beside, 24.0) if beside else (8, height + _KEY_ROW / 2 + 1)
+    def __init__(self, height: int, keys: Sequence[Key] = ()) -> None:
+        self.figure = Figure(dpi=72)
+        self._to_inches = Affine2D()
+        self.transform = self._to_inches + self.figure.dpi_scale_trans
+        self.add_key(keys, beneath=height)
+
+    def add_key(self, keys: Sequence[Key], *, beneath: int, beside: int | None = None) -> None:
+        """Sets the key `beside` the panels if that is given, and cuts the sheet to hold both."""
+        x, y = left, _ = (beside, 24.0) if beside else (8, beneath + _KEY_ROW / 2 + 1)
         placed = []
         for key in keys:
             label = lettering.shortened(key.label, WIDTH - left - _KEY_SYMBOL - 2)
@@ -72,11 +79,9 @@ class Sheet:
                 x, y = left, y + _KEY_ROW + (3 if beside else 0)
             placed.append((x, y, label, key.style))
             x += math.ceil(reach) + 12
-        self.height = max(height, math.ceil(y + _KEY_ROW / 2)) if keys else height
-        self.figure = Figure(figsize=(WIDTH / 72, self.height / 72), dpi=72)
-        self.transform = (
-            Affine2D().scale(1 / 72, -1 / 72).translate(0, self.height / 72) + self.figure.dpi_scale_trans
-        )
+        self.height = max(beneath, math.ceil(y + _KEY_ROW / 2)) if keys else beneath
+        self.figure.set_size_inches(WIDTH / 72, self.height / 72)
+        self._to_inches.clear().scale(1 / 72, -1 / 72).translate(0, self.height / 72)
         for entry in placed:
             self._key_entry(*entry)
 
@@ -145,6 +150,15 @@ class Sheet:
 class Chart:
     sheet: Sheet
     caption: str
+    alt: str
+
+
+@dataclass(frozen=True)
+class Plotted:
+    """What a plot on a sheet needs in the key, in the caption and in the alternative text."""
+
+    keys: list[Key]
+    notes: list[str]
     alt: str
 
 
