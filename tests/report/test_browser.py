@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import mcreport
-from tests.report.documents import ENGINES, rendered
+from tests.report.documents import ENGINES, JUDGED, analyte, rendered, results_of
 from tests.studies import EXAMPLES
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -51,3 +51,14 @@ def test_the_page_is_self_contained_and_readable_on_a_phone(browser, engine, tmp
             == []
         )
         assert page.evaluate(SMALLEST_TYPE) >= 11
+
+
+def test_a_panel_fits_a_phone_and_its_links_work(browser, tmp_path):
+    names = ["Sodium", "L" * 80]
+    results = results_of(*map(analyte, names), settings=dict.fromkeys(names, JUDGED))
+    page = browser.new_page(viewport={"width": 360, "height": 800})
+    page.goto((rendered(results, tmp_path, formats=["html"]) / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate(OFF_SCREEN, "h2, p, img, .mc-summary td, .mc-dense td, .mc-lists td") == []
+    page.locator(".mc-summary").get_by_text("Sodium").click()
+    assert page.locator("h2:target").inner_text() == "Sodium"
