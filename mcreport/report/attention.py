@@ -75,7 +75,7 @@ def _concerns_of(analyte: AnalyteResult) -> Iterator[tuple[int, str, str]]:
             yield _FAILED, check.title, "The check fails."
         elif check:
             yield _WARNED, check.title, "The check warns."
-        elif routine:
-            yield _ROUTINE, "", routine
+        elif routine or finding in analyte.samples.data.notes:
+            yield _ROUTINE, "", routine or finding
         elif finding != analyte.unusable:
             yield _PARTICULAR, "", finding
