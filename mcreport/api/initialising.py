@@ -1,0 +1,40 @@
+"""Writing a first study file from what the data hold."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from mcreport.api.study_text import study_text
+from mcreport.api.surveying import Survey, survey
+from mcreport.errors import InputError
+from mcreport.study.data_settings import DataSettings
+from mcreport.study.locating import STUDY_FILE
+
+
+def initialise(
+    files: Sequence[Path], out: Path, settings: DataSettings, clia_fraction: float | None
+) -> tuple[Path, Survey]:
+    """`out` is the study file, or the folder for it."""
+    path = out if out.suffix.lower() == ".toml" else out / STUDY_FILE
+    if os.path.lexists(path):
+        raise InputError(
+            f"{path} exists, and init never overwrites. Rename it, or give another name with --out."
+        )
+    if not 1 <= len(files) <= 2 or any(file.is_dir() or file.suffix.lower() == ".toml" for file in files):
+        raise InputError("Give one data file, or two: the comparative method's export, then the candidate's.")
+    if clia_fraction is not None and not 0 < clia_fraction <= 1:
+        raise InputError(
+            f"--clia-fraction is {clia_fraction:g}. Give a fraction above 0 and at most 1, such as 0.5."
+        )
+    found = survey(files, settings)
+    text = study_text(found, [_relative(file, path.parent) for file in files], clia_fraction)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8", errors="replace") as study_file:
+        study_file.write(text)
+    return path, found
+
+
+def _relative(file: Path, folder: Path) -> str:
+    file, folder = file.parent.resolve() / file.name, folder.resolve()
+    # Windows has no relative path from one drive to another.
+    return (Path(os.path.relpath(file, folder)) if file.drive == folder.drive else file).as_posix()

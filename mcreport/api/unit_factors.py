@@ -1,0 +1,38 @@
+"""The factor between two units of concentration, from prefixes and molar masses and never from the data."""
+
+from mcreport.ingest.units import unit_key
+from mcreport.study.clia import find_clia
+
+# g/mol, by CLIA name. Urea nitrogen is that of N₂, and triglycerides that of triolein.
+_MOLAR_MASSES = {
+    "Glucose": 180.16,
+    "Creatinine": 113.12,
+    "Urea nitrogen": 28.014,
+    "Uric acid": 168.11,
+    "Total bilirubin": 584.66,
+    "Calcium": 40.078,
+    "Magnesium": 24.305,
+    "Phosphorus": 30.974,
+    "Iron": 55.845,
+    "Triglycerides": 885.4,
+    "Cortisol": 362.46,
+    "Testosterone": 288.42,
+    **dict.fromkeys(("Total cholesterol", "HDL cholesterol", "LDL cholesterol"), 386.65),
+    **dict.fromkeys(("Thyroxine", "Free thyroxine"), 776.87),
+}
+
+
+def unit_factor(analyte: str, unit: str, wanted: str) -> float | None:
+    """What a result in `unit` is multiplied by to be in `wanted`, to five digits, where that is known."""
+    (base, _, power), (wanted_base, _, wanted_power) = (
+        unit_key(each).partition(" ") for each in (unit, wanted)
+    )
+    if not power or not wanted_power:
+        return None
+    limit = find_clia(analyte)
+    mass = _MOLAR_MASSES.get(limit.name) if limit else None
+    between = {(base, base): 1, ("kat/l", "u/l"): 6e7, ("u/l", "kat/l"): 1 / 6e7}
+    if mass:
+        between |= {("mol/l", "g/l"): mass, ("g/l", "mol/l"): 1 / mass}
+    scale = between.get((base, wanted_base))
+    return float(f"{scale * 10.0 ** (int(power) - int(wanted_power)):.5g}") if scale else None

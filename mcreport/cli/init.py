@@ -1,0 +1,90 @@
+"""`mcreport init`."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mcreport.cli.options import X, Y
+from mcreport.display import counted, listed
+
+if TYPE_CHECKING:
+    from mcreport.api.surveying import Survey
+
+
+def init(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="INPUT [INPUT]", help="A data file, or the old and then the new export."),
+    ],
+    x: X = None,
+    y: Y = None,
+    repeats: Annotated[
+        Literal["first", "last", "replicates", "separate"] | None,
+        typer.Option(help="What several rows for one sample are."),
+    ] = None,
+    clia_fraction: Annotated[
+        float | None,
+        typer.Option(metavar="FRACTION", help="Allow this fraction of the CLIA limit, where there is one."),
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="FILE|DIR", help="Where to write.")] = Path("study.toml"),
+) -> None:
+    """Read the data and write a study file to fill in."""
+    from mcreport.api.initialising import initialise
+    from mcreport.cli import terminal
+    from mcreport.study.data_settings import DataSettings
+    from mcreport.study.locating import STUDY_FILE
+
+    with terminal.progress() as progress:
+        progress("Reading the results")
+        path, survey = initialise(inputs, out, DataSettings(x=x, y=y, repeats=repeats), clia_fraction)
+    found = f", with {counted(len(survey.findings), 'analyte')}" if survey.findings else ""
+    terminal.say(f"Wrote {path}{found}.", "bold")
+    if survey.labels:
+        terminal.say(f"Comparative (x): {survey.labels[0]}. Candidate (y): {survey.labels[1]}.")
+    for note in survey.notes:
+        terminal.say(note)
+    terminal.say("\nOpen it in a text editor, and:")
+    for number, step in enumerate(_steps(survey, clia_fraction is not None), 1):
+        terminal.say(f"  {number}. {step}")
+    argument = "" if path == Path(STUDY_FILE) else f" {_for_a_shell(path)}"
+    terminal.say(f"\nThen run: mcreport build{argument}", "bold")
+
+
+def _for_a_shell(path: Path) -> str:
+    text = path.as_posix()
+    if re.fullmatch(r"[\w./:+-]+", text):
+        return text
+    # Double quotes work in every shell, Windows's included, unless the name has something to expand.
+    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
+
+
+def _steps(survey: "Survey", clia_asked: bool) -> list[str]:
+    from mcreport.api.settings import unit_fits
+    from mcreport.api.study_text import clia_entry, question
+
+    steps = [f"Choose {need.key} under [data]. {question(need)}" for need in survey.needs]
+    findings = survey.findings
+    matches = [each.match for each in findings if each.match]
+    with_clia = [each for each in findings if (limit := clia_entry(each)) and unit_fits(limit, each.unit)]
+    tasks = {
+        "Check the codes that were matched (CHECK)": [
+            f"{match.comparative.name} = {match.candidate.name}" for match in matches if match.strong
+        ],
+        "Confirm the codes that may match (PERHAPS)": [
+            f"{match.comparative.name} = {match.candidate.name}" for match in matches if not match.strong
+        ],
+        "Give the other method's code, if there is one, for": [
+            each.name for each in findings if each.only_by and not each.match
+        ],
+        "State the unit factor (NEEDED) for": [each.name for each in findings if each.candidate_unit],
+        "Give an allowance where no CLIA limit fits": [
+            each.name for each in findings if clia_asked and each not in with_clia
+        ],
+    }
+    steps += [f"{task}: {listed(names, most=20)}." for task, names in tasks.items() if names]
+    steps += [f"{each.name}: {each.problem}" for each in findings if each.problem]
+    wanted = "its decision limits" if clia_asked and findings else "its decision limits and allowable bias"
+    return [*steps, f"Give each analyte {wanted} and, if you have them, both methods' CVs."]
