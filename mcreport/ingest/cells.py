@@ -48,6 +48,10 @@ _NO_RESULT = re.compile(
     rf"|\\n|{_FAILURE}",
     re.IGNORECASE,
 )
+_QUALITATIVE = re.compile(
+    r"(?:weak(?:ly)? |non-? ?|not )?(?:pos|neg|(?:posi|n[eé]ga)ti[vf][eo]?|reactive|detected)|equivocal|trace",
+    re.IGNORECASE,
+)
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _TYPOGRAPHY = str.maketrans("−–—‐‑’", "-----'", "\u200b\u200e\u200f\u2060\ufeff") | _FULL_WIDTH
 
@@ -114,6 +118,16 @@ def is_result(text: str) -> bool:
     """Whether a cell is a number or a limit under either decimal mark, as opposed to a label or a gap."""
     cell = parse_cell(text, ".") or parse_cell(text, ",")
     return cell is not None and (cell.side != 0 or not math.isnan(cell.value))
+
+
+def rough_number(text: str) -> float:
+    """A cell's number under either decimal mark, or NaN: good for telling what a column is, and no more."""
+    cell = parse_cell(text, ".") or parse_cell(text, ",")
+    return cell.value if cell and not cell.side else math.nan
+
+
+def is_qualitative(text: str) -> bool:
+    return _QUALITATIVE.fullmatch(text) is not None
 
 
 def read_values(values: Any, label: str) -> Readings:

@@ -35,13 +35,13 @@ class Results:
 
 
 def apply_flags(
-    table: Table, numbers: Numbers, flags: list[Heading], rows: NDArray[np.intp], notes: list[str]
+    table: Table, numbers: Numbers, flags: dict[Heading, list[str]], rows: NDArray[np.intp], notes: list[str]
 ) -> Results:
+    """`flags` holds whole columns of the table, and `rows` says where in them the numbers are."""
     value, side = numbers.value.copy(), numbers.side.copy()
     unsure = np.zeros(len(value), bool)
     codes = {at: tidy(numbers.texts[at]) for at in np.flatnonzero(np.isnan(value) & (side == 0)).tolist()}
-    for heading in flags:
-        column = table.column(heading)
+    for heading, column in flags.items():
         positions: dict[str, list[int]] = {}
         for at, row in enumerate(rows.tolist()):
             positions.setdefault(column[row], []).append(at)

@@ -53,10 +53,14 @@ class AnalyteData:
 
 @dataclass(frozen=True)
 class Source:
-    """An input file, by its bare name: a path could hold a user's name."""
+    """An input file, by its bare name: a path could hold a user's name.
+
+    `rows` counts its data rows, controls included. Each is in at least one entry of an analyte.
+    """
 
     name: str
     sha256: str
+    rows: int = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mcreport.ingest.dataset import TimeScale
+from mcreport.ingest.names import name_key
 from mcreport.ingest.units import split_unit
 
 
@@ -16,34 +17,78 @@ def _words(text: str) -> frozenset[str]:
 # Negative for the comparative method. The weaker words yield in "Reference test" and "Previous, Current".
 _ROLES = {
     **dict.fromkeys(_words("old reference ref comparative comparator comparison predicate previous"), -2),
-    **dict.fromkeys(_words("existing established incumbent gold ancien referenz"), -2),
+    **dict.fromkeys(
+        _words(
+            "existing established incumbent gold ancien ancienne referenz bisher antiguo anterior referencia"
+        ),
+        -2,
+    ),
     **dict.fromkeys(_words("current comp x"), -1),
     **dict.fromkeys(_words("test y"), 1),
-    **dict.fromkeys(_words("new candidate cand evaluation proposed trial nouveau"), 2),
+    **dict.fromkeys(
+        _words(
+            "new candidate cand evaluation proposed trial nouveau nouvelle nuevo nueva candidat candidato"
+        ),
+        2,
+    ),
 }
-_NUMBERING = _words("id ids no nr num number # code barcode accession acc sid identifier seq sequence index")
-_SPECIMEN = _words("sample samples specimen spec tube lab probe proben echantillon muestra campione amostra")
+_NUMBERING = _words(
+    "id ids no nr num number # code barcode accession acc sid identifier seq sequence index "
+    "nummer numero codigo identifiant ident"
+)
+_SPECIMEN = _words(
+    "sample samples specimen spec tube lab probe proben echantillon muestra campione amostra "
+    "auftrag auftrags prelevement dossier peticion"
+)
 _SAMPLE = (
-    _NUMBERING | _SPECIMEN | _words("sampleid sampleno specimenid labno probennummer n s obs pair label")
+    _NUMBERING
+    | _SPECIMEN
+    | _words(
+        "sampleid sampleno specimenid labno probennummer probennr probenid auftragsnummer auftragsnr labornummer "
+        "n s obs pair label de d la"
+    )
 )
 _PERSONAL = _words(
     "name names surname forename firstname lastname initials patient patients pat pid mrn nhs chi ssn dob "
-    "birth born hospital medical record subject donor participant person nom prenom nombre vorname nachname"
+    "birth born hospital medical record subject donor participant person nom prenom nombre vorname nachname "
+    "paciente apellido apellidos nhc ipp nip fallnummer fallnr"
 )
-_ANALYTE = _words("analyte analytes analyt measurand test tests assay parameter component analysis analyse")
+_ANALYTE = _words(
+    "analyte analytes analyt measurand test tests assay parameter component analysis analyse "
+    "testname testcode analito prueba parametre parametro examen untersuchung dosage determinacion"
+)
 _CONTEXT = _words(
     "date time timestamp datum age sex gender year operator tech technician rack position pos cup dilution "
-    "comment comments note notes remark remarks range limit limits interval weight row unnamed type"
+    "comment comments note notes remark remarks range limit limits interval weight row unnamed type "
+    "alter edad years yrs jahre ans anos geschlecht sexe sexo uhrzeit zeit heure hora fecha kommentar bemerkung "
+    "commentaire comentario posicion portoir gradilla tray carousel slot well lane module cuvette room bed zip "
+    "postcode postal phone telephone height bmi gewicht poids peso encounter episode account visit doctor "
+    "physician serial status location"
 )
-_CONTEXT_ALONE = _words("day run lot batch site period level group order visit week month ward dose")
+_CONTEXT_ALONE = _words(
+    "day run lot batch site period level group order week month ward dose reagent charge lote station request "
+    "requisition line page volume priority"
+)
 _TIMED_TESTS = _words("prothrombin thromboplastin thrombin clotting bleeding")
 _DERIVED = _words("diff difference delta bias ratio residual cv recovery deviation error tea allowable")
 _AVERAGE = _words("mean average avg median")
-_FLAG = _words("flag flags qualifier qual sign modifier censored censor cens censoring alarm")
+_FLAG = _words(
+    "flag flags qualifier qual sign modifier censored censor cens censoring alarm "
+    "alarms kennzeichen alarme alarma indicateur"
+)
 _SD = _words("sd se stdev sem")
-_UNIT = _words("unit units uom einheit unite")
+_UNIT = _words("unit units uom einheit einheiten unite unites unidad unidades")
 _REPLICATE = _words("rep replicate repl repeat duplicate dup")
-_GENERIC = _words("result results value values method analyser analyzer instrument system assay lot conc of")
+_RESULT = _words(
+    "result results value values conc concentration ergebnis wert messwert resultat valeur resultado valor"
+)
+_METHOD = _words(
+    "method analyser analyzer instrument system platform device methode gerat automate appareil analyseur "
+    "metodo equipo analizador instrumento"
+)
+_GENERIC = _RESULT | _METHOD | _words("assay lot of")
+_SUBGROUP = _words("site lot matrix standort charge material matrice lote matriz centre center centro")
+_BLOOD_CELLS = re.compile(r"(?:ne|ly|mo|eo|ba|ig|ret|nrbc|gran|luc|mxd)[a-z]* #|[rp]dw (?:sd|cv)")
 _DATE = _words("date datetime timestamp time datum fecha rundate testdate messdatum")
 _RUN = _words("run runs order batch series runorder lauf serie")
 _MEASURING = _words("measured analysed analyzed tested assayed")
@@ -51,7 +96,7 @@ _OF_MEASURING = _MEASURING | _words(
     "measurement analysis analytical analyse test testing assay result run of on at and de d mesure "
     "dd mm yy yyyy hh ss"
 )
-_BIRTH = re.compile(r"birth|\bborn|\bd ?o ?b\b|geb|naiss|nacim|nasc|\bddn\b|\bage\b")
+_BIRTH = re.compile(r"birth|\bborn|\bd ?o ?b\b|geb|naiss|nacim|nasc|\bddn\b|\bage\b|\balter\b|\bedad\b")
 _NUMBERED = re.compile(
     r"(.*?[^\W\d_].*?)[ _.#(-]*(?:(?:rep(?:licate)?|run|dup)[ _.#-]*)?(?<!\d)(\d\d?)\)?", re.I
 )
@@ -100,7 +145,7 @@ class Heading:
         match = _NUMBERED.fullmatch(self.name)
         return (match[1], int(match[2])) if match else (self.name, 0)
 
-    @property
+    @cached_property
     def subject(self) -> tuple[str, ...]:
         """The words that tie `Old result`, `Old flag` and `Old SD` together."""
         return tuple(word for word in self.words if word not in _FLAG | _SD | _UNIT | _GENERIC)
@@ -108,20 +153,47 @@ class Heading:
     @property
     def sample_rank(self) -> int:
         """How surely this heads the sample IDs: 0 for not at all."""
-        if not self._is_only(_SAMPLE):
+        if not self._is_only(_SAMPLE) or self._is_only(_words("de d la")):
             return 0
-        specific = self._has(_SPECIMEN | {"sampleid", "specimenid", "barcode", "accession", "sid"})
+        specific = self._has(_SPECIMEN | {"barcode", "accession", "sid"}) or self.words[0].startswith(
+            ("sample", "specimen", "proben", "auftrag", "lab")
+        )
         return 1 + 2 * specific + self._has(_words("id sampleid specimenid barcode accession sid"))
 
     @property
     def is_personal(self) -> bool:
         # "PT" alone is the prothrombin time.
         patient = "patient" in "".join(self.words) or ("pt" in self.words and self._has(_NUMBERING))
-        return (patient or self._has(_PERSONAL)) and not self.is_analyte
+        return (patient or self._has(_PERSONAL)) and not (
+            self.is_analyte or self.is_method or self.is_subgroup
+        )
+
+    @property
+    def names_patient(self) -> bool:
+        """A name or a patient number, as opposed to a patient's age or ward."""
+        return self.is_personal and not (self.is_context or self.is_birth_date or self._has(_RESULT))
+
+    @property
+    def is_context(self) -> bool:
+        return self._has(_CONTEXT) or self._is_only(_CONTEXT_ALONE)
+
+    @property
+    def is_method(self) -> bool:
+        return self._has(_METHOD) and self._is_only(_METHOD | _NUMBERING | {"name"})
+
+    @property
+    def is_subgroup(self) -> bool:
+        return self._has(_SUBGROUP) and self._is_only(_SUBGROUP | _NUMBERING | {"reagent", "sample", "name"})
+
+    @property
+    def says_result(self) -> bool:
+        return self._has(_RESULT)
 
     @property
     def is_analyte(self) -> bool:
-        return self._has(_ANALYTE) and self._is_only(_ANALYTE | {"name", "code", "id"})
+        return self._has(_ANALYTE) and self._is_only(
+            _ANALYTE | _words("name code id no nr nom nombre codigo de")
+        )
 
     @property
     def is_flag(self) -> bool:
@@ -131,13 +203,17 @@ class Heading:
     def is_censoring(self) -> bool:
         return any(word.startswith("cens") for word in self.words)
 
-    @property
+    @cached_property
     def is_sd(self) -> bool:
         return self._has(_SD) and self.words[0] != "sd"
 
     @property
     def is_unit(self) -> bool:
-        return self._has(_UNIT) and not self._has(_GENERIC - {"result"})
+        return (
+            self._has(_UNIT)
+            and not self._has(_GENERIC - _RESULT)
+            and self.words[0] not in _RESULT - {"result"}
+        )
 
     @property
     def is_replicate_number(self) -> bool:
@@ -191,6 +267,8 @@ class Heading:
             or (self.is_personal and not self.role and not self._has(_GENERIC))
             or (self._has(_CONTEXT) and not self.unit and not self._has(_TIMED_TESTS))
             or self._has(_DERIVED)
+            or self.is_birth_date
+            or self.is_subgroup
             or self._is_only(_CONTEXT_ALONE)
             or {"x", "y"} <= set(self.words)
             or {"old", "new"} <= set(self.words)
@@ -200,6 +278,27 @@ class Heading:
             or self.is_unit
             or self.is_replicate_number
         )
+
+    @property
+    def may_be_analyte(self) -> bool:
+        """As `may_hold_results`, with the tests whose names look like something else, such as RDW-CV."""
+        plain = " ".join(word for word in self.words if word not in _ROLES)
+        ratio = "ratio" in self.words and len(self.words) > 2 and len(self.words) - len(plain.split()) < 2
+        return self.may_hold_results or bool(_BLOOD_CELLS.fullmatch(plain)) or (ratio and not self.is_flag)
+
+
+def analyte_in(label: str) -> str:
+    """`Na` from `Na_old` or `Na result`, and nothing from `Result`."""
+    pieces = re.split(r"([\s_.()\[\]:-]+|(?<=[a-z])(?=Old|New|Ref))", label)
+    dropped = _GENERIC | _ROLES.keys() | _REPLICATE
+    words = [at for at in range(0, len(pieces), 2) if pieces[at] and name_key(pieces[at]) not in dropped]
+    name = "".join(pieces[words[0] : words[-1] + 1]).replace("_", " ") if words else ""
+    return name + ")" * (name.count("(") - name.count(")"))
+
+
+def name_role(name: str) -> int:
+    """The role in the name of a file, a sheet or a method, where Alt and Neu cannot be tests."""
+    return {"alt": -2, "neu": 2}.get(name.casefold()) or Heading.parse(0, name).role
 
 
 def shared_name(x: str, y: str) -> str:

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.errors import InputError
-from mcreport.ingest.cells import FAILURE_CODE, STORED_NUMBER, Cell, parse_cell
+from mcreport.ingest.cells import FAILURE_CODE, NO_RESULT, STORED_NUMBER, Cell, is_result, parse_cell
 from mcreport.ingest.headings import Heading
+from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import Table
 
 _EITHER_WAY = r" *[-+]?[1-9][0-9]{0,2}[.,][0-9]{3} *"
@@ -21,7 +22,12 @@ _STORED = re.compile(rf"{STORED_NUMBER}-?[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")
 _DATE = re.compile(
     r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d\d?:\d\d|\d\d?[-/. ]+[a-zä]{3}$|[a-zä]{3}[-/. ]+\d\d$", re.IGNORECASE
 )
-_SETTING = 'State the decimal mark in the study file: decimal = "." or decimal = "," under [data].'
+_SETTING = (
+    'State the decimal mark in the study file: decimal = "." or decimal = "," under [data], '
+    'or decimal = [",", "."] for two files that differ.'
+)
+_MISSING_CODES = (-99, -99.9, -999, -999.9, -999.99, -9999, -99999, -999999, -888, -8888)
+_OVERFLOW_CODES = (9999, 9999.9, 9999.99, 99999, 99999.9, 999999, 9999999)
 # Read with a thousands separator, a result this many times the column's largest is more likely a slip.
 _IMPLAUSIBLE = 20
 
@@ -37,7 +43,7 @@ class Numbers:
     units: dict[str, str]
 
 
-class _Column:
+class Column:
     """A column's distinct cells, sorted into those that read only one way and those like `1,234`."""
 
     def __init__(self, table: Table, heading: Heading, texts: list[str], rows: NDArray[np.intp]) -> None:
@@ -54,6 +60,7 @@ class _Column:
         plain = "".join(self.plain)
         self.plain_marks = {mark for mark in ".," if mark in plain}
         self.other_marks: set[str] = set()
+        self.unreadable: list[str] = []
         for text in filterfalse({*stored, *self.ambiguous}.__contains__, rest):
             self._sort(text)
 
@@ -61,7 +68,9 @@ class _Column:
         marks = ".," if "." in text or "," in text else "."
         readings = {mark: cell for mark in marks if (cell := parse_cell(text, mark))}
         if not readings:
-            raise self.error(text, _why_unreadable(text))
+            self.unreadable.append(text)
+            self.cells[text] = NO_RESULT
+            return
         if len(set(readings.values())) > 1:
             self.undecided[text] = readings
             return
@@ -71,6 +80,18 @@ class _Column:
 
     def error(self, text: str, problem: str) -> InputError:
         return self.table.cell_error(int(self.rows[self.texts.index(text)]), self.heading, text, problem)
+
+    @property
+    def problem(self) -> str:
+        """Why these cells cannot be analysed, if one of them is not understood."""
+        if not self.unreadable:
+            return ""
+        if len(self.unreadable) < 10 and not any(map(is_result, set(self.texts))):
+            return (
+                f"{self.table.place}, column {self.heading.text!r}: the results are words, not numbers, "
+                "so cannot be compared by regression."
+            )
+        return str(self.error(self.unreadable[0], _why_unreadable(self.unreadable[0])))
 
     @property
     def marks(self) -> set[str]:
@@ -104,7 +125,8 @@ class _Column:
             if self.table.separator == "," or (self.table.separator != ";" and largest < 100):
                 doubtful = [text for text in doubtful if "," in text]
         if doubtful:
-            raise self.error(doubtful[0], f"could be a decimal or a number in the thousands. {_SETTING}")
+            error = self.error(doubtful[0], f"could be a decimal or a number in the thousands. {_SETTING}")
+            raise SettingNeeded(str(error), "decimal", ".,")
         return mark
 
     def numbers(self, mark: str) -> Numbers:
@@ -115,11 +137,18 @@ class _Column:
         values.update(zip(decimals, _floats(decimals, ",", "."), strict=True))
         values.update(zip(thousands, _floats(thousands, ".,".replace(mark, ""), ""), strict=True))
         value = np.fromiter(map(values.__getitem__, self.texts), np.float64, len(self.texts))
-        value[np.abs(value) >= FAILURE_CODE] = np.nan
         sides = {text: cell.side for text, cell in cells.items() if cell.side}
         side = np.fromiter(map(sides.get, self.texts, repeat(0)), np.int8, len(self.texts))
+        value[_failure_codes(value) & (side == 0) | (np.abs(value) >= FAILURE_CODE)] = np.nan
         units = {text: cell.unit for text, cell in cells.items() if cell.unit}
         return Numbers(self.heading, self.texts, value, side, units)
+
+
+def _failure_codes(value: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """-999 and 99999 stand for no result, unless the analyte's other results come near them."""
+    low, high = np.isin(value, _MISSING_CODES), np.isin(value, _OVERFLOW_CODES)
+    others = value[~low & ~high & (np.abs(value) < FAILURE_CODE)]
+    return (low & (value < 2 * others.min(initial=0))) | (high & (value > 10 * others.max(initial=0)))
 
 
 def _floats(texts: list[str], old: str, new: str) -> list[float]:
@@ -137,14 +166,11 @@ def _why_unreadable(text: str) -> str:
     )
 
 
-def read_numbers(
-    table: Table, columns: Sequence[tuple[Heading, list[str]]], rows: NDArray[np.intp], decimal: str | None
-) -> list[Numbers]:
-    """Read the texts that these columns have in these rows of the table."""
-    surveyed = [_Column(table, heading, texts, rows) for heading, texts in columns]
-    file_marks = set().union(*(column.marks for column in surveyed))
+def read_numbers(columns: Sequence[Column], decimal: str | None) -> list[Numbers]:
+    """Read all the results of one table, whose cells settle each other's decimal mark."""
+    file_marks = set().union(*(column.marks for column in columns))
     numbers = []
-    for column in surveyed:
+    for column in columns:
         column.refuse_mixed_marks(decimal)
         doubtful = column.ambiguous or column.undecided
         numbers.append(column.numbers(decimal or (column.decimal_mark(file_marks) if doubtful else ".")))

@@ -1,238 +1,168 @@
-"""A table with each sample's two results on one row, as one set of pairs for each analyte."""
+"""Pairing the two methods' parts of one analyte, so that every row ends in an entry with a status."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcreport.display import counted, listed
-from mcreport.errors import InputError
-from mcreport.ingest import limits
-from mcreport.ingest.censoring import Results, apply_flags, settle_limits
-from mcreport.ingest.columns import Layout
-from mcreport.ingest.companions import flag_columns, sd_column, unit_columns
-from mcreport.ingest.dataset import AnalyteData, Dataset, Readings, RowStatus, Source
-from mcreport.ingest.headings import shared_name
-from mcreport.ingest.numbers import Numbers, read_numbers
-from mcreport.ingest.replicates import averaged, merged
-from mcreport.ingest.rows import analyte_rows, refuse_oversize, sample_rows, tidied
-from mcreport.ingest.table import Table
-from mcreport.ingest.times import read_times
-from mcreport.ingest.units import is_unit, unit_key
-from mcreport.study.settings import Analyte, Study
+from mcreport.ingest.dataset import AnalyteData, Readings, RowStatus
+from mcreport.ingest.identities import Identities
+from mcreport.ingest.layout import AXES, NEITHER, ROLES, X, Y
+from mcreport.ingest.parts import Part, pick
+from mcreport.ingest.repeats import superseded
+from mcreport.ingest.replicates import merged
 
-T = TypeVar("T")
+# More levels than this, or fewer samples to a level, and a column is not a set of subgroups unless named.
+_MOST_SUBGROUPS = 12
+_LEAST_PER_SUBGROUP = 3
 
 
-@dataclass(frozen=True, eq=False)
-class _Method:
-    axis: str
-    role: str
-    results: list[Results]
-    sd: Numbers | None
+@dataclass(eq=False)
+class _Side:
+    """`kept` are positions in the part. `keys` says which entry each belongs to, and `members` is the
+    reverse: a row of positions for each entry, padded with −1.
+    """
+
+    part: Part
+    kept: NDArray[np.intp]
+    names: list[str]
+    keys: NDArray[np.intp]
+    dropped: NDArray[np.bool_]
+    members: NDArray[np.intp]
+
+    @property
+    def first(self) -> NDArray[np.intp]:
+        return self.members[:, 0]
 
 
-def _pick(items: list[T], positions: NDArray[np.intp]) -> list[T]:
-    return items if len(positions) == len(items) else list(map(items.__getitem__, positions.tolist()))
+def _kept(part: Part, parts: list[Part], identities: Identities) -> NDArray[np.intp]:
+    """An empty cell in a wide table counts only as the missing half of a pair."""
+    if part.unrequested is None:
+        return np.arange(len(part.positions))
+    samples = identities.of_samples(part)
+    wanted = np.zeros(len(samples), bool)
+    for other in parts:
+        if other is not part and other.axis != NEITHER:
+            theirs = identities.of_samples(other)
+            wanted |= np.isin(samples, theirs if other.unrequested is None else theirs[~other.unrequested])
+    halves = np.flatnonzero(part.unrequested & wanted & ~np.isin(samples, samples[~part.unrequested]))
+    once = halves[np.unique(samples[halves], return_index=True)[1]]
+    return np.union1d(np.flatnonzero(~part.unrequested), once)
 
 
-def read_pairs(table: Table, layout: Layout, study: Study, name: str, sources: tuple[Source, ...]) -> Dataset:
-    """`name` is the analyte's if neither the table nor the study has a better one."""
-    refuse_oversize(table, layout.analyte)
-    reader = _Reader(table, layout, study)
-    groups = analyte_rows(table, layout.analyte, reader.samples.rows)
-    if len(study.analytes) == 1:
-        (name,) = study.analytes
-    else:
-        name = shared_name(layout.x.label, layout.y.label) or name
-        name = name.capitalize() if name.islower() else name
-    analytes = [reader.analyte(own or name, chosen) for own, chosen in groups.items()]
-    if controls := int(reader.samples.control.sum()):
-        reader.notes.append(
-            f"Set aside as controls or calibrators: {counted(controls, 'row')}. "
-            "To use them, put keep_controls = true under [data] in the study file."
-        )
-    if not any("paired" in analyte.status for analyte in analytes):
-        raise InputError(
-            f"{table.place} has no sample with a result in both {layout.x.label!r} and {layout.y.label!r}. "
-            + (reader.notes[-1] if controls else "Check the file, or name other columns with --x and --y.")
-        )
-    return Dataset(analytes, layout.x.label, layout.y.label, sources, tuple(dict.fromkeys(reader.notes)))
+def _side(part: Part, parts: list[Part], identities: Identities) -> _Side:
+    kept = _kept(part, parts, identities)
+    names, samples = identities.printed(part, kept), identities.of_samples(part)[kept]
+    dropped = np.ones(len(kept), bool) if part.axis == NEITHER else superseded(part, kept, samples, names)
+    keys = np.where(dropped, -1 - identities.of_rows(part)[kept], samples)
+    return _Side(part, kept, names, keys, dropped, np.empty((0, 1), np.intp))
 
 
-class _Reader:
-    def __init__(self, table: Table, layout: Layout, study: Study) -> None:
-        self.table, self.layout, self.study = table, layout, study
-        self.samples = sample_rows(table, layout, study.data.keep_controls)
-        self.notes = [*table.notes, *layout.notes, *self.samples.notes]
-        rows = self.samples.rows
-        sds = [sd_column(table, method) for method in (layout.x, layout.y)]
-        wanted = [*layout.results, *filter(None, sds)]
-        texts = [(heading, _pick(table.column(heading), rows)) for heading in wanted]
-        numbers = dict(zip(wanted, read_numbers(table, texts, rows, study.data.decimal), strict=True))
-        flags = flag_columns(table, layout)
-        self.methods = [
-            _Method(
-                axis,
-                role,
-                [apply_flags(table, numbers[each], flags[each], rows, self.notes) for each in method.results],
-                self._checked_sd(numbers[sd]) if sd else None,
-            )
-            for axis, role, method, sd in zip(
-                "xy", ("comparative", "candidate"), (layout.x, layout.y), sds, strict=True
-            )
-        ]
-        self.unit_columns = [tidied(_pick(table.column(each), rows)) for each in unit_columns(table, layout)]
-        self.times = read_times(table, layout, rows, study.data)
-        self.notes += filter(None, [self.times.note])
-        numbered = any(heading.is_replicate_number for heading in table.headings)
-        self.repeats = study.data.repeats or ("replicates" if numbered else None)
-        if self.samples.private or (not layout.sample and any(each.is_personal for each in table.headings)):
-            self.notes.append(
-                "Samples are numbered in file order, because names and patient numbers are not printed."
-            )
+def _place(sides: list[_Side]) -> tuple[list[str], NDArray[np.bool_]]:
+    """Fill in `members`. Gives each entry's printed ID, and whether it was dropped; those come last."""
+    keys = np.concatenate([side.keys for side in sides])
+    distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    order = np.lexsort((first, distinct < 0))
+    entries = np.split(np.argsort(order)[inverse], np.cumsum([len(side.keys) for side in sides])[:-1])
+    for side, entry in zip(sides, entries, strict=True):
+        by_entry = np.argsort(entry, kind="stable")
+        ordered = entry[by_entry]
+        turn = np.arange(len(entry)) - np.searchsorted(ordered, ordered)
+        side.members = np.full((len(distinct), turn.max(initial=0) + 1), -1, np.intp)
+        side.members[ordered, turn] = side.kept[by_entry]
+    return pick([name for side in sides for name in side.names], first[order]), distinct[order] < 0
 
-    def _checked_sd(self, sd: Numbers) -> Numbers:
-        for at in np.flatnonzero((sd.value < 0) | (sd.side != 0))[:1]:
-            problem = "is not a standard deviation. Correct it or empty the cell."
-            raise self.table.cell_error(int(self.samples.rows[at]), sd.heading, sd.texts[at], problem)
-        return sd
 
-    def analyte(self, name: str, chosen: NDArray[np.intp]) -> AnalyteData:
-        limits.enforce(len(chosen), limits.MAX_PAIRS, "pairs for one analyte", self.table.place)
-        name = next((known for known in self.study.analytes if known.casefold() == name.casefold()), name)
-        settings = self.study.analytes.get(name, Analyte())
-        ids, control = _pick(self.samples.ids, chosen), self.samples.control[chosen]
-        members = self._repeated_rows(ids, control, chosen)
-        x, y = (self._readings(method, settings, chosen, members) for method in self.methods)
-        first = np.arange(len(chosen)) if members is None else members[:, 0]
-        status: list[RowStatus] = ["paired"] * len(first)
-        remark = [""] * len(first)
-        for at in np.flatnonzero(np.isnan(x.value) | np.isnan(y.value)).tolist():
-            status[at] = "no-result"
-            remark[at] = "; ".join(
-                _why_missing(method, int(chosen[first[at]]))
-                for method, readings in zip(self.methods, (x, y), strict=True)
-                if np.isnan(readings.value[at])
-            )
-        for at in np.flatnonzero(control[first]).tolist():
+def _readings(side: _Side | None, count: int) -> Readings:
+    if side is None:
+        return Readings(np.full(count, np.nan), np.zeros(count, np.int8))
+    values = np.column_stack([results.value for results in side.part.results])
+    signs = np.column_stack([results.side for results in side.part.results]) * ~np.isnan(values)
+    return merged(values, signs, side.part.sd, side.members)
+
+
+def paired(name: str, unit: str, problem: str, parts: list[Part], identities: Identities) -> AnalyteData:
+    """With a `problem`, samples that would be paired are excluded."""
+    sides = [_side(part, parts, identities) for part in parts]
+    sample, dropped = _place(sides)
+    count = len(sample)
+    by_axis = {side.part.axis: side for side in sides}
+    readings = [_readings(by_axis.get(axis), count) for axis in (X, Y)]
+    present = [
+        by_axis[axis].first >= 0 if axis in by_axis else np.zeros(count, bool) for axis in (X, Y, NEITHER)
+    ]
+    control = np.any([(side.first >= 0) & side.part.control[side.first] for side in sides], axis=0)
+    missing = [np.isnan(each.value) for each in readings]
+    status: list[RowStatus] = ["excluded" if problem else "paired"] * count
+    remark = ["the analyte could not be compared" if problem else ""] * count
+    for at in np.flatnonzero(missing[X] | missing[Y] | control | dropped).tolist():
+        if control[at]:
             status[at], remark[at] = "control", "control or calibrator"
-        sample = self._printed_ids(_pick(ids, first), chosen[first])
-        unit = self._unit(name, settings, chosen[~control])
-        time = self._time(
-            chosen[members.max(axis=1) if members is not None and self.repeats == "last" else first]
-        )
-        problem = self.times.note if time is None else ""
-        return AnalyteData(name, unit, sample, x, y, status, remark, time, self.times.scale, problem)
-
-    def _time(self, positions: NDArray[np.intp]) -> NDArray[np.float64] | None:
-        if self.times.values is None:
-            return None
-        time = self.times.values[positions]
-        return time - np.fmin.reduce(time) if self.times.scale == "days" else time
-
-    def _readings(
-        self, method: _Method, settings: Analyte, chosen: NDArray[np.intp], members: NDArray[np.intp] | None
-    ) -> Readings:
-        interval = (
-            getattr(settings, method.role).measuring_interval
-            or getattr(self.study, method.role).measuring_interval
-        )
-        patients = chosen[~self.samples.control[chosen]]
-        for results in method.results:
-            settle_limits(self.table, results, self.samples.rows, patients, interval, method.role, self.notes)
-        values = np.column_stack([results.value[chosen] for results in method.results])
-        sides = np.column_stack([results.side[chosen] for results in method.results]) * ~np.isnan(values)
-        sd = method.sd.value[chosen] if method.sd else None
-        if members is None or self.repeats is None:
-            return averaged(values, sides, sd)
-        return merged(values, sides, sd, members, self.repeats)
-
-    def _repeated_rows(
-        self, ids: list[str], control: NDArray[np.bool_], chosen: NDArray[np.intp]
-    ) -> NDArray[np.intp] | None:
-        """Each sample's positions, padded with −1, or None if no ID is repeated."""
-        if (
-            self.repeats == "separate"
-            or not self.layout.sample
-            or len(set(map(str.casefold, ids))) == len(ids)
-        ):
-            return None
-        groups: dict[str | int, list[int]] = {}
-        for at, (text, is_control) in enumerate(zip(ids, control.tolist(), strict=True)):
-            groups.setdefault(at if is_control or not text else text.casefold(), []).append(at)
-        repeated = [group for group in groups.values() if len(group) > 1]
-        if not repeated:
-            return None
-        if self.repeats is None:
-            shown = "one sample ID" if self.samples.private else f"sample {ids[repeated[0][0]][:40]!r}"
-            raise InputError(
-                f"{self.table.place}, column {self.layout.sample.text!r}: {shown} is in "
-                f"{self.table.row_list(self.samples.rows[chosen[repeated[0]]].tolist())} "
-                f"({counted(len(repeated), 'ID')} repeated in all). Say what such rows are under [data] "
-                'in the study file: repeats = "first" or "last" to keep one run, "replicates" to average '
-                'them, or "separate" for different samples. If a column names their analytes, head it '
-                '"analyte".'
-            )
-        most = max(map(len, repeated))
-        remedy = "Check that the column holds sample IDs."
-        limits.enforce(most, limits.MAX_REPEATS, "rows for one sample", self.table.place, remedy)
-        done = (
-            "were averaged as replicates"
-            if self.repeats == "replicates"
-            else f"gave their {self.repeats} result"
-        )
-        self.notes.append(
-            f"Repeated rows {done}: {sum(map(len, repeated)):,} rows for {counted(len(repeated), 'sample')}."
-        )
-        members = np.full((len(groups), most), -1, np.intp)
-        for sample, group in enumerate(groups.values()):
-            members[sample, : len(group)] = group
-        return members
-
-    def _printed_ids(self, ids: list[str], positions: NDArray[np.intp]) -> list[str]:
-        if self.samples.private or not self.layout.sample:
-            return list(map(str, range(1, len(ids) + 1)))
-        if all(ids):
-            return ids
-        numbers = self.table.numbers[self.samples.rows[positions]].tolist()
-        return [text or f"Row {number}" for text, number in zip(ids, numbers, strict=True)]
-
-    def _unit(self, name: str, settings: Analyte, chosen: NDArray[np.intp]) -> str:
-        units = []
-        for method in self.methods:
-            for numbers in (results.numbers for results in method.results):
-                units.append(numbers.heading.unit)
-                if numbers.units:
-                    units += [
-                        numbers.units.get(text, "") for text in dict.fromkeys(_pick(numbers.texts, chosen))
-                    ]
-        for column in self.unit_columns:
-            written = list(dict.fromkeys(_pick(column, chosen)))
-            # A column headed "Unit" can also be the ward.
-            units += filter(is_unit, written)
-        distinct = list({unit_key(unit): unit for unit in reversed(units) if unit}.values())[::-1]
-        if len(distinct) > 1:
-            raise InputError(
-                f"{self.table.place}: the results for {name} are in different units, {listed(distinct)}. "
-                "Convert them to one unit."
-            )
-        if distinct and is_unit(settings.unit) and unit_key(settings.unit) != unit_key(distinct[0]):
-            raise InputError(
-                f"{self.table.place}: the results for {name} are in {distinct[0]}, but its unit in the "
-                f"study is {settings.unit}. Give the results, the limits and the allowance in one unit."
-            )
-        # In capitals µmol/L starts with a Greek Mu, which would print as if it were MMOL/L.
-        return next(filter(None, units), "").replace("\u039c", "µ")
+        elif present[NEITHER][at]:
+            status[at], remark[at] = "excluded", "by neither of the two methods"
+        elif dropped[at]:
+            rule = by_axis[X if present[X][at] else Y].part.export.hints.repeats
+            status[at], remark[at] = "excluded", f"repeated run: the {rule} result was used"
+        elif not (present[X][at] and present[Y][at]):
+            status[at], remark[at] = "unmatched", f"only by the {ROLES[X if present[X][at] else Y]} method"
+        else:
+            reasons = (_why_missing(by_axis[axis], at) for axis in (X, Y) if missing[axis][at])
+            status[at], remark[at] = "no-result", "; ".join(reasons)
+    candidate_first = [by_axis[axis] for axis in (Y, X) if axis in by_axis]
+    timed = next((side for side in candidate_first if side.part.export.times.values is not None), None)
+    return AnalyteData(
+        name,
+        unit,
+        sample,
+        readings[X],
+        readings[Y],
+        status,
+        remark,
+        time=_time(timed) if timed else None,
+        time_scale=timed.part.export.times.scale if timed else "days",
+        time_problem="" if timed else max(side.part.export.times.note for side in sides),
+        groups=_groups(candidate_first, np.array(status) == "paired"),
+        problem=problem,
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+    )
 
 
-def _why_missing(method: _Method, position: int) -> str:
-    codes = [results.codes.get(position) for results in method.results]
-    if all(code is None for code in codes) or {results.side[position] for results in method.results} >= {
-        -1,
-        1,
-    }:
-        return f"{method.axis}: replicates both below and above the measuring interval"
+def _why_missing(side: _Side, entry: int) -> str:
+    part, axis = side.part, AXES[side.part.axis]
+    # Text that was not understood could be anything, a name included.
+    if part.problem:
+        return f"{axis}: no number"
+    positions = [at for at in side.members[entry].tolist() if at >= 0]
+    if {-1, 1} <= {results.side[at] for results in part.results for at in positions}:
+        return f"{axis}: replicates both below and above the measuring interval"
+    codes = (results.codes.get(at) for results in part.results for at in positions)
     written = [code for code in codes if code and code.casefold() not in ("nan", "none", "<na>")]
-    return f"{method.axis}: {', '.join(dict.fromkeys(written)) or 'empty'}"
+    return f"{axis}: {', '.join(dict.fromkeys(written)) or 'empty'}"
+
+
+def _time(side: _Side) -> NDArray[np.float64] | None:
+    times = side.part.export.times
+    if times.values is None or not len(side.first):
+        return None
+    time = np.where(side.first >= 0, times.values[side.part.positions[side.first]], np.nan)
+    return time - np.fmin.reduce(time) if times.scale == "days" else time
+
+
+def _groups(sides: list[_Side], is_paired: NDArray[np.bool_]) -> dict[str, list[str]]:
+    """From the first of the sides on which a column varies."""
+    groups: dict[str, list[str]] = {}
+    for side in sides:
+        export = side.part.export
+        for heading, cells in export.groups.items():
+            spelling: dict[str, str] = {}
+            texts = pick(cells, side.part.positions[side.first])
+            levels = [
+                spelling.setdefault(text.casefold(), text) if at >= 0 else ""
+                for text, at in zip(texts, side.first.tolist(), strict=True)
+            ]
+            count = len(set(pick(levels, np.flatnonzero(is_paired))) - {""})
+            few = count <= min(_MOST_SUBGROUPS, is_paired.sum() / _LEAST_PER_SUBGROUP)
+            is_new = heading.casefold() not in map(str.casefold, groups)
+            if is_new and count > 1 and (few or export.hints.study.data.subgroups):
+                groups[heading] = levels
+    return groups

@@ -1,23 +1,26 @@
-"""From a file or a data frame to paired measurements."""
+"""From one file, two files or a data frame to paired measurements."""
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mcreport.display import listed
 from mcreport.errors import InputError
-from mcreport.ingest import limits
+from mcreport.ingest import columns, limits
 from mcreport.ingest.cells import cell_text, tidy
-from mcreport.ingest.columns import Layout, choose_columns
 from mcreport.ingest.dataset import Dataset, Source
-from mcreport.ingest.headings import Heading
-from mcreport.ingest.pairs import read_pairs
-from mcreport.ingest.table import NoTable, Table, find_table
+from mcreport.ingest.headings import Heading, name_role, shared_name
+from mcreport.ingest.layout import Hints, X, Y
+from mcreport.ingest.layouts import both_methods_layout, one_method_layout
+from mcreport.ingest.methods import order_methods
+from mcreport.ingest.panel import read_panel
+from mcreport.ingest.parts import Export
+from mcreport.ingest.sheets import Placed, method_sheets, placed_sheets, sheet_tables
+from mcreport.ingest.table import Table, find_table
 from mcreport.ingest.text_files import text_rows
 from mcreport.ingest.workbooks import Workbook
-from mcreport.study.data_settings import DataSettings
 from mcreport.study.settings import Study
 
 if TYPE_CHECKING:
@@ -26,25 +29,69 @@ if TYPE_CHECKING:
 # Exports named .xls are often text, so the first bytes decide and the extension does not.
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+Tables = dict[str, Table]
+
 
 def read_files(paths: Sequence[Path], study: Study) -> Dataset:
-    """Read a CSV, TSV, xlsx, xls or ods file that has each sample's two results on one row."""
-    if len(paths) != 1:
+    """Read one CSV, TSV, xlsx, xls or ods file, or the comparative method's and then the candidate's."""
+    if len(paths) not in (1, 2):
         raise InputError(
-            f"{len(paths)} data files were given. Put the pairs in one file, with each sample's two results "
-            "on one row."
+            f"{len(paths)} data files were given. Give one with both methods' results, or two: the "
+            "comparative method's, then the candidate's."
         )
-    (path,) = paths
-    data = _file_bytes(path)
-    source = Source(path.name, hashlib.sha256(data).hexdigest())
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        table, layout = _workbook_table(Workbook(data, path.name), path.name, study.data)
+    return _one_file(paths[0], study) if len(paths) == 1 else _two_files(paths, study)
+
+
+def _one_file(path: Path, study: Study) -> Dataset:
+    hints, notes = Hints.of(study, X), tuple[str, ...]()
+    tables, digest = _load(path, hints)
+    if isinstance(study.data.sheet, tuple):
+        tables |= _load(path, Hints.of(study, Y))[0]
+        labels = study.data.sheet
+        sheets = list(tables) if len(tables) == 2 else []
+    elif sheets := method_sheets(tables, hints):
+        labels, notes = order_methods(sheets, hints, path.name)
+        sheets = list(labels)
+    if sheets:
+        if len(tables) > 2:
+            notes += (f"Only sheets {sheets[X]!r} and {sheets[Y]!r} were read.",)
+        # Here x and y may have named the sheets, and then they name no column.
+        spent = {
+            key: None
+            for key in "xy"
+            if (getattr(study.data, key) or "").casefold() in map(str.casefold, sheets)
+        }
+        study = study.model_copy(update={"data": study.data.model_copy(update=spent)})
+        x, y = _exports_by_method([{name: tables[name]} for name in sheets], [path.name] * 2, study)
+        exports = x + y
     else:
-        rows, separator = text_rows(data, path.name)
-        table = find_table(rows, path.name, study.data, separator)
-        layout = choose_columns(table, study.data)
-    del data
-    return read_pairs(table, layout, study, path.stem.replace("_", " "), (source,))
+        placed = placed_sheets(tables, path.name, hints, partial(both_methods_layout, hints=hints))
+        exports = _exports(placed, hints)
+        labels = _labels(placed)
+    source = Source(path.name, digest, _rows(exports))
+    dataset = read_panel(exports, labels, study, _stem(path), (source,))
+    return replace(dataset, notes=notes + dataset.notes)
+
+
+def _two_files(paths: Sequence[Path], study: Study) -> Dataset:
+    tables, digests = zip(
+        *(_load(path, Hints.of(study, axis)) for axis, path in enumerate(paths)), strict=True
+    )
+    names = [path.name for path in paths]
+    if digests[X] == digests[Y] and tables[X].keys() == tables[Y].keys():
+        raise InputError(f"{names[X]} and {names[Y]} are the same file. Give each method's own export.")
+    x, y = _exports_by_method(tables, names, study)
+    sources = tuple(map(Source, names, digests, (_rows(x), _rows(y))))
+    stems = _stem(paths[X]), _stem(paths[Y])
+    labels = stems if stems[X].casefold() != stems[Y].casefold() else ("x", "y")
+    dataset = read_panel(x + y, labels, study, shared_name(*stems) or "Analyte", sources)
+    if name_role(stems[X]) > 1 or name_role(stems[Y]) < -1:
+        note = (
+            f"{names[X]} was taken as the comparative method (x) and {names[Y]} as the candidate (y). "
+            "If that is wrong, give them in the other order."
+        )
+        return replace(dataset, notes=(note, *dataset.notes))
+    return dataset
 
 
 def read_frame(frame: "pandas.DataFrame", study: Study) -> Dataset:
@@ -54,13 +101,28 @@ def read_frame(frame: "pandas.DataFrame", study: Study) -> Dataset:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    columns = [
+    texts = [
         ("" if gap else cell_text(value) for value, gap in zip(cells.to_numpy(), cells.isna(), strict=True))
         for _, cells in frame.items()
     ]
-    rows = ((number, list(row)) for number, row in enumerate(zip(*columns, strict=True)))
+    rows = ((number, list(row)) for number, row in enumerate(zip(*texts, strict=True)))
     table = Table(place, [Heading.parse(column, tidy(name)) for column, name in enumerate(names)], rows, ",")
-    return read_pairs(table, choose_columns(table, study.data), study, "Analyte", ())
+    hints = Hints.of(study, X)
+    placed = [Placed(table, both_methods_layout(table, hints))]
+    return read_panel(_exports(placed, hints), _labels(placed), study, "Analyte", ())
+
+
+def _stem(path: Path) -> str:
+    return path.stem.replace("_", " ")
+
+
+def _rows(exports: list[Export]) -> int:
+    return sum(len(export.samples.rows) for export in exports)
+
+
+def _labels(placed: list[Placed]) -> tuple[str, str]:
+    labels = {each.layout.labels for each in placed}
+    return labels.pop() if len(labels) == 1 else ("x", "y")
 
 
 def _file_bytes(path: Path) -> bytes:
@@ -73,37 +135,68 @@ def _file_bytes(path: Path) -> bytes:
         ) from None
 
 
-def _workbook_table(book: Workbook, place: str, settings: DataSettings) -> tuple[Table, Layout]:
-    """The sheet that the settings name, or the only visible one that holds results."""
-    names = book.visible_sheets
-    if settings.sheet:
-        names = [name for name in book.sheets if tidy(name).casefold() == tidy(settings.sheet).casefold()]
-        if not names:
-            sheets = listed(list(map(repr, book.sheets)), most=40)
-            raise InputError(f"{place} has no sheet {settings.sheet!r}. Its sheets are {sheets}.")
-    tables: dict[str, Table] = {}
-    for name in names:
-        try:
-            tables[name] = find_table(book.rows(name), f"{place}, sheet {name!r}", settings)
-        except NoTable:
-            if len(names) == 1:
-                raise
-    if len(tables) == 1:
-        (table,) = tables.values()
-        return table, choose_columns(table, settings)
-    layouts = {}
-    for name, table in tables.items():
-        with suppress(InputError):
-            layouts[name] = choose_columns(table, settings)
-    # Summary figures can pass for pairs, so only headings that name the methods outrank another table.
-    if len(layouts) != 1 or any(layout.notes for layout in layouts.values()):
-        found = (
-            "more than one sheet with a table" if tables else "no sheet with results under a row of headings"
+def _load(path: Path, hints: Hints) -> tuple[Tables, str]:
+    """The file's tables by the names of their sheets, and its SHA-256."""
+    data = _file_bytes(path)
+    digest = hashlib.sha256(data).hexdigest()
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        return sheet_tables(Workbook(data, path.name), path.name, hints), digest
+    rows, separator = text_rows(data, path.name)
+    return {"": find_table(rows, path.name, hints.named, separator)}, digest
+
+
+def _exports(placed: list[Placed], hints: Hints) -> list[Export]:
+    return [
+        Export(table, layout, hints, name)
+        for each in placed
+        for table, layout, name in ([each] if each.layout.is_side_by_side else _with_ids([each], [hints]))
+    ]
+
+
+def _exports_by_method(tables: Sequence[Tables], places: list[str], study: Study) -> list[list[Export]]:
+    hints = [_own_hints(study, axis, tables) for axis in (X, Y)]
+    sides = [
+        placed_sheets(tables[axis], places[axis], own, partial(one_method_layout, hints=own, axis=axis))
+        for axis, own in enumerate(hints)
+    ]
+    placed = iter(_with_ids(sides[X] + sides[Y], [hints[axis] for axis in (X, Y) for _ in sides[axis]]))
+    return [
+        [Export(table, layout, own, name) for _, (table, layout, name) in zip(side, placed, strict=False)]
+        for side, own in zip(sides, hints, strict=True)
+    ]
+
+
+def _own_hints(study: Study, axis: int, tables: Sequence[Tables]) -> Hints:
+    """A heading that is given once for two exports need only be in one of them."""
+    hints = Hints.of(study, axis)
+
+    def own(name: str | None) -> str | None:
+        found = [any(columns.matching(table, name or "") for table in each.values()) for each in tables]
+        return None if name and found[1 - axis] and not found[axis] else name
+
+    return replace(hints, sample=own(hints.sample), analyte=own(hints.analyte), time=own(hints.time))
+
+
+def _with_ids(placed: list[Placed], hints: list[Hints]) -> list[Placed]:
+    """Pairing needs sample IDs in every table or, failing that, patients' numbers or names."""
+    lacking = [
+        each.table
+        for each, own in zip(placed, hints, strict=True)
+        if not own.sample and not columns.identifies_samples(each.table, each.layout.sample)
+    ]
+    if not lacking:
+        return placed
+    patients = [
+        each.layout.sample
+        if own.sample
+        else columns.patient_column(each.table) or (None if each.table in lacking else each.layout.sample)
+        for each, own in zip(placed, hints, strict=True)
+    ]
+    if not all(patients):
+        raise columns.sample_needed(
+            lacking[0], "Results are paired by sample ID, and no column plainly holds it."
         )
-        raise InputError(
-            f"{place} has {found}. Its sheets are {listed(list(map(repr, names)), most=40)}. "
-            'Name the one to read in the study file, as sheet = "..." under [data].'
-        )
-    ((name, layout),) = layouts.items()
-    tables[name].notes.append(f"Only sheet {name!r} was read.")
-    return tables[name], layout
+    return [
+        each._replace(layout=replace(each.layout, sample=patient))
+        for each, patient in zip(placed, patients, strict=True)
+    ]

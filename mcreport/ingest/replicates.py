@@ -33,24 +33,17 @@ def merged(
     sides: NDArray[np.int8],
     sd: NDArray[np.float64] | None,
     members: NDArray[np.intp],
-    rule: str,
 ) -> Readings:
-    """One method's readings, where `members` has a row of positions for each sample, padded with −1.
-
-    `first` and `last` pick among the rows where this method has a result, as a rerun is often on
-    one analyser only.
-    """
+    """One method's readings, where `members` has a row of positions for each sample, padded with −1."""
     present = (members >= 0) & ~np.isnan(np.fmax.reduce(values, axis=1))[members]
-    if rule == "replicates":
-        if sd is not None:
-            squares = np.where(present, sd[members] ** 2, 0).sum(axis=1)
-            sd = np.where(present.any(axis=1), np.sqrt(squares) / np.maximum(present.sum(axis=1), 1), np.nan)
-        return averaged(
-            np.where(present[..., None], values[members], np.nan).reshape(len(members), -1),
-            (sides[members] * present[..., None]).reshape(len(members), -1),
-            sd,
-        )
-    order = np.arange(members.shape[1])
-    place = present.argmax(axis=1) if rule == "first" else (present * order).argmax(axis=1)
-    picked = members[np.arange(len(members)), place]
-    return averaged(values[picked], sides[picked], None if sd is None else sd[picked])
+    if sd is not None and members.shape[1] == 1:
+        sd = np.where(members[:, 0] >= 0, sd[members[:, 0]], np.nan)
+    elif sd is not None:
+        squares = np.where(present, sd[members] ** 2, 0).sum(axis=1)
+        sd = np.where(present.any(axis=1), np.sqrt(squares) / np.maximum(present.sum(axis=1), 1), np.nan)
+    shape = len(members), members.shape[1] * values.shape[1]
+    return averaged(
+        np.where(present[..., None], values[members], np.nan).reshape(shape),
+        (sides[members] * present[..., None]).reshape(shape),
+        sd,
+    )

@@ -3,22 +3,23 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import STORED_NUMBER, is_result, parse_cell, tidy
-from mcreport.ingest.columns import Layout, holds_results
+from mcreport.ingest.cells import STORED_NUMBER, is_result, parse_cell, rough_number, tidy
+from mcreport.ingest.columns import holds_results
 from mcreport.ingest.headings import Heading
+from mcreport.ingest.layout import Layout
 from mcreport.ingest.table import Table
 
 _STATISTIC = (
     r"means?|averages?|avg|median|s\.?d\.?|st(?:an)?d?(?:ard)?\.? ?(?:dev(?:iation)?|err(?:or)?)(?:\.[sp]?)?"
     r"|sem?|cv|rsd|variance|min(?:imum)?|max(?:imum)?|range|count|sum|totals?|subtotal|slope|intercept|bias"
-    r"|correlation|r\^?[2²]|n|r|summary|statistics|mittelwert|mw|summe|moyenne|media|promedio|[ée]cart.type"
+    r"|correlation|r\^?[2²]|n|r|summary|statistics|mittelwert|mw|summe|durchschnitt|standardabweichung|vk|anzahl|moyenne|media|promedio|[ée]cart.type"
     r"|x\u0304|x-?bar|ø|σ"
 )
 _SUMMARY = re.compile(
@@ -62,6 +63,7 @@ def sample_rows(table: Table, layout: Layout, keep_controls: bool) -> SampleRows
     labels = _labels(table, layout, ids)
     aside = _repeated_headers(table, layout, results) | _summaries(labels, results, bool(layout.sample))
     aside |= _unlabelled_summary(table, layout, labels, results, aside)
+    aside |= _summaries_by_value(table, layout, labels, results, aside)
     keep = np.ones(len(ids), bool)
     keep[list(aside)] = False
     rows = np.flatnonzero(keep)
@@ -87,7 +89,7 @@ def _labels(table: Table, layout: Layout, ids: list[str]) -> list[str]:
     """Each row's ID or, failing that, its first text: people type "Mean" wherever there is room."""
     labels = ids
     for heading in table.headings[: layout.results[0].column + 1]:
-        if not all(labels) and heading not in (layout.sample, layout.analyte):
+        if not all(labels) and heading not in (layout.sample, layout.analyte, layout.method):
             texts = tidied(table.column(heading))
             words = {text for text in set(texts) if text[:1].isalpha() or text[:1] in "#%*=-"}
             if heading in layout.results:
@@ -112,7 +114,7 @@ def _repeated_headers(table: Table, layout: Layout, results: list[list[str]]) ->
     rows = {row for row, text in enumerate(results[0]) if text == x and tidy(results[-1][row]) == y}
     for row in sorted(rows):
         above = [table.column(heading)[row - 1] for heading in table.headings[:1]]
-        titled = row > 0 and not any(texts[row - 1].strip() for texts in results[1:])
+        titled = row > 0 and not any(texts[row - 1].strip() for texts in results[1:] or results)
         if titled and not layout.analyte and not re.search(r"\d", above[0]):
             raise InputError(
                 f"{table.place}, row {table.numbers[row]}: a second table starts here. Make one table, "
@@ -137,11 +139,16 @@ def _summaries(labels: list[str], results: list[list[str]], has_ids: bool) -> se
         rows = {
             row
             for row, label in enumerate(labels)
-            if label in words or (label in prose and not any(texts[row].strip() for texts in results[1:]))
+            if label in words
+            or (label in prose and not any(texts[row].strip() for texts in results[1:] or results))
             if label in words or not is_result(results[0][row])
         }
     foot = range(max(0, len(labels) - _FOOT_ROWS), len(labels))
-    measured = (row for row in range(len(labels)) if row not in rows and is_result(results[-1][row]))
+    measured = (
+        row
+        for row in range(len(labels))
+        if row not in rows and any(is_result(texts[row]) for texts in results[::-1])
+    )
     shapes = {
         _shape(labels[row])
         for row, _ in zip(measured, range(min(200, max(1, len(labels) // 2))), strict=False)
@@ -172,24 +179,52 @@ def _unlabelled_summary(
     """Rows with no label at the foot, from one that holds the mean or the sum of the columns above it."""
     for row in range(max(3, len(labels) - 6), len(labels)):
         apart = table.numbers[row] > table.numbers[row - 1] + 1 or (layout.sample and labels[row - 1])
-        if apart and not any(labels[row:]) and all(_totals(texts, row, aside) for texts in results):
+        if (
+            apart
+            and not any(labels[row:])
+            and _totals(results, row, [at for at in range(row) if at not in aside])
+        ):
             return set(range(row, len(labels)))
     return set()
 
 
-def _totals(texts: list[str], row: int, aside: set[int]) -> bool:
-    def number(text: str) -> float:
-        cell = parse_cell(text, ".") or parse_cell(text, ",")
-        return cell.value if cell and not cell.side else np.nan
+def _summaries_by_value(
+    table: Table, layout: Layout, labels: list[str], results: list[list[str]], aside: set[int]
+) -> set[int]:
+    """An analyte's last rows, if their labels are like no sample's and one holds a statistic of the rest."""
+    usual = Counter(map(_shape, labels[:200])).most_common(1)
+    odd = {label for label in set(labels) if label and not re.search(r"\d", label)}
+    odd = {label for label in odd if _shape(label) != usual[0][0] and not _CONTROL.match(label)}
+    if not odd:
+        return set()
+    blocks: dict[tuple[str, ...], list[int]] = {}
+    keys = [table.column(heading) for heading in (layout.analyte, layout.method) if heading]
+    for row, (_, *key) in enumerate(zip(labels, *keys, strict=True)):
+        if row not in aside:
+            blocks.setdefault(tuple(key), []).append(row)
+    found: set[int] = set()
+    for rows in blocks.values():
+        foot = list(takewhile(lambda row: labels[row] in odd, rows[:-9:-1]))
+        if matched := [row for row in foot if _totals(results, row, rows[: -len(foot)])]:
+            found.update(row for row in foot if row >= min(matched))
+    return found
 
-    known = {text: number(text) for text in set(texts[: row + 1])}
-    above = np.array([known[text] for at, text in enumerate(texts[:row]) if at not in aside])
-    above = above[~np.isnan(above)]
-    decimals = len(re.split("[.,]", tidy(texts[row]) + ".")[1])
-    tolerance = 0.5 * 10.0 ** -min(decimals, 9)
-    return len(above) > 2 and any(
-        abs(known[texts[row]] - each) <= tolerance for each in (above.mean(), above.sum())
-    )
+
+def _totals(results: list[list[str]], row: int, above: list[int]) -> bool:
+    """Whether each number in the row is the mean, the sum or the SD of its column in the rows above."""
+    filled = [texts for texts in results if is_result(texts[row])]
+    for texts in filled:
+        known = {text: rough_number(text) for text in {texts[at] for at in above}}
+        values = np.array([known[texts[at]] for at in above])
+        values = values[~np.isnan(values)]
+        decimals = len(re.split("[.,]", tidy(texts[row]) + ".")[1])
+        tolerance = 0.5001 * 10.0 ** -min(decimals, 6)
+        if len(values) < 3 or not any(
+            abs(rough_number(texts[row]) - each) <= tolerance
+            for each in (values.mean(), values.sum(), values.std(ddof=1))
+        ):
+            return False
+    return bool(filled)
 
 
 def _check_lengths(table: Table, layout: Layout, rows: NDArray[np.intp]) -> list[str]:
@@ -238,8 +273,9 @@ def analyte_rows(
     return {name: np.flatnonzero(code == number) for number, name in names.values()}
 
 
-def refuse_oversize(table: Table, heading: Heading | None) -> None:
+def refuse_oversize(table: Table, layout: Layout) -> None:
     """Before any cell is parsed. The margin is for rows that turn out not to be samples."""
-    counts = Counter(table.column(heading)).values() if heading else [len(table.numbers)]
+    counts = Counter(table.column(layout.analyte)).values() if layout.analyte else [len(table.numbers)]
     limits.enforce(len(counts) // 10, limits.MAX_ANALYTES, "analytes", table.place)
-    limits.enforce(max(counts, default=0) - 1000, limits.MAX_PAIRS, "pairs for one analyte", table.place)
+    most = max(counts, default=0) // (2 if layout.method else 1)
+    limits.enforce(most - 1000, limits.MAX_PAIRS, "pairs for one analyte", table.place)

@@ -1,6 +1,7 @@
 """Finding the table in a sheet's rows: its header, its units row and the rows under them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
@@ -9,10 +10,9 @@ import numpy as np
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import NO_RESULT, is_result, parse_cell, tidy
+from mcreport.ingest.cells import NO_RESULT, is_qualitative, is_result, parse_cell, tidy
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.units import is_unit
-from mcreport.study.data_settings import DataSettings
 
 NumberedRow = tuple[int, list[str]]
 
@@ -114,17 +114,19 @@ def _joined(cells: tuple[str, ...]) -> str:
     )
 
 
-def find_table(rows: Iterator[list[str]], place: str, settings: DataSettings, separator: str = "") -> Table:
+def find_table(
+    rows: Iterator[list[str]], place: str, named: Iterable[str | None], separator: str = ""
+) -> Table:
     filled = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
     head = list(islice(filled, _SEARCHED_ROWS))
     if not head:
         raise NoTable(f"{place} is empty. Check that it was saved with the results in it.")
     cells = [[tidy(cell) for cell in row[: limits.MAX_COLUMNS + 1]] for _, row in head]
     results = [{column for column, cell in enumerate(row[:200]) if cell and is_result(cell)} for row in cells]
-    at = _header_row(cells, results, settings)
+    at = _header_row(cells, results, {tidy(name).casefold() for name in named if name})
     if at is None:
         raise NoTable(
-            f"{place}: found no header row with two columns of results under it. The file needs a row of "
+            f"{place}: found no header row with results under it. The file needs a row of "
             "headings, such as sample, x, y, then a row for each sample, separated by commas, semicolons "
             "or tabs."
         )
@@ -151,36 +153,58 @@ def _is_units_row(cells: list[str]) -> bool:
     )
 
 
-def _header_row(cells: list[list[str]], results: list[set[int]], settings: DataSettings) -> int | None:
+def _header_row(cells: list[list[str]], results: list[set[int]], named: set[str]) -> int | None:
     """The first row of labels that stands over several rows of results. Titles can hold a few numbers too."""
-    named = {tidy(name).casefold() for name in (settings.x, settings.y) if name}
-    rows_under: dict[int, int] = {}
+    rows_under: Counter[tuple[int, int]] = Counter()
     labelled: list[tuple[int, set[int]]] = []
     for row, (texts, found) in enumerate(zip(cells, results, strict=True)):
         folded = {text.casefold() for text in texts}
         if {"x", "y"} <= folded or (len(named) == 2 and named <= folded):
             return row
         # Lot numbers can head the columns, and then only the heading of the IDs gives the row away.
-        numbered = not rows_under and len(found) == 2 and Heading.parse(0, texts[0]).sample_rank > 2
+        numbered = len(found) == 2 and not any(least == 2 for _, least in rows_under)
+        numbered = numbered and Heading.parse(0, texts[0]).sample_rank > 2 and not re.search(r"\d", texts[0])
         if numbered or not found:
             if not _is_units_row(texts) or any(Heading.parse(0, text).sample_rank for text in texts[:1]):
-                labels = {column for column, text in enumerate(texts) if _is_label(text, numbered)}
-                labelled.append((row, labels))
-        else:
-            above = next((at for at, labels in reversed(labelled) if len(labels & found) > 1), None)
+                lenient = numbered or _names_columns(texts)
+                labels = {column for column, text in enumerate(texts) if _is_label(text, lenient)}
+                if len(labels) > 1 and not (labelled and _is_sample_under(cells[labelled[-1][0]], texts)):
+                    labelled.append((row, labels))
+            continue
+        for least in (1, 2):
+            above = next((at for at, labels in reversed(labelled) if len(labels & found) >= least), None)
             if above is not None:
-                rows_under[above] = rows_under.get(above, 0) + 1
-    fallback = next((at for at, labels in labelled if len(labels) > 1 and _names_columns(cells[at])), None)
-    return max(rows_under, key=lambda at: min(rows_under[at], 3), default=fallback)
+                rows_under[above, least] += 1
+
+    def merit(found: tuple[int, int]) -> tuple[int, int, int]:
+        at, least = found
+        return min(rows_under[found], 3), least, 0 if least == 2 else rows_under[found]
+
+    plausible = [(at, least) for at, least in rows_under if least == 2 or _names_columns(cells[at])]
+    fallback = next((at for at, _ in labelled if _names_columns(cells[at])), None)
+    if plausible or (rows_under and fallback is None):
+        return max(plausible or rows_under, key=merit)[0]
+    return fallback
 
 
-def _is_label(text: str, numbers_allowed: bool) -> bool:
+def _is_sample_under(header: list[str], texts: list[str]) -> bool:
+    """A row with words for results, under a heading for sample IDs."""
+    return sum(map(bool, header)) >= max(3, sum(map(bool, texts))) and any(
+        re.search(r"\d", text) and Heading.parse(0, name).sample_rank > 1
+        for name, text in zip(header[:20], texts, strict=False)
+    )
+
+
+def _is_label(text: str, surely_header: bool) -> bool:
     """Na is sodium in a header, and "not available" only under it."""
-    return bool(text) and (numbers_allowed or text == "Na" or parse_cell(text, ".") != NO_RESULT)
+    if not text or is_qualitative(text):
+        return False
+    return surely_header or text == "Na" or parse_cell(text, ".") != NO_RESULT
 
 
 def _names_columns(texts: list[str]) -> bool:
-    return any(Heading.parse(0, text).sample_rank for text in texts[:20])
+    headings = (Heading.parse(0, text) for text in texts[:20])
+    return any(each.sample_rank or each.says_result or each.is_personal for each in headings)
 
 
 def _with_upper_row(upper: list[str], lower: list[str], result_columns: set[int]) -> list[str]:
@@ -191,7 +215,7 @@ def _with_upper_row(upper: list[str], lower: list[str], result_columns: set[int]
         {role > 0 for text in texts if ":" not in text and (role := Heading.parse(0, text).role)}
         for texts in (over, under)
     )
-    if len(over) < 2 or lower_roles or (len(upper_roles) < 2 and len(set(under)) == len(under)):
+    if len(over) < 2 or (len(set(under)) == len(under) and (lower_roles or len(upper_roles) < 2)):
         return lower
     names, merged = [], ""
     for above, below in zip_longest(upper, lower, fillvalue=""):

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.display import counted
-from mcreport.ingest.columns import Layout
 from mcreport.ingest.dataset import TimeScale
 from mcreport.ingest.dates import ENOUGH_TIMES, UnusableTimes, days_since_first
 from mcreport.ingest.headings import Heading
+from mcreport.ingest.layout import Hints, Layout
 from mcreport.ingest.rows import tidied
 from mcreport.ingest.table import Table
-from mcreport.study.data_settings import DataSettings
 
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,15})(?:[.,]0+)?")
 _DATE_AND_CLOCK = re.compile(r"[^:]{6,}\d:\d\d")
@@ -52,7 +51,7 @@ def _read(heading: Heading, cells: list[str], order: str | None) -> Times:
     return Times(values, scale, f"{note} with no readable entry under {heading.text!r}." if gaps else "")
 
 
-def read_times(table: Table, layout: Layout, rows: NDArray[np.intp], settings: DataSettings) -> Times:
+def read_times(table: Table, layout: Layout, rows: NDArray[np.intp], hints: Hints) -> Times:
     """From the first of the layout's columns that has enough different times."""
     fallback = Times()
     for heading in layout.times:
@@ -60,11 +59,11 @@ def read_times(table: Table, layout: Layout, rows: NDArray[np.intp], settings: D
         cells = [column[row] for row in rows.tolist()]
         first = next(filter(None, cells), "")
         # "Time" more often heads a time of day or a duration, which does not order the samples.
-        bare_time = "time" in heading.words and "date" not in heading.words and not settings.time
+        bare_time = "time" in heading.words and "date" not in heading.words and not hints.time
         if not first or (bare_time and not _DATE_AND_CLOCK.match(first)):
             continue
         try:
-            times = _read(heading, cells, settings.date_order)
+            times = _read(heading, cells, hints.date_order)
         except UnusableTimes as reason:
             times = Times(note=f"Drift was not assessed from column {heading.text!r}: {reason}.")
         if times.values is not None and len(np.unique(times.values[times.values >= 0])) >= ENOUGH_TIMES:

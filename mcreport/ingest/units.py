@@ -15,6 +15,7 @@ _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,30})[)\]]")
 _TRAILING = re.compile(rf"(?:,? in |[ ,_]+| / )(?!s$)({_UNIT})$", re.IGNORECASE)
 _SNAKE_CASE = re.compile(rf"_({_PREFIX}(?:mol|g|eq|i?u))_?(?:per_)?([dmu]?)l$", re.IGNORECASE)
 _CONCENTRATION = re.compile(r"([kmunpf]?)(mol|g|eq|kat|u)/([dmu]?)l")
+_COUNT = re.compile(r"(?:10([0-9]{1,2})|(k|thou|m|mio|cells|))/(?:([mun]?)l|mm3|cumm)")
 _EXPONENT = {"k": 3, "": 0, "d": -1, "m": -3, "u": -6, "n": -9, "p": -12, "f": -15}
 _SPELLING = str.maketrans("μ⁰¹²³⁴⁵⁶⁷⁸⁹", "u0123456789", " ^*×x")
 
@@ -40,4 +41,7 @@ def unit_key(unit: str) -> str:
     key = unit.casefold().translate(_SPELLING).replace("mc", "u").replace("iu", "u").replace("10e", "10")
     if match := _CONCENTRATION.fullmatch(key):
         return f"{match[2]}/l {_EXPONENT[match[1]] - _EXPONENT[match[3]]}"
+    if match := _COUNT.fullmatch(key):
+        power = int(match[1]) if match[1] else {"k": 3, "thou": 3, "m": 6, "mio": 6}.get(match[2], 0)
+        return f"cells/l {power - _EXPONENT.get(match[3], -6)}"
     return {"sec": "s", "secs": "s", "seconds": "s", "percent": "%"}.get(key, key)

@@ -1,0 +1,42 @@
+"""Telling when two spellings are one analyte or one sample."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+# Only evidence of which column or sheet names the analytes: no name is ever mapped to another by it.
+_COMMON_ANALYTES = re.compile(
+    r"(?:na|k|cl|ca|mg|fe|li|co2|hco3|sodium|potassium|chloride?|calcium|magnesium|iron|natrium|kalium|phos\w*"
+    r"|bicarb\w*|glu[ck]?(?:ose)?|crea\w*|urea|bun|uricacid|urate|alb(?:umin)?|tp|totalprotein|[td]?bili?\w*"
+    r"|alt|ast|alp|ggt|ldh|ck|amylase|lipase|chol\w*|trig\w*|[hl]dl\w?|crp|ferr\w*|tsh|f?t[34]|psa|hcg|hba1c"
+    r"|trop\w*|cortisol|lactate|folate|b12|wbc|rbc|hgb|hb|ha?emoglobin|hct|mcv|plt|platelets|inr|aptt|ddimer)\d?"
+)
+_PADDED = re.compile(r"0*([0-9]+?)(?:[.,]0)?")
+
+
+def name_key(name: str) -> str:
+    """Without case, accents, spaces or punctuation. `#` stays, as it tells a cell count from a share."""
+    return re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFKD", name).casefold()) or name
+
+
+def is_common_analyte(name: str) -> bool:
+    return _COMMON_ANALYTES.fullmatch(name_key(name)) is not None
+
+
+def sample_key(text: str) -> str:
+    """Without case, spaces, or the zeros that a spreadsheet drops from a number or adds to it."""
+    text = text.casefold().replace(" ", "")
+    return match[1] if text[:1].isdigit() and (match := _PADDED.fullmatch(text)) else text
+
+
+def matching_keys(exports: Iterable[Iterable[str]], loose: Callable[[str], str]) -> dict[str, str]:
+    """Each text's loose key, unless one export uses that for two texts, as with 7 and 007 or Ca and Ca++."""
+    keys: dict[str, str] = {}
+    shared = set()
+    for texts in exports:
+        seen: dict[str, str] = {}
+        for text in set(texts):
+            key = keys[text] = loose(text)
+            if seen.setdefault(key, text).casefold() != text.casefold():
+                shared.add(key)
+    return keys | {text: "=" + text.casefold() for text, key in keys.items() if key in shared}

@@ -1,0 +1,142 @@
+"""Tables with a column for each analyte, or a pair of columns."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from mcreport.display import listed
+from mcreport.errors import InputError
+from mcreport.ingest import limits
+from mcreport.ingest.cells import is_qualitative, is_result
+from mcreport.ingest.columns import counts_samples, disagreement, holds_results, replicate_sets, typical_size
+from mcreport.ingest.headings import Heading, analyte_in
+from mcreport.ingest.layout import Hints, Series, X, Y
+from mcreport.ingest.names import name_key
+from mcreport.ingest.table import Table
+
+# Replicates' medians are far closer than this, and those of IgG1 and IgG2 further apart.
+_REPLICATES_DISAGREE = 0.1
+
+
+def analyte_series(table: Table, free: list[Heading], hints: Hints) -> tuple[list[Series], list[str]]:
+    """The columns that hold an analyte's results, and a note on those that only might."""
+    limits.enforce(len(free) // 12, limits.MAX_ANALYTES, "analytes", table.place)
+    found = [heading for heading in free if _holds_analyte(table, heading, hints)]
+    with_units = 2 * sum(bool(heading.unit) for heading in found) > len(found)
+    doubtful = [
+        heading
+        for heading in found
+        if not (heading.unit or heading.says_result or hints.knows_analyte(analyte_in(heading.name)))
+        and _whole_numbers(cells := table.preview(heading))
+        and (with_units or counts_samples(cells))
+    ]
+    sets = [
+        each
+        for series in replicate_sets([heading for heading in found if heading not in doubtful])
+        for each in _true_replicates(table, series)
+    ]
+    averaged = {name_key(series.label) for series in sets if len(series.results) > 1}
+    sets = [series for series in sets if not _is_their_mean(series, averaged)]
+    note = (
+        f"Not read as analytes, having whole numbers and no unit: {listed([repr(each.text) for each in doubtful])}"
+        f" in {table.place}. To read one, give it a section in the study file."
+    )
+    return sets, [note] if doubtful else []
+
+
+def _whole_numbers(cells: list[str]) -> bool:
+    numbers = list(filter(is_result, cells))
+    return bool(numbers) and all(map(str.isdigit, numbers))
+
+
+def _holds_analyte(table: Table, heading: Heading, hints: Hints) -> bool:
+    in_study = name_key(heading.name) in hints.analyte_keys and not heading.is_birth_date
+    if not (heading.may_be_analyte or in_study):
+        return False
+    cells = table.preview(heading)
+    return (
+        holds_results(table, heading)
+        or 2 * sum(map(is_qualitative, cells)) > len(cells)
+        or (bool(cells) and (in_study or bool(heading.unit) or hints.knows_analyte(heading.name)))
+    )
+
+
+def _true_replicates(table: Table, series: Series) -> list[Series]:
+    if len(series.results) == 1 or not analyte_in(series.label) or "rep" in series.results[0].name.casefold():
+        return [series]
+    apart = [Series(heading.name, (heading,)) for heading in series.results]
+    sizes = [typical_size(table, each) for each in apart]
+    return apart if disagreement(min(sizes), max(sizes)) > _REPLICATES_DISAGREE else [series]
+
+
+def _is_their_mean(series: Series, averaged: set[str]) -> bool:
+    stem = re.sub("mean|average|avg|median", "", name_key(series.label))
+    return series.results[0].is_average and stem in averaged
+
+
+def with_names(table: Table, sets: list[Series], names: list[str]) -> list[Series]:
+    """Where two columns of one method share a name, as Neut (%) and Neut (10^9/L) do, units tell them apart."""
+
+    def clashes(names: list[str]) -> list[bool]:
+        keys = [(series.axis, name.casefold()) for series, name in zip(sets, names, strict=True)]
+        counts = Counter(keys)
+        return [counts[key] > 1 for key in keys]
+
+    names = [
+        f"{name} {series.results[0].unit}".strip() if clash else name
+        for series, name, clash in zip(sets, names, clashes(names), strict=True)
+    ]
+    if twice := [
+        repr(series.results[0].text) for series, clash in zip(sets, clashes(names), strict=True) if clash
+    ]:
+        raise InputError(
+            f"{table.place}: columns {listed(twice)} seem to hold one analyte by one method. Give each its "
+            "own heading, such as 'Na rep 1' and 'Na rep 2' for replicates, or name one with --x or --y."
+        )
+    return [replace(series, analyte=name) for series, name in zip(sets, names, strict=True)]
+
+
+def pairs_by_role(table: Table, sets: list[Series]) -> list[Series]:
+    """`Na_old`, `Na_new`, `K_old`, `K_new`; or nothing, if the headings are not like that."""
+    sets = [
+        replace(each, axis=X if each.role < 0 else Y) for each in sets if each.role and analyte_in(each.label)
+    ]
+    names = [analyte_in(series.label) for series in sets]
+    return with_names(table, sets, names) if _paired(sets, names) else []
+
+
+def _paired(sets: list[Series], names: list[str]) -> list[tuple[Series, Series]]:
+    x, y = (
+        {name_key(name): series for series, name in zip(sets, names, strict=True) if series.axis == axis}
+        for axis in (X, Y)
+    )
+    return [(x[key], y[key]) for key in x if key in y]
+
+
+def pairs_by_tag(table: Table, sets: list[Series]) -> tuple[list[Series], tuple[str, str]] | None:
+    """`Na Alpha`, `Na Beta`, `K Alpha`, `K Beta`, with the two methods' names at either end."""
+    readings = []
+    for step in (1, -1):
+        tagged: dict[str, list[tuple[Series, list[str]]]] = {}
+        for series in sets:
+            if len(words := re.findall(r"[^\s_()\[\]]+", series.label)[::step]) > 1:
+                tagged.setdefault(words[0].casefold(), []).append((series, words))
+        groups = [group for group in tagged.values() if len(group) > 1]
+        if len(groups) != 2 or 2 * sum(map(len, groups)) <= len(sets):
+            continue
+        found, names, tags = [], [], []
+        for axis, group in enumerate(groups):
+            length = 1
+            while all(len(words) > length + 1 and words[length] == group[0][1][length] for _, words in group):
+                length += 1
+            tags.append(" ".join(group[0][1][:length][::step]))
+            found += [replace(series, axis=axis) for series, _ in group]
+            names += [" ".join(words[length:][::step]) for _, words in group]
+        if len(pairs := _paired(found, names)) > 1:
+            gap = sum(disagreement(typical_size(table, x), typical_size(table, y)) for x, y in pairs)
+            readings.append((gap / len(pairs), found, names, (tags[0], tags[1])))
+    if not readings:
+        return None
+    # Two analytes by two methods read both ways, and the methods are the ones that agree.
+    _, found, names, labels = min(readings, key=lambda reading: reading[0])
+    return with_names(table, found, names), labels
