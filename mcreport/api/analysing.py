@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from mcreport.analysis.results import Results
 from mcreport.analysis.study import analyse_study
-from mcreport.api.settings import check_clia_units, with_sheet, without_unused_rows
+from mcreport.api.settings import check_clia_units, overridden, with_sheet, without_unused_rows
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.reading import read_files, read_frame
@@ -62,5 +62,5 @@ def _read(located: Located, overrides: Overrides) -> tuple[Study, Dataset]:
     study = with_sheet(stated, rows, source.name)
     dataset = read_files(located.files, study)
     study, unused = without_unused_rows(study, stated, dataset, source.name)
-    notes = (*located.notes, *dataset.notes, *unused)
+    notes = (*located.notes, *dataset.notes, *overridden(study, rows, source.name), *unused)
     return study, replace(dataset, sources=(*dataset.sources, source), notes=notes)

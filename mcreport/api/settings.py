@@ -26,6 +26,20 @@ def with_sheet(study: Study, rows: Mapping[str, Analyte], place: str) -> Study:
     return study.model_copy(update={"analytes": dict(by_name.values())})
 
 
+def overridden(study: Study, rows: Mapping[str, Analyte], place: str) -> list[str]:
+    """A note where the study file has changed what the spreadsheet would judge by."""
+    sheet = {name.casefold(): row for name, row in rows.items()}
+    names = [
+        name
+        for name, own in study.analytes.items()
+        if (row := sheet.get(name.casefold()))
+        and any(getattr(own, key) != getattr(row, key) for key in {"limits", "allowable"} & given(row).keys())
+    ]
+    return (
+        [f"The study file overrides the limits or allowance in {place} for {listed(names)}."] if names else []
+    )
+
+
 def without_unused_rows(study: Study, stated: Study, dataset: Dataset, place: str) -> tuple[Study, list[str]]:
     """One spreadsheet can serve the whole laboratory, so a row without data earns only a note."""
     wanted = {name.casefold() for name in (*stated.analytes, *(data.name for data in dataset.analytes))}

@@ -20,7 +20,7 @@ _OPENING = """\
 _GENERAL = """\
 title = "Method comparison"
 # laboratory = ""
-# analytes_from = "limits.xlsx"  # if you would rather fill in a spreadsheet, with a row per analyte
+# analytes_from = "limits.xlsx"  # a spreadsheet with a row per analyte; the keys below override it
 """
 _PEOPLE = """
 [people]

@@ -151,6 +151,7 @@ def test_the_study_file_overrides_the_sheet_key_by_key(panel, tmp_path):
     assert [(limit.level, limit.allowable) for limit in (*a.limits, *b.limits)] == [(15, 2), (10, 0.5)]
     assert (a.settings.candidate.sd, a.settings.candidate.cv_percent) == (0.2, 1)
     assert results.sources[-1].sha256 == hashlib.sha256((tmp_path / "limits.csv").read_bytes()).hexdigest()
+    assert results.notes[-2].endswith("overrides the limits or allowance in limits.csv for a.")
     assert "not in the data: Unused" in results.notes[-1]
 
 
