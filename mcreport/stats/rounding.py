@@ -1,5 +1,7 @@
 """The step to which results were rounded, read from the results in whatever unit they come."""
 
+import zlib
+
 import numpy as np
 
 from mcreport.stats.pairs import Floats, Pairs
@@ -33,5 +35,7 @@ def rounding_variance(pairs: Pairs) -> float:
 
 def dithered(pairs: Pairs, seed: int) -> Pairs:
     """Each result moved at random within its rounding step, which breaks the ties that rounding made."""
-    noise = common_step(pairs) * np.random.default_rng(seed).uniform(-0.5, 0.5, (2, len(pairs)))
+    # One fixed pattern of noise would favour the same false alarm in every study of a given size.
+    pattern = zlib.crc32(np.argsort(pairs.y, kind="stable").astype("<i8").tobytes())
+    noise = common_step(pairs) * np.random.default_rng([seed, pattern]).uniform(-0.5, 0.5, (2, len(pairs)))
     return Pairs.quantified(pairs.x + noise[0], pairs.y + noise[1])
