@@ -49,7 +49,8 @@ _NO_RESULT = re.compile(
     re.IGNORECASE,
 )
 _QUALITATIVE = re.compile(
-    r"(?:weak(?:ly)? |non-? ?|not )?(?:pos|neg|(?:posi|n[eé]ga)ti[vf][eo]?|reactive|detected)|equivocal|trace",
+    r"(?:weak(?:ly)? |non-? ?|not )?(?:pos|neg|(?:posi|n[eé]ga)ti[vf][eo]?|reactive|detected)"
+    r"|equivocal|trace",
     re.IGNORECASE,
 )
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}

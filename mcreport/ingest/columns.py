@@ -154,7 +154,7 @@ def sample_column(table: Table, headings: list[Heading]) -> Heading | None:
 
 
 def identifies_samples(table: Table, heading: Heading | None) -> bool:
-    """A count of the rows, under `No` or `Seq`, would pair samples that have nothing to do with each other."""
+    """A count of the rows, under `No` or `Seq`, would pair unrelated samples."""
     return heading is not None and (
         heading.sample_rank > 1
         or not any(re.fullmatch("[0-9]{1,4}", cell) for cell in table.preview(heading))
@@ -173,8 +173,8 @@ def patient_column(table: Table) -> Heading | None:
 
 def sample_needed(table: Table, problem: str) -> SettingNeeded:
     return SettingNeeded(
-        f"{problem} The columns of {table.place} are {table.heading_list()}. Name the one with the sample IDs "
-        'under [data] in the study file: sample = "...", or sample = ["...", "..."] for two exports.',
+        f"{problem} The columns of {table.place} are {table.heading_list()}. Name the one with the sample "
+        'IDs under [data] in the study file: sample = "...", or sample = ["...", "..."] for two exports.',
         "sample",
         [heading.text for heading in table.headings if heading.text and not heading.is_birth_date],
     )

@@ -62,8 +62,8 @@ def common_unit(name: str, parts: list[Part], settings: Analyte) -> tuple[str, s
     for part in parts:
         if len(units := distinct(part.units)) > 1:
             return "", (
-                f"The {ROLES[part.axis]} method's results for {name} are in different units, {listed(units)}. "
-                "Convert them to one unit."
+                f"The {ROLES[part.axis]} method's results for {name} are in different units, "
+                f"{listed(units)}. Convert them to one unit."
             )
     unconverted = [part for part in parts if part.units and not getattr(settings, ROLES[part.axis]).factor]
     units = distinct([part.units[0] for part in unconverted])

@@ -33,48 +33,48 @@ _ROLES = {
     ),
 }
 _NUMBERING = _words(
-    "id ids no nr num number # code barcode accession acc sid identifier seq sequence index "
-    "nummer numero codigo identifiant ident"
+    "id ids no nr num number # code barcode accession acc sid identifier seq sequence index nummer numero "
+    "codigo identifiant ident"
 )
 _SPECIMEN = _words(
-    "sample samples specimen spec tube lab probe proben echantillon muestra campione amostra "
-    "auftrag auftrags prelevement dossier peticion"
+    "sample samples specimen spec tube lab probe proben echantillon muestra campione amostra auftrag "
+    "auftrags prelevement dossier peticion"
 )
 _SAMPLE = (
     _NUMBERING
     | _SPECIMEN
     | _words(
-        "sampleid sampleno specimenid labno probennummer probennr probenid auftragsnummer auftragsnr labornummer "
-        "n s obs pair label de d la"
+        "sampleid sampleno specimenid labno probennummer probennr probenid auftragsnummer auftragsnr "
+        "labornummer n s obs pair label de d la"
     )
 )
 _PERSONAL = _words(
     "name names surname forename firstname lastname initials patient patients pat pid mrn nhs chi ssn dob "
-    "birth born hospital medical record subject donor participant person nom prenom nombre vorname nachname "
-    "paciente apellido apellidos nhc ipp nip fallnummer fallnr"
+    "birth born hospital medical record subject donor participant person nom prenom nombre vorname "
+    "nachname paciente apellido apellidos nhc ipp nip fallnummer fallnr"
 )
 _ANALYTE = _words(
-    "analyte analytes analyt measurand test tests assay parameter component analysis analyse "
-    "testname testcode analito prueba parametre parametro examen untersuchung dosage determinacion"
+    "analyte analytes analyt measurand test tests assay parameter component analysis analyse testname "
+    "testcode analito prueba parametre parametro examen untersuchung dosage determinacion"
 )
 _CONTEXT = _words(
-    "date time timestamp datum age sex gender year operator tech technician rack position pos cup dilution "
-    "comment comments note notes remark remarks range limit limits interval weight row unnamed type "
-    "alter edad years yrs jahre ans anos geschlecht sexe sexo uhrzeit zeit heure hora fecha kommentar bemerkung "
-    "commentaire comentario posicion portoir gradilla tray carousel slot well lane module cuvette room bed zip "
-    "postcode postal phone telephone height bmi gewicht poids peso encounter episode account visit doctor "
-    "physician serial status location"
+    "date time timestamp datum age sex gender year operator tech technician rack position pos cup "
+    "dilution comment comments note notes remark remarks range limit limits interval weight row unnamed "
+    "type alter edad years yrs jahre ans anos geschlecht sexe sexo uhrzeit zeit heure hora fecha "
+    "kommentar bemerkung commentaire comentario posicion portoir gradilla tray carousel slot well lane "
+    "module cuvette room bed zip postcode postal phone telephone height bmi gewicht poids peso encounter "
+    "episode account visit doctor physician serial status location"
 )
 _CONTEXT_ALONE = _words(
-    "day run lot batch site period level group order week month ward dose reagent charge lote station request "
-    "requisition line page volume priority"
+    "day run lot batch site period level group order week month ward dose reagent charge lote station "
+    "request requisition line page volume priority"
 )
 _TIMED_TESTS = _words("prothrombin thromboplastin thrombin clotting bleeding")
 _DERIVED = _words("diff difference delta bias ratio residual cv recovery deviation error tea allowable")
 _AVERAGE = _words("mean average avg median")
 _FLAG = _words(
-    "flag flags qualifier qual sign modifier censored censor cens censoring alarm "
-    "alarms kennzeichen alarme alarma indicateur"
+    "flag flags qualifier qual sign modifier censored censor cens censoring alarm alarms kennzeichen "
+    "alarme alarma indicateur"
 )
 _SD = _words("sd se stdev sem")
 _UNIT = _words("unit units uom einheit einheiten unite unites unidad unidades")
@@ -93,10 +93,12 @@ _DATE = _words("date datetime timestamp time datum fecha rundate testdate messda
 _RUN = _words("run runs order batch series runorder lauf serie")
 _MEASURING = _words("measured analysed analyzed tested assayed")
 _OF_MEASURING = _MEASURING | _words(
-    "measurement analysis analytical analyse test testing assay result run of on at and de d mesure "
-    "dd mm yy yyyy hh ss"
+    "measurement analysis analytical analyse test testing assay result run of on at and de d mesure dd mm "
+    "yy yyyy hh ss"
 )
-_BIRTH = re.compile(r"birth|\bborn|\bd ?o ?b\b|geb|naiss|nacim|nasc|\bddn\b|\bage\b|\balter\b|\bedad\b")
+_BIRTH = re.compile(
+    r"birth|\bborn|\bd ?o ?b\b|\bgeb|geburt|naiss|nacim|nasc|\bddn\b|\bage\b|\balter\b|\bedad\b"
+)
 _NUMBERED = re.compile(
     r"(.*?[^\W\d_].*?)[ _.#(-]*(?:(?:rep(?:licate)?|run|dup)[ _.#-]*)?(?<!\d)(\d\d?)\)?", re.I
 )

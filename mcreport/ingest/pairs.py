@@ -1,6 +1,6 @@
 """Pairing the two methods' parts of one analyte, so that every row ends in an entry with a status."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,9 +26,9 @@ class _Side:
     part: Part
     kept: NDArray[np.intp]
     names: list[str]
+    samples: NDArray[np.intp]
     keys: NDArray[np.intp]
-    dropped: NDArray[np.bool_]
-    members: NDArray[np.intp]
+    members: NDArray[np.intp] = field(init=False)
 
     @property
     def first(self) -> NDArray[np.intp]:
@@ -50,19 +50,31 @@ def _kept(part: Part, parts: list[Part], identities: Identities) -> NDArray[np.i
     return np.union1d(np.flatnonzero(~part.unrequested), once)
 
 
-def _side(part: Part, parts: list[Part], identities: Identities) -> _Side:
-    kept = _kept(part, parts, identities)
-    names, samples = identities.printed(part, kept), identities.of_samples(part)[kept]
-    dropped = np.ones(len(kept), bool) if part.axis == NEITHER else superseded(part, kept, samples, names)
-    keys = np.where(dropped, -1 - identities.of_rows(part)[kept], samples)
-    return _Side(part, kept, names, keys, dropped, np.empty((0, 1), np.intp))
+def _sides(parts: list[Part], identities: Identities) -> list[_Side]:
+    runs = []
+    for part in parts:
+        kept = _kept(part, parts, identities)
+        names, samples = identities.printed(part, kept), identities.of_samples(part)[kept]
+        dropped = np.ones(len(kept), bool) if part.axis == NEITHER else superseded(part, kept, samples, names)
+        runs.append((part, kept, names, samples, identities.of_rows(part)[kept], dropped))
+    used = np.concatenate([rows[~dropped] for *_, rows, dropped in runs])
+    sides = []
+    for part, kept, names, samples, rows, dropped in runs:
+        # The empty half of a row that is used for the other method is no rerun.
+        real = np.flatnonzero(~(dropped & part.empty[kept] & np.isin(rows, used)))
+        keys = np.where(dropped, -1 - rows, samples)
+        sides.append(_Side(part, kept[real], pick(names, real), samples[real], keys[real]))
+    return sides
 
 
 def _place(sides: list[_Side]) -> tuple[list[str], NDArray[np.bool_]]:
     """Fill in `members`. Gives each entry's printed ID, and whether it was dropped; those come last."""
-    keys = np.concatenate([side.keys for side in sides])
+    keys, samples = (
+        np.concatenate(each) for each in zip(*((side.keys, side.samples) for side in sides), strict=True)
+    )
     distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    order = np.lexsort((first, distinct < 0))
+    _, first_seen, of_sample = np.unique(samples, return_index=True, return_inverse=True)
+    order = np.lexsort((first, first_seen[of_sample[first]], distinct < 0))
     entries = np.split(np.argsort(order)[inverse], np.cumsum([len(side.keys) for side in sides])[:-1])
     for side, entry in zip(sides, entries, strict=True):
         by_entry = np.argsort(entry, kind="stable")
@@ -83,7 +95,7 @@ def _readings(side: _Side | None, count: int) -> Readings:
 
 def paired(name: str, unit: str, problem: str, parts: list[Part], identities: Identities) -> AnalyteData:
     """With a `problem`, samples that would be paired are excluded."""
-    sides = [_side(part, parts, identities) for part in parts]
+    sides = _sides(parts, identities)
     sample, dropped = _place(sides)
     count = len(sample)
     by_axis = {side.part.axis: side for side in sides}

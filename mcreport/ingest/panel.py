@@ -117,7 +117,7 @@ def _analyte(name: str, parts: list[Part], study: Study, identities: Identities)
 
 
 def _notes(exports: list[Export], private: bool) -> list[str]:
-    notes = []
+    notes: list[str] = []
     for export in exports:
         own = [*export.table.notes, *export.samples.notes, *filter(None, [export.times.note])]
         notes += export.layout.notes

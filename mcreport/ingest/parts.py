@@ -45,11 +45,11 @@ class Export:
     def _cells(self, heading: Heading) -> list[str]:
         return tidied(pick(self.table.column(heading), self.samples.rows))
 
-    def _blocks(self) -> list[tuple[str, int | None, NDArray[np.intp]]]:
+    def _blocks(self) -> list[tuple[str, int, NDArray[np.intp]]]:
         """The positions among the sample rows of each analyte, and of each method if a column names it."""
         analytes = analyte_rows(self.table, self.layout.analyte, self.samples.rows)
         if not self.layout.method:
-            return [(name, None, positions) for name, positions in analytes.items()]
+            return [(name, NEITHER, positions) for name, positions in analytes.items()]
         axes = np.array(
             [self.layout.axes.get(text.casefold(), NEITHER) for text in self._cells(self.layout.method)]
         )
@@ -69,8 +69,8 @@ class Export:
             limits.enforce(len(positions), limits.MAX_PAIRS, "pairs for one analyte", table.place)
             rows = self.samples.rows[positions]
             for series in layout.series:
-                own_axis = series.axis if axis is None else axis
-                part = Part(self, name or series.analyte or self.name, own_axis or 0, positions)
+                own_axis = axis if series.axis is None else series.axis
+                part = Part(self, name or series.analyte or self.name, own_axis, positions)
                 wanted = [*series.results, *filter(None, [sds[series]])]
                 cells = [Column(table, heading, pick(column(heading), rows), rows) for heading in wanted]
                 placed.append((part, series, cells))
@@ -125,6 +125,10 @@ class Part:
     @property
     def control(self) -> NDArray[np.bool_]:
         return self.export.samples.control[self.positions]
+
+    @property
+    def empty(self) -> NDArray[np.bool_]:
+        return np.all([np.isnan(results.value) for results in self.results], axis=0)
 
     def take_sd(self, sd: Numbers) -> None:
         self.sd = sd.value

@@ -39,8 +39,8 @@ def refuse_pooling(
         crossed = all(ids) and len(set(zip(ids, group.tolist(), strict=True))) > 1.5 * len(set(ids))
         if max(medians) > 1.2 * min(medians) and (crossed or _kept_apart(group, values)):
             raise SettingNeeded(
-                f"{table.place}: the results differ in size with column {heading.text!r}, as if it named their "
-                f'analytes. If it does, put analyte = "{heading.text}" under [data] in the study file. '
+                f"{table.place}: the results differ in size with column {heading.text!r}, as if it named "
+                f'their analytes. If it does, put analyte = "{heading.text}" under [data] in the study file. '
                 'If they are all of one analyte, put analyte = "".',
                 "analyte",
                 [heading.text, ""],

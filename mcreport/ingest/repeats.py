@@ -34,7 +34,8 @@ def superseded(
     done = "were averaged as replicates" if rule == "replicates" else f"gave their {rule} result"
     whose = "" if export.layout.is_side_by_side else f" of the {ROLES[part.axis]} method"
     part.notes.append(
-        f"Repeated rows{whose} {done}: {sizes[sizes > 1].sum():,} rows for {counted(int(np.sum(sizes > 1)), 'sample')}."
+        f"Repeated rows{whose} {done}: {sizes[sizes > 1].sum():,} rows "
+        f"for {counted(int(np.sum(sizes > 1)), 'sample')}."
     )
     if rule == "replicates":
         return dropped
@@ -42,9 +43,8 @@ def superseded(
     if export.times.values is not None and export.times.scale == "days":
         days = export.times.values[part.positions[kept]]
         days = np.where(np.isnan(np.bincount(group, days))[group], 0, days)
-    empty = np.all([np.isnan(results.value[kept]) for results in part.results], axis=0)
     sign = 1 if rule == "first" else -1
-    order = np.lexsort((sign * kept, sign * days, empty, group))
+    order = np.lexsort((sign * kept, sign * days, part.empty[kept], group))
     dropped[order[1:]] = group[order[1:]] == group[order[:-1]]
     return dropped
 

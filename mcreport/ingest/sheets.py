@@ -17,9 +17,9 @@ from mcreport.ingest.table import NoTable, Table, find_table
 from mcreport.ingest.workbooks import Workbook
 
 _NO_ANALYTE = re.compile(
-    r"(?:sheet|tabelle|feuille|feuil|hoja|blad|table|page|data|daten|raw|clean\w*|copy|backup|final|draft|first"
-    r"|second|original|edited|run|day|week|lot|site|batch|results?|export|summary|stat\w*|notes?|info|read ?me"
-    r"|i?qc|controls?|calib\w*|limits|settings|precision|charts?|[\W\d_])+|.*\(\d\)",
+    r"(?:sheet|tabelle|feuille|feuil|hoja|blad|table|page|data|daten|raw|cleaned|clean|copy|backup|final|draft"
+    r"|first|second|original|edited|run|day|week|lot|site|batch|results?|export|summary|statistics|stats"
+    r"|notes?|info|read ?me|i?qc|controls?|calibration|limits|settings|precision|charts?|[\W\d_])++|.*\(\d\)",
     re.IGNORECASE,
 )
 
@@ -53,8 +53,8 @@ def sheet_tables(book: Workbook, place: str, hints: Hints) -> dict[str, Table]:
 
 def _sheet_needed(place: str, found: str, names: list[str]) -> SettingNeeded:
     return SettingNeeded(
-        f"{place} has {found}. Its sheets are {listed(list(map(repr, names)), most=40)}. Name the one to read "
-        'in the study file, as sheet = "..." under [data], or sheet = ["...", "..."] for one of each method.',
+        f"{place} has {found}. Its sheets are {listed(list(map(repr, names)), most=40)}. Name the one to "
+        'read under [data] in the study file: sheet = "...", or sheet = ["...", "..."] for one per method.',
         "sheet",
         names,
     )

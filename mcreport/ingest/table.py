@@ -177,7 +177,7 @@ def _header_row(cells: list[list[str]], results: list[set[int]], named: set[str]
                 rows_under[above, least] += 1
 
     def merit(found: tuple[int, int]) -> tuple[int, int, int]:
-        at, least = found
+        least = found[1]
         return min(rows_under[found], 3), least, 0 if least == 2 else rows_under[found]
 
     plausible = [(at, least) for at, least in rows_under if least == 2 or _names_columns(cells[at])]

@@ -38,8 +38,8 @@ def analyte_series(table: Table, free: list[Heading], hints: Hints) -> tuple[lis
     averaged = {name_key(series.label) for series in sets if len(series.results) > 1}
     sets = [series for series in sets if not _is_their_mean(series, averaged)]
     note = (
-        f"Not read as analytes, having whole numbers and no unit: {listed([repr(each.text) for each in doubtful])}"
-        f" in {table.place}. To read one, give it a section in the study file."
+        f"In {table.place}, {listed([repr(each.text) for each in doubtful])} had whole numbers and no unit, "
+        "and did not count as analytes. To read one, give it a section in the study file."
     )
     return sets, [note] if doubtful else []
 
@@ -75,7 +75,7 @@ def _is_their_mean(series: Series, averaged: set[str]) -> bool:
 
 
 def with_names(table: Table, sets: list[Series], names: list[str]) -> list[Series]:
-    """Where two columns of one method share a name, as Neut (%) and Neut (10^9/L) do, units tell them apart."""
+    """Units tell apart two columns of one name and method, such as Neut (%) and Neut (10^9/L)."""
 
     def clashes(names: list[str]) -> list[bool]:
         keys = [(series.axis, name.casefold()) for series, name in zip(sets, names, strict=True)]

@@ -1,6 +1,9 @@
 """A small simulated study. Expected values throughout are the numbers typed into each file."""
 
+import io
+
 import numpy as np
+import openpyxl
 
 from mcreport.ingest.reading import read_files
 from mcreport.study.settings import Study
@@ -17,6 +20,18 @@ def read(folder, content, analytes=None, **data):
     path = folder / "glucose.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return read_files([path], Study(data=data, analytes=analytes or {}))
+
+
+def xlsx(cells=None, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        for address, value in (cells or {}).items():
+            sheet[address] = value
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
 
 
 def assert_clean(dataset, ids=IDS):

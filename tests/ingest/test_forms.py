@@ -30,6 +30,10 @@ FORMS = {
     "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
     "summary": CLEAN + "\nMean,277.75,233.0\nSD,538,433\nSpread,1,2\nn,5,5\n",
     "mean as a symbol": CLEAN + "x\u0304,277.75,233.0\n",
+    "mean under an unknown label": CLEAN + "Gemiddelde,347.06,41.26\nSpreiding,595,73\n",
+    "German headings": "Probennummer,Referenz,Neu\n" + BODY,
+    "French headings": "N° échantillon,Nouvelle méthode,Ancienne méthode\n"
+    + "".join("{0},{2},{1}\n".format(*line.split(",")) for line in BODY.split()),
     "footer": CLEAN + "Printed by,A Person,today\nEnd of report\n",
     "page break": CLEAN.replace("S3", "Page 2 of 2\n" + HEADER + "S3"),
     "case and spaces": " SAMPLE , X , Y \n" + BODY.replace(",", " , "),

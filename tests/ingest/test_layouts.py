@@ -74,7 +74,8 @@ def test_repeated_rows_need_a_rule(tmp_path, rule, x, y):
     with pytest.raises(InputError, match=r"'A1' is in rows 2 and 4.*repeats"):
         read(tmp_path, content)
     (analyte,) = read(tmp_path, content, repeats=rule).analytes
-    assert (analyte.x.value.tolist(), analyte.y.value.tolist()) == (x, y)
+    assert (analyte.x.value[:2].tolist(), analyte.y.value[:2].tolist()) == (x, y)
+    assert analyte.status == ["paired"] * 2 + ["excluded"] * (rule != "replicates")
 
 
 def test_partly_censored_replicates_are_a_bound(tmp_path):
@@ -139,8 +140,8 @@ def test_frame(tmp_path):
     assert dataset.analytes[0].name == "Analyte"
 
 
-def test_two_files_or_a_missing_one(tmp_path):
-    with pytest.raises(InputError, match="pairs in one file"):
-        read_files([tmp_path / "a", tmp_path / "b"], Study())
+def test_three_files_or_a_missing_one(tmp_path):
+    with pytest.raises(InputError, match="3 data files"):
+        read_files([tmp_path / "a", tmp_path / "b", tmp_path / "c"], Study())
     with pytest.raises(InputError, match="Cannot read"):
         read_files([tmp_path / "a"], Study())

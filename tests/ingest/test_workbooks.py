@@ -2,25 +2,12 @@ import datetime
 import io
 import zipfile
 
-import openpyxl
 import pytest
 
 from mcreport.errors import InputError
-from tests.ingest.files import IDS, X, Y, assert_clean, read
+from tests.ingest.files import IDS, X, Y, assert_clean, read, xlsx
 
 ROWS = [["sample", "x", "y"], *map(list, zip(IDS, ["< 0,5", *X[1:]], [*Y[:4], ">1000"], strict=True))]
-
-
-def xlsx(cells=None, **sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-        for address, value in (cells or {}).items():
-            sheet[address] = value
-    book.save(stream := io.BytesIO())
-    return stream.getvalue()
 
 
 def ods(rows, tail=""):
