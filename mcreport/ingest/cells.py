@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,7 +72,7 @@ NO_RESULT = Cell(math.nan)
 def tidy(text: str) -> str:
     """Text without stray spaces, typographic dashes, or the marks that keep a spreadsheet cell as text."""
     if not text.isascii():
-        text = text.translate(_TYPOGRAPHY)
+        text = unicodedata.normalize("NFC", text.translate(_TYPOGRAPHY))
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
     return " ".join(text.split()).removeprefix("'")

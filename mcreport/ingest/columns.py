@@ -5,6 +5,7 @@ from collections import defaultdict
 from statistics import median
 
 from mcreport.errors import InputError
+from mcreport.ingest import limits
 from mcreport.ingest.cells import NO_RESULT, is_result, parse_cell, rough_number, tidy
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints, Series
@@ -99,9 +100,13 @@ def analyte_column(table: Table, headings: list[Heading], hints: Hints) -> Headi
         heading
         for heading in headings
         if heading.is_analyte
-        and (cells := table.preview(heading))
+        and (cells := table.preview(heading, 2 * limits.MAX_ANALYTES))
         and (not holds_results(table, heading) or all(map(str.isdigit, cells)))
-        and not (len(set(cells)) == len(cells) > 20 and heading.words[-1] in ("id", "test"))
+        and not (
+            len(set(cells)) == len(cells) > 20
+            and heading.words[-1] in ("id", "test")
+            and not any(map(hints.knows_analyte, cells))
+        )
     ]
     found = found or [heading for heading in headings if _lists_analytes(table, heading, hints)]
     return min(

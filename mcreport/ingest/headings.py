@@ -285,7 +285,7 @@ class Heading:
     def may_be_analyte(self) -> bool:
         """As `may_hold_results`, with the tests whose names look like something else, such as RDW-CV."""
         plain = " ".join(word for word in self.words if word not in _ROLES)
-        ratio = "ratio" in self.words and len(self.words) > 2 and len(self.words) - len(plain.split()) < 2
+        ratio = "ratio" in self.words and plain != "ratio" and len(self.words) - len(plain.split()) < 2
         return self.may_hold_results or bool(_BLOOD_CELLS.fullmatch(plain)) or (ratio and not self.is_flag)
 
 

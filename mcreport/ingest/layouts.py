@@ -7,6 +7,7 @@ from dataclasses import replace
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import columns
+from mcreport.ingest.cells import is_qualitative
 from mcreport.ingest.headings import Heading, analyte_in, name_role
 from mcreport.ingest.layout import AXES, Hints, Layout, Series, X, Y
 from mcreport.ingest.methods import order_methods, order_note
@@ -107,7 +108,7 @@ class _Survey:
                 return True
             cells = self.table.preview(heading)
             if heading.role and not heading.is_analyte:
-                return bool(re.search("[0-9]", "".join(cells)))
+                return bool(re.search("[0-9]", "".join(cells))) or any(map(is_qualitative, cells))
             return columns.holds_results(self.table, heading) and bool(
                 heading.role or heading.says_result or not columns.counts_samples(cells)
             )

@@ -1,5 +1,7 @@
 """From exports to a data set: which parts are one analyte, and what the reader has to say of the whole."""
 
+import numpy as np
+
 from mcreport.display import counted, listed
 from mcreport.errors import InputError
 from mcreport.ingest import limits
@@ -11,7 +13,7 @@ from mcreport.ingest.identities import Identities
 from mcreport.ingest.layout import NEITHER, ROLES, X, Y
 from mcreport.ingest.names import matching_keys, name_key
 from mcreport.ingest.pairs import paired
-from mcreport.ingest.parts import Export, Part
+from mcreport.ingest.parts import Export, Part, mark_unrequested
 from mcreport.study.settings import Analyte, Study
 
 
@@ -31,6 +33,16 @@ def read_panel(
     grouped = _by_analyte(parts, study)
     limits.enforce(len(grouped), limits.MAX_ANALYTES, "analytes", place)
     identities = Identities(parts)
+    if context := [name for name, own in grouped.items() if _is_context(name, own, identities)]:
+        grouped = {name: own for name, own in grouped.items() if name not in context}
+        notes.append(
+            "Not read as analytes, being whole numbers with no unit that are in one export only or the same "
+            f"in both: {listed(list(map(repr, context)), most=40)}. To read one, give it a section in the "
+            "study file."
+        )
+    for export in exports:
+        if export.layout.is_wide:
+            mark_unrequested(export, [part for own in grouped.values() for part in own])
     analytes = [_analyte(name, own, study, identities) for name, own in grouped.items()]
     notes += _notes(exports, identities.private)
     if not any("paired" in analyte.status for analyte in analytes):
@@ -96,6 +108,21 @@ def _by_analyte(parts: list[Part], study: Study) -> dict[str, list[Part]]:
             )
         own.append(part)
     return grouped
+
+
+def _is_context(name: str, parts: list[Part], identities: Identities) -> bool:
+    """An age or a patient number under an unknown heading, which must not reach the report."""
+    found = []
+    for part in parts:
+        results = part.results[0]
+        measured = ~np.isnan(results.value)
+        if not part.export.layout.is_wide or part.units or part.export.hints.knows_analyte(name):
+            return False
+        if not measured.any() or results.side.any() or (results.value[measured] % 1).any():
+            return False
+        found.append(dict(zip(identities.of_samples(part)[measured], results.value[measured], strict=True)))
+    same = [found[0][sample] == value for sample, value in found[-1].items() if sample in found[0]]
+    return sum(same) >= 0.95 * len(same) > 0
 
 
 def _analyte(name: str, parts: list[Part], study: Study, identities: Identities) -> AnalyteData:

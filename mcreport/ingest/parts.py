@@ -16,7 +16,7 @@ from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import NEITHER, Hints, Layout, Series
 from mcreport.ingest.numbers import Column, Numbers, read_numbers
 from mcreport.ingest.pooling import refuse_pooling
-from mcreport.ingest.rows import analyte_rows, refuse_oversize, sample_rows, tidied
+from mcreport.ingest.rows import analyte_rows, sample_rows, tidied
 from mcreport.ingest.table import Table
 from mcreport.ingest.times import read_times
 from mcreport.ingest.units import is_unit
@@ -32,7 +32,6 @@ class Export:
     """A table with its layout. `name` is the analyte's, for results that no column or heading names."""
 
     def __init__(self, table: Table, layout: Layout, hints: Hints, name: str = "") -> None:
-        refuse_oversize(table, layout)
         self.table, self.layout, self.hints, self.name = table, layout, hints, name
         self.samples = sample_rows(table, layout, hints.study.data.keep_controls)
         self.times = read_times(table, layout, self.samples.rows, hints)
@@ -87,9 +86,7 @@ class Export:
                 # A column headed "Unit" can also be the ward.
                 part.units += [unit for unit in written if is_unit(unit) or ("/" in unit and len(unit) > 3)]
         parts = [part for part, *_ in placed]
-        if layout.is_wide:
-            _mark_unrequested(parts, len(self.samples.rows))
-        elif not layout.analyte and self.hints.analyte is None and parts:
+        if not (layout.is_wide or layout.analyte) and self.hints.analyte is None and parts:
             used = {*layout.results, layout.sample, layout.method, *layout.times}
             unused = [each for each in table.headings if each not in used and each.text not in self.groups]
             values = np.where(parts[0].control, np.nan, parts[0].results[0].value)
@@ -151,8 +148,9 @@ class Part:
             self.units += filter(None, map(numbers.units.get, texts))
 
 
-def _mark_unrequested(parts: list[Part], count: int) -> None:
-    has_result = np.zeros(count, bool)
+def mark_unrequested(export: Export, parts: list[Part]) -> None:
+    parts = [part for part in parts if part.export is export]
+    has_result = np.zeros(len(export.samples.rows), bool)
     empties = []
     for part in parts:
         empty = np.zeros(len(part.positions), bool)

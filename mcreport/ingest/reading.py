@@ -17,6 +17,7 @@ from mcreport.ingest.layouts import both_methods_layout, one_method_layout
 from mcreport.ingest.methods import order_methods
 from mcreport.ingest.panel import read_panel
 from mcreport.ingest.parts import Export
+from mcreport.ingest.rows import refuse_oversize
 from mcreport.ingest.sheets import Placed, method_sheets, placed_sheets, sheet_tables
 from mcreport.ingest.table import Table, find_table
 from mcreport.ingest.text_files import text_rows
@@ -146,6 +147,8 @@ def _load(path: Path, hints: Hints) -> tuple[Tables, str]:
 
 
 def _exports(placed: list[Placed], hints: Hints) -> list[Export]:
+    for each in placed:
+        refuse_oversize(each.table, each.layout)
     return [
         Export(table, layout, hints, name)
         for each in placed
@@ -159,6 +162,8 @@ def _exports_by_method(tables: Sequence[Tables], places: list[str], study: Study
         placed_sheets(tables[axis], places[axis], own, partial(one_method_layout, hints=own, axis=axis))
         for axis, own in enumerate(hints)
     ]
+    for each in sides[X] + sides[Y]:
+        refuse_oversize(each.table, each.layout)
     placed = iter(_with_ids(sides[X] + sides[Y], [hints[axis] for axis in (X, Y) for _ in sides[axis]]))
     return [
         [Export(table, layout, own, name) for _, (table, layout, name) in zip(side, placed, strict=False)]

@@ -275,7 +275,13 @@ def analyte_rows(
 
 def refuse_oversize(table: Table, layout: Layout) -> None:
     """Before any cell is parsed. The margin is for rows that turn out not to be samples."""
-    counts = Counter(table.column(layout.analyte)).values() if layout.analyte else [len(table.numbers)]
+    counts = Counter(table.column(layout.analyte)) if layout.analyte else {"": len(table.numbers)}
     limits.enforce(len(counts) // 10, limits.MAX_ANALYTES, "analytes", table.place)
-    most = max(counts, default=0) // (2 if layout.method else 1)
+    names = {
+        tidy(text).casefold() for text, count in counts.items() if count > 1 and not _SUMMARY.fullmatch(text)
+    }
+    names -= {"", layout.analyte.text.casefold() if layout.analyte else ""}
+    names |= {series.analyte.casefold() for series in layout.series if series.results[0].unit} - {""}
+    limits.enforce(len(names), limits.MAX_ANALYTES, "analytes", table.place)
+    most = max(counts.values(), default=0) // (2 if layout.method else 1)
     limits.enforce(most - 1000, limits.MAX_PAIRS, "pairs for one analyte", table.place)

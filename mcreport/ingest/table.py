@@ -141,6 +141,8 @@ def find_table(
         for column, (name, unit) in enumerate(zip(names, chain(units, [""] * len(names)), strict=False))
     ]
     table = Table(place, headings, chain(head[first:], filled), separator)
+    if not len(table.numbers):
+        raise NoTable(f"{place} has headings but no sample with a result. Check that it was saved complete.")
     if above := [head[row][0] for row in range(at) if len(results[row]) > 1]:
         table.notes.append(f"The numbers above the header, in {_row_list(above)}, were not read.")
     return table
@@ -148,7 +150,8 @@ def find_table(
 
 def _is_units_row(cells: list[str]) -> bool:
     filled = [cell.strip("()[] ") for cell in cells if cell.strip("-")]
-    return any(map(is_unit, filled)) and not any(
+    bracketed = sum(cell[:1] + cell[-1:] in ("()", "[]") for cell in cells) >= max(2, len(filled))
+    return (bracketed or not filled or any(map(is_unit, filled))) and not any(
         re.search(r"\d", cell) for cell in filled if not is_unit(cell)
     )
 
@@ -161,8 +164,8 @@ def _header_row(cells: list[list[str]], results: list[set[int]], named: set[str]
         folded = {text.casefold() for text in texts}
         if {"x", "y"} <= folded or (len(named) == 2 and named <= folded):
             return row
-        # Lot numbers can head the columns, and then only the heading of the IDs gives the row away.
-        numbered = len(found) == 2 and not any(least == 2 for _, least in rows_under)
+        # Lots and test codes can head the columns, and then only the heading of the IDs gives the row away.
+        numbered = len(found) > 1 and not any(least == 2 for _, least in rows_under)
         numbered = numbered and Heading.parse(0, texts[0]).sample_rank > 2 and not re.search(r"\d", texts[0])
         if numbered or not found:
             if not _is_units_row(texts) or any(Heading.parse(0, text).sample_rank for text in texts[:1]):

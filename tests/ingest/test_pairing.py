@@ -68,8 +68,27 @@ def test_pairing_by_patient_shows_codes(tmp_path, heading, ids):
     assert str(ids[0]) not in repr(dataset) + str(error.value)
 
 
+@pytest.mark.parametrize("in_both", [True, False])
+def test_age_under_an_unknown_heading_is_no_analyte(tmp_path, in_both):
+    old, new = (with_columns(wide(each), Leeftijd=[61, 47, 83, 29]) for each in (OLD, NEW))
+    dataset = read(tmp_path, old, new if in_both else wide(NEW))
+    assert_panel(dataset)
+    assert "'Leeftijd'" in dataset.notes[0]
+
+
+def test_many_analytes_with_numbers_for_codes(tmp_path):
+    codes = range(101, 171)
+    old = [
+        ["Sample ID", "Test", "Result"],
+        *([id_, code, code + 0.5] for id_ in ("A1", "A2") for code in codes),
+    ]
+    new = [["Sample ID", *codes], *([id_, *(code + 0.25 for code in codes)] for id_ in ("A1", "A2"))]
+    found = [(each.name, each.x.value[0], each.y.value[1]) for each in read(tmp_path, old, new).analytes]
+    assert found == [(str(code), code + 0.5, code + 0.25) for code in codes]
+
+
 def test_codes_map_tests_to_analytes(tmp_path):
-    new = wide(NEW, header=("ID", "SOD", "K"))
+    new = wide(NEW, header=("ID", "SOD (mmol/L)", "K"))
     sodium, potassium, sod = read(tmp_path, long(OLD), new).analytes
     assert set(sodium.status + sod.status) == {"unmatched"} and not potassium.problem
     assert "code" in sodium.problem and sod.y.value.tolist() == NEW["Na"]

@@ -54,6 +54,8 @@ OLD_EXPORTS = {
         ["", "mmol/L", "mEq/L"],
         *wide(OLD)[1:],
     ],
+    "units row in brackets": [wide(OLD)[0], ["", "(units)", "(units)"], *wide(OLD)[1:]],
+    "row of dashes": [wide(OLD)[0], ["", "-", "-"], *wide(OLD)[1:]],
     "long under a title": [["Lab", "Central"], ["Serial", 4711], [], *long(OLD)],
     "context columns": with_columns(wide(OLD), **CONTEXT),
     "long with context": with_columns(long(OLD), **{key: cells * 2 for key, cells in CONTEXT.items()}),
