@@ -34,7 +34,8 @@ def percent(figures: pd.DataFrame, low: float = 0, high: float = 100) -> str:
     if figures.empty:
         return "–"
     shown = []
-    for _, figure in figures.loc[dict.fromkeys([figures.value.idxmin(), figures.value.idxmax()])].iterrows():
+    ends = figures.loc[[figures.value.idxmin(), figures.value.idxmax()]].drop_duplicates("value")
+    for _, figure in ends.iterrows():
         excess = round(max(low - 100 * figure.value, 100 * figure.value - high), 6)
         mark = "**" if excess > 200 * figure.mc_error else "*" if excess > 0 else ""
         shown.append(f"{mark}{100 * figure.value:.1f}{mark}")
@@ -106,7 +107,7 @@ def near_the_loq(figures: pd.DataFrame) -> str:
         ]
         levels = pd.to_numeric(chosen.quantity.str.removeprefix("bias at "), errors="coerce").fillna(1)
         return " / ".join(
-            f"{value:.1f}" for value in 100 * chosen.value / (1 if measure == "coverage" else levels)
+            f"{value:z.1f}" for value in 100 * chosen.value / (1 if measure == "coverage" else levels)
         )
 
     columns = [
