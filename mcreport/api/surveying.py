@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mcreport.api.code_matching import Match, match_codes
 from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
-from mcreport.ingest.needs import SettingNeeded
+from mcreport.ingest.needs import NothingComparable, SettingNeeded
 from mcreport.ingest.reading import read_files
 from mcreport.ingest.units import unit_key
 from mcreport.study.data_settings import DataSettings
@@ -58,6 +58,8 @@ class _Reader:
     def read(self, analytes: Mapping[str, Analyte]) -> Dataset:
         try:
             return read_files(self.files, Study(data=self.trial, analytes=dict(analytes)))
+        except NothingComparable as error:
+            return error.dataset
         except SettingNeeded as need:
             self.needs.append(need)
             if need.key not in _HARMLESS_TO_TRY or getattr(self.trial, need.key):

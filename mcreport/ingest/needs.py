@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from mcreport.errors import InputError
+from mcreport.ingest.dataset import Dataset
 
 
 class SettingNeeded(InputError):
@@ -12,3 +13,11 @@ class SettingNeeded(InputError):
         super().__init__(message)
         self.key = key
         self.choices = tuple(choices)
+
+
+class NothingComparable(InputError):
+    """Every analyte in `dataset` has a problem, such as a code or a unit that only one method uses."""
+
+    def __init__(self, message: str, dataset: Dataset) -> None:
+        super().__init__(message)
+        self.dataset = dataset

@@ -12,6 +12,7 @@ from mcreport.ingest.headings import shared_name
 from mcreport.ingest.identities import Identities
 from mcreport.ingest.layout import NEITHER, ROLES, X, Y
 from mcreport.ingest.names import matching_keys, name_key
+from mcreport.ingest.needs import NothingComparable
 from mcreport.ingest.pairs import paired
 from mcreport.ingest.parts import Export, Part, mark_unrequested
 from mcreport.study.settings import Analyte, Study
@@ -45,9 +46,10 @@ def read_panel(
             mark_unrequested(export, [part for own in grouped.values() for part in own])
     analytes = [_analyte(name, own, study, identities) for name, own in grouped.items()]
     notes += _notes(exports, identities.private)
+    dataset = Dataset(analytes, *labels, sources, tuple(dict.fromkeys(notes)))
     if not any("paired" in analyte.status for analyte in analytes):
-        raise _nothing_usable(place, exports, analytes, labels)
-    return Dataset(analytes, *labels, sources, tuple(dict.fromkeys(notes)))
+        raise _nothing_usable(place, exports, dataset)
+    return dataset
 
 
 def _name_lone_analyte(parts: list[Part], labels: tuple[str, str], study: Study, fallback: str) -> list[str]:
@@ -160,9 +162,8 @@ def _notes(exports: list[Export], private: bool) -> list[str]:
     return notes
 
 
-def _nothing_usable(
-    place: str, exports: list[Export], analytes: list[AnalyteData], labels: tuple[str, str]
-) -> InputError:
+def _nothing_usable(place: str, exports: list[Export], dataset: Dataset) -> InputError:
+    analytes, labels = dataset.analytes, (dataset.x_label, dataset.y_label)
     problems = list(dict.fromkeys(analyte.problem for analyte in analytes if analyte.problem))
     statuses = {status for analyte in analytes if not analyte.problem for status in analyte.status}
     if "unmatched" in statuses and "no-result" not in statuses:
@@ -170,7 +171,7 @@ def _nothing_usable(
     if problems and not statuses:
         more = f" So it is for {counted(len(problems) - 3, 'more analyte')}." if len(problems) > 3 else ""
         lead = "" if len(problems) == 1 and place in problems[0] else f"Nothing in {place} can be compared. "
-        return InputError(lead + " ".join(problems[:3]) + more)
+        return NothingComparable(lead + " ".join(problems[:3]) + more, dataset)
     remedy = (
         "To use rows that look like controls, put keep_controls = true under [data] in the study file."
         if "control" in statuses

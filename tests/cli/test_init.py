@@ -141,3 +141,18 @@ def test_nothing_is_written_after_a_mistake(study, arguments):
 )
 def test_unit_factors(analyte, unit, wanted, factor):
     assert unit_factor(analyte, unit, wanted) == factor
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ({"GLU": "mg/dL", "NA": "mmol/L"}, {"GLUC": "mg/dL", "Sodium": "mEq/L"}, 'candidate.code = "Sodium"'),
+        ({"GLU": "mg/dL", "NA": "mmol/L"}, {"101": "mg/dL", "102": "mmol/L"}, '# candidate.code = "102"'),
+        ({"CREA": "mg/dL"}, {"CREA": "µmol/L"}, "# candidate.factor = 0.011312"),
+    ],
+)
+def test_exports_in_which_nothing_pairs_yet(study, tmp_path, old, new, line):
+    write_exports(tmp_path, old, new)
+    assert run("init", "old.csv", "new.csv").status == 0
+    fill(study, ("\n" + line, "\n" + line.removeprefix("# ")))
+    assert {each.name: each.n for each in mcreport.analyse().analytes}[list(old)[-1]] == 30
