@@ -33,6 +33,7 @@ def total_error(evidence: Evidence, rows: Indices) -> TotalError | None:
     order = np.argsort(rows)
     return TotalError(
         rule=allowance.describe(evidence.settings.unit),
+        source=allowance.source,
         within=wilson(int(within.sum()), int(np.sum(within | outside))),
         outside=tuple(evidence.samples[at] for at in order[outside[order]]),
         undetermined=int(np.sum(~within & ~outside)),

@@ -11,6 +11,7 @@ from mcreport.stats.differences import Agreement
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats, Mask
 from mcreport.stats.proportions import Proportion
+from mcreport.study.customisation import Customisation
 from mcreport.study.settings import Analyte, Study
 
 FORMAT_VERSION = 1
@@ -97,6 +98,7 @@ class TotalError:
     """The samples within the total allowable error `rule`, of those not left `undetermined` by censoring."""
 
     rule: str
+    source: str | None
     within: Proportion
     outside: tuple[str, ...]
     undetermined: int
@@ -205,6 +207,7 @@ class Results:
     sources: tuple[Source, ...]
     analytes: tuple[AnalyteResult, ...]
     study: Study = field(metadata=_NOT_IN_JSON, repr=False)
+    customisation: Customisation = field(default=Customisation(), metadata=_NOT_IN_JSON, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, **_plain(self)}

@@ -13,8 +13,9 @@ from mcreport.study.settings import Analyte
 
 
 def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
-    """The reason for each excluded sample, by its position."""
-    positions: dict[str, list[int]] = {exclusion.sample: [] for exclusion in settings.exclusions}
+    """The reason for each excluded sample, by its position. Every sample that the study names must exist."""
+    named = [*(each.sample for each in settings.exclusions), *(each.sample for each in settings.sample_notes)]
+    positions: dict[str, list[int]] = {sample: [] for sample in named}
     for position, sample in enumerate(data.sample if positions else []):
         positions.get(sample, []).append(position)
     for sample in (sample for sample, found in positions.items() if not found):
@@ -22,7 +23,7 @@ def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
             f" Did you mean '{near}'?" for near in get_close_matches(sample, data.sample[:5000], 1)
         )
         raise InputError(
-            f"The study file excludes sample '{sample}' of {data.name}, which is not in the data.{hint}"
+            f"The study file names sample '{sample}' of {data.name}, which is not in the data.{hint}"
         )
     return {position: e.reason for e in settings.exclusions for position in positions[e.sample]}
 

@@ -13,6 +13,7 @@ from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.reading import read_files, read_frame
 from mcreport.ingest.settings_sheet import read_settings_sheet
+from mcreport.study.customisation import Customisation
 from mcreport.study.loading import Overrides
 from mcreport.study.locating import Located, locate
 from mcreport.study.settings import Study
@@ -41,16 +42,17 @@ def analyse(
     overrides = Overrides(x, y, limits, allowable)
     progress("Reading the results")
     if hasattr(data, "columns"):
-        study = overrides.on_study(Study())
+        study, customisation = overrides.on_study(Study()), Customisation()
         dataset = read_frame(data, study)  # type: ignore[arg-type]
     else:
         inputs = [data] if isinstance(data, str | os.PathLike) else data
         if not isinstance(inputs, Sequence) or not all(isinstance(i, str | os.PathLike) for i in inputs):
             raise InputError("Give the path of a data file, a study file or a folder, or a data frame.")
-        study, dataset = _read(locate([Path(item) for item in inputs]), overrides)
+        located = locate([Path(item) for item in inputs])
+        (study, dataset), customisation = _read(located, overrides), located.customisation
     overrides.refuse_for_panel([analyte.name for analyte in dataset.analytes])
     check_clia_units(study, dataset, overrides)
-    return analyse_study(dataset, study, overrides, progress)
+    return replace(analyse_study(dataset, study, overrides, progress), customisation=customisation)
 
 
 def _read(located: Located, overrides: Overrides) -> tuple[Study, Dataset]:

@@ -1,11 +1,12 @@
 """Which study file and which data files the inputs stand for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mcreport.display import listed
 from mcreport.errors import InputError
+from mcreport.study.customisation import Customisation, read_customisation
 from mcreport.study.loading import read_text, read_toml
 from mcreport.study.settings import Study
 
@@ -21,6 +22,7 @@ class Located:
     files: list[Path]
     sheet: Path | None = None
     notes: tuple[str, ...] = ()
+    customisation: Customisation = field(default_factory=Customisation)
 
 
 def locate(inputs: Sequence[Path]) -> Located:
@@ -39,7 +41,7 @@ def locate(inputs: Sequence[Path]) -> Located:
     study = read_toml(path, Study)
     sheet = _sheet(path, study)
     files = files or [_named(path, "data.files", name) for name in study.data.files]
-    return Located(study, files or [_only_file_beside(path, sheet)], sheet)
+    return Located(study, files or [_only_file_beside(path, sheet)], sheet, (), _customisation(path, study))
 
 
 def _with_study_at_hand(files: list[Path]) -> Located:
@@ -57,7 +59,7 @@ def _with_study_at_hand(files: list[Path]) -> Located:
     named, asked = [Path(name).resolve() for name in study.data.files], [file.resolve() for file in files]
     if named == asked:
         note = f"The settings are those of {STUDY_FILE}, which names these data."
-        return Located(study, files, _sheet(path, study), (note,))
+        return Located(study, files, _sheet(path, study), (note,), _customisation(path, study))
     if named == asked[::-1]:
         raise InputError(
             f"{STUDY_FILE} names these files in the other order, with {files[1].name} as the comparative "
@@ -76,6 +78,14 @@ def _named(study_file: Path, key: str, name: str) -> Path:
 
 def _sheet(study_file: Path, study: Study) -> Path | None:
     return _named(study_file, "analytes_from", study.analytes_from) if study.analytes_from else None
+
+
+def _customisation(study_file: Path, study: Study) -> Customisation:
+    names = {"logo": study.document.logo, "templates": study.document.templates}
+    logo, templates = (
+        _named(study_file, f"document.{key}", name) if name else None for key, name in names.items()
+    )
+    return read_customisation(logo, templates)
 
 
 def _only_file_beside(study_file: Path, sheet: Path | None) -> Path:

@@ -59,6 +59,16 @@ class People(Section):
     approved_by: str = ""
 
 
+class DocumentSettings(Section):
+    """The laboratory's document control. `logo` and `templates` are files, relative to the study file."""
+
+    number: str = ""
+    revision: str = ""
+    logo: str | None = None
+    templates: str | None = None
+    assessment: str = ""
+
+
 class Method(Section):
     name: str = ""
     instrument: str = ""
@@ -90,6 +100,11 @@ class Exclusion(Section):
     reason: Reason
 
 
+class SampleNote(Section):
+    sample: str
+    note: Reason
+
+
 class Analyte(Section):
     unit: str = ""
     limits: tuple[Number, ...] = ()
@@ -100,6 +115,8 @@ class Analyte(Section):
     comparative: Assay = Assay()
     candidate: Assay = Assay()
     exclusions: tuple[Exclusion, ...] = ()
+    sample_notes: tuple[SampleNote, ...] = ()
+    assessment: str = ""
     scatter_reason: Reason | None = None
 
     @model_validator(mode="after")
@@ -128,6 +145,8 @@ class Study(Section):
     paper: Literal["a4", "letter"] = "a4"
     accept_outcome_c: bool = False
     analytes_from: str | None = None
+    code_samples: bool = False
+    document: DocumentSettings = DocumentSettings()
     people: People = People()
     data: DataSettings = DataSettings()
     comparative: Method = Method()
