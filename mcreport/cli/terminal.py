@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mcreport.display import MISSING, as_given, with_unit
+from mcreport.display import MISSING, as_given, listed, with_unit
 
 if TYPE_CHECKING:
     from mcreport.analysis.results import AnalyteResult, LimitResult, Results
@@ -72,11 +72,15 @@ def show_verdicts(results: "Results") -> None:
     header = ["Analyte", "n", "Verdict", "Limit", "Bias (95% interval)", "Allowed", "Outcome"]
     show_table(header, (row for analyte in results.analytes for row in _rows(analyte)))
     alone = len(results.analytes) == 1
+    sharing: dict[tuple[str, ...], list[str]] = {}
     for analyte in results.analytes:
         if alone or analyte.verdict != "accepted":
-            say(f"{analyte.name}: {analyte.statement}", "bold")
-            for sentence in (*analyte.to_settle, *(analyte.findings if alone else ())):
-                say(f"  - {sentence}")
+            said = (analyte.statement, *analyte.to_settle, *(analyte.findings if alone else ()))
+            sharing.setdefault(said, []).append(analyte.name)
+    for (statement, *sentences), names in sharing.items():
+        say(f"{listed(names)}: {statement}", "bold")
+        for sentence in sentences:
+            say(f"  - {sentence}")
     say()
 
 

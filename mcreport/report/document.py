@@ -1,11 +1,15 @@
 """Results to one Quarto Markdown document, through the templates."""
 
 import datetime
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import BaseModel
 
 from mcreport import display
 from mcreport.analysis.results import CROSS_CHECKS, Results
@@ -13,8 +17,11 @@ from mcreport.report import accounting, attention, digits, listing, ranking
 from mcreport.report.escaping import escape, one_line
 from mcreport.report.figures import Figure
 from mcreport.report.locations import TEMPLATES
+from mcreport.report.own_blocks import render_with_own_blocks
 from mcreport.stats.fits import Estimate
 from mcreport.stats.methods import METHODS
+
+_REPORT = "report.qmd.j2"
 
 
 @dataclass(frozen=True)
@@ -25,18 +32,19 @@ class Document:
     variables: Mapping[str, str]
 
 
-def compose(
-    results: Results,
-    figures: Sequence[Mapping[str, Figure]],
-    overview: Sequence[Figure],
-    *,
-    engine: str,
-    date: datetime.date,
-    versions: Mapping[str, str],
-) -> Document:
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """Arrays and settings have methods that read and write files, so only their data are open."""
+        closed = isinstance(obj, np.ndarray | np.generic) or (
+            isinstance(obj, BaseModel) and attr not in type(obj).model_fields
+        )
+        return not closed and super().is_safe_attribute(obj, attr, value)
+
+
+def template_environment() -> Environment:
     # Jinja2 knows only HTML's escaping. `finalize` comes first and marks its own work as safe;
     # `autoescape` is on so that macros mark theirs.
-    environment = ImmutableSandboxedEnvironment(
+    environment = _Sandbox(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         finalize=escape,
@@ -67,23 +75,45 @@ def compose(
         methods=METHODS,
         most_rows=listing.MOST_ROWS,
     )
+    environment.filters["paragraphs"] = lambda text: [
+        part for part in re.split(r"\n\s*\n", text) if part.strip()
+    ]
+    return environment
+
+
+def compose(
+    results: Results,
+    figures: Sequence[Mapping[str, Figure]],
+    overview: Sequence[Figure],
+    *,
+    engine: str,
+    date: datetime.date,
+    versions: Mapping[str, str],
+) -> Document:
     study = results.study
-    body = environment.get_template("report.qmd.j2").render(
-        results=results,
-        study=study,
-        panel=len(results.analytes) > 1,
-        chapters=ranking.worst_first(results.analytes),
-        figures_by_position=figures,
-        overview=overview,
-        list_all=sum(len(analyte.samples.status) for analyte in results.analytes) <= listing.MOST_ROWS,
-        engine=engine,
-        date=date.isoformat(),
-        versions=versions,
-    )
+    context = {
+        "results": results,
+        "study": study,
+        "panel": len(results.analytes) > 1,
+        "chapters": ranking.worst_first(results.analytes),
+        "figures_by_position": figures,
+        "overview": overview,
+        "list_all": sum(len(analyte.samples.status) for analyte in results.analytes) <= listing.MOST_ROWS,
+        "engine": engine,
+        "date": date.isoformat(),
+        "versions": versions,
+    }
+    environment, own = template_environment(), results.customisation.template
+    if own:
+        body = render_with_own_blocks(environment, _REPORT, own, context)
+    else:
+        body = environment.get_template(_REPORT).render(context)
+    revision = study.document.revision and f"revision {study.document.revision}"
+    control = ", ".join(filter(None, [study.document.number, revision]))
     # Not `title`, which Quarto would print a second time. See `page_text` in style/report.lua.
     variables = {
         "report-title": one_line(study.title) or "Method comparison",
-        "page-footer": one_line(" · ".join(filter(None, [date.isoformat(), study.laboratory]))),
+        "page-footer": one_line(" · ".join(filter(None, [date.isoformat(), study.laboratory, control]))),
         "papersize": study.paper,
     }
     return Document(body, variables)

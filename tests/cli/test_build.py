@@ -1,11 +1,13 @@
 import csv
 import json
+import re
 
 import pandas as pd
 import pytest
 
 import mcreport
 from tests.commands import run
+from tests.report.documents import text_of
 from tests.studies import EXAMPLES, simulated
 
 QUICK = ("--engine", "builtin", "--format", "html")
@@ -82,3 +84,13 @@ def test_sample_ids_stay_text_in_the_csv(tmp_path):
     mcreport.build(pd.DataFrame({"sample": ids, "x": x, "y": y}), tmp_path, formats="html", engine="builtin")
     with (tmp_path / "data.csv").open(encoding="utf-8-sig") as file:
         assert [row["sample"] for row in csv.DictReader(file)] == [f"'{i}" for i in ids[:4]] + ids[4:]
+
+
+def test_names_and_birth_dates_in_the_exports_reach_no_output(tmp_path):
+    export = (EXAMPLES / "changeover" / "old.csv").read_text("cp1252")
+    private = {cell for line in export.splitlines()[20:] for cell in line.split(";")[1:3]}
+    assert len(private) > 150
+    ran = run("build", EXAMPLES / "changeover", "--engine", "builtin", "--out", tmp_path)
+    written = b"".join(contents(tmp_path).values()).decode(errors="ignore") + text_of(tmp_path / "report.pdf")
+    assert "004102" in written
+    assert re.findall("|".join(map(re.escape, private)), written + ran.out) == []

@@ -34,6 +34,8 @@ def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[d
     With `png`, a PNG copy of the same name lies beside each SVG.
     """
     (folder / "figures").mkdir(parents=True, exist_ok=True)
+    if results.customisation.logo:
+        (folder / "figures" / results.customisation.logo_name).write_bytes(results.customisation.logo)
     jobs = [
         (
             Subject(analyte, results.comparative, results.candidate),

@@ -1,0 +1,97 @@
+"""A report folder holds the old report or the new one, whole, whatever happens to the build."""
+
+import errno
+import random
+import subprocess
+import sys
+import time
+
+import pytest
+
+import mcreport
+from mcreport.record.manifest import files_in, untouched_outputs
+from mcreport.record.publishing import publishing
+from tests.studies import EXAMPLES, ROOT
+
+# Publishes one small report after another, so that a kill nearly always lands inside the step under test.
+PUBLISHER = """
+import hashlib, itertools, json, sys
+from pathlib import Path
+from mcreport.record.publishing import publishing
+for number in itertools.count():
+    with publishing(Path(sys.argv[1])) as stage:
+        names = [f"{number}-{part}.txt" for part in range(3)] + ["report.pdf"]
+        for name in names:
+            (stage / name).write_text(str(number))
+        outputs = dict.fromkeys(names, hashlib.sha256(str(number).encode()).hexdigest())
+        (stage / "manifest.json").write_text(json.dumps({"outputs": outputs}))
+    print(flush=True)
+"""
+
+
+def build(out, example="clean"):
+    return mcreport.build(EXAMPLES / example, out, formats="html", engine="builtin")
+
+
+def contents(folder):
+    return {name: (folder / name).read_bytes() for name in files_in(folder)}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot exchange two folders in one step")
+def test_a_kill_leaves_one_whole_report(tmp_path):
+    out, rng = tmp_path / "report", random.Random(1)
+    out.mkdir()
+    (out / "notes.txt").write_text("mine")
+    for _ in range(5):
+        with subprocess.Popen(
+            [sys.executable, "-c", PUBLISHER, out], stdout=subprocess.PIPE, cwd=ROOT
+        ) as running:
+            assert running.stdout.readline()
+            time.sleep(rng.uniform(0, 0.05))
+            running.kill()
+        assert len(untouched_outputs(out)) == 5
+        assert set(files_in(out)) - untouched_outputs(out) == {"notes.txt"}
+
+
+def test_a_full_disk_leaves_the_old_report(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = contents(build(tmp_path / "report").folder)
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        build(tmp_path / "report", "failing")
+    assert contents(tmp_path / "report") == before and len(list(tmp_path.iterdir())) == 1
+
+
+@pytest.mark.parametrize("one_step", [True, False])
+def test_other_files_and_folders_are_kept(tmp_path, monkeypatch, one_step):
+    if not one_step:
+        monkeypatch.setattr("mcreport.record.publishing.exchange", lambda one, other: False)
+    out = build(tmp_path / "report", "censored").folder
+    (out / "empty").mkdir()
+    (out / "source" / "mine.txt").write_text("mine")
+    build(out)
+    assert contents(out) == contents(build(tmp_path / "fresh").folder) | {"source/mine.txt": b"mine"}
+    assert (out / "empty").is_dir()
+
+
+def test_a_report_set_aside_by_a_kill_is_put_back(tmp_path):
+    before = contents(build(tmp_path / ".report.mcreport-killed" / "previous").folder)
+    with pytest.raises(KeyboardInterrupt), publishing(tmp_path / "report"):
+        raise KeyboardInterrupt
+    assert contents(tmp_path / "report") == before
+
+
+def test_a_signed_pdf_stops_a_build_of_any_format(tmp_path):
+    out = mcreport.build(EXAMPLES / "clean", tmp_path / "report", engine="builtin").folder
+    with (out / "report.pdf").open("ab") as pdf:
+        pdf.write(b"\n% stands for a signature\n")
+    with pytest.raises(mcreport.InputError, match=r"report\.pdf.*signed"):
+        build(out)
+
+
+def test_the_current_folder_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(mcreport.InputError, match="a folder of its own"):
+        build(".")
