@@ -1,9 +1,10 @@
 """The `source/` folder: a Quarto project, and what both engines render."""
 
+import html
 import json
 import shutil
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mcreport.report.document import Document
@@ -25,7 +26,7 @@ def write_project(document: Document, source: Path, formats: Sequence[str]) -> N
     for file in filter(Path.is_file, STYLE.iterdir()):
         shutil.copyfile(file, style / file.name)
     (style / "fonts.json").write_bytes(json.dumps(list(FAMILIES)).encode())
-    _write_word_styles(style / "reference.docx", document.variables["papersize"])
+    _write_word_styles(style / "reference.docx", document.variables)
     (source / "report.qmd").write_bytes((_front_matter(document, formats) + document.body).encode())
 
 
@@ -38,11 +39,12 @@ def _front_matter(document: Document, formats: Sequence[str]) -> str:
     return "\n".join(["---", *values, "format:", *wanted, "---", "", ""])
 
 
-def _write_word_styles(path: Path, paper: str) -> None:
+def _write_word_styles(path: Path, variables: Mapping[str, str]) -> None:
     """Pandoc takes its styles from a DOCX file, which is kept in the templates as its XML parts."""
     parts = {part.relative_to(STYLE / "docx").as_posix(): part for part in (STYLE / "docx").rglob("*.*")}
     with zipfile.ZipFile(path, "w") as archive:
         for name, part in sorted(parts.items()):
             entry = zipfile.ZipInfo(name)
             entry.create_system = 0  # The default depends on the operating system.
-            archive.writestr(entry, part.read_text("utf-8").replace("$page-size$", _WORD_PAGES[paper]))
+            xml = part.read_text("utf-8").replace("$page-size$", _WORD_PAGES[variables["papersize"]])
+            archive.writestr(entry, xml.replace("$report-id$", html.escape(variables["report-id"])))

@@ -6,7 +6,7 @@ import importlib.metadata
 import os
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,7 @@ from mcreport.report import quarto
 from mcreport.report.document import Document, compose
 from mcreport.report.figures import draw_figures, draw_overview
 from mcreport.report.fonts import font_folders
+from mcreport.report.pdf_finishing import finish_pdf
 from mcreport.report.project import QUARTO_FORMATS, write_project
 
 _GET_QUARTO = 'Install Quarto {}.{} or later from quarto.org, or with pip install "mcreport[quarto]"'.format(
@@ -74,13 +75,44 @@ def render(
     engine: Engine,
     date: datetime.date,
     versions: Mapping[str, str],
+    report_id: str = "",
+    attachments: Sequence[Path] = (),
 ) -> None:
-    """Writes `report.<format>` for each format, and the Quarto project `source/`, into `folder`."""
+    """Draws the figures, composes the report, and renders it as `render_document` does."""
     source = folder / "source"
     source.mkdir(exist_ok=True)
     figures = draw_figures(results, source, png="docx" in formats)
     overview = draw_overview(results, source, png="docx" in formats) if len(results.analytes) > 1 else []
     document = compose(results, figures, overview, engine=str(engine), date=date, versions=versions)
+    render_document(
+        document,
+        folder,
+        formats=formats,
+        engine=engine,
+        date=date,
+        report_id=report_id,
+        attachments=attachments,
+    )
+
+
+def render_document(
+    document: Document,
+    folder: Path,
+    *,
+    formats: Sequence[str],
+    engine: Engine,
+    date: datetime.date,
+    report_id: str = "",
+    attachments: Sequence[Path] = (),
+) -> None:
+    """Writes `report.<format>` for each format, and the Quarto project `source/`, into `folder`.
+
+    `report_id` goes in every footer. `attachments` are embedded in the PDF, each under its file name.
+    """
+    source = folder / "source"
+    source.mkdir(exist_ok=True)
+    variables = {**document.variables, "report-id": report_id and f"Report ID {report_id}"}
+    document = replace(document, variables=variables)
     write_project(document, source, formats)
     outputs = {name: folder / f"report.{name}" for name in formats}
     timestamp = calendar.timegm(date.timetuple())
@@ -88,6 +120,8 @@ def render(
         _with_quarto(engine.program, source, outputs, timestamp)
     else:
         _with_builtin(document, source, outputs, timestamp)
+    if "pdf" in outputs:
+        finish_pdf(outputs["pdf"], attachments, date)
 
 
 def _with_quarto(program: str, source: Path, outputs: Mapping[str, Path], timestamp: int) -> None:
@@ -96,6 +130,7 @@ def _with_quarto(program: str, source: Path, outputs: Mapping[str, Path], timest
         "TYPST_FONT_PATHS": os.pathsep.join(map(str, font_folders())),
         # Not in _quarto.yml: without our fonts, PDF/A would refuse a character that no font has.
         "QUARTO_PDF_STANDARD": "a-3b",
+        "MCREPORT_MARK_FIELDS": "1",
     }
     with ThreadPoolExecutor() as pool:
         jobs = [

@@ -12,8 +12,19 @@ local function widths_of(div, grid)
   return widths
 end
 
+local function rows_of(grid)
+  return grid.bodies[1] and grid.bodies[1].body or {}
+end
+
 local function sole_table(div)
   return #div.content == 1 and div.content[1].t == "Table" and div.content[1] or nil
+end
+
+-- Pandoc reads a picture alone in its paragraph as a figure, and would print its description.
+local function logo_of(div)
+  local logo
+  if kind_of(div) == "logo" then div:walk({ Image = function(image) logo = image end }) end
+  return logo
 end
 
 -- Typst. Text goes in as string literals, so none of it is read as markup or as a shortcode.
@@ -58,7 +69,7 @@ local function typst_table(div, grid)
     parts:insert(inline(")," .. after))
   end
   add(grid.head.rows[1], "(")
-  for _, row in ipairs(grid.bodies[1].body) do add(row, "\n") end
+  for _, row in ipairs(rows_of(grid)) do add(row, "\n") end
   parts:insert(inline("))"))
   return block(pandoc.write(pandoc.Pandoc({ pandoc.Plain(parts) }), "typst", { wrap_text = "none" }))
 end
@@ -67,24 +78,37 @@ local function typst_div(div)
   local kind, grid = kind_of(div), sole_table(div)
   if not kind then return nil end
   if grid then return typst_table(div, grid) end
+  if kind == "own" then
+    div = div:walk({ Table = function(own) return typst_table(div, own) end })
+  end
   return { block('#styled("' .. kind .. '")[') } .. div.content .. { block("]") }
 end
 
 local function to_typst(document)
   local function pictures(div)
+    local logo = logo_of(div)
+    if logo then
+      return block(("#logo(%s, %s)"):format(literal(logo.src), literal(pandoc.utils.stringify(logo.caption))))
+    end
     if kind_of(div) == "figure" then return div:walk({ Image = typst_picture }) end
   end
   document.blocks = document.blocks:walk({ Div = pictures }):walk(typst_inlines):walk({ Div = typst_div })
+  if os.getenv("MCREPORT_MARK_FIELDS") then document.blocks:insert(1, block("#mark-fields.update(true)")) end
   return document
 end
 
 -- HTML. Each cell carries its column's name, which a narrow screen shows beside it.
 
 local function html_div(div)
+  local logo = logo_of(div)
+  if logo then
+    local html = pandoc.write(pandoc.Pandoc({ pandoc.Plain({ logo }) }), "html", { wrap_text = "none" })
+    return pandoc.Div(pandoc.RawBlock("html", (html:gsub("{", "&#123;"))), div.attr)
+  end
   local grid = kind_of(div) and sole_table(div)
   if not grid then return nil end
   local head = grid.head.rows[1].cells
-  for _, row in ipairs(grid.bodies[1].body) do
+  for _, row in ipairs(rows_of(grid)) do
     for column, cell in ipairs(row.cells) do
       cell.attr = { ["data-label"] = pandoc.utils.stringify(head[column].contents) }
     end
@@ -99,7 +123,11 @@ end
 local function docx_div(div)
   local kind, grid = kind_of(div), sole_table(div)
   if not kind then return nil end
-  if kind == "new-page" then
+  local logo = logo_of(div)
+  if logo then
+    logo.attributes.height = "14mm"
+    return pandoc.Para({ logo, pandoc.Space() })
+  elseif kind == "new-page" then
     return pandoc.RawBlock("openxml", '<w:p><w:r><w:br w:type="page"/></w:r></w:p>')
   elseif grid then
     local widths, total = widths_of(div, grid), 0
@@ -140,7 +168,7 @@ local function typst_text(text) return pandoc.Inlines(inline("#" .. literal(text
 
 local function page_text(write)
   return function(meta)
-    for _, key in ipairs({ "report-title", "page-footer" }) do
+    for _, key in ipairs({ "report-title", "page-footer", "report-id" }) do
       meta[key] = write and write(pandoc.utils.stringify(meta[key] or ""))
     end
     return meta

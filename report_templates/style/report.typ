@@ -16,7 +16,18 @@
   if last != none and not opens-page { last.body }
 }
 
-#let report(title: [], footer: [], paper: "a4", fonts: (), body) = {
+// The room that the title leaves for a logo.
+#let logo-room = state("logo-room", 0pt)
+
+// The logo stands beside the title and rises into the margin, so it takes no height from page one.
+#let logo(path, alt) = context {
+  let natural = measure(image("/" + path, height: 14mm))
+  let width = calc.min(natural.width, 45mm)
+  place(top + right, dy: -8mm, box(height: 14mm, align(bottom, image("/" + path, alt: alt, width: width))))
+  logo-room.update(width + 5mm)
+}
+
+#let report(title: [], footer: [], id: [], paper: "a4", fonts: (), body) = {
   set document(title: title)
   set text(font: fonts, size: 8.5pt, fill: ink, lang: "en", region: "gb", hyphenate: false, ligatures: false)
   set par(leading: 0.62em, spacing: 0.95em)
@@ -35,11 +46,12 @@
     footer: context {
       set text(7pt, muted)
       grid(
-        columns: (1fr, auto),
+        columns: (1fr, auto, auto),
         column-gutter: 2em,
         inset: (top: 4pt),
         grid.hline(stroke: hairline),
         one-line(footer),
+        pad(top: 1.5pt, id),
         pad(top: 1.5pt)[Page #here().page() of #counter(page).final().first()],
       )
     },
@@ -48,6 +60,7 @@
   show heading.where(level: 1): set text(size: 15pt)
   show heading.where(level: 1): set block(above: 0pt, below: 9pt)
   show heading.where(level: 1): set par(leading: 0.45em)
+  show heading.where(level: 1): it => context block(inset: (right: logo-room.get()), it.body)
   show heading.where(level: 2): set text(size: 11pt)
   show heading.where(level: 2): set block(above: 17pt, below: 8pt)
   show heading.where(level: 3): set text(size: 9.2pt)
@@ -140,6 +153,28 @@
   row.slice(0, 3).map(cell => table.cell(rowspan: span, breakable: span > 12, cell)) + row.slice(3)
 })
 
+#let plain(words) = if words.has("text") {
+  words.text
+} else if words.has("children") {
+  words.children.map(plain).sum(default: "")
+} else if words.has("body") {
+  if words.body == none { "" } else { plain(words.body) }
+} else if words.has("child") {
+  plain(words.child)
+} else { " " }
+
+// Typst has no form fields, so a link marks the place, and mcreport then turns the link into a field.
+// A plain `quarto render` has no such step, and leaves the marks out.
+#let mark-fields = state("mark-fields", false)
+
+// The last two cells of a sign-off row, signature and date, are one field named after the first cell.
+#let signature-field(row) = if row.len() < 3 or row.slice(-2) != ([], []) { row } else {
+  let room = box(width: 100%, height: 23.5pt)
+  let address = "mcreport-field:" + array(bytes(plain(row.first()))).map(str).join("-")
+  let field = context if mark-fields.get() { link(address, room) } else { room }
+  row.slice(0, -2) + (table.cell(colspan: 2, inset: 0pt, field),)
+}
+
 #let data-table(kind, widths, aligns, head, rows) = {
   let dense = kind in ("dense", "summary", "lists")
   set text(size: if kind == "listing" { 6.8pt } else if dense { 7.2pt } else { 7.7pt })
@@ -157,6 +192,8 @@
     }
   } else {
     let padding = if kind == "signatures" { 9pt } else if dense { 3.2pt } else { 4pt }
-    ruled(widths, aligns, head, if kind == "summary" { spanned(rows) } else { rows }, padding)
+    if kind == "summary" { rows = spanned(rows) }
+    if kind == "signatures" { rows = rows.map(signature-field) }
+    ruled(widths, aligns, head, rows, padding)
   }
 }

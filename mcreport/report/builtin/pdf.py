@@ -25,7 +25,8 @@ def write_pdf(
     tokens: Sequence[Token], variables: Mapping[str, str], source: Path, output: Path, *, timestamp: int
 ) -> None:
     values = {key: text if key == "papersize" else f"#{_literal(text)}" for key, text in variables.items()}
-    code = fill(source / "style" / "page.typ", {**values, "body": _all(Node(tokens).children)})
+    body = "#mark-fields.update(true)\n" + _all(Node(tokens).children)
+    code = fill(source / "style" / "page.typ", {**values, "body": body})
     try:
         # The stubs want the code and the folders to be of one type; the library does not.
         pdf = typst.compile(  # type: ignore[call-overload]
@@ -67,6 +68,8 @@ def _code(node: Node) -> str:
             return f"#raw({_literal(node.content)});"
         case "image":
             path, alt = _literal(str(node.attrs["src"])), _literal(plain_text(node.to_tokens()[0]))
+            if node.attrs.get("class") == "mc-logo":
+                return f"#logo({path}, {alt});"
             return f"#picture({path}, {alt}, {node.attrs.get('width', '6in')});"
         case "paragraph":
             return _all(node.children) + ("" if node.hidden else "\n\n")
@@ -87,7 +90,8 @@ def _code(node: Node) -> str:
             return _table(node, '""', [])
         case name if name in _LISTS:
             items = ", ".join(f"[{_all(item.children)}]" for item in node.children)
-            return f"#{_LISTS[name]}(tight: false, {items})\n\n"
+            start = f"start: {node.attrs['start']}, " if "start" in node.attrs else ""
+            return f"#{_LISTS[name]}(tight: false, {start}{items})\n\n"
         case name if name in _WRAPPERS:
             return f"#{_WRAPPERS[name]}[{_all(node.children)}];"
     return _FIXED.get(node.type) or _all(node.children)

@@ -2,7 +2,7 @@
 <w:ftr xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
   <w:p>
     <w:pPr><w:pStyle w:val="Note"/><w:jc w:val="right"/></w:pPr>
-    <w:r><w:t xml:space="preserve">Page </w:t></w:r>
+    <w:r><w:t xml:space="preserve">$report-id$    Page </w:t></w:r>
     <w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>
     <w:r><w:t xml:space="preserve"> of </w:t></w:r>
     <w:fldSimple w:instr="NUMPAGES"><w:r><w:t>1</w:t></w:r></w:fldSimple>

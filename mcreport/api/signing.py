@@ -1,0 +1,1 @@
+"""`mcreport.sign`: a verified report, signed in place."""

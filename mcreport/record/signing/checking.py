@@ -1,0 +1,115 @@
+"""Each signature's validity and chain of trust, in words."""
+
+import datetime
+import io
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from asn1crypto import x509
+from pyhanko.keys import load_certs_from_pemder_data
+from pyhanko.pdf_utils.reader import PdfFileReader
+from pyhanko.sign.validation import validate_pdf_signature, validate_pdf_timestamp
+from pyhanko.sign.validation.pdf_embedded import EmbeddedPdfSignature
+from pyhanko.sign.validation.settings import KeyUsageConstraints
+from pyhanko.sign.validation.status import SignatureCoverageLevel, SignatureStatus
+from pyhanko_certvalidator import ValidationContext
+
+from mcreport.errors import InputError
+from mcreport.record.signing.keys import SIGNING_USES, holder, moment
+from mcreport.record.signing.updates import foreign_updates
+from mcreport.report.escaping import one_line
+
+# An untrusted certificate is an ordinary finding, for which these would print a traceback.
+for _library in ("pyhanko", "pyhanko_certvalidator"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+
+
+def check(pdf: bytes, trust_roots: Sequence[Path]) -> tuple[list[str], list[str]]:
+    """A line for each signature, and the problems."""
+    roots = [root for path in trust_roots for root in _certificates(path)]
+    lines, problems = [], []
+    try:
+        reader = PdfFileReader(io.BytesIO(pdf))
+        for signature in reader.embedded_signatures:
+            stamp = signature.sig_object_type == "/DocTimeStamp"
+            line, valid = (_time_stamp if stamp else _signature)(signature, roots)
+            lines.append(line)
+            if not valid:
+                problems.append(line)
+        problems.extend(foreign_updates(pdf, reader))
+    except Exception as error:  # A damaged file can fail anywhere in the PDF, CMS and X.509 parsers.
+        problems.append(f"The PDF or a signature in it is damaged: {one_line(str(error))[:200]}")
+    return lines, problems
+
+
+def _certificates(path: Path) -> list[x509.Certificate]:
+    try:
+        found = list(load_certs_from_pemder_data(path.read_bytes()))
+        if found and all(certificate.subject.native for certificate in found):
+            return found
+    except (ValueError, TypeError):
+        pass
+    raise InputError(f"{path} is not a certificate. Give the trust root as a PEM or DER file.")
+
+
+def _context(roots: Sequence[x509.Certificate], time: datetime.datetime | None) -> ValidationContext:
+    # A list, even if empty: None would bring in the operating system's roots.
+    return ValidationContext(trust_roots=list(roots), moment=time, allow_fetching=False)
+
+
+def _signature(signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate]) -> tuple[str, bool]:
+    """The chain is judged at the time of signing, since a record outlives its certificates."""
+    token = signature.attached_timestamp_data
+    time = token["encap_content_info"]["content"].parsed["gen_time"].native if token else None
+    time = time or signature.self_reported_timestamp
+    status = validate_pdf_signature(
+        signature,
+        _context(roots, time),
+        key_usage_settings=KeyUsageConstraints(key_usage=SIGNING_USES),
+        skip_diff=True,
+    )
+    stamp = status.timestamp_validity
+    valid = _is_valid(signature, status) and (stamp is None or (stamp.intact and stamp.valid))
+    clock = "the signer's clock"
+    if stamp:
+        clock = f"{'a trusted' if _is_trusted(stamp) else 'an untrusted'} time stamp"
+    when = f"on {moment(time)} (by {clock})" if time else "at an unstated time"
+    # A desktop reader may state no reason. The row that was signed then gives the meaning.
+    meaning = signature.sig_object["/Reason"] if "/Reason" in signature.sig_object else ""
+    meaning = one_line(str(meaning or signature.field_name))
+    said = f"Signed by {holder(status.signing_cert)} {when}, meaning '{meaning}'"
+    return f"{said}: {_finding(valid, status, roots)}.", valid
+
+
+def _time_stamp(signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate]) -> tuple[str, bool]:
+    time = signature.signed_data["encap_content_info"]["content"].parsed["gen_time"].native
+    status = validate_pdf_timestamp(signature, _context(roots, time), skip_diff=True)
+    valid = _is_valid(signature, status)
+    said = f"Time-stamped by {holder(status.signing_cert)} on {moment(time)}"
+    return f"{said}: {_finding(valid, status, roots)}.", valid
+
+
+def _is_valid(signature: EmbeddedPdfSignature, status: SignatureStatus) -> bool:
+    covers_all_before = signature.evaluate_signature_coverage() >= SignatureCoverageLevel.ENTIRE_REVISION
+    return status.intact and status.valid and covers_all_before
+
+
+def _is_trusted(status: SignatureStatus) -> bool:
+    """A certificate that is its own root has been vouched for by nobody."""
+    path = status.validation_path
+    return status.trusted and not status.signing_cert.self_issued and path is not None and path.pkix_len > 0
+
+
+def _finding(valid: bool, status: SignatureStatus, roots: Sequence[x509.Certificate]) -> str:
+    if not valid:
+        return "INVALID, since it does not match the document"
+    if _is_trusted(status):
+        assert status.validation_path is not None
+        root = one_line(status.validation_path.trust_anchor.authority.name.human_friendly)
+        return f"valid, and chains to your trust root ({root}); revocation was not checked"
+    if status.signing_cert.self_issued:
+        return "valid, but the key is self-signed, so nothing confirms whose it is"
+    if not roots:
+        return "valid, but no trust root was given, so nothing confirms whose key it is"
+    return "valid, but at that time its certificate did not chain to a trust root that you gave"
