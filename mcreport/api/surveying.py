@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from mcreport.api.code_matching import Match, match_codes
 from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
 from mcreport.ingest.needs import NothingComparable, SettingNeeded
-from mcreport.ingest.reading import read_files
+from mcreport.ingest.pairs import RERUN
+from mcreport.ingest.reading import read_unscreened
 from mcreport.ingest.units import unit_key
+from mcreport.ingest.withholding import is_doubtful
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.settings import Analyte, Assay, Study
 
@@ -57,7 +59,7 @@ class _Reader:
 
     def read(self, analytes: Mapping[str, Analyte]) -> Dataset:
         try:
-            return read_files(self.files, Study(data=self.trial, analytes=dict(analytes)))
+            return read_unscreened(self.files, Study(data=self.trial, analytes=dict(analytes)))
         except NothingComparable as error:
             return error.dataset
         except SettingNeeded as need:
@@ -83,14 +85,17 @@ def survey(files: Sequence[Path], settings: DataSettings) -> Survey:
 
 
 def _results(data: AnalyteData, readings: Readings) -> NDArray[np.float64]:
-    patients = np.array([status != "control" for status in data.status], bool)
-    return readings.value[patients & np.isfinite(readings.value)]
+    used = [
+        status != "control" and not remark.startswith(RERUN)
+        for status, remark in zip(data.status, data.remark, strict=True)
+    ]
+    return readings.value[np.array(used, bool) & np.isfinite(readings.value)]
 
 
 def _finding(data: AnalyteData) -> Finding:
     x, y = _results(data, data.x), _results(data, data.y)
     values = x if x.size else y
-    span = (float(values.min()), float(values.max())) if values.size else None
+    span = (float(values.min()), float(values.max())) if values.size and not is_doubtful(data) else None
     if bool(x.size) != bool(y.size) and "no-result" not in data.status:
         return Finding(data.name, data.unit, values.size, span, "comparative" if x.size else "candidate")
     return Finding(data.name, data.unit, data.status.count("paired"), span, problem=data.problem)

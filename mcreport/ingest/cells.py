@@ -42,6 +42,7 @@ _FAILURE = (
     r"qns|tnp|dnr|ins|insuff\.?|insufficient(?: sample| volume)?|quantity not sufficient|short(?: sample)?"
     r"|no (?:result|sample|value|data)|not (?:done|run|tested|measured|available|performed)|missing|pending"
     r"|error|fail(?:ed)?|invalid|cancell?ed|rejected|clot(?:ted)?|ha?emoly[sz](?:ed|is)|lipa?emic|icteric"
+    r"|see (?:comments?|notes?|below|report)"
 )
 FAILURE = re.compile(_FAILURE, re.IGNORECASE)
 _NO_RESULT = re.compile(

@@ -38,6 +38,12 @@ def counts_samples(cells: list[str]) -> bool:
     )
 
 
+def could_be_ids(table: Table, heading: Heading) -> bool:
+    """A first column of whole numbers, no two alike."""
+    cells = table.preview(heading)
+    return heading.column == 0 and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
+
+
 def matching(table: Table, name: str) -> list[Heading]:
     name = tidy(name)
     for matches in (
@@ -116,7 +122,7 @@ def analyte_column(table: Table, headings: list[Heading], hints: Hints) -> Headi
 
 def _lists_analytes(table: Table, heading: Heading, hints: Hints) -> bool:
     if (
-        heading.is_personal
+        (heading.is_personal and heading.words != ("name",))
         or heading.is_flag
         or heading.is_unit
         or heading.is_context

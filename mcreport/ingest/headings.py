@@ -51,7 +51,7 @@ _SAMPLE = (
 _PERSONAL = _words(
     "name names surname forename firstname lastname initials patient patients pat pid mrn nhs chi ssn dob "
     "birth born hospital medical record subject donor participant person nom prenom nombre vorname "
-    "nachname paciente apellido apellidos nhc ipp nip fallnummer fallnr"
+    "nachname paciente apellido apellidos nhc ipp nip fallnummer fallnr chart hosp client case"
 )
 _ANALYTE = _words(
     "analyte analytes analyt measurand test tests assay parameter component analysis analyse testname "
@@ -63,7 +63,11 @@ _CONTEXT = _words(
     "type alter edad years yrs jahre ans anos geschlecht sexe sexo uhrzeit zeit heure hora fecha "
     "kommentar bemerkung commentaire comentario posicion portoir gradilla tray carousel slot well lane "
     "module cuvette room bed zip postcode postal phone telephone height bmi gewicht poids peso encounter "
-    "episode account visit doctor physician serial status location"
+    "episode account visit doctor physician serial status location wt yr gest gestation gestational bsa"
+)
+_OF_THE_BODY = re.compile(r"(?:[(\[]|[ _])(?:kg|lbs?|cm|wks?|weeks|months)[)\]]?$", re.I)
+_REQUEST = re.compile(
+    r"(?:request|requisition)(?: (?:id|no|nr|number|#))?|(?:order|ref|reference) (?:id|no|nr|number|#)"
 )
 _CONTEXT_ALONE = _words(
     "day run lot batch site period level group order week month ward dose reagent charge lote station "
@@ -84,7 +88,7 @@ _RESULT = _words(
 )
 _METHOD = _words(
     "method analyser analyzer instrument system platform device methode gerat automate appareil analyseur "
-    "metodo equipo analizador instrumento"
+    "metodo equipo analizador instrumento machine"
 )
 _GENERIC = _RESULT | _METHOD | _words("assay lot of")
 _SUBGROUP = _words("site lot matrix standort charge material matrice lote matriz centre center centro")
@@ -144,8 +148,14 @@ class Heading:
     @cached_property
     def replicate(self) -> tuple[str, int]:
         """`Old rep 2` as `Old` and 2. The number is 0 where there is none."""
+        if len(self.words) == 2 and self.words[0] in _ROLES and self.words[1] in ("a", "b", "c", "d"):
+            return self.name[:-1].rstrip(" _.-"), "abcd".index(self.words[1]) + 1
+        # "Na analyser 2" is another method, but "Old analyser 2" another result.
+        numbers_method = len(self.words) > 1 and self.words[-2] in _METHOD
         match = _NUMBERED.fullmatch(self.name)
-        return (match[1], int(match[2])) if match else (self.name, 0)
+        if not match or (numbers_method and _ROLES.keys().isdisjoint(self.words)):
+            return self.name, 0
+        return match[1], int(match[2])
 
     @cached_property
     def subject(self) -> tuple[str, ...]:
@@ -155,6 +165,10 @@ class Heading:
     @property
     def sample_rank(self) -> int:
         """How surely this heads the sample IDs: 0 for not at all."""
+        if self.words[1:] == ("ref",) and self.words[0] in _SPECIMEN:
+            return 3
+        if _REQUEST.fullmatch(" ".join(self.words)):
+            return 1
         if not self._is_only(_SAMPLE) or self._is_only(_words("de d la")):
             return 0
         specific = self._has(_SPECIMEN | {"barcode", "accession", "sid"}) or self.words[0].startswith(
@@ -264,7 +278,9 @@ class Heading:
         """False for identifiers, context, and figures worked out from the results."""
         return not (
             not self.words
-            or self.sample_rank
+            # Beside "POCT", "Lab" is the laboratory's result.
+            or (self.sample_rank and self.words != ("lab",))
+            or _OF_THE_BODY.search(self.name)
             or self.words[-1] in _NUMBERING
             or (self.is_personal and not self.role and not self._has(_GENERIC))
             or (self._has(_CONTEXT) and not self.unit and not self._has(_TIMED_TESTS))

@@ -155,9 +155,15 @@ class _Survey:
         return sets
 
     def _are_two_methods(self, left: Series, right: Series) -> bool:
-        """Not so for two columns with one heading, for `Na` and `K`, or for `Old Na` and `Old K`."""
+        """Not so for one heading twice, `Na` and `K`, `Old Na` and `Old K`, or IDs and `Result`."""
+        lone = right.results[0].says_result or self.hints.knows_analyte(right.label)
         return not (
             left.label.casefold() == right.label.casefold()
+            or (
+                lone
+                and not (left.role or left.results[0].says_result)
+                and columns.could_be_ids(self.table, left.results[0])
+            )
             or (left.role == right.role and abs(left.role) > 1)
             or all(
                 self.hints.knows_analyte(each.label) and not each.label[-1].isdigit()

@@ -15,6 +15,7 @@ from mcreport.ingest.replicates import merged
 # More levels than this, or fewer samples to a level, and a column is not a set of subgroups unless named.
 _MOST_SUBGROUPS = 12
 _LEAST_PER_SUBGROUP = 3
+RERUN = "repeated run"
 
 
 @dataclass(eq=False)
@@ -114,7 +115,7 @@ def paired(name: str, unit: str, problem: str, parts: list[Part], identities: Id
             status[at], remark[at] = "excluded", "by neither of the two methods"
         elif dropped[at]:
             rule = by_axis[X if present[X][at] else Y].part.export.hints.repeats
-            status[at], remark[at] = "excluded", f"repeated run: the {rule} result was used"
+            status[at], remark[at] = "excluded", f"{RERUN}: the {rule} result was used"
         elif not (present[X][at] and present[Y][at]):
             status[at], remark[at] = "unmatched", f"only by the {ROLES[X if present[X][at] else Y]} method"
         else:

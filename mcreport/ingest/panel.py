@@ -17,6 +17,9 @@ from mcreport.ingest.pairs import paired
 from mcreport.ingest.parts import Export, Part, mark_unrequested
 from mcreport.study.settings import Analyte, Study
 
+# Two methods can agree to the last decimal on fewer samples than this.
+_BEYOND_CHANCE = 5
+
 
 def read_panel(
     exports: list[Export], labels: tuple[str, str], study: Study, name: str, sources: tuple[Source, ...]
@@ -34,12 +37,13 @@ def read_panel(
     grouped = _by_analyte(parts, study)
     limits.enforce(len(grouped), limits.MAX_ANALYTES, "analytes", place)
     identities = Identities(parts)
-    if context := [name for name, own in grouped.items() if _is_context(name, own, identities)]:
+    context = [name for name, own in grouped.items() if _is_context(name, own, identities)]
+    if 0 < len(context) < len(grouped):
         grouped = {name: own for name, own in grouped.items() if name not in context}
         notes.append(
-            "Not read as analytes, being whole numbers with no unit that are in one export only or the same "
-            f"in both: {listed(list(map(repr, context)), most=40)}. To read one, give it a section in the "
-            "study file."
+            "Not read as analytes, as they have no unit and are the same in both exports, or are whole "
+            f"numbers in one only: {listed(list(map(repr, context)), most=40)}. To read one, give it a "
+            "section in the study file."
         )
     for export in exports:
         if export.layout.is_wide:
@@ -113,14 +117,16 @@ def _by_analyte(parts: list[Part], study: Study) -> dict[str, list[Part]]:
 
 
 def _is_context(name: str, parts: list[Part], identities: Identities) -> bool:
-    """An age or a patient number under an unknown heading, which must not reach the report."""
+    """An age, a weight or a patient number under an unknown heading, which must not reach the report."""
     found = []
     for part in parts:
         results = part.results[0]
         measured = ~np.isnan(results.value)
         if not part.export.layout.is_wide or part.units or part.export.hints.knows_analyte(name):
             return False
-        if not measured.any() or results.side.any() or (results.value[measured] % 1).any():
+        if not measured.any() or results.side.any():
+            return False
+        if (results.value[measured] % 1).any() and (len(parts) == 1 or measured.sum() < _BEYOND_CHANCE):
             return False
         found.append(dict(zip(identities.of_samples(part)[measured], results.value[measured], strict=True)))
     same = [found[0][sample] == value for sample, value in found[-1].items() if sample in found[0]]

@@ -21,6 +21,7 @@ from mcreport.ingest.rows import refuse_oversize
 from mcreport.ingest.sheets import Placed, method_sheets, placed_sheets, sheet_tables
 from mcreport.ingest.table import Table, find_table
 from mcreport.ingest.text_files import text_rows
+from mcreport.ingest.withholding import withheld
 from mcreport.ingest.workbooks import Workbook
 from mcreport.study.settings import Study
 
@@ -35,6 +36,11 @@ Tables = dict[str, Table]
 
 def read_files(paths: Sequence[Path], study: Study) -> Dataset:
     """Read one CSV, TSV, xlsx, xls or ods file, or the comparative method's and then the candidate's."""
+    return withheld(read_unscreened(paths, study))
+
+
+def read_unscreened(paths: Sequence[Path], study: Study) -> Dataset:
+    """As `read_files`, with the numbers of doubtful analytes: for matching test codes, never for output."""
     if len(paths) not in (1, 2):
         raise InputError(
             f"{len(paths)} data files were given. Give one with both methods' results, or two: the "
@@ -110,7 +116,7 @@ def read_frame(frame: "pandas.DataFrame", study: Study) -> Dataset:
     table = Table(place, [Heading.parse(column, tidy(name)) for column, name in enumerate(names)], rows, ",")
     hints = Hints.of(study, X)
     placed = [Placed(table, both_methods_layout(table, hints))]
-    return read_panel(_exports(placed, hints), _labels(placed), study, "Analyte", ())
+    return withheld(read_panel(_exports(placed, hints), _labels(placed), study, "Analyte", ()))
 
 
 def _stem(path: Path) -> str:

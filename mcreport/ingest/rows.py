@@ -30,9 +30,10 @@ _SUMMARY = re.compile(
 _CONTROL = re.compile(
     r"(?:(?:low|high|mid|normal|abnormal|pos\w*|neg\w*|level ?\d|l\d|bio-?rad|quality|reagent|water)[-_ ]*)?"
     r"(?:i?qc[lmhn]?|ctrl|ctl|(?:preci)?controls?|kontrolle|contr[oô]le|cal|calib\w*|std|standard|blank"
-    r"|liquichek|lyphochek|multiqual|precinorm|precipath)(?:low|high)?(?![a-z])(?![-_ ]?\d{5})",
+    r"|liquichek|lyphochek|multiqual|precinorm|precipath|pccc|bio-?rad)(?:low|high)?(?![a-z])(?![-_ ]?\d{5})",
     re.IGNORECASE,
 )
+_ALSO_A_NAME = re.compile(r"(?:blank|cal|standard)\b(?![-_ ]*(?:low|high|level))(\D*)", re.IGNORECASE)
 _PERSON = re.compile(r"[^\W\d_][^\W\d_'-]*(?:[-'.,^ ]+[^\W\d_]+)+\.?|[^\W\d_]{4,}")
 _FOOT_ROWS = 50
 
@@ -50,9 +51,9 @@ class SampleRows:
 
 def tidied(texts: list[str]) -> list[str]:
     """`tidy` for a column, which mostly needs nothing done."""
-    joined = "\0".join(texts).replace(STORED_NUMBER, "")
-    if joined.isascii() and not re.search(r"""[\s'"]""", joined):
-        return joined.split("\0") if texts else []
+    joined = "\0".join(texts)
+    if joined.isascii() and not re.search(r"""[\s'"]""", bare := joined.replace(STORED_NUMBER, "")):
+        return texts if len(bare) == len(joined) else bare.split("\0")
     known = {text: tidy(text) for text in set(texts)}
     return list(map(known.__getitem__, texts))
 
@@ -70,12 +71,14 @@ def sample_rows(table: Table, layout: Layout, keep_controls: bool) -> SampleRows
     notes = _check_lengths(table, layout, rows)
     if aside:
         notes.append(f"Summary or text in {table.row_list(sorted(aside))} was not read as a sample.")
-    control = np.zeros(len(ids), bool)
-    if not keep_controls:
-        kinds = [tidied(table.column(heading)) for heading in table.headings if heading.is_sample_type]
-        for texts in (labels, *kinds):
-            if found := set(filter(_CONTROL.match, set(texts))):
-                control |= np.fromiter(map(found.__contains__, texts), bool, len(texts))
+    control = np.zeros(len(ids), bool) if keep_controls else _controls(table, layout, labels)
+    if layout.sample and not layout.is_side_by_side and not all(ids):
+        unnamed = [row for row in rows[~control[rows]].tolist() if not ids[row]]
+        if unnamed:
+            notes.append(
+                f"There is no sample ID in {table.row_list(unnamed)}, so nothing there was paired. "
+                "Give the ID on every row."
+            )
     ids = list(compress(ids, keep.tolist()))
     head = [
         text for text, is_control in zip(ids[:200], control[rows], strict=False) if text and not is_control
@@ -83,6 +86,23 @@ def sample_rows(table: Table, layout: Layout, keep_controls: bool) -> SampleRows
     named = 2 * sum(map(bool, map(_PERSON.fullmatch, head))) > len(head)
     private = layout.sample is not None and (layout.sample.is_personal or named)
     return SampleRows(rows, ids, private, control[rows], notes)
+
+
+def _controls(table: Table, layout: Layout, labels: list[str]) -> NDArray[np.bool_]:
+    """By the ID, the sample type, or the name, where an analyser puts "QC level 1" for want of a patient."""
+    control = np.zeros(len(labels), bool)
+    naming = [each for each in table.headings if each.names_patient]
+    labelled_by_name = bool(naming) and layout.sample in (None, *naming)
+    for heading in (None, *naming, *(each for each in table.headings if each.is_sample_type)):
+        texts = tidied(table.column(heading)) if heading else labels
+        found = set(filter(_CONTROL.match, set(texts)))
+        if heading in naming or (heading is None and labelled_by_name):
+            # "Blank" alone is a control where it is all that identifies the row.
+            names = filter(None, map(_ALSO_A_NAME.fullmatch, found))
+            found = found - {name[0] for name in names if name[1] or heading}
+        if found:
+            control |= np.fromiter(map(found.__contains__, texts), bool, len(texts))
+    return control
 
 
 def _labels(table: Table, layout: Layout, ids: list[str]) -> list[str]:
@@ -281,7 +301,7 @@ def refuse_oversize(table: Table, layout: Layout) -> None:
         tidy(text).casefold() for text, count in counts.items() if count > 1 and not _SUMMARY.fullmatch(text)
     }
     names -= {"", layout.analyte.text.casefold() if layout.analyte else ""}
-    names |= {series.analyte.casefold() for series in layout.series if series.results[0].unit} - {""}
+    names |= {series.analyte.casefold() for series in layout.series} - {""}
     limits.enforce(len(names), limits.MAX_ANALYTES, "analytes", table.place)
     most = max(counts.values(), default=0) // (2 if layout.method else 1)
     limits.enforce(most - 1000, limits.MAX_PAIRS, "pairs for one analyte", table.place)

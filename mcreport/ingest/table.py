@@ -74,7 +74,10 @@ class Table:
         )
 
     def column(self, heading: Heading) -> list[str]:
-        return list(chain.from_iterable(block[heading.column].split("\0") for block in self._blocks))
+        """Equal cells share one string, as a long export repeats its IDs and results many times over."""
+        shared: dict[str, str] = {}
+        blocks = (block[heading.column].split("\0") for block in self._blocks)
+        return list(chain.from_iterable(map(shared.setdefault, cells, cells) for cells in blocks))
 
     def preview(self, heading: Heading, count: int = 60) -> list[str]:
         """The first cells of a column that are not empty, tidied."""

@@ -1,0 +1,26 @@
+"""Keeping out of the outputs any numbers that may not be results."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
+from mcreport.ingest.names import is_common_analyte
+
+
+def is_doubtful(data: AnalyteData) -> bool:
+    """Unfamiliar, with no unit and from one method only: a test under another code, or perhaps weights."""
+    one_sided = bool(np.isnan(data.x.value).all() or np.isnan(data.y.value).all())
+    return one_sided and bool(data.problem) and not (data.unit or is_common_analyte(data.name))
+
+
+def withheld(dataset: Dataset) -> Dataset:
+    """Doubtful analytes keep their names and their rows, and lose their numbers."""
+
+    def emptied(data: AnalyteData) -> AnalyteData:
+        nothing = Readings(np.full(len(data.sample), np.nan), np.zeros(len(data.sample), np.int8))
+        return replace(data, x=nothing, y=nothing)
+
+    return replace(
+        dataset, analytes=[emptied(each) if is_doubtful(each) else each for each in dataset.analytes]
+    )
