@@ -5,13 +5,11 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from math import inf
-
-import charset_normalizer
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.cells import is_result
+from mcreport.study.decoding import decoded
 
 # In order of preference: "1,2;1,3" splits into numbers at its commas too.
 _SEPARATORS = "\t;|,"
@@ -22,9 +20,7 @@ _LONGEST_LINE = 1_000_000
 def text_rows(data: bytes, place: str) -> tuple[Iterator[list[str]], str]:
     """Every row, blank ones included so that they count as a spreadsheet's do, and the separator."""
     limits.enforce(max(data.count(b"\n"), data.count(b"\r")) - 1, limits.MAX_ROWS, "rows", place)
-    # Numbers and signs are no prose, so its scores would prefer "â‰¤" in Windows-1252 to "≤" in UTF-8.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=inf)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    match = decoded(data)
     if match is None:
         raise _not_text(place)
     lines = _lines(data, match.encoding, place)

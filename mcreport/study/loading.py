@@ -7,12 +7,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.study.allowance import Allowance
+from mcreport.study.decoding import decoded
 from mcreport.study.settings import Analyte, Study
 
 MOST_BYTES = 5_000_000
@@ -88,7 +88,9 @@ def validated(model: type[Model], values: Mapping[str, Any], place: str) -> Mode
 def read_text(path: Path) -> str:
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path} is over {MOST_BYTES // 10**6} MB, too large for a settings file.")
-    return str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+    if (text := decoded(path.read_bytes())) is None:
+        raise InputError(f"{path} is not a text file. Save it as text, in UTF-8.")
+    return str(text)
 
 
 def read_toml(path: Path, model: type[Model]) -> Model:

@@ -2,7 +2,7 @@ import pytest
 
 import mcreport
 from mcreport.study.allowance import Allowance
-from tests.studies import analysed, simulated
+from tests.studies import analysed, simulated, write_study
 
 PAIRS = simulated(25, sd=0.2)
 
@@ -61,3 +61,10 @@ def test_the_error_ratio_is_x_over_y(tmp_path):
     assert analysed(
         tmp_path, *PAIRS, "comparative.sd = 0.2\ncandidate.sd = 0.1"
     ).error_ratio == pytest.approx(4)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_study_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
+    study_file = write_study(tmp_path, *PAIRS, 'unit = "µmol/L"') / "study.toml"
+    study_file.write_text(study_file.read_text("utf-8"), encoding, newline="\r\n")
+    assert mcreport.analyse(tmp_path).analytes[0].unit == "µmol/L"
