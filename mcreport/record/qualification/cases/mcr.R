@@ -1,7 +1,6 @@
-# Writes mcr_values.json: simulated pairs, and what R's mcr makes of them.
-# Run from this folder: Rscript mcr_values.R
+# Writes mcr.json: simulated pairs, and what R's mcr makes of them.
 library(mcr)
-library(jsonlite)
+source("writing.R")
 set.seed(20270102)
 
 simulate <- function(true, a, b, sd) {
@@ -23,19 +22,19 @@ cases <- list(
   list("theil-sen", "TS", "none", 1)
 )
 
-run <- function(set, case) {
+run <- function(name, case) {
+  set <- sets[[name]]
   fit <- mcreg(set$x, set$y, method.reg = case[[2]], error.ratio = case[[4]], slope.measure = "tangent",
                method.ci = if (case[[3]] == "none") "analytical" else case[[3]],
                methodlarge = FALSE, threshold = 1e-13, iter.max = 200)
-  kept <- if (case[[3]] == "none") 1 else c(1, 3, 4)
-  line <- unname(getCoefficients(fit)[, kept, drop = FALSE])
-  bias <- if (case[[3]] == "none") list() else unname(calcBias(fit, levels)[, c(1, 2, 4, 5)])
-  list(method = case[[1]], interval = case[[3]], error_ratio = case[[4]],
-       intercept = I(line[1, ]), slope = I(line[2, ]), bias = bias)
+  line <- getCoefficients(fit)
+  expected <- list(intercept.estimate = line[1, 1], slope.estimate = line[2, 1])
+  if (case[[3]] != "none") {
+    bias <- calcBias(fit, levels)[, c(2, 4, 5)]
+    expected <- list(intercept = line[1, -2], slope = line[2, -2], `bias at 5` = bias[1, ], `bias at 20` = bias[2, ])
+  }
+  fit_case(name, case[[1]], case[[3]], paste("R's mcr", packageVersion("mcr")), expected, tolerance = 1e-9,
+           inputs = c(list(levels = levels), if (grepl("deming", case[[1]])) list(error_ratio = case[[4]])))
 }
 
-write_json(
-  list(source = paste("mcr", packageVersion("mcr")),
-       sets = lapply(sets, function(set) c(set, list(fits = lapply(cases, run, set = set))))),
-  "mcr_values.json", auto_unbox = TRUE, digits = NA, pretty = TRUE
-)
+write_cases("mcr", sets, unlist(lapply(names(sets), function(name) lapply(cases, run, name = name)), recursive = FALSE))

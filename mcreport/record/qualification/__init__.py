@@ -1,0 +1,1 @@
+"""Installation and operational qualification: reference cases, and the report on running them."""
