@@ -10,11 +10,19 @@ if TYPE_CHECKING:
     from mcreport.api.analysing import analyse
     from mcreport.api.building import build
     from mcreport.api.fitting import fit
+    from mcreport.api.signing import sign
+    from mcreport.api.verifying import verify
 
-__all__ = ["InputError", "McreportError", "NotApplicable", "analyse", "build", "fit"]
+__all__ = ["InputError", "McreportError", "NotApplicable", "analyse", "build", "fit", "sign", "verify"]
 
 # Imported on first use, so that `mcreport --help` does not wait for NumPy.
-_HOMES = {"analyse": "analysing", "build": "building", "fit": "fitting"}
+_HOMES = {
+    "analyse": "analysing",
+    "build": "building",
+    "fit": "fitting",
+    "sign": "signing",
+    "verify": "verifying",
+}
 
 
 def __getattr__(name: str) -> Any:

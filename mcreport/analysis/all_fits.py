@@ -1,5 +1,6 @@
 """Every regression on the same pairs, as a check on the primary one."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from mcreport.analysis.decision import Decision, read_band
@@ -12,10 +13,10 @@ from mcreport.stats.methods import INTERVALS, METHODS, fit_pairs
 from mcreport.stats.pairs import QUANTIFIED, Options, Pairs
 
 
-def _fit_on_quantified_x(pairs: Pairs, name: str, options: Options) -> Fit:
+def _fit_on_quantified_x(pairs: Pairs, name: str, interval: str | None, options: Options) -> Fit:
     if (pairs.y_side == QUANTIFIED).all():
         raise NotApplicable("No candidate result is censored.")
-    fit = fit_pairs(pairs.take(pairs.x_side == QUANTIFIED), name, None, options)
+    fit = fit_pairs(pairs.take(pairs.x_side == QUANTIFIED), name, interval, options)
     if fit.n == len(pairs):
         return fit
     left_out = counted(len(pairs) - fit.n, "pair")
@@ -23,7 +24,7 @@ def _fit_on_quantified_x(pairs: Pairs, name: str, options: Options) -> Fit:
     return replace(fit, line=replace(fit.line, notes=(*fit.notes, note)))
 
 
-def _fit(decision: Decision, name: str) -> Fit:
+def _fit(decision: Decision, name: str, interval: str | None) -> Fit:
     evidence, method = decision.evidence, METHODS[name]
     if name == decision.choice.method:
         if decision.estimates.fit is None:
@@ -32,17 +33,17 @@ def _fit(decision: Decision, name: str) -> Fit:
     if method.takes_censored and not evidence.censored:
         raise NotApplicable("No result is censored.")
     if method.needs_quantified_x:
-        return _fit_on_quantified_x(evidence.pairs, name, evidence.imprecision.options)
+        return _fit_on_quantified_x(evidence.pairs, name, interval, evidence.imprecision.options)
     pairs = evidence.pairs if method.takes_censored else evidence.pairs.take(evidence.pairs.complete)
-    return fit_pairs(pairs, name, None, evidence.imprecision.options)
+    return fit_pairs(pairs, name, interval, evidence.imprecision.options)
 
 
-def fit_all(decision: Decision) -> tuple[dict[str, FitResult], dict[str, str]]:
+def fit_all(decision: Decision, intervals: Mapping[str, str]) -> tuple[dict[str, FitResult], dict[str, str]]:
     """The fits, and the reason for each method that does not apply."""
     fits, not_fitted = {}, {}
     for name, method in METHODS.items():
         try:
-            fit = _fit(decision, name)
+            fit = _fit(decision, name, intervals.get(name))
         except NotApplicable as refusal:
             not_fitted[name] = str(refusal)
             continue

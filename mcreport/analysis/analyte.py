@@ -12,6 +12,7 @@ from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.differences import differences_of
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.patients import total_error, with_consequences
+from mcreport.analysis.plan import Plan, Planner
 from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult, Reading, Samples, SampleStatus
 from mcreport.analysis.selection import evidence_from, exclusions
 from mcreport.analysis.settling import to_settle
@@ -81,16 +82,20 @@ def _band(decision: Decision) -> Band | None:
     return Band(levels, *decision.estimates.deciding(levels))
 
 
-def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> AnalyteResult:
+def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool, plan: Plan) -> AnalyteResult:
+    planner = Planner(plan)
     paired = np.array(data.status, dtype=object) == "paired"
     excluded = {position: why for position, why in exclusions(data, settings).items() if paired[position]}
     used = paired & ~np.isin(np.arange(len(paired)), list(excluded))
-    evidence, rows = evidence_from(data, settings, used)
-    subgroups = tuple(judge_subgroups(data, settings, used, accept_c))
-    decision = held_back_by(subgroups, decide(evidence, accept_c))
-    with_excluded = decide(evidence_from(data, settings, paired)[0], accept_c) if excluded else None
+    evidence, rows = evidence_from(data, settings, used, plan)
+    subgroups = tuple(judge_subgroups(data, settings, used, accept_c, planner))
+    decision = held_back_by(subgroups, decide(evidence, accept_c, planner.choose("analysed", evidence)))
+    with_excluded = None
+    if excluded:
+        whole = evidence_from(data, settings, paired, plan)[0]
+        with_excluded = decide(whole, accept_c, planner.choose("with_excluded", whole))
     replicates = [each.replicates[rows] for each in (data.x, data.y) if each.replicates is not None]
-    fits, not_fitted = fit_all(decision)
+    fits, not_fitted = fit_all(decision, plan.intervals)
     samples = _samples(data, evidence, rows, excluded)
     counts = _counts(samples, evidence)
     unusable = None if used.any() else data.problem or "No sample is left with a result from both methods."
@@ -124,4 +129,8 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> Ana
         settings=settings,
         samples=samples,
         band=_band(decision),
+        plan=replace(
+            plan, choices=planner.choices, intervals={key: fit.interval for key, fit in fits.items()}
+        ),
+        departures=tuple(planner.departures),
     )

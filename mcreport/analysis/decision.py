@@ -38,8 +38,8 @@ def read_band(criteria: list[Criterion], band: BiasBand) -> list[Reading]:
     return [criterion.read(Estimate(*bias)) for criterion, bias in zip(criteria, biases, strict=True)]
 
 
-def decide(evidence: Evidence, accept_c: bool = False) -> Decision:
-    checks, choice = run_checks(evidence), choose_primary(evidence)
+def decide(evidence: Evidence, accept_c: bool = False, choice: Choice | None = None) -> Decision:
+    checks, choice = run_checks(evidence), choice or choose_primary(evidence)
     criteria = criteria_for(evidence, accept_c)
     estimates = estimate_bias(evidence, choice, straight=checks["linearity"].status != "fail")
     deciding = read_band(criteria, estimates.deciding)

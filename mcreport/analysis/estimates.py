@@ -6,7 +6,7 @@ import numpy as np
 
 from mcreport.analysis.diagnosis import BiasBand, Diagnosis
 from mcreport.analysis.evidence import Evidence
-from mcreport.analysis.primary import Choice, choose_by_rule
+from mcreport.analysis.primary import Choice
 from mcreport.analysis.results import Basis
 from mcreport.errors import NotApplicable
 from mcreport.stats.fits import Fit
@@ -81,7 +81,7 @@ def estimate_bias(evidence: Evidence, choice: Choice, *, straight: bool) -> Esti
     if found is None:
         return Estimates(fit, "line", fit.bias_band, {})
     # A model with no error ratio makes the same assumption silently, so a Deming model tests it.
-    deming = choice if "deming" in choice.method else choose_by_rule(evidence)
+    deming = choice.stand_in or choice
     ratios = _at_other_ratios(evidence, deming)
     if straight:
         others = {"curve": found.curved_bias, "closest": _local(found, found.typical, closest=True)}

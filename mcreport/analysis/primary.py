@@ -8,9 +8,12 @@ from mcreport.stats.methods import METHODS
 
 @dataclass(frozen=True)
 class Choice:
+    """A model with no error ratio has a Deming model as its `stand_in`, to try other ratios with."""
+
     method: str
     reason: str
     interval: str | None = None
+    stand_in: "Choice | None" = None
 
 
 def _by_residuals(evidence: Evidence) -> tuple[str, str]:
@@ -37,7 +40,9 @@ def choose_by_rule(evidence: Evidence) -> Choice:
 def choose_primary(evidence: Evidence) -> Choice:
     fixed = evidence.settings.regression
     if fixed and (METHODS[fixed].takes_censored or not evidence.censored):
-        return Choice(fixed, "The study file fixed this model in advance.", evidence.settings.interval)
+        stand_in = None if "deming" in fixed else choose_by_rule(evidence)
+        reason = "The study file fixed this model in advance."
+        return Choice(fixed, reason, evidence.settings.interval, stand_in)
     choice = choose_by_rule(evidence)
     if fixed:
         overruled = f"The study file's choice, {METHODS[fixed].label}, cannot use them and so cannot decide."

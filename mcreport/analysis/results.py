@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
+from mcreport.analysis.plan import Plan
+from mcreport.analysis.primary import Choice
 from mcreport.ingest.dataset import AnalyteData, Source
 from mcreport.stats.concordance import SideChanges
 from mcreport.stats.differences import Agreement
@@ -166,6 +168,7 @@ class AnalyteResult:
     `error_ratio_range` holds the plausible ratios that were also tried, where the ratio is uncertain.
     `differences` has the Bland-Altman statistics, `absolute` and `percent`, where they exist.
     `unusable` says why the analyte could not be compared at all; it is then also the `statement`.
+    `departures` pair each model that a recorded `plan` imposed with the one that the rule would choose.
     """
 
     name: str
@@ -193,6 +196,8 @@ class AnalyteResult:
     settings: Analyte = field(metadata=_NOT_IN_JSON, repr=False)
     samples: Samples = field(metadata=_NOT_IN_JSON, repr=False)
     band: Band | None = field(metadata=_NOT_IN_JSON, repr=False)
+    plan: Plan = field(metadata=_NOT_IN_JSON, repr=False)
+    departures: tuple[tuple[Choice, Choice], ...] = field(metadata=_NOT_IN_JSON, repr=False)
 
 
 @dataclass(frozen=True)
@@ -208,6 +213,8 @@ class Results:
     analytes: tuple[AnalyteResult, ...]
     study: Study = field(metadata=_NOT_IN_JSON, repr=False)
     customisation: Customisation = field(default=Customisation(), metadata=_NOT_IN_JSON, repr=False)
+    study_file: Source | None = field(default=None, metadata=_NOT_IN_JSON, repr=False)
+    sample_codes: Mapping[str, str] = field(default_factory=dict, metadata=_NOT_IN_JSON, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, **_plain(self)}

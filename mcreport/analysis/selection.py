@@ -1,11 +1,13 @@
 """Which of an analyte's samples are analysed."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
 
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
+from mcreport.analysis.plan import Plan
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.stats.pairs import Indices, Mask, Pairs
@@ -28,7 +30,7 @@ def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
     return {position: e.reason for e in settings.exclusions for position in positions[e.sample]}
 
 
-def evidence_from(data: AnalyteData, settings: Analyte, used: Mask) -> tuple[Evidence, Indices]:
+def evidence_from(data: AnalyteData, settings: Analyte, used: Mask, plan: Plan) -> tuple[Evidence, Indices]:
     """The evidence, and where each of its pairs stands in the data."""
     sds = (None, None) if data.x.sd is None or data.y.sd is None else (data.x.sd, data.y.sd)
     everything = Pairs(data.x.value, data.y.value, data.x.side, data.y.side, *sds)
@@ -36,5 +38,7 @@ def evidence_from(data: AnalyteData, settings: Analyte, used: Mask) -> tuple[Evi
     pairs = everything.take(rows)
     x, y = (None if r.replicates is None else r.replicates[rows] for r in (data.x, data.y))
     imprecision = imprecision_of(pairs, settings, (x, y))
+    options = replace(imprecision.options, seed=plan.seed, resamples=plan.resamples)
+    imprecision = replace(imprecision, options=options)
     time = None if data.time is None else data.time[rows]
     return Evidence.gather(pairs, [data.sample[row] for row in rows], settings, imprecision, time), rows

@@ -1,10 +1,11 @@
 """A whole study: each analyte in the data, under its own settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from mcreport.analysis.analyte import analyse_analyte
+from mcreport.analysis.plan import Plan
 from mcreport.analysis.results import Results
 from mcreport.display import listed
 from mcreport.errors import InputError
@@ -61,19 +62,25 @@ def _with_absent(dataset: Dataset, study: Study) -> list[AnalyteData]:
 
 
 def analyse_study(
-    dataset: Dataset, study: Study, overrides: Overrides, progress: Callable[[str], None]
+    dataset: Dataset,
+    study: Study,
+    overrides: Overrides,
+    progress: Callable[[str], None],
+    plans: Mapping[str, Plan] | None = None,
 ) -> Results:
+    """`plans`, by analyte, are those of a record that is being recomputed."""
     planned = [(data, _settings_for(data, study, overrides)) for data in _with_absent(dataset, study)]
     analytes = []
     for position, (data, settings) in enumerate(planned, 1):
         progress(f"Analysing {data.name} ({position} of {len(planned)})")
-        analytes.append(analyse_analyte(data, settings, study.accept_outcome_c))
+        plan = (plans or {}).get(data.name, Plan(Options.seed, Options.resamples))
+        analytes.append(analyse_analyte(data, settings, study.accept_outcome_c, plan))
     return Results(
         comparative=_method_name(study.comparative, dataset.x_label, "x", "Comparative"),
         candidate=_method_name(study.candidate, dataset.y_label, "y", "Candidate"),
         notes=dataset.notes,
-        seed=Options.seed,
-        resamples=Options.resamples,
+        seed=analytes[0].plan.seed,
+        resamples=analytes[0].plan.resamples,
         sources=dataset.sources,
         analytes=tuple(analytes),
         study=study,

@@ -1,16 +1,18 @@
 """`mcreport.analyse`: from files or a data frame to results."""
 
+import hashlib
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from mcreport.analysis.coding import with_codes
 from mcreport.analysis.results import Results
 from mcreport.analysis.study import analyse_study
 from mcreport.api.settings import check_clia_units, overridden, with_sheet, without_unused_rows
 from mcreport.errors import InputError
-from mcreport.ingest.dataset import Dataset
+from mcreport.ingest.dataset import Dataset, Source
 from mcreport.ingest.reading import read_files, read_frame
 from mcreport.ingest.settings_sheet import read_settings_sheet
 from mcreport.study.customisation import Customisation
@@ -32,6 +34,7 @@ def analyse(
     y: str | None = None,
     limits: Sequence[float] | None = None,
     allowable: str | float | Sequence[str | float] | None = None,
+    code_samples: bool = False,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Results:
     """Run the checks and fits, and reach a verdict for each analyte.
@@ -41,6 +44,7 @@ def analyse(
     """
     overrides = Overrides(x, y, limits, allowable)
     progress("Reading the results")
+    study_file = None
     if hasattr(data, "columns"):
         study, customisation = overrides.on_study(Study()), Customisation()
         dataset = read_frame(data, study)  # type: ignore[arg-type]
@@ -50,9 +54,15 @@ def analyse(
             raise InputError("Give the path of a data file, a study file or a folder, or a data frame.")
         located = locate([Path(item) for item in inputs])
         (study, dataset), customisation = _read(located, overrides), located.customisation
+        if path := located.study_file:
+            study_file = Source(path.name, hashlib.sha256(path.read_bytes()).hexdigest())
     overrides.refuse_for_panel([analyte.name for analyte in dataset.analytes])
     check_clia_units(study, dataset, overrides)
-    return replace(analyse_study(dataset, study, overrides, progress), customisation=customisation)
+    codes: dict[str, str] = {}
+    if code_samples or study.code_samples:
+        dataset, study, codes = with_codes(dataset, study)
+    results = analyse_study(dataset, study, overrides, progress)
+    return replace(results, customisation=customisation, study_file=study_file, sample_codes=codes)
 
 
 def _read(located: Located, overrides: Overrides) -> tuple[Study, Dataset]:

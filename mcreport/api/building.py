@@ -1,5 +1,6 @@
 """`mcreport.build`: from files or a data frame to a report folder."""
 
+import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,9 +8,20 @@ from pathlib import Path
 from mcreport.analysis.results import Results
 from mcreport.api.analysing import Input, PathLike, analyse
 from mcreport.errors import InputError
-from mcreport.record.manifest import report_date, software_versions, write_manifest
+from mcreport.record.manifest import MANIFEST, describe, write_manifest
 from mcreport.record.publishing import publishing
-from mcreport.record.tables import write_tables
+from mcreport.record.recipe import settings_json
+from mcreport.record.tables import (
+    DATA,
+    RESULTS,
+    SETTINGS,
+    SUMMARY,
+    as_csv,
+    as_json,
+    data_csv,
+    summary_csv,
+    text_cell,
+)
 from mcreport.report.rendering import choose_engine, render
 
 FORMATS = ("pdf", "html", "docx")
@@ -21,6 +33,7 @@ class Report:
     folder: Path
     documents: tuple[Path, ...]
     engine: str
+    report_id: str
 
 
 def _formats(formats: str | Sequence[str]) -> list[str]:
@@ -28,6 +41,21 @@ def _formats(formats: str | Sequence[str]) -> list[str]:
     if not asked or not set(asked) <= set(FORMATS):
         raise InputError(f"'{','.join(asked)}' is not a list of formats. Choose among {', '.join(FORMATS)}.")
     return [name for name in FORMATS if name in asked]
+
+
+def _key_table(results: Results, path: Path, folder: Path) -> bytes:
+    if not results.sample_codes:
+        raise InputError("--sample-key is for a report with coded samples. Add --code-samples.")
+    if path.resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"{path} is in the report's folder, and would travel with it. Put the key elsewhere."
+        )
+    table = as_csv(
+        ["code", "sample"], ([code, text_cell(sample)] for sample, code in results.sample_codes.items())
+    )
+    if path.exists() and path.read_bytes() != table:
+        raise InputError(f"{path} exists, and may be the key to another report. Give another name.")
+    return table
 
 
 def build(
@@ -40,19 +68,44 @@ def build(
     allowable: str | float | Sequence[str | float] | None = None,
     formats: str | Sequence[str] = ("pdf", "html"),
     engine: str | None = None,
+    code_samples: bool = False,
+    sample_key: PathLike | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Report:
     """Analyse as `analyse` does, and write the report to the folder `out`.
 
-    `engine` is `quarto` or `builtin`; left out, Quarto where it is found.
+    `engine` is `quarto` or `builtin`; left out, Quarto where it is found. With `code_samples`, sample IDs
+    become codes, and `sample_key` is a file outside `out` to list them in.
     """
     formats, folder = _formats(formats), Path(out)
     chosen = choose_engine(engine, formats)
-    results = analyse(data, x=x, y=y, limits=limits, allowable=allowable, progress=progress)
-    date, versions = report_date(results.study), software_versions()
+    results = analyse(
+        data, x=x, y=y, limits=limits, allowable=allowable, code_samples=code_samples, progress=progress
+    )
+    key = _key_table(results, Path(sample_key), folder) if sample_key else None
+    files = {
+        DATA: data_csv(results),
+        SETTINGS: settings_json(results),
+        RESULTS: as_json(results.to_dict()).encode(),
+    }
+    manifest = describe(results, chosen, files)
+    files[MANIFEST] = as_json(manifest).encode()
     progress("Rendering the report")
     with publishing(folder) as stage:
-        write_tables(results, stage)
-        render(results, stage, formats=formats, engine=chosen, date=date, versions=versions)
-        write_manifest(stage, results, date, {"name": chosen.name, "version": chosen.version}, versions)
-    return Report(results, folder, tuple(folder / f"report.{name}" for name in formats), chosen.name)
+        for name, content in (files | {SUMMARY: summary_csv(results)}).items():
+            (stage / name).write_bytes(content)
+        render(
+            results,
+            stage,
+            formats=formats,
+            engine=chosen,
+            date=datetime.date.fromisoformat(manifest["date"]),
+            versions=manifest["versions"],
+            report_id=manifest["report_id"],
+            attachments=[stage / name for name in files],
+        )
+        write_manifest(stage, manifest)
+        if sample_key and key:
+            Path(sample_key).write_bytes(key)
+    documents = tuple(folder / f"report.{name}" for name in formats)
+    return Report(results, folder, documents, chosen.name, manifest["report_id"])

@@ -8,13 +8,22 @@ from typing import Annotated
 import typer
 
 import mcreport
-from mcreport.cli import build, check, init, plan, simulate
+from mcreport.cli import build, check, init, plan, qualify, sign, simulate, verify
 from mcreport.errors import McreportError
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
-for command in (init.init, build.build, check.check, plan.plan, simulate.simulate):
+for command in (
+    init.init,
+    build.build,
+    check.check,
+    verify.verify,
+    sign.sign,
+    qualify.qualify,
+    plan.plan,
+    simulate.simulate,
+):
     app.command()(command)
 
 

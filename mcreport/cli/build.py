@@ -22,6 +22,13 @@ def build(
         str | None, typer.Option(metavar="quarto|builtin", help="Default: Quarto where it is found.")
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The report's folder.")] = Path("report"),
+    code_samples: Annotated[
+        bool, typer.Option("--code-samples", help="Replace sample IDs with codes.")
+    ] = False,
+    sample_key: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write each code's sample ID here, outside the report."),
+    ] = None,
     strict: Strict = False,
 ) -> None:
     """Analyse the results and write the report."""
@@ -37,11 +44,19 @@ def build(
             allowable=allowable,
             formats=formats,
             engine=engine,
+            code_samples=code_samples,
+            sample_key=sample_key,
             progress=progress,
         )
     terminal.show_verdicts(report.results)
     terminal.say(f"Rendered with the {report.engine} engine:")
     for path in report.documents:
         terminal.say(f"  {path}")
-    terminal.say(f"  with results.json, summary.csv, data.csv and manifest.json in {report.folder}")
+    terminal.say(
+        f"  with results.json, summary.csv, data.csv, settings.json and manifest.json in {report.folder}"
+    )
+    terminal.say(f"Report ID: {report.report_id}")
+    if report.results.sample_codes:
+        key = f"The key is in {sample_key}" if sample_key else "For the key, build with --sample-key FILE"
+        terminal.say(f"Sample IDs are coded. {key}.")
     terminal.exit_if_strict(report.results, strict)

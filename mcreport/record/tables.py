@@ -1,6 +1,7 @@
 """`results.json`, `summary.csv` and `data.csv`."""
 
 import csv
+import io
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,8 +11,11 @@ from typing import Any
 import numpy as np
 
 from mcreport.analysis.results import AnalyteResult, Results
-from mcreport.ingest.dataset import Readings
+from mcreport.ingest.dataset import AnalyteData, Readings
 from mcreport.stats.fits import Estimate
+
+DATA, SETTINGS, RESULTS, SUMMARY = "data.csv", "settings.json", "results.json", "summary.csv"
+SUBGROUP = "subgroup: "
 
 _SUMMARY_COLUMNS = (
     "analyte unit n verdict primary slope slope_low slope_high intercept intercept_low intercept_high "
@@ -37,12 +41,24 @@ def _estimate(estimate: Estimate) -> list[str]:
     return [_number(estimate.estimate), _number(estimate.low), _number(estimate.high)]
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
+    text = io.StringIO(newline="")
+    writer = csv.writer(text)
+    writer.writerow(header)
+    writer.writerows(rows)
     # Excel reads UTF-8 only when the file begins with a byte-order mark.
-    with path.open("w", newline="", encoding="utf-8-sig") as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        writer.writerows(rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    path.write_bytes(as_csv(header, rows))
+
+
+def read_csv(content: bytes) -> list[dict[str, str]]:
+    header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+    if len(set(header)) < len(header) or any(len(row) != len(header) for row in rows):
+        raise ValueError("its rows do not fit its headings")
+    return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 def _summary_rows(analyte: AnalyteResult) -> list[list[str]]:
@@ -71,28 +87,40 @@ def _results_column(readings: Readings) -> list[str]:
 
 def _data_columns(analyte: AnalyteResult) -> dict[str, list[str]]:
     samples, data = analyte.samples, analyte.samples.data
-    columns = {
+    return {
         "analyte": [text_cell(analyte.name)] * len(data.sample),
         "sample": [text_cell(sample) for sample in data.sample],
         "x": _results_column(data.x),
         "y": _results_column(data.y),
         "status": list(map(str, samples.status)),
         "remark": [remark and text_cell(remark) for remark in samples.remark],
+        "status_as_read": list(map(str, data.status)),
+        **optional_columns(data),
     }
+
+
+def optional_columns(data: AnalyteData) -> dict[str, list[str]]:
+    columns = {}
     for axis, readings in (("x", data.x), ("y", data.y)):
         if readings.sd is not None:
             columns[f"{axis}_sd"] = list(map(_number, readings.sd.tolist()))
         if readings.replicates is not None:
             for number, column in enumerate(readings.replicates.T.tolist(), 1):
                 columns[f"{axis}_replicate_{number}"] = list(map(_number, column))
+    if data.time is not None:
+        columns["time"] = list(map(_number, data.time.tolist()))
+    for factor, labels in data.groups.items():
+        columns[SUBGROUP + factor] = list(map(text_cell, labels))
     return columns
 
 
-def write_tables(results: Results, folder: Path) -> None:
-    (folder / "results.json").write_bytes(as_json(results.to_dict()).encode())
-    summary = (row for analyte in results.analytes for row in _summary_rows(analyte))
-    write_csv(folder / "summary.csv", _SUMMARY_COLUMNS.split(), summary)
+def summary_csv(results: Results) -> bytes:
+    rows = (row for analyte in results.analytes for row in _summary_rows(analyte))
+    return as_csv(_SUMMARY_COLUMNS.split(), rows)
+
+
+def data_csv(results: Results) -> bytes:
     tables = [_data_columns(analyte) for analyte in results.analytes]
     header = list(dict.fromkeys(name for table in tables for name in table))
     blocks = ([table.get(name) or [""] * len(table["x"]) for name in header] for table in tables)
-    write_csv(folder / "data.csv", header, (row for block in blocks for row in zip(*block, strict=True)))
+    return as_csv(header, (row for block in blocks for row in zip(*block, strict=True)))

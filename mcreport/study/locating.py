@@ -23,6 +23,7 @@ class Located:
     sheet: Path | None = None
     notes: tuple[str, ...] = ()
     customisation: Customisation = field(default_factory=Customisation)
+    study_file: Path | None = None
 
 
 def locate(inputs: Sequence[Path]) -> Located:
@@ -41,7 +42,9 @@ def locate(inputs: Sequence[Path]) -> Located:
     study = read_toml(path, Study)
     sheet = _sheet(path, study)
     files = files or [_named(path, "data.files", name) for name in study.data.files]
-    return Located(study, files or [_only_file_beside(path, sheet)], sheet, (), _customisation(path, study))
+    return Located(
+        study, files or [_only_file_beside(path, sheet)], sheet, (), _customisation(path, study), path
+    )
 
 
 def _with_study_at_hand(files: list[Path]) -> Located:
@@ -59,7 +62,7 @@ def _with_study_at_hand(files: list[Path]) -> Located:
     named, asked = [Path(name).resolve() for name in study.data.files], [file.resolve() for file in files]
     if named == asked:
         note = f"The settings are those of {STUDY_FILE}, which names these data."
-        return Located(study, files, _sheet(path, study), (note,), _customisation(path, study))
+        return Located(study, files, _sheet(path, study), (note,), _customisation(path, study), path)
     if named == asked[::-1]:
         raise InputError(
             f"{STUDY_FILE} names these files in the other order, with {files[1].name} as the comparative "

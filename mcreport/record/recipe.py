@@ -1,0 +1,166 @@
+"""`settings.json`: all that is needed, with `data.csv`, to compute the results again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import PureWindowsPath
+from typing import Annotated, Any, get_args
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from mcreport.analysis.plan import Plan
+from mcreport.analysis.primary import Choice
+from mcreport.analysis.results import FORMAT_VERSION, AnalyteResult, Results
+from mcreport.analysis.study import analyse_study
+from mcreport.ingest import limits
+from mcreport.ingest.dataset import AnalyteData, Dataset, Readings, RowStatus, Source, TimeScale
+from mcreport.record.tables import DATA, SUBGROUP, as_json, optional_columns
+from mcreport.stats.methods import valid_interval
+from mcreport.study.loading import Overrides
+from mcreport.study.settings import Study
+
+MOST_RESAMPLES = 10_000
+
+Rows = Sequence[Mapping[str, str]]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class _Analyte(_Part):
+    """What the reader found besides the rows, and the models used. `columns` are the optional ones."""
+
+    name: str
+    columns: list[str]
+    time_scale: TimeScale
+    time_problem: str
+    problem: str
+    notes: tuple[str, ...]
+    primary: dict[str, Choice]
+    intervals: dict[str, str]
+
+
+class Recipe(_Part):
+    format_version: int
+    study: Study
+    comparative: str
+    candidate: str
+    notes: tuple[str, ...]
+    sources: tuple[Source, ...]
+    seed: Annotated[int, Field(ge=0, lt=2**64)]
+    resamples: Annotated[int, Field(ge=99, le=MOST_RESAMPLES)]
+    analytes: Annotated[list[_Analyte], Field(min_length=1, max_length=2 * limits.MAX_ANALYTES)]
+
+
+def resolved_study(results: Results) -> dict[str, Any]:
+    """Every setting as it applied, defaults included. Files have bare names: a path may hold a user's."""
+    applied = {analyte.name: analyte.settings for analyte in results.analytes}
+    study = results.study.model_copy(update={"analytes": applied}).model_dump(mode="json")
+    study["data"]["files"] = [PureWindowsPath(path).name for path in study["data"]["files"]]
+    for section, key in (
+        (study, "analytes_from"),
+        (study["document"], "logo"),
+        (study["document"], "templates"),
+    ):
+        section[key] = section[key] and PureWindowsPath(section[key]).name
+    return study
+
+
+def _described(analyte: AnalyteResult) -> dict[str, Any]:
+    data = analyte.samples.data
+    return {
+        "name": data.name,
+        "columns": list(optional_columns(data)),
+        "time_scale": data.time_scale,
+        "time_problem": data.time_problem,
+        "problem": data.problem,
+        "notes": data.notes,
+        "primary": {samples: asdict(choice) for samples, choice in analyte.plan.choices.items()},
+        "intervals": analyte.plan.intervals,
+    }
+
+
+def settings_json(results: Results) -> bytes:
+    recipe = {
+        "format_version": FORMAT_VERSION,
+        "study": resolved_study(results),
+        "comparative": results.comparative,
+        "candidate": results.candidate,
+        "notes": results.notes,
+        "sources": [asdict(source) for source in results.sources],
+        "seed": results.seed,
+        "resamples": results.resamples,
+        "analytes": [_described(analyte) for analyte in results.analytes],
+    }
+    return as_json(recipe).encode()
+
+
+def _texts(rows: Rows, column: str) -> list[str]:
+    return [row[column].removeprefix("'") for row in rows]
+
+
+def _numbers(cells: Sequence[str]) -> np.ndarray:
+    values = np.array([float(cell or "nan") for cell in cells])
+    if np.isinf(values).any():
+        raise ValueError(f"{DATA} holds an infinite number")
+    return values
+
+
+def _readings(rows: Rows, axis: str, columns: Sequence[str]) -> Readings:
+    cells = _texts(rows, axis)
+    side = np.array([cell.startswith(">") - cell.startswith("<") for cell in cells], np.int8)
+    repeats = [_numbers(_texts(rows, name)) for name in columns if name.startswith(f"{axis}_replicate_")]
+    return Readings(
+        _numbers([cell.lstrip("<>") for cell in cells]),
+        side,
+        np.column_stack(repeats) if repeats else None,
+        _numbers(_texts(rows, f"{axis}_sd")) if f"{axis}_sd" in columns else None,
+    )
+
+
+def _analyte_data(stated: _Analyte, rows: Rows) -> AnalyteData:
+    x, y = (_readings(rows, axis, stated.columns) for axis in "xy")
+    status: list[Any] = _texts(rows, "status_as_read")
+    paired = np.array([each == "paired" for each in status], bool)
+    limits.enforce(int(paired.sum()), limits.MAX_PAIRS, "pairs", stated.name, "No report holds so many.")
+    if not set(status) <= set(get_args(RowStatus)) or np.isnan(x.value + y.value)[paired].any():
+        raise ValueError(f"a status in {DATA} does not fit its row")
+    return AnalyteData(
+        stated.name,
+        "",
+        _texts(rows, "sample"),
+        x,
+        y,
+        status,
+        _texts(rows, "remark"),
+        time=_numbers(_texts(rows, "time")) if "time" in stated.columns else None,
+        time_scale=stated.time_scale,
+        time_problem=stated.time_problem,
+        groups={
+            name.removeprefix(SUBGROUP): _texts(rows, name)
+            for name in stated.columns
+            if name.startswith(SUBGROUP)
+        },
+        problem=stated.problem,
+        notes=stated.notes,
+    )
+
+
+def recompute(recipe: Recipe, rows: Rows) -> Results:
+    limits.enforce(len(rows), limits.MAX_ROWS, "rows", DATA, "No report holds so many.")
+    by_name: dict[str, list[Mapping[str, str]]] = {each.name: [] for each in recipe.analytes}
+    for row in rows:
+        by_name[row["analyte"].removeprefix("'")].append(row)
+    if len(by_name) < len(recipe.analytes):
+        raise ValueError("an analyte is listed twice")
+    for each in recipe.analytes:
+        for choice in each.primary.values():
+            valid_interval(choice.method, choice.interval)
+    analytes = [_analyte_data(each, by_name[each.name]) for each in recipe.analytes]
+    dataset = Dataset(analytes, recipe.comparative, recipe.candidate, recipe.sources, recipe.notes)
+    plans = {
+        each.name: Plan(recipe.seed, recipe.resamples, each.primary, each.intervals)
+        for each in recipe.analytes
+    }
+    return analyse_study(dataset, recipe.study, Overrides(), lambda step: None, plans)

@@ -1,0 +1,1 @@
+"""The checks behind `mcreport verify`. A record is untrusted: nothing in it is run or followed."""

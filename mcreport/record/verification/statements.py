@@ -1,0 +1,176 @@
+"""The verdicts and biases that a document states, checked without its templates.
+
+This holds for every format 1 record, whatever its wording, so it must stay true of old documents. It relies
+on these conventions alone:
+
+- A verdict is its sign and its word, as in `MARKS`. The first one is the report's, and in a panel one that
+  follows an analyte's name is that analyte's.
+- A limit's row gives, in this order, the level, the bias with its interval, ±allowance and the outcome. Under
+  the analyte's own verdict the row ends with the limit's verdict.
+- An estimate with its interval reads `estimate low to high`.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mcreport.analysis.results import AnalyteResult, LimitResult, Results
+from mcreport.record.verification.values import RELATIVE
+from mcreport.report.escaping import one_line
+
+MARKS = {
+    "not-accepted": "✗ Not accepted",
+    "inconclusive": "▲ Inconclusive",
+    "unusable": "⊘ Unusable",
+    "not-assessed": "○ Not assessed",
+    "accepted": "✓ Accepted",
+}
+MARK = "|".join(MARKS.values())
+
+_NUMBER = r"[+−]?(?:\d{1,40}(?:\.\d{1,40})?|∞)"
+_START = r"(?<![\w.,+−-])"
+_ROW = re.compile(
+    rf"{_START}(?P<estimate>{_NUMBER}|–) \(?(?:(?P<low>{_NUMBER}) to (?P<high>{_NUMBER})|no interval)\)?"
+    rf"(?: (?P<percent>{_NUMBER}%|–)"
+    rf" (?:(?P<percent_low>{_NUMBER})%? to (?P<percent_high>{_NUMBER})%?|no interval))?"
+    rf"(?: †)? (?:±(?P<allowable>{_NUMBER})(?: \d[^±✓▲✗○]{{0,200}}?)??|–) (?P<outcome>[A-E–])(?: ‡)?(?!\S)"
+    rf"(?: (?P<mark>{MARK}))?"
+)
+
+
+def _rounds(text: str | None, value: float | None) -> bool:
+    """Whether `text` is the value to the decimals that it shows."""
+    if text in (None, "–") or value is None or value != value:
+        return text in (None, "–") and (value is None or value != value)
+    assert text
+    digits = text.rstrip("%").replace("−", "-").replace("∞", "inf")
+    half = 0.5 * 10.0 ** -len(digits.partition(".")[2])
+    return float(digits) == value or abs(float(digits) - value) <= half + RELATIVE * min(abs(value), 1e300)
+
+
+def _spaced(text: str) -> str:
+    """A pattern for a user's text, which may have been broken across lines anywhere."""
+    return " ?".join(map(re.escape, "".join(one_line(text).split())))
+
+
+def _standing(analyte: AnalyteResult) -> str:
+    return "unusable" if analyte.unusable else analyte.verdict
+
+
+def _states(row: re.Match[str], limit: LimitResult, unit: str) -> bool:
+    before = row.string[max(0, row.start() - 200) : row.start()]
+    level = re.search(rf"{_START}({_NUMBER})(?: (?:× )?{_spaced(unit)})? $", before)
+    bias, percent = limit.bias, limit.bias_percent
+    pairs = [(row["estimate"], bias.estimate), (row["allowable"], limit.allowable)]
+    if row["low"] or bias.low == bias.low:
+        pairs += [(row["low"], bias.low), (row["high"], bias.high)]
+    if row["percent"]:
+        pairs += [
+            (row["percent"], percent.estimate),
+            (row["percent_low"], percent.low),
+            (row["percent_high"], percent.high),
+        ]
+    return (
+        bool(
+            level
+            and abs(float(level[1].replace("−", "-").replace("∞", "inf")) - limit.level)
+            <= 1e-11 * abs(limit.level)
+        )
+        and all(_rounds(*pair) for pair in pairs)
+        and row["outcome"] == (limit.outcome or "–")
+        and row["mark"] in (None, MARKS[limit.verdict])
+    )
+
+
+def _rows_follow(text: str, start: int, analyte: AnalyteResult, *, with_verdicts: bool) -> bool:
+    rows = _ROW.finditer(text, start)
+    for limit in () if analyte.unusable else analyte.limits:
+        row = next(rows, None)
+        if not row or not _states(row, limit, analyte.unit) or (with_verdicts and not row["mark"]):
+            return False
+    return True
+
+
+def _of_panel(text: str, results: Results, own_prose: bool) -> Iterator[str]:
+    """Each analyte is named with its verdict and limits twice: in the summary, and in its chapter."""
+    analytes = sorted(results.analytes, key=lambda analyte: -len(analyte.name))
+    names = [re.compile(rf"(?<!\S){_spaced(analyte.name)} (?:p\. ?\d+ )?$") for analyte in analytes]
+    reach = 2 * len(analytes[0].name) + 20
+    right, wrong = dict.fromkeys(range(len(analytes)), 0), set()
+    for mark in re.finditer(MARK, text):
+        ends = (
+            at
+            for at, name in enumerate(names)
+            if name.search(text, max(0, mark.start() - reach), mark.start())
+        )
+        if (at := next(ends, None)) is None:
+            continue
+        analyte = analytes[at]
+        if mark[0] == MARKS[_standing(analyte)] and _rows_follow(
+            text, mark.end(), analyte, with_verdicts=right[at] == 1
+        ):
+            right[at] += 1
+        elif right[at] < 2 and not own_prose:
+            wrong.add(at)
+    for at, analyte in enumerate(analytes):
+        if right[at] < 2 or at in wrong:
+            yield f"the verdict or the limits of {analyte.name} are not those of the results"
+
+
+def _estimates(value: Any) -> Iterator[tuple[float, float, float]]:
+    if isinstance(value, dict):
+        if (estimate := value.get("estimate")) is not None:
+            yield estimate, value["low"], value["high"]
+        if value.get("sd_interval") and value.get("sd") is not None:
+            yield value["sd"], *value["sd_interval"]
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from _estimates(item)
+
+
+def _strays(text: str, results: Results, users_text: str) -> Iterator[str]:
+    """Estimates with an interval that are no rounding of any in the results."""
+    known = sorted(_estimates(results.to_dict()), key=lambda each: each[0])
+    units = "|".join({_spaced(analyte.unit) for analyte in results.analytes if analyte.unit} | {r"\([A-E]\)"})
+    pattern = rf"{_START}({_NUMBER})(%?) (?:(?:× )?(?:{units}) )?\(?({_NUMBER})%? to ({_NUMBER})(?![\d.]\d)"
+    for found in re.finditer(pattern, text):
+        shown: Sequence[str] = found[1], found[3], found[4]
+        signed = all(number[0] in "+−" or not number.strip("0.") for number in shown)
+        decimals = {len(number.partition(".")[2]) for number in shown}
+        # Plain whole numbers may be a lot and a range, and plain percentages are shares of samples.
+        if (
+            "∞" in found[0]
+            or found[0] in users_text
+            or not (signed or (len(decimals) == 1 and 0 not in decimals and not found[2]))
+        ):
+            continue
+        middle = float(shown[0].replace("−", "-"))
+        reach = 10.0 ** -len(shown[0].partition(".")[2]) + RELATIVE * abs(middle)
+        first, last = (
+            bisect_left(known, end, key=lambda each: each[0]) for end in (middle - reach, middle + reach)
+        )
+        if not any(all(map(_rounds, shown, each)) for each in known[first:last]):
+            yield f"“{found[0]}” is not among the results"
+
+
+def misstated(text: str, results: Results, *, own_prose: bool) -> Iterator[str]:
+    """With `own_prose`, a laboratory's template may say anything beside what it must say."""
+    text = " ".join(text.split())
+    standings = [_standing(analyte) for analyte in results.analytes]
+    worst = next(standing for standing in MARKS if standing in standings)
+    opening = MARKS[worst]
+    if len(standings) > 1:
+        opening += f": {standings.count(worst)} of {len(standings)} "
+    start = text.find(opening)
+    first = re.search(MARK, text)
+    if start < 0 or (first and first.start() < start and not own_prose):
+        yield f"it does not open with the verdict “{opening.strip()}”"
+    elif len(standings) == 1 and not _rows_follow(text, start, results.analytes[0], with_verdicts=True):
+        yield f"the limits of {results.analytes[0].name} are not those of the results"
+    if len(standings) > 1:
+        yield from _of_panel(text, results, own_prose)
+    if not own_prose:
+        yield from _strays(
+            text, results, " ".join(results.study.model_dump_json().replace("\\n", " ").split())
+        )
