@@ -28,7 +28,7 @@ def sign(
     from mcreport.cli import terminal
 
     signed = signing.sign(pdf, key, meaning, passphrase=_passphrase(key), timestamp_url=timestamp_url)
-    terminal.say(f"{signed.name} signed {signed.pdf} on {signed.time}, meaning '{signed.meaning}'.")
+    terminal.say(f"{signed.name} signed {pdf} on {signed.time}, meaning '{signed.meaning}'.")
     if signed.row:
         terminal.say(f"The signature is shown in the row '{signed.row}'.")
     else:

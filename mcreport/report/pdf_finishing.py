@@ -27,7 +27,7 @@ _MEDIA_TYPES = {
     ".svg": "image/svg+xml",
 }
 # How a file relates to the pages. Anything else, such as a manifest, is a supplement.
-_RELATIONSHIPS = {"data": b"/Source", "study": b"/Source", "results": b"/Data", "summary": b"/Data"}
+_RELATIONSHIPS = {"data": b"/Source", "settings": b"/Source", "results": b"/Data", "summary": b"/Data"}
 
 
 def finish_pdf(path: Path, attachments: Sequence[Path], date: datetime.date) -> None:

@@ -10,7 +10,6 @@ from itertools import pairwise
 
 from mcreport.errors import McreportError
 
-
 _TOKEN = re.compile(rb"<<|>>|\d+ 0 R|<[0-9A-Fa-f]*>|\\.|[][()]|/?[^][\s()<>/\\]+|\S", re.DOTALL)
 _IN_STRING = re.compile(rb"\\.|[()]", re.DOTALL)
 

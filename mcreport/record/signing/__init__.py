@@ -1,5 +1,7 @@
 """Signatures on a report's PDF. pyHanko is slow to import, so an unsigned PDF never needs it."""
 
+import logging
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +9,12 @@ from pathlib import Path
 from mcreport.record.signing.built import unsigned_length
 
 __all__ = ["SignatureReport", "check_signatures", "unsigned_length"]
+
+# An untrusted certificate is an ordinary finding, for which pyHanko would log a traceback.
+for _library in ("pyhanko", "pyhanko_certvalidator"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+# Raised by pyHanko's own imports, and nothing that a user can act on.
+warnings.filterwarnings("ignore", "DSA is deprecated", module="pyhanko")
 
 
 @dataclass(frozen=True)

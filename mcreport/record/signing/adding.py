@@ -18,6 +18,7 @@ from pyhanko.sign.timestamps import HTTPTimeStamper, TimestampRequestError
 
 from mcreport.errors import InputError, McreportError
 from mcreport.record.signing.appearance import Appearance
+from mcreport.record.signing.checking import stated_meaning
 from mcreport.record.signing.keys import holder, moment
 from mcreport.report.escaping import one_line
 
@@ -41,10 +42,11 @@ def checked_meaning(text: str) -> str:
     meaning, choices = one_line(text), "Give --meaning performed, reviewed or approved"
     if not meaning or len(meaning) > LONGEST_MEANING:
         raise InputError(f"{choices}, or your own words in at most {LONGEST_MEANING} characters.")
-    word = meaning.casefold()
-    if word not in ROLES and " " not in word and (near := difflib.get_close_matches(word, ROLES, 1, 0.75)):
-        if _first_word(word) != near[0]:
-            raise InputError(f"Did you mean '{near[0]}' by '{meaning}'? {choices}.")
+    word = _first_word(meaning)
+    # Words that differ at the start, such as "unapproved", are not slips.
+    near = difflib.get_close_matches(word, [role for role in ROLES if role[0] == word[:1]], 1, 0.75)
+    if near and word not in ROLES and " " not in meaning:
+        raise InputError(f"Did you mean '{near[0]}' by '{meaning}'? {choices}.")
     return meaning
 
 
@@ -57,13 +59,12 @@ def add_signature(
 ) -> tuple[bytes, Signature]:
     """The signature takes the first free row whose label starts with the same word as `meaning`."""
     reader = PdfFileReader(io.BytesIO(pdf))
-    name = holder(signer.signing_cert)
+    certificate = signer.signing_cert
+    assert certificate is not None
+    name = holder(certificate)
     for earlier in reader.embedded_regular_signatures:
-        reason = earlier.sig_object["/Reason"] if "/Reason" in earlier.sig_object else ""
-        if (
-            earlier.signer_cert.sha256 == signer.signing_cert.sha256
-            and reason.casefold() == meaning.casefold()
-        ):
+        reason = stated_meaning(earlier)
+        if earlier.signer_cert.sha256 == certificate.sha256 and reason.casefold() == meaning.casefold():
             raise InputError(f"{name} has already signed this report with the meaning '{reason}'.")
     fields = {field: value for field, value, _ in enumerate_sig_fields(reader)}
     free = (field for field, value in fields.items() if value is None)
@@ -85,13 +86,15 @@ def add_signature(
     signing.time = now
     try:
         signed = signing.sign_pdf(IncrementalPdfFileWriter(io.BytesIO(pdf))).getvalue()
-    except (TimestampRequestError, OSError) as error:
+    except SigningError as error:
+        raise McreportError(f"The PDF could not be signed: {error}") from error
+    except (TimestampRequestError, ValueError) as error:
+        if not timestamp_url:
+            raise
         raise McreportError(
             f"No time stamp came from {timestamp_url}, so nothing was signed. "
             f"Check the address, or leave out --timestamp-url. ({error})"
         ) from error
-    except SigningError as error:
-        raise McreportError(f"The PDF could not be signed: {error}") from error
     return signed, Signature(name, moment(now), meaning, row)
 
 

@@ -28,7 +28,7 @@ class Appearance(BaseStampStyle):
 class _Stamp(BaseStamp):
     def render(self) -> bytes:
         style, box = self.style, self.box
-        assert isinstance(style, Appearance)
+        assert isinstance(style, Appearance) and self.writer is not None
         inputs = {"name": style.name, "meaning": style.meaning, "time": style.time}
         page = typst.compile(  # type: ignore[call-overload]
             (STYLE / "signature.typ").read_bytes(),

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,17 +11,13 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign.validation import validate_pdf_signature, validate_pdf_timestamp
 from pyhanko.sign.validation.pdf_embedded import EmbeddedPdfSignature
 from pyhanko.sign.validation.settings import KeyUsageConstraints
-from pyhanko.sign.validation.status import SignatureCoverageLevel, SignatureStatus
+from pyhanko.sign.validation.status import PdfSignatureStatus, SignatureCoverageLevel, SignatureStatus
 from pyhanko_certvalidator import ValidationContext
 
 from mcreport.errors import InputError
 from mcreport.record.signing.keys import SIGNING_USES, holder, moment
 from mcreport.record.signing.updates import foreign_updates
 from mcreport.report.escaping import one_line
-
-# An untrusted certificate is an ordinary finding, for which these would print a traceback.
-for _library in ("pyhanko", "pyhanko_certvalidator"):
-    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 def check(pdf: bytes, trust_roots: Sequence[Path]) -> tuple[list[str], list[str]]:
@@ -43,6 +38,12 @@ def check(pdf: bytes, trust_roots: Sequence[Path]) -> tuple[list[str], list[str]
     return lines, problems
 
 
+def stated_meaning(signature: EmbeddedPdfSignature) -> str:
+    """A desktop reader may state no reason. The row that was signed then gives the meaning."""
+    reason = signature.sig_object.get("/Reason")
+    return one_line(str(reason.get_object() if reason else signature.field_name))
+
+
 def _certificates(path: Path) -> list[x509.Certificate]:
     try:
         found = list(load_certs_from_pemder_data(path.read_bytes()))
@@ -60,25 +61,25 @@ def _context(roots: Sequence[x509.Certificate], time: datetime.datetime | None) 
 
 def _signature(signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate]) -> tuple[str, bool]:
     """The chain is judged at the time of signing, since a record outlives its certificates."""
-    token = signature.attached_timestamp_data
-    time = token["encap_content_info"]["content"].parsed["gen_time"].native if token else None
-    time = time or signature.self_reported_timestamp
-    status = validate_pdf_signature(
-        signature,
-        _context(roots, time),
-        key_usage_settings=KeyUsageConstraints(key_usage=SIGNING_USES),
-        skip_diff=True,
-    )
+
+    def status_at(time: datetime.datetime | None) -> PdfSignatureStatus:
+        uses = KeyUsageConstraints(key_usage=SIGNING_USES)
+        return validate_pdf_signature(
+            signature, _context(roots, time), key_usage_settings=uses, skip_diff=True
+        )
+
+    time = signature.self_reported_timestamp
+    status = status_at(time)
+    if status.timestamp_validity:
+        time = status.timestamp_validity.timestamp
+        status = status_at(time)
     stamp = status.timestamp_validity
     valid = _is_valid(signature, status) and (stamp is None or (stamp.intact and stamp.valid))
     clock = "the signer's clock"
     if stamp:
         clock = f"{'a trusted' if _is_trusted(stamp) else 'an untrusted'} time stamp"
     when = f"on {moment(time)} (by {clock})" if time else "at an unstated time"
-    # A desktop reader may state no reason. The row that was signed then gives the meaning.
-    meaning = signature.sig_object["/Reason"] if "/Reason" in signature.sig_object else ""
-    meaning = one_line(str(meaning or signature.field_name))
-    said = f"Signed by {holder(status.signing_cert)} {when}, meaning '{meaning}'"
+    said = f"Signed by {holder(status.signing_cert)} {when}, meaning '{stated_meaning(signature)}'"
     return f"{said}: {_finding(valid, status, roots)}.", valid
 
 

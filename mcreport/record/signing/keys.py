@@ -65,9 +65,8 @@ def load_signer(path: Path, passphrase: str) -> SimpleSigner:
     certificate, *issuers = (x509.Certificate.load(one.public_bytes(der)) for one in (own, *chain))
     _check_certificate(certificate, path)
     private = key.private_bytes(der, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    return SimpleSigner(
-        certificate, keys.PrivateKeyInfo.load(private), SimpleCertificateStore.from_certs(issuers)
-    )
+    store = SimpleCertificateStore.from_certs(issuers)  # type: ignore[no-untyped-call]
+    return SimpleSigner(certificate, keys.PrivateKeyInfo.load(private), store)
 
 
 def _check_certificate(certificate: x509.Certificate, path: Path) -> None:
@@ -76,7 +75,7 @@ def _check_certificate(certificate: x509.Certificate, path: Path) -> None:
         raise InputError(f"{subject} expired on {moment(certificate.not_valid_after)}. {_ASK} a new one.")
     if now < certificate.not_valid_before:
         raise InputError(
-            f"{subject} is not valid until {moment(certificate.not_valid_before)}. Check this computer's clock."
+            f"{subject} is not valid until {moment(certificate.not_valid_before)}. Check today's date."
         )
     uses = certificate.key_usage_value
     if uses is not None and not SIGNING_USES & uses.native:

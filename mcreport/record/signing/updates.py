@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pyhanko.pdf_utils.generic import DictionaryObject
 from pyhanko.pdf_utils.reader import HistoricalResolver, PdfFileReader
 from pyhanko.sign.diff_analysis import DEFAULT_DIFF_POLICY, ModificationLevel, SuspiciousModification
 from pyhanko.sign.fields import enumerate_sig_fields
@@ -36,7 +37,7 @@ def foreign_updates(pdf: bytes, reader: PdfFileReader) -> Iterator[str]:
     rows = {field.reference for field in built["/AcroForm"]["/Fields"]} if "/AcroForm" in built else set()
     for name, _, field in enumerate_sig_fields(reader):
         if field.reference not in rows and _takes_room(field.get_object()):
-            yield f"The signature field '{name}' was added outside the sign-off rows, and may hide part of a page."
+            yield f"The signature field '{name}' is not a sign-off row, and may hide part of a page."
 
 
 def _end(pdf: bytes, reader: PdfFileReader, revision: int) -> int:
@@ -62,9 +63,10 @@ def _title(revision: HistoricalResolver) -> object:
     return trailer["/Info"].get("/Title") if "/Info" in trailer else None
 
 
-def _takes_room(field: object) -> bool:
-    assert isinstance(field, dict)
+def _takes_room(field: DictionaryObject) -> bool:
     if "/Kids" in field:
         return any(_takes_room(kid.get_object()) for kid in field["/Kids"])
-    left, bottom, right, top = field["/Rect"] if "/Rect" in field else (0, 0, 0, 0)
+    if "/Rect" not in field:
+        return False
+    left, bottom, right, top = field["/Rect"]
     return left != right and bottom != top
