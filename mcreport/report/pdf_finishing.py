@@ -73,7 +73,8 @@ def _turn_into_field(pdf: Objects, link: bytes, name: str) -> None:
         }
     )
     for tag in pdf.matching(rb"/Obj " + link):
-        pdf.update(tag, S=b"/Form")
+        # Signature validators look for the field as the tag's only child, not in a list.
+        pdf.update(tag, S=b"/Form", K=dictionary({"Type": b"/OBJR", "Pg": page, "Obj": link}))
 
 
 def _attach(pdf: Objects, files: Sequence[Path], date: datetime.date) -> None:

@@ -18,7 +18,7 @@ from pyhanko.sign.timestamps import HTTPTimeStamper, TimestampRequestError
 
 from mcreport.errors import InputError, McreportError
 from mcreport.record.signing.appearance import Appearance
-from mcreport.record.signing.checking import stated_meaning
+from mcreport.record.signing.checking import check, stated_meaning
 from mcreport.record.signing.keys import holder, moment
 from mcreport.report.escaping import one_line
 
@@ -95,6 +95,9 @@ def add_signature(
             f"No time stamp came from {timestamp_url}, so nothing was signed. "
             f"Check the address, or leave out --timestamp-url. ({error})"
         ) from error
+    # A signature that cannot be checked would spoil the record for good.
+    if problems := check(signed, ())[1]:
+        raise McreportError(f"The new signature could not be checked, so nothing was signed. {problems[0]}")
     return signed, Signature(name, moment(now), meaning, row)
 
 

@@ -5,7 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from pyhanko.pdf_utils.generic import DictionaryObject
 from pyhanko.pdf_utils.reader import HistoricalResolver, PdfFileReader
-from pyhanko.sign.diff_analysis import DEFAULT_DIFF_POLICY, ModificationLevel, SuspiciousModification
+from pyhanko.sign.diff_analysis import (
+    DEFAULT_DIFF_POLICY,
+    FormUpdatingRule,
+    ModificationLevel,
+    SigFieldCreationRule,
+    SigFieldModificationRule,
+    StandardDiffPolicy,
+    SuspiciousModification,
+)
+from pyhanko.sign.diff_analysis.constants import ACROFORM_EXEMPT_STRICT_COMPARISON
 from pyhanko.sign.fields import enumerate_sig_fields
 from pyhanko.sign.validation.pdf_embedded import EmbeddedPdfSignature
 
@@ -13,6 +22,14 @@ from mcreport.record.signing.built import unsigned_length
 
 _OPENING = re.compile(rb"\s*\d+ \d+ obj")
 _ENDING = re.compile(rb"startxref\s+(\d+)\s+%%EOF")
+# The first signature sets /SigFlags, which pyHanko's own policy, starting from a signed file, holds fixed.
+_POLICY = StandardDiffPolicy(
+    DEFAULT_DIFF_POLICY.global_rules,
+    FormUpdatingRule(
+        [SigFieldCreationRule(), SigFieldModificationRule()],
+        {*ACROFORM_EXEMPT_STRICT_COMPARISON, "/SigFlags"},
+    ),
+)
 
 
 def foreign_updates(pdf: bytes, reader: PdfFileReader) -> Iterator[str]:
@@ -48,7 +65,7 @@ def _end(pdf: bytes, reader: PdfFileReader, revision: int) -> int:
 def _only_signs(reader: PdfFileReader, revision: int, made: Sequence[EmbeddedPdfSignature]) -> bool:
     old, new = reader.get_historical_resolver(revision - 1), reader.get_historical_resolver(revision)
     try:
-        change = DEFAULT_DIFF_POLICY.apply(old, new)
+        change = _POLICY.apply(old, new)
     except SuspiciousModification:
         return False
     if _title(old) != _title(new) or change.changed_form_fields - {one.field_name for one in made}:
