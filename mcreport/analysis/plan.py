@@ -35,6 +35,6 @@ class Planner:
     def choose(self, samples: str, evidence: Evidence) -> Choice:
         usual = _spelt_out(choose_primary(evidence))
         choice = self.choices[samples] = self.plan.choices.get(samples, usual)
-        if replace(choice, reason=usual.reason) != usual:
+        if choice != usual:
             self.departures.append((choice, usual))
         return choice

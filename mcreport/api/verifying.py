@@ -18,6 +18,7 @@ from mcreport.record.signing import check_signatures
 from mcreport.record.tables import DATA, RESULTS, SETTINGS, SUMMARY, data_csv, read_csv, summary_csv
 from mcreport.record.verification import documents, opening, values
 from mcreport.record.verification.opening import DOCUMENTS, Damaged, Record, parse_json, reading
+from mcreport.stats.pairs import Options
 
 MOST_PER_CHECK = 12
 
@@ -100,7 +101,12 @@ class _Audit:
             f"The installed rule would choose {usual.method} ({usual.interval})."
             for analyte in results.analytes
             for used, usual in dict.fromkeys(analyte.departures)
+            if exact or (used.method, used.interval) != (usual.method, usual.interval)
         )
+        if (recipe.seed, recipe.resamples) != (Options.seed, Options.resamples):
+            (self.differences if exact else self.notes).append(
+                f"Seed {recipe.seed} with {recipe.resamples} resamples is not the installed default."
+            )
         return results
 
     def check_documents(self, results: Results) -> None:

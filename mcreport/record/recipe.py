@@ -56,7 +56,8 @@ class Recipe(_Part):
 def resolved_study(results: Results) -> dict[str, Any]:
     """Every setting as it applied, defaults included. Files have bare names: a path may hold a user's."""
     applied = {analyte.name: analyte.settings for analyte in results.analytes}
-    study = results.study.model_copy(update={"analytes": applied}).model_dump(mode="json")
+    # Pydantic writes a list of allowances correctly, but warns that it is not a tuple.
+    study = results.study.model_copy(update={"analytes": applied}).model_dump(mode="json", warnings=False)
     study["data"]["files"] = [PureWindowsPath(path).name for path in study["data"]["files"]]
     for section, key in (
         (study, "analytes_from"),

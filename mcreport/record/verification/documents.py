@@ -11,7 +11,7 @@ from mcreport.analysis.results import Results
 from mcreport.record.manifest import digest
 from mcreport.record.verification.markup_text import Html, docx_text
 from mcreport.record.verification.opening import HTML, PDF, Manifest, Record
-from mcreport.record.verification.pdf_text import Page, read_pages
+from mcreport.record.verification.pdf_text import JOINER, Page, read_pages
 from mcreport.record.verification.statements import MARK, misstated
 from mcreport.record.verification.wording import Passage, Text, letters, passages
 from mcreport.report.document import template_environment
@@ -88,6 +88,11 @@ def _drawn_alike(one: bytes, other: bytes) -> bool:
     )
 
 
+def _rules(style: str) -> str:
+    """Pandoc drops a style sheet's comments and last semicolons."""
+    return letters(re.sub(r"/\*[^*]*\*/|;", "", style))
+
+
 def changed_source(record: Record, redrawn: Redrawn) -> Iterator[str]:
     """`source/` renders the report again, so it must not say anything else."""
     outputs = record.manifest.outputs
@@ -113,7 +118,7 @@ class Reading:
             runs = (
                 run for page in self.pages for at, run in enumerate(page.runs) if at not in page.in_figures
             )
-            self.text = " ".join(runs)
+            self.text = " ".join(runs).replace(f" {JOINER}", "")
         else:
             self.text = "".join(self.html.runs) if self.html else docx_text(content)
 
@@ -157,7 +162,7 @@ class Reading:
     def repainting(self, redrawn: Redrawn) -> Iterator[str]:
         """Changes to what is seen that leave the text as it was."""
         if self.html:
-            if letters(self.html.style) != letters((STYLE / "report.css").read_text("utf-8")):
+            if _rules(self.html.style) != _rules((STYLE / "report.css").read_text("utf-8")):
                 yield "its style sheet has been changed"
             found = iter(self.html.figures)
             for number, figure in enumerate((each for each in redrawn.passages if each.svg), 1):

@@ -6,6 +6,7 @@ pypdf's own extraction is slow on figures, and does not tell a page's content fr
 import codecs
 import io
 import logging
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,6 +18,9 @@ from pypdf.generic import create_string_object
 from mcreport.ingest.limits import MAX_BYTES
 
 MOST_PAGES = 5000
+# A long word is set letter by letter. This begins each run that continues one.
+JOINER = "\u2060"
+_WIDEST_LETTER = 9
 
 # pypdf logs what it repairs. Verification reports for itself.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
@@ -27,6 +31,7 @@ for _ in range(8):
 _TOKEN = re.compile(
     _STRING + rb"""|<<|<[0-9A-Fa-f\s]*+>|/[^\s/<>()\[\]%]*+|%[^\r\n]*+|T[jJf]|B[DM]C|EMC|Do|BI|['"(]""", re.S
 )
+_MOVE = re.compile(rb" (-?\d+(?:\.\d+)?) (-?\d+(?:\.\d+)?) cm")
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|\r\n|.)", re.S)
 _ESCAPED = {
     b"n": b"\n",
@@ -74,6 +79,12 @@ def _string(token: bytes) -> bytes:
     return _ESCAPE.sub(plain, token[1:-1])
 
 
+def _origin(data: bytes, at: int) -> tuple[float, float]:
+    """Where the text drawn at this point of a page starts. Typst moves there just before."""
+    moves = _MOVE.findall(data, max(0, at - 250), at)
+    return (float(moves[-1][0]), float(moves[-1][1])) if moves else (math.nan, math.nan)
+
+
 class _Reader:
     def __init__(self) -> None:
         self.budget = MAX_BYTES
@@ -105,7 +116,9 @@ class _Reader:
         data, font = self._data(stream), None
         page.drawing += data
         operands: list[bytes] = []
-        for token in _TOKEN.findall(data):
+        last = (math.nan, math.nan)
+        for found in _TOKEN.finditer(data):
+            token = found[0]
             if token in (b"(", b"BI"):
                 raise ValueError("a page holds content that mcreport does not write")
             if token[0] in b"(</%":
@@ -124,7 +137,10 @@ class _Reader:
                     yield from self._events(page, drawn, drawn.get("/Resources", resources).get_object())
             else:
                 glyphs = b"".join(_string(part) for part in operands if part[0] in b"(<" and part != b"<<")
-                yield [], self._shown(font, glyphs) or " "
+                text = self._shown(font, glyphs) or " "
+                place = _origin(data, found.start()) if len(text) == 1 else (math.nan, math.nan)
+                adjoins, last = place[1] == last[1] and 0 < place[0] - last[0] < _WIDEST_LETTER, place
+                yield [], JOINER * adjoins + text
             operands = []
 
     def page(self, source: Any) -> Page:

@@ -31,7 +31,8 @@ MARK = "|".join(MARKS.values())
 _NUMBER = r"[+−]?(?:\d{1,40}(?:\.\d{1,40})?|∞)"
 _START = r"(?<![\w.,+−-])"
 _ROW = re.compile(
-    rf"{_START}(?P<estimate>{_NUMBER}|–) \(?(?:(?P<low>{_NUMBER}) to (?P<high>{_NUMBER})|no interval)\)?"
+    rf"{_START}(?P<estimate>{_NUMBER}|–)"
+    rf"(?: \(?(?:(?P<low>{_NUMBER}) to (?P<high>{_NUMBER})|no interval)\)?|(?<=–))"
     rf"(?: (?P<percent>{_NUMBER}%|–)"
     rf" (?:(?P<percent_low>{_NUMBER})%? to (?P<percent_high>{_NUMBER})%?|no interval))?"
     rf"(?: †)? (?:±(?P<allowable>{_NUMBER})(?: \d[^±✓▲✗○]{{0,200}}?)??|–) (?P<outcome>[A-E–])(?: ‡)?(?!\S)"
@@ -83,21 +84,28 @@ def _states(row: re.Match[str], limit: LimitResult, unit: str) -> bool:
     )
 
 
-def _rows_follow(text: str, start: int, analyte: AnalyteResult, *, with_verdicts: bool) -> bool:
-    rows = _ROW.finditer(text, start)
-    for limit in () if analyte.unusable else analyte.limits:
-        row = next(rows, None)
-        if not row or not _states(row, limit, analyte.unit) or (with_verdicts and not row["mark"]):
-            return False
-    return True
+def _rows_follow(
+    rows: Sequence[re.Match[str]], start: int, analyte: AnalyteResult, *, with_verdicts: bool
+) -> bool:
+    """In the summary, which has no verdict for each limit, a name may be drawn just before its last row."""
+    limits = () if analyte.unusable else analyte.limits
+    following = bisect_left(rows, start, key=lambda row: row.start())
+    for first in [following] if with_verdicts else [following, max(0, following + 1 - len(limits))]:
+        own = rows[first : first + len(limits)]
+        if len(own) == len(limits) and all(
+            _states(row, limit, analyte.unit) and (row["mark"] or not with_verdicts)
+            for row, limit in zip(own, limits, strict=True)
+        ):
+            return True
+    return False
 
 
-def _of_panel(text: str, results: Results, own_prose: bool) -> Iterator[str]:
+def _of_panel(text: str, rows: Sequence[re.Match[str]], results: Results) -> Iterator[str]:
     """Each analyte is named with its verdict and limits twice: in the summary, and in its chapter."""
     analytes = sorted(results.analytes, key=lambda analyte: -len(analyte.name))
     names = [re.compile(rf"(?<!\S){_spaced(analyte.name)} (?:p\. ?\d+ )?$") for analyte in analytes]
     reach = 2 * len(analytes[0].name) + 20
-    right, wrong = dict.fromkeys(range(len(analytes)), 0), set()
+    right = [0] * len(analytes)
     for mark in re.finditer(MARK, text):
         ends = (
             at
@@ -108,13 +116,11 @@ def _of_panel(text: str, results: Results, own_prose: bool) -> Iterator[str]:
             continue
         analyte = analytes[at]
         if mark[0] == MARKS[_standing(analyte)] and _rows_follow(
-            text, mark.end(), analyte, with_verdicts=right[at] == 1
+            rows, mark.end(), analyte, with_verdicts=right[at] == 1
         ):
             right[at] += 1
-        elif right[at] < 2 and not own_prose:
-            wrong.add(at)
     for at, analyte in enumerate(analytes):
-        if right[at] < 2 or at in wrong:
+        if right[at] < 2:
             yield f"the verdict or the limits of {analyte.name} are not those of the results"
 
 
@@ -157,6 +163,7 @@ def _strays(text: str, results: Results, users_text: str) -> Iterator[str]:
 def misstated(text: str, results: Results, *, own_prose: bool) -> Iterator[str]:
     """With `own_prose`, a laboratory's template may say anything beside what it must say."""
     text = " ".join(text.split())
+    rows = list(_ROW.finditer(text))
     standings = [_standing(analyte) for analyte in results.analytes]
     worst = next(standing for standing in MARKS if standing in standings)
     opening = MARKS[worst]
@@ -166,11 +173,11 @@ def misstated(text: str, results: Results, *, own_prose: bool) -> Iterator[str]:
     first = re.search(MARK, text)
     if start < 0 or (first and first.start() < start and not own_prose):
         yield f"it does not open with the verdict “{opening.strip()}”"
-    elif len(standings) == 1 and not _rows_follow(text, start, results.analytes[0], with_verdicts=True):
+    elif len(standings) == 1 and not _rows_follow(rows, start, results.analytes[0], with_verdicts=True):
         yield f"the limits of {results.analytes[0].name} are not those of the results"
     if len(standings) > 1:
-        yield from _of_panel(text, results, own_prose)
+        yield from _of_panel(text, rows, results)
     if not own_prose:
         yield from _strays(
-            text, results, " ".join(results.study.model_dump_json().replace("\\n", " ").split())
+            text, results, " ".join(results.study.model_dump_json(warnings=False).replace("\\n", " ").split())
         )

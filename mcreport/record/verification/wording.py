@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -17,16 +18,21 @@ from mcreport.report.builtin.parsing import parse
 _TYPESETTING = re.compile(r"[\s•\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f]+|p\.\s*\d+(?=\s*[✓▲✗○⊘])")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+_SPANNING_CELLS = 3
 _FIGURE_NUMBER = re.compile(r"Figure\d+\.")
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A paragraph, a row of a table, or a figure. `own` stands for whatever a laboratory's block printed."""
+    """A paragraph, a row of a table, or a figure. `own` stands for whatever a laboratory's block printed.
+
+    Where cells span several rows, those rows are one passage, and a PDF has its text in the order `as_drawn`.
+    """
 
     kind: Literal["text", "headings", "row", "figure", "own"]
     text: str = ""
     svg: bytes = b""
+    as_drawn: str = ""
 
 
 def letters(text: str) -> str:
@@ -38,21 +44,39 @@ def _words(token: Token) -> str:
     return "".join(" " if child.type.endswith("break") else child.content for child in parts)
 
 
+def _rows(table: Sequence[list[str]], spanning: bool) -> Iterator[Passage]:
+    groups: list[list[list[str]]] = []
+    for row in table:
+        if spanning and groups and not row[0]:
+            groups[-1].append(row)
+        else:
+            groups.append([row])
+    for group in groups:
+        rests = [row[_SPANNING_CELLS:] for row in group]
+        drawn = [*rests[:-1], group[0][:_SPANNING_CELLS], rests[-1]]
+        yield Passage("row", " ".join(chain(*group)), as_drawn=" ".join(chain(*drawn)))
+
+
 def passages(markdown: str, source: Path) -> Iterator[Passage]:
     cells: list[str] | None = None
-    heading, own = False, 0
+    table: list[list[str]] = []
+    spanning, own = False, 0
     for token in parse(markdown):
         if token.type == "container_div_open" and (own or token.attrs.get("class") == "mc-own"):
             own += 1
             yield Passage("own")
         elif own:
             own -= token.type == "container_div_close"
-        elif token.type in ("thead_open", "thead_close"):
-            heading = token.type == "thead_open"
+        elif token.type == "container_div_open":
+            spanning = token.attrs.get("class") == "mc-summary"
+        elif token.type == "table_close":
+            yield Passage("headings", " ".join(table[0]))
+            yield from _rows(table[1:], spanning)
+            table = []
         elif token.type == "tr_open":
             cells = []
         elif token.type == "tr_close":
-            yield Passage("headings" if heading else "row", " ".join(cells or ()))
+            table.append(cells or [])
             cells = None
         elif token.type == "inline" and cells is not None:
             cells.append(_words(token))
@@ -78,26 +102,31 @@ class Text:
     def _letters(self, text: str) -> str:
         return _FIGURE_NUMBER.sub("Figure.", letters(text)) if self.renumbered else letters(text)
 
-    def _after(self, passage: Passage, at: int) -> int | None:
+    def _after(self, passage: Passage, at: int, headings: str) -> int | None:
         wanted = self._letters(passage.text)
-        end = at + len(wanted)
-        if self.letters.startswith(wanted, at):
-            return end
+        if self.letters.startswith((wanted, self._letters(passage.as_drawn) or wanted), at):
+            return at + len(wanted)
         # A row that runs over a page has its cells interleaved, and some scripts are drawn right to left.
-        split = passage.kind == "row" and bisect_right(self.breaks, at) != bisect_right(self.breaks, end - 1)
+        found, split = "", False
+        for end in self.breaks[bisect_right(self.breaks, at) :] if passage.kind == "row" else ():
+            if len(found) + end - at >= len(wanted):
+                break
+            found, split = found + self.letters[at:end], True
+            at = end + len(headings) * self.letters.startswith(headings, end)
+        end = at + len(wanted) - len(found)
         reordered = split or _RIGHT_TO_LEFT.search(wanted)
-        return end if reordered and sorted(self.letters[at:end]) == sorted(wanted) else None
+        return end if reordered and sorted(found + self.letters[at:end]) == sorted(wanted) else None
 
     def _follow(self, run: Sequence[Passage], at: int) -> tuple[int, int]:
         """How many of the passages stand one after another from here, and where they end."""
-        headings = Passage("headings")
+        headings = ""
         for count, passage in enumerate(run):
-            end = self._after(passage, at)
-            if end is None and passage.kind == "row" and (again := self._after(headings, at)):
-                end = self._after(passage, again)
+            end = self._after(passage, at, headings)
+            if end is None and passage.kind == "row" and self.letters.startswith(headings, at):
+                end = self._after(passage, at + len(headings), headings)
             if end is None:
                 return count, at
-            at, headings = end, passage if passage.kind == "headings" else headings
+            at, headings = end, self._letters(passage.text) if passage.kind == "headings" else headings
         return len(run), at
 
     def _seek(self, run: Sequence[Passage], at: int) -> tuple[int, int]:
@@ -125,7 +154,7 @@ class Text:
         return None
 
     def _described(self, passage: Passage, at: int) -> str:
-        wanted, found = self._letters(passage.text), self.letters[at:]
+        wanted, found = self._letters(passage.text), self.letters[at : at + len(passage.text) + 24]
         same = next((n for n, (one, other) in enumerate(zip(wanted, found, strict=False)) if one != other), 0)
         words = " ".join(passage.text.split())
         middle = same * len(words) // len(wanted)

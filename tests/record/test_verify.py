@@ -1,0 +1,261 @@
+"""`verify` on genuine records, and on edited ones whose hashes were made to match. Data are simulated."""
+
+import json
+import shutil
+
+import pytest
+
+import mcreport
+from mcreport.record import manifest
+from mcreport.record.verification import documents, opening
+from mcreport.report.digits import shown
+from tests.commands import run
+from tests.record.records import edit, edit_docx, edit_json, edit_pdf, forge_id, paint_over, rehash
+from tests.report.documents import ENGINES, needs_quarto
+from tests.studies import simulated, write_study
+
+ANALYTE = 'unit = "mg/L"\nlimits = [5, 15]\nallowable = "5%"'
+
+
+def study(folder, analyte=ANALYTE, top=""):
+    x, y = simulated(30, b=1.2, cv=0.02)
+    return write_study(folder, x.round(2), y.round(2), analyte, top)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = study(tmp_path_factory.mktemp("study"))
+    return mcreport.build(folder, folder / "report", engine="builtin")
+
+
+@pytest.fixture
+def record(built, tmp_path):
+    return shutil.copytree(built.folder, tmp_path / "report")
+
+
+def bias_of(report):
+    """The first limit's bias as printed, and with its last digit changed."""
+    limit = report.results.analytes[0].limits[0]
+    text = shown(limit.bias, limit.allowable).estimate
+    return text, text[:-1] + str((int(text[-1]) + 2) % 10)
+
+
+def differences(path):
+    found = mcreport.verify(path)
+    assert found.status == "different"
+    return "\n".join(found.differences)
+
+
+def test_a_folder_and_its_pdf_alone_are_identical(built, tmp_path):
+    ran = run("verify", built.folder)
+    assert ran.status == 0 and ran.out.startswith("Identical") and built.report_id in ran.out
+    alone = mcreport.verify(shutil.copy(built.folder / "report.pdf", tmp_path / "renamed.pdf"))
+    assert (alone.status, alone.report_id, alone.notes) == ("identical", built.report_id, ())
+
+
+def test_other_versions_are_named(built, monkeypatch):
+    installed = manifest.software_versions()
+    monkeypatch.setattr(manifest, "software_versions", lambda: installed | {"numpy": "99.0"})
+    ran = run("verify", built.folder)
+    assert ran.status == 0 and f"numpy {installed['numpy']} then, 99.0 now" in ran.out
+
+
+def test_a_changed_file_is_named(record):
+    edit(record / "source" / "style" / "report.css", "#fff", "#000")
+    (record / "summary.csv").unlink()
+    ran = run("verify", record)
+    assert ran.status == 1 and "report.css does not match" in ran.out and "summary.csv is missing" in ran.out
+
+
+def _datum(record):
+    edit(record / "data.csv", "Test,S1,", "Test,S1,1")
+
+
+def _setting(record):
+    edit(record / "settings.json", '"5%"', '"50%"')
+    edit(record / "manifest.json", '"5%"', '"50%"')
+
+
+def _result(record):
+    edit_json(record / "results.json", lambda all: all["analytes"][0]["limits"][0]["bias"].update(low=0.01))
+
+
+def _model(record):
+    def swap(settings):
+        settings["analytes"][0]["primary"]["analysed"].update(method="ols", interval="analytical")
+
+    edit_json(record / "settings.json", swap)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (_datum, "but recomputing gives"),
+        (_setting, "verdict is 'not-accepted', but recomputing gives 'accepted'"),
+        (_result, "Test > limits > 1 > bias > low is 0.01"),
+        (_model, "primary is"),
+        (lambda record: edit(record / "summary.csv", "not-accepted", "accepted"), "summary.csv, rows > 1"),
+        (lambda record: edit(record / "source" / "report.qmd", "✗ Not a", "✓ A"), "source/report.qmd is not"),
+    ],
+)
+def test_edits_are_caught_with_the_id_and_hashes_forged(record, change, said):
+    change(record)
+    forge_id(record)
+    found = differences(record)
+    assert said in found and "hash" not in found and "report ID" not in found
+
+
+def test_the_id_and_the_attachments_tie_the_files_together(record):
+    edit(record / "data.csv", "Test,S1,", "Test,S99,")
+    rehash(record)
+    found = differences(record)
+    assert "The report ID is not" in found and "data.csv is not the one that report.pdf carries" in found
+
+
+@pytest.mark.parametrize("later_release", [False, True])
+def test_edited_documents_are_caught(built, record, later_release, monkeypatch):
+    if later_release:
+        monkeypatch.setattr(manifest, "program_hash", lambda: "another")
+    edit_pdf(record / "report.pdf", *bias_of(built))
+    edit(record / "report.html", "✗ Not accepted", "✓ Accepted")
+    rehash(record)
+    found = differences(record)
+    assert "report.pdf: the limits of Test are not" in found and "report.html: it does not open with" in found
+    assert "hash" not in found
+
+
+def test_a_verdict_changed_in_the_pdf_alone(record):
+    edit_pdf(record / "report.pdf", "✗ Not accepted", "Accepted")
+    assert "on page 1, where the results give “✗ Not accepted”" in differences(record / "report.pdf")
+
+
+def test_changes_that_leave_the_text_alone(record):
+    paint_over(record / "report.pdf")
+    edit(record / "report.html", "</style>", ".mc-verdict-bad { display: none }</style><script></script>")
+    rehash(record)
+    found = differences(record)
+    assert (
+        "page 1 is not drawn as" in found and "style sheet has been changed" in found and "<script>" in found
+    )
+
+
+def test_a_fresh_document_meets_the_conventions_that_later_releases_check(built):
+    for name in ("report.pdf", "report.html"):
+        reading = documents.Reading(name, opening.open_record(built.folder))
+        assert list(reading.misstatements(built.results)) == []
+
+
+@needs_quarto
+def test_quarto_documents(tmp_path):
+    report = mcreport.build(study(tmp_path), tmp_path / "report", engine="quarto", formats="pdf,html,docx")
+    assert mcreport.verify(report.folder).status == "identical"
+    edit_docx(report.folder / "report.docx", *bias_of(report))
+    rehash(report.folder)
+    assert "report.docx: where the results give" in differences(report.folder)
+
+
+def test_own_blocks_are_passed_over_and_never_run(tmp_path):
+    (tmp_path / "blocks.j2").write_text(
+        "{% block verdict %}Last year: +9.99 (+9.00 to +9.10).\n\n{{ super() }}{% endblock %}"
+        "{% block fits %}{{ super() }}More.{% endblock %}{% block figures %}None.{% endblock %}"
+    )
+    study(tmp_path, top='[document]\ntemplates = "blocks.j2"')
+    report = mcreport.build(tmp_path, tmp_path / "report", engine="builtin")
+    found = mcreport.verify(report.folder)
+    assert found.status == "identical" and "hash alone" in found.notes[0]
+    edit(report.folder / "report.html", "Ordinary least squares", "Ordinary least circles")
+    edit_pdf(report.folder / "report.pdf", *bias_of(report))
+    rehash(report.folder)
+    assert "report.html: where" in (said := differences(report.folder)) and "report.pdf: on page 1" in said
+    edit(report.folder / "manifest.json", '"fits": true', '"a %}{{ 1/0 }}": true')
+    assert "manifest.json is malformed at own_blocks" in differences(report.folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("manifest.json", b"[]"),
+        ("manifest.json", b"[" * 100_000),
+        ("settings.json", b"\xff"),
+        ("data.csv", b"analyte\r\nTest,1"),
+        ("data.csv", b"analyte\r\nTest"),
+        ("results.json", b'{"a": 1, "a": 2}'),
+        ("report.pdf", b"%PDF-1.7 and no more"),
+        ("report.html", b"\xff"),
+    ],
+    ids=range(8),
+)
+def test_malformed_content_is_different(record, name, content):
+    (record / name).write_bytes(content)
+    if name != "manifest.json":
+        rehash(record)
+    assert name in differences(record)
+
+
+def test_resamples_are_bounded(record):
+    edit_json(record / "settings.json", lambda settings: settings.update(resamples=10**9))
+    assert "settings.json is malformed at resamples" in differences(record)
+
+
+def test_nothing_outside_the_folder_is_read(record, tmp_path):
+    (tmp_path / "outside.txt").write_text("text")
+    outside = {"../outside.txt": manifest.sha256(tmp_path / "outside.txt")}
+    edit_json(record / "manifest.json", lambda stated: stated["outputs"].update(outside))
+    assert "../outside.txt is missing" in differences(record)
+
+
+def test_what_is_no_record_is_an_error(record, tmp_path):
+    for path in (tmp_path, tmp_path / "absent", record / "data.csv"):
+        ran = run("verify", path)
+        assert ran.status == 2 and "Give" in ran.err
+    edit_json(record / "manifest.json", lambda stated: stated.update(format_version=2))
+    assert "later release" in run("verify", record).err
+
+
+def test_coded_samples(tmp_path):
+    x, y = simulated(30, cv=0.02)
+    y[2] *= 2
+    names = [f"LAB-77{number:02}" for number in range(30)]
+    (tmp_path / "pairs.csv").write_text(
+        "sample,x,y\n" + "\n".join(map("{},{:.2f},{:.2f}".format, names, x, y))
+    )
+    (tmp_path / "study.toml").write_text(
+        f'[analytes.Test]\n{ANALYTE}\nassessment = "See lab-7702."\n'
+        'exclusions = [{ sample = "LAB-7704", reason = "Swapped with LAB-7705" }]\n'
+        'sample_notes = [{ sample = "LAB-7702", note = "Lipaemic" }]\n'
+    )
+    out, key = tmp_path / "report", tmp_path / "key.csv"
+    options = ["build", tmp_path, "--engine", "builtin", "--out", out, "--code-samples", "--sample-key"]
+    assert run(*options, out / "key.csv").status == run(*options, tmp_path / "pairs.csv").status == 2
+    assert run(*options, key).status == 0
+    assert "code-005,LAB-7704" in key.read_text("utf-8")
+    assert not [path for path in out.rglob("*.*") if b"lab-77" in path.read_bytes().lower()]
+    exclusions = json.loads((out / "settings.json").read_bytes())["study"]["analytes"]["Test"]["exclusions"]
+    assert exclusions == [{"sample": "code-005", "reason": "Swapped with code-006"}]
+    assert mcreport.verify(out).status == "identical"
+
+
+def test_a_mistyped_id_is_not_taken_for_a_code(tmp_path):
+    study(tmp_path, 'exclusions = [{ sample = "code-001", reason = "Clotted" }]', "code_samples = true")
+    with pytest.raises(mcreport.InputError, match="not in the data"):
+        mcreport.analyse(tmp_path)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_awkward_but_genuine_reports_verify(engine, tmp_path):
+    """Right-to-left and very long IDs, a row over several pages, tiny numbers, and analytes with no fit."""
+    x, y = simulated(20, cv=0.02)
+    names = [f"{('=1+', 'שלום', '<b>|*', 'ID' * 30)[at % 4]}{at}" for at in range(20)]
+    rows = [f"Range,{name},{one:.4g}e-9,{other:.4g}e-9" for name, one, other in zip(names, x, y, strict=True)]
+    (tmp_path / "pairs.csv").write_text(
+        "\n".join(["analyte,sample,x,y", *rows, "T4,a,1,1", "T4,b,2,2"]), "utf-8"
+    )
+    (tmp_path / "study.toml").write_text(
+        '[analytes.T4]\nlimits = [5]\nallowable = "5%"\n[analytes.Absent]\n'
+        "[analytes.Range]\nlimits = [5e-9, 9e-9]\nallowable = { cvi = 5, cvg = 20 }\n"
+        f'exclusions = [{{ sample = "=1+0", reason = "{"long reason " * 700}" }}]'
+    )
+    report = mcreport.build(tmp_path, tmp_path / "report", engine=engine, formats="pdf")
+    assert mcreport.verify(report.folder).status == "identical"
+    reading = documents.Reading("report.pdf", opening.open_record(report.folder))
+    assert list(reading.misstatements(report.results)) == []
