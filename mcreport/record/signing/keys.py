@@ -77,6 +77,13 @@ def _check_certificate(certificate: x509.Certificate, path: Path) -> None:
         raise InputError(
             f"{subject} is not valid until {moment(certificate.not_valid_before)}. Check today's date."
         )
+    try:
+        _ = certificate.subject.hashable, certificate.issuer.hashable
+    except ValueError:
+        raise InputError(
+            f"{subject} has a name that cannot be compared (RFC 3454), as when right-to-left letters are "
+            f"mixed with others. {_ASK} one with each name in one script."
+        ) from None
     uses = certificate.key_usage_value
     if uses is not None and not SIGNING_USES & uses.native:
         raise InputError(f"{subject} is not meant for signing. {_ASK} one that allows digital signatures.")

@@ -1,0 +1,98 @@
+"""`mcreport sign`, on a real report."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mcreport
+from mcreport.api import signing
+from mcreport.cli.sign import PASSPHRASE as VARIABLE
+from tests.commands import run
+from tests.record.signers import PASSPHRASE, make_key, make_root, repaint, signed, updated
+from tests.studies import EXAMPLES
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return mcreport.build(
+        EXAMPLES / "clean", tmp_path_factory.mktemp("sign") / "report", engine="builtin"
+    ).folder
+
+
+@pytest.fixture
+def pdf(built, tmp_path, monkeypatch):
+    monkeypatch.setenv(VARIABLE, PASSPHRASE)
+    return shutil.copytree(built, tmp_path / "report") / "report.pdf"
+
+
+@pytest.fixture
+def key(tmp_path):
+    return make_key(tmp_path, "Analyst")
+
+
+def sign(target, key, meaning="approved", *more):
+    return run("sign", target, "--key", key.p12, "--meaning", meaning, *more)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_two_people_sign_and_a_later_change_to_a_page_is_found(pdf, tmp_path):
+    root, mode = make_root(tmp_path), pdf.stat().st_mode
+    first = sign(pdf.parent, make_key(tmp_path, "Analyst", root), "performed")
+    assert (first.status, first.err) == (0, "") and "in the row 'Performed by'" in first.out
+    assert pdf.stat().st_mode == mode
+    alone = Path(shutil.copy(pdf, tmp_path / "sent by mail.pdf"))
+    assert sign(alone, make_key(tmp_path, "Laboratory director", root)).status == 0
+    found = mcreport.verify(alone, [root.pem])
+    assert found.status == "identical" and ["chains to" in line for line in found.signatures] == [True] * 2
+
+    alone.write_bytes(updated(alone.read_bytes(), repaint))
+    refused = sign(alone, make_key(tmp_path, "Reviewer", root), "reviewed")
+    assert refused.status == 2 and "changed after it was signed" in refused.err
+
+
+def test_a_folder_that_fails_verification_is_left_unsigned(pdf, key):
+    with (pdf.parent / "summary.csv").open("ab") as file:
+        file.write(b"1")
+    before, refused = contents(pdf.parent), sign(pdf, key)
+    assert refused.status == 2 and "fails verification" in refused.err and "summary.csv" in refused.err
+    assert contents(pdf.parent) == before
+
+
+def test_bad_usage_is_explained_and_changes_nothing(pdf, key, monkeypatch):
+    before = contents(pdf.parent)
+    assert "There is no PDF" in sign(pdf.with_suffix(".html"), key).err
+    assert "starts with http" in sign(pdf, key, "approved", "--timestamp-url", "").err
+    monkeypatch.setenv(VARIABLE, "wrong")
+    assert "passphrase does not open" in sign(pdf, key).err
+    monkeypatch.delenv(VARIABLE)
+    assert f"set {VARIABLE}" in sign(pdf, key).err
+    assert contents(pdf.parent) == before
+
+
+def test_the_passphrase_is_asked_for_in_a_terminal(pdf, key, monkeypatch):
+    monkeypatch.delenv(VARIABLE)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("typer.prompt", lambda _, hide_input: hide_input and PASSPHRASE)
+    done = sign(pdf, key, "witnessed")
+    assert done.status == 0 and "not shown on the page" in done.out
+
+
+def test_a_full_disk_leaves_the_report_as_it_was(pdf, key, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    before = contents(pdf.parent)
+    monkeypatch.setattr("os.fsync", full)
+    assert "No space left" in sign(pdf, key).err
+    assert contents(pdf.parent) == before
+
+
+def test_a_signature_made_meanwhile_is_not_lost(pdf, key, monkeypatch):
+    theirs, add = signed(pdf.read_bytes(), key, "reviewed"), signing.add_signature
+    monkeypatch.setattr(signing, "add_signature", lambda *given: pdf.write_bytes(theirs) and add(*given))
+    assert "changed while it was being signed" in sign(pdf, key).err
+    assert pdf.read_bytes() == theirs
