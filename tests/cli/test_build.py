@@ -20,7 +20,7 @@ def contents(folder):
 def test_build_writes_the_whole_folder(tmp_path):
     ran = run("build", EXAMPLES / "failing", "--engine", "builtin", "--out", tmp_path)
     assert ran.status == 0 and "not-accepted" in ran.out and "builtin" in ran.out
-    names = "data.csv manifest.json report.html report.pdf results.json source summary.csv"
+    names = "data.csv manifest.json report.html report.pdf results.json settings.json source summary.csv"
     assert sorted(path.name for path in tmp_path.iterdir()) == names.split()
     assert (tmp_path / "results.json").read_text("utf-8") == run("check", EXAMPLES / "failing", "--json").out
     statuses = pd.read_csv(tmp_path / "data.csv").status.value_counts().to_dict()
