@@ -10,7 +10,7 @@ from mcreport.report.pdf_objects import Objects, array, dictionary, stream, stri
 
 # Typst has no form fields. `signature-field` in style/report.typ marks the place of each with a link,
 # whose address spells the row's label in bytes.
-_MARKER = rb"/URI\s*\(mcreport-field:([\d-]*)\)"
+_MARKER = rb"/URI\s*\(signature-field:([\d-]*)\)"
 
 # By suffix, since the `mimetypes` module answers differently from machine to machine.
 _MEDIA_TYPES = {

@@ -170,7 +170,7 @@
 // The last two cells of a sign-off row, signature and date, are one field named after the first cell.
 #let signature-field(row) = if row.len() < 3 or row.slice(-2) != ([], []) { row } else {
   let room = box(width: 100%, height: 23.5pt)
-  let address = "mcreport-field:" + array(bytes(plain(row.first()))).map(str).join("-")
+  let address = "signature-field:" + array(bytes(plain(row.first()))).map(str).join("-")
   let field = context if mark-fields.get() { link(address, room) } else { room }
   row.slice(0, -2) + (table.cell(colspan: 2, inset: 0pt, field),)
 }

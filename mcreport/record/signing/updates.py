@@ -26,7 +26,7 @@ _ENDING = re.compile(rb"startxref\s+(\d+)\s+%%EOF")
 _POLICY = StandardDiffPolicy(
     DEFAULT_DIFF_POLICY.global_rules,
     FormUpdatingRule(
-        [SigFieldCreationRule(), SigFieldModificationRule()],
+        [SigFieldCreationRule(), SigFieldModificationRule()],  # type: ignore[no-untyped-call]
         {*ACROFORM_EXEMPT_STRICT_COMPARISON, "/SigFlags"},
     ),
 )
