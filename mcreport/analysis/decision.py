@@ -12,7 +12,8 @@ from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.guards import Guard, limit_guards, study_guards
 from mcreport.analysis.outcomes import Criterion, criteria_for, overall
 from mcreport.analysis.primary import Choice, choose_primary
-from mcreport.analysis.results import Check, LimitResult, Reading, Verdict
+from mcreport.analysis.results import Check, LimitResult, Reading
+from mcreport.analysis.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mcreport.analysis.evidence import Evidence
-from mcreport.analysis.results import Outcome, Reading, Verdict
+from mcreport.analysis.results import Outcome, Reading
+from mcreport.analysis.verdicts import Verdict
 from mcreport.errors import InputError
 from mcreport.stats.fits import Estimate
 

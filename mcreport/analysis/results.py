@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from mcreport.analysis.plan import Plan
 from mcreport.analysis.primary import Choice
+from mcreport.analysis.qualitative_results import Qualitative
+from mcreport.analysis.verdicts import NOT_IN_JSON, Status, Verdict
 from mcreport.ingest.dataset import AnalyteData, Source
 from mcreport.stats.concordance import SideChanges
 from mcreport.stats.differences import Agreement
@@ -18,14 +20,9 @@ from mcreport.study.settings import Analyte, Study
 
 FORMAT_VERSION = 1
 
-Status = Literal["pass", "warn", "fail", "not-assessed"]
-Verdict = Literal["accepted", "inconclusive", "not-accepted", "not-assessed"]
 Basis = Literal["line", "local"]
 Outcome = Literal["A", "B", "C", "D", "E"]
 SampleStatus = Literal["analysed", "censored", "outlier", "excluded", "no-result", "unmatched", "control"]
-
-# Marks what the pages and data.csv need, but results.json leaves out.
-_NOT_IN_JSON = {"json": False}
 
 
 @dataclass(frozen=True)
@@ -168,6 +165,7 @@ class AnalyteResult:
     `error_ratio_range` holds the plausible ratios that were also tried, where the ratio is uncertain.
     `differences` has the Bland-Altman statistics, `absolute` and `percent`, where they exist.
     `unusable` says why the analyte could not be compared at all; it is then also the `statement`.
+    A test that reports positive or negative has `qualitative`, and no fits, limits or differences.
     `departures` pair each model that a recorded `plan` imposed with the one that the rule would choose.
     """
 
@@ -193,11 +191,12 @@ class AnalyteResult:
     total_error: TotalError | None
     subgroups: tuple[Subgroup, ...]
     unusable: str | None
-    settings: Analyte = field(metadata=_NOT_IN_JSON, repr=False)
-    samples: Samples = field(metadata=_NOT_IN_JSON, repr=False)
-    band: Band | None = field(metadata=_NOT_IN_JSON, repr=False)
-    plan: Plan = field(metadata=_NOT_IN_JSON, repr=False)
-    departures: tuple[tuple[Choice, Choice], ...] = field(metadata=_NOT_IN_JSON, repr=False)
+    settings: Analyte = field(metadata=NOT_IN_JSON, repr=False)
+    samples: Samples = field(metadata=NOT_IN_JSON, repr=False)
+    band: Band | None = field(metadata=NOT_IN_JSON, repr=False)
+    plan: Plan = field(metadata=NOT_IN_JSON, repr=False)
+    departures: tuple[tuple[Choice, Choice], ...] = field(metadata=NOT_IN_JSON, repr=False)
+    qualitative: Qualitative | None = None
 
 
 @dataclass(frozen=True)
@@ -211,10 +210,10 @@ class Results:
     resamples: int
     sources: tuple[Source, ...]
     analytes: tuple[AnalyteResult, ...]
-    study: Study = field(metadata=_NOT_IN_JSON, repr=False)
-    customisation: Customisation = field(default=Customisation(), metadata=_NOT_IN_JSON, repr=False)
-    study_file: Source | None = field(default=None, metadata=_NOT_IN_JSON, repr=False)
-    sample_codes: Mapping[str, str] = field(default_factory=dict, metadata=_NOT_IN_JSON, repr=False)
+    study: Study = field(metadata=NOT_IN_JSON, repr=False)
+    customisation: Customisation = field(default=Customisation(), metadata=NOT_IN_JSON, repr=False)
+    study_file: Source | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
+    sample_codes: Mapping[str, str] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, **_plain(self)}

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from mcreport.analysis.decision import Decision
 from mcreport.analysis.guards import contradiction
-from mcreport.analysis.results import CROSS_CHECKS, FitResult, Verdict
+from mcreport.analysis.results import CROSS_CHECKS, FitResult
+from mcreport.analysis.verdicts import Verdict
 from mcreport.display import counted, listed
 
 _SAID: dict[Verdict, str] = {

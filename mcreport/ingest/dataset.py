@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 RowStatus = Literal["paired", "no-result", "unmatched", "control", "excluded"]
 TimeScale = Literal["days", "rank"]
 
+POSITIVE, NEGATIVE, EQUIVOCAL, INVALID = 1.0, 0.0, 0.5, -1.0
+CALLS = {POSITIVE: "positive", NEGATIVE: "negative", EQUIVOCAL: "equivocal", INVALID: "invalid"}
+
 
 @dataclass(frozen=True, eq=False)
 class Readings:
@@ -17,12 +20,14 @@ class Readings:
     `value` is the result, the mean of its replicates, or the limit where `side` is −1 (below it)
     or +1 (above it); NaN where there is none. `replicates` has a NaN-padded row per sample.
     `sd` is the standard deviation of `value`, where the file gives one.
+    With `calls`, the method is qualitative and each value is a key of `CALLS`. An invalid one is no result.
     """
 
     value: NDArray[np.float64]
     side: NDArray[np.int8]
     replicates: NDArray[np.float64] | None = None
     sd: NDArray[np.float64] | None = None
+    calls: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from pydantic import Field, PlainValidator, field_validator, model_validator
 
 from mcreport.study.allowance import Allowance, Derivation
 from mcreport.study.data_settings import DataSettings
+from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words
 from mcreport.study.section import Number, Positive, Section
 
 AllowanceSpec = str | float | Derivation
@@ -118,6 +119,10 @@ class Analyte(Section):
     sample_notes: tuple[SampleNote, ...] = ()
     assessment: str = ""
     scatter_reason: Reason | None = None
+    words: Words = Words()
+    claim: Claim = Claim()
+    curve: CurveSettings = CurveSettings()
+    minimum_agreement: MinimumAgreement = MinimumAgreement()
 
     @model_validator(mode="after")
     def _one_allowance_per_limit(self) -> Self:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcreport.analysis.results import Check, Status
+from mcreport.analysis.results import Check
+from mcreport.analysis.verdicts import Status
 
 OURS = "mcreport's own rule"
 NO_ACTION = "No action is needed."
