@@ -1,6 +1,5 @@
 """One analyte, from the samples as read to its result."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,46 +9,15 @@ from mcreport.analysis import wording
 from mcreport.analysis.all_fits import fit_all
 from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.differences import differences_of
-from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.patients import total_error, with_consequences
 from mcreport.analysis.plan import Plan, Planner
-from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult, Reading, Samples, SampleStatus
-from mcreport.analysis.selection import evidence_from, exclusions
+from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult, Reading
+from mcreport.analysis.selection import Selection, evidence_from
 from mcreport.analysis.settling import to_settle
 from mcreport.analysis.subgroups import held_back_by, judge_subgroups
 from mcreport.analysis.unit_mistakes import unit_mistake
 from mcreport.ingest.dataset import AnalyteData
-from mcreport.stats.pairs import Indices
 from mcreport.study.settings import Analyte
-
-
-def _samples(data: AnalyteData, evidence: Evidence, rows: Indices, excluded: dict[int, str]) -> Samples:
-    status = np.array(data.status, dtype=object)
-    remark = list(data.remark)
-    for position, reason in excluded.items():
-        status[position], remark[position] = "excluded", reason
-    status[rows] = np.where(
-        evidence.flagged, "outlier", np.where(evidence.pairs.complete, "analysed", "censored")
-    )
-    level, residual = np.full((2, len(status)), np.nan)
-    if evidence.diagnosis:
-        level[rows], residual[rows] = evidence.diagnosis.level, evidence.diagnosis.residual
-    statuses: list[SampleStatus] = status.tolist()
-    return Samples(data, statuses, remark, np.isin(np.arange(len(status)), rows), level, residual)
-
-
-def _counts(samples: Samples, evidence: Evidence) -> dict[str, int]:
-    found = Counter(samples.status)
-    return {
-        "read": len(samples.status),
-        "paired": len(evidence.pairs),
-        "unmatched": found["unmatched"],
-        "no_result": found["no-result"],
-        "control": found["control"],
-        "excluded": found["excluded"],
-        "censored": int(np.sum(~evidence.pairs.complete)),
-        "outliers": found["outlier"],
-    }
 
 
 def _limits(decision: Decision, with_excluded: Decision | None) -> Iterator[LimitResult]:
@@ -84,20 +52,19 @@ def _band(decision: Decision) -> Band | None:
 
 def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool, plan: Plan) -> AnalyteResult:
     planner = Planner(plan)
-    paired = np.array(data.status, dtype=object) == "paired"
-    excluded = {position: why for position, why in exclusions(data, settings).items() if paired[position]}
-    used = paired & ~np.isin(np.arange(len(paired)), list(excluded))
+    selection = Selection.of(data, settings)
+    used = selection.used
     evidence, rows = evidence_from(data, settings, used, plan)
     subgroups = tuple(judge_subgroups(data, settings, used, accept_c, planner))
     decision = held_back_by(subgroups, decide(evidence, accept_c, planner.choose("analysed", evidence)))
     with_excluded = None
-    if excluded:
-        whole = evidence_from(data, settings, paired, plan)[0]
+    if selection.excluded:
+        whole = evidence_from(data, settings, selection.paired, plan)[0]
         with_excluded = decide(whole, accept_c, planner.choose("with_excluded", whole))
     replicates = [each.replicates[rows] for each in (data.x, data.y) if each.replicates is not None]
     fits, not_fitted = fit_all(decision, plan.intervals)
-    samples = _samples(data, evidence, rows, excluded)
-    counts = _counts(samples, evidence)
+    samples = selection.samples(evidence.diagnosis, rows)
+    counts = selection.counts(samples)
     unusable = None if used.any() else data.problem or "No sample is left with a result from both methods."
     findings = [
         unit_mistake(evidence.pairs, data.name),

@@ -153,7 +153,7 @@ class Subgroup:
     limits: tuple[LimitResult, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AnalyteResult:
     """One analyte. Where `primary` is None or not in `fits`, no line could be fitted.
 
@@ -178,24 +178,24 @@ class AnalyteResult:
     findings: tuple[str, ...]
     primary: str | None
     primary_reason: str
-    basis: Basis
-    error_ratio: float
-    error_ratio_source: str
-    error_ratio_range: tuple[float, float] | None
+    basis: Basis = "line"
+    error_ratio: float = math.nan
+    error_ratio_source: str = ""
+    error_ratio_range: tuple[float, float] | None = None
     counts: Mapping[str, int]
     checks: Mapping[str, Check]
-    fits: Mapping[str, FitResult]
+    fits: Mapping[str, FitResult] = field(default_factory=dict)
     not_fitted: Mapping[str, str]
-    limits: tuple[LimitResult, ...]
-    differences: Mapping[str, Agreement]
-    total_error: TotalError | None
-    subgroups: tuple[Subgroup, ...]
-    unusable: str | None
+    limits: tuple[LimitResult, ...] = ()
+    differences: Mapping[str, Agreement] = field(default_factory=dict)
+    total_error: TotalError | None = None
+    subgroups: tuple[Subgroup, ...] = ()
+    unusable: str | None = None
     settings: Analyte = field(metadata=NOT_IN_JSON, repr=False)
     samples: Samples = field(metadata=NOT_IN_JSON, repr=False)
-    band: Band | None = field(metadata=NOT_IN_JSON, repr=False)
+    band: Band | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
     plan: Plan = field(metadata=NOT_IN_JSON, repr=False)
-    departures: tuple[tuple[Choice, Choice], ...] = field(metadata=NOT_IN_JSON, repr=False)
+    departures: tuple[tuple[Choice, Choice], ...] = field(default=(), metadata=NOT_IN_JSON, repr=False)
     qualitative: Qualitative | None = None
 
 

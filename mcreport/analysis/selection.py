@@ -1,13 +1,16 @@
 """Which of an analyte's samples are analysed."""
 
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import numpy as np
 
+from mcreport.analysis.diagnosis import Diagnosis
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
 from mcreport.analysis.plan import Plan
+from mcreport.analysis.results import Samples
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.stats.pairs import Indices, Mask, Pairs
@@ -28,6 +31,51 @@ def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
             f"The study file names sample '{sample}' of {data.name}, which is not in the data.{hint}"
         )
     return {position: e.reason for e in settings.exclusions for position in positions[e.sample]}
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """`used` marks the `paired` samples that are not `excluded`, which has their reasons by position."""
+
+    data: AnalyteData
+    paired: Mask
+    used: Mask
+    excluded: dict[int, str]
+
+    @classmethod
+    def of(cls, data: AnalyteData, settings: Analyte) -> "Selection":
+        paired = np.array(data.status, dtype=object) == "paired"
+        excluded = {position: why for position, why in exclusions(data, settings).items() if paired[position]}
+        return cls(data, paired, paired & ~np.isin(np.arange(len(paired)), list(excluded)), excluded)
+
+    @property
+    def _censored(self) -> Mask:
+        return self.used & ((self.data.x.side != 0) | (self.data.y.side != 0))
+
+    def samples(self, diagnosis: Diagnosis | None = None, rows: Indices | None = None) -> Samples:
+        """`rows` are the positions of the pairs in `diagnosis`."""
+        status, remark = np.array(self.data.status, dtype=object), list(self.data.remark)
+        for position, reason in self.excluded.items():
+            status[position], remark[position] = "excluded", reason
+        status[self.used], status[self._censored] = "analysed", "censored"
+        level, residual = np.full((2, len(status)), np.nan)
+        if diagnosis and rows is not None:
+            status[rows[diagnosis.flagged]] = "outlier"
+            level[rows], residual[rows] = diagnosis.level, diagnosis.residual
+        return Samples(self.data, status.tolist(), remark, self.used, level, residual)
+
+    def counts(self, samples: Samples) -> dict[str, int]:
+        found = Counter(samples.status)
+        return {
+            "read": len(samples.status),
+            "paired": int(self.used.sum()),
+            "unmatched": found["unmatched"],
+            "no_result": found["no-result"],
+            "control": found["control"],
+            "excluded": found["excluded"],
+            "censored": int(self._censored.sum()),
+            "outliers": found["outlier"],
+        }
 
 
 def evidence_from(data: AnalyteData, settings: Analyte, used: Mask, plan: Plan) -> tuple[Evidence, Indices]:

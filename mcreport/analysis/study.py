@@ -26,9 +26,29 @@ def _method_name(method: Method, label: str, axis: str, role: str) -> str:
     return method.name or (f"{role} method" if label.lower() == axis else label)
 
 
+def _refuse_idle_requirements(data: AnalyteData, settings: Analyte) -> None:
+    """A requirement that these results cannot be held to must not be passed over in silence."""
+    stated = {
+        "limits": bool(settings.limits),
+        "claim": any(value is not None for _, value in settings.claim),
+        "minimum_agreement": any(value is not None for _, value in settings.minimum_agreement),
+    }
+    kind, fitting = "numbers", "limits"
+    if data.x.calls:
+        kind, fitting = "positive or negative by both methods", "minimum_agreement"
+    elif data.y.calls:
+        kind, fitting = "positive or negative against a level", "claim"
+    for key in (key for key, given in stated.items() if given and key != fitting):
+        raise InputError(
+            f"The results for {data.name} are {kind}, so {key} does not apply. Give {fitting} instead."
+        )
+
+
 def _settings_for(data: AnalyteData, study: Study, overrides: Overrides) -> Analyte:
     named = {name.casefold(): analyte for name, analyte in study.analytes.items()}
     settings = overrides.on_analyte(named.get(data.name.casefold(), Analyte()))
+    if "paired" in data.status:
+        _refuse_idle_requirements(data, settings)
     if settings.regression:
         valid_interval(settings.regression, settings.interval)
     elif settings.interval:
@@ -74,7 +94,13 @@ def analyse_study(
     for position, (data, settings) in enumerate(planned, 1):
         progress(f"Analysing {data.name} ({position} of {len(planned)})")
         plan = (plans or {}).get(data.name, Plan(Options.seed, Options.resamples))
-        analytes.append(analyse_analyte(data, settings, study.accept_outcome_c, plan))
+        if data.y.calls and "paired" in data.status:
+            # Imported here, so that a study of numbers alone does not wait for the optimiser.
+            from mcreport.analysis.qualitative.analyte import analyse_qualitative
+
+            analytes.append(analyse_qualitative(data, settings, plan))
+        else:
+            analytes.append(analyse_analyte(data, settings, study.accept_outcome_c, plan))
     return Results(
         comparative=_method_name(study.comparative, dataset.x_label, "x", "Comparative"),
         candidate=_method_name(study.candidate, dataset.y_label, "y", "Candidate"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from mcreport.analysis.decision import Decision
 from mcreport.analysis.guards import contradiction
-from mcreport.analysis.results import CROSS_CHECKS, FitResult
+from mcreport.analysis.results import CROSS_CHECKS, Check, FitResult
 from mcreport.analysis.verdicts import Verdict
 from mcreport.display import counted, listed
 
@@ -41,14 +41,32 @@ def statement(decision: Decision) -> str:
     return f"These data neither show nor rule out an acceptable bias. {doubts}"
 
 
-def _dissent(decision: Decision, fits: Mapping[str, FitResult]) -> Iterator[str]:
-    if decision.estimates.fit is None or decision.estimates.basis == "local":
-        return
-    own = fits[decision.choice.method].verdict
+def dissent(own: Verdict, by_label: Mapping[str, Verdict]) -> Iterator[str]:
     for verdict in _SAID:
-        labels = [f.label for f in fits.values() if f.verdict == verdict != own and not f.complete_pairs_only]
-        if labels:
+        if labels := [label for label, other in by_label.items() if other == verdict != own]:
             yield f"Other models would decide otherwise: {_SAID[verdict]} under {listed(labels)}."
+
+
+def about_exclusions(own: Verdict, with_excluded: Verdict | None, counts: Mapping[str, int]) -> Iterator[str]:
+    if with_excluded is None:
+        return
+    excluded, other = counted(counts["excluded"], "excluded sample"), _SAID[with_excluded]
+    if own == "accepted" != with_excluded:
+        yield f"The acceptance depends on exclusions: with the {excluded}, the verdict is {other}."
+    else:
+        yield f"With the {excluded}, the verdict is {'also ' * (with_excluded == own)}{other}."
+
+
+def troubled_checks(checks: Mapping[str, Check]) -> Iterator[str]:
+    for key, check in checks.items():
+        if check.status in ("warn", "fail"):
+            figure = "" if key == "outliers" else f"{check.figure}. "
+            yield f"{check.title}: {figure}{check.advice}"
+
+
+def about_unpaired(counts: Mapping[str, int]) -> Iterator[str]:
+    if unpaired := counts["no_result"] + counts["unmatched"]:
+        yield f"{counted(unpaired, 'sample')} could not be compared, for want of a result."
 
 
 def _doubts_about_rejection(decision: Decision) -> Iterator[str]:
@@ -72,25 +90,14 @@ def findings(
     with_excluded: Decision | None,
     counts: Mapping[str, int],
 ) -> Iterator[str]:
-    if with_excluded:
-        excluded, other = counted(counts["excluded"], "excluded sample"), with_excluded.verdict
-        if decision.verdict == "accepted" != other:
-            yield f"The acceptance depends on exclusions: with the {excluded}, the verdict is {_SAID[other]}."
-        else:
-            same = "also " * (other == decision.verdict)
-            yield f"With the {excluded}, the verdict is {same}{_SAID[other]}."
+    yield from about_exclusions(decision.verdict, with_excluded.verdict if with_excluded else None, counts)
     if decision.verdict == "not-accepted":
         yield from _doubts_about_rejection(decision)
-    least_squares_decides = decision.choice.method in ("ols", "wls")
-    for key, check in decision.checks.items():
-        if check.status in ("warn", "fail") and (key != "least_squares" or least_squares_decides):
-            yield (
-                f"{check.title}: {check.advice}"
-                if key == "outliers"
-                else f"{check.title}: {check.figure}. {check.advice}"
-            )
+    idle = () if decision.choice.method in ("ols", "wls") else ("least_squares",)
+    yield from troubled_checks({key: check for key, check in decision.checks.items() if key not in idle})
     if decision.evidence.settings.regression not in (None, decision.choice.method):
         yield decision.choice.reason
-    yield from _dissent(decision, fits)
-    if unpaired := counts["no_result"] + counts["unmatched"]:
-        yield f"{counted(unpaired, 'sample')} could not be compared, for want of a result."
+    if decision.estimates.fit and decision.estimates.basis == "line":
+        others = {fit.label: fit.verdict for fit in fits.values() if not fit.complete_pairs_only}
+        yield from dissent(fits[decision.choice.method].verdict, others)
+    yield from about_unpaired(counts)

@@ -1,0 +1,1 @@
+"""Tests that report positive or negative."""

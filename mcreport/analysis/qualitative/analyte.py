@@ -1,0 +1,63 @@
+"""One qualitative analyte, from the samples as read to its result."""
+
+import numpy as np
+
+from mcreport.analysis import wording
+from mcreport.analysis.plan import Plan
+from mcreport.analysis.qualitative.claims import Assessment
+from mcreport.analysis.qualitative.concordance import assess_concordance
+from mcreport.analysis.qualitative.detection import assess_detection
+from mcreport.analysis.qualitative_results import Qualitative
+from mcreport.analysis.results import AnalyteResult
+from mcreport.analysis.selection import Selection
+from mcreport.display import counted
+from mcreport.ingest.dataset import EQUIVOCAL, INVALID, AnalyteData
+from mcreport.stats.pairs import Mask
+from mcreport.study.settings import Analyte
+
+
+def analyse_qualitative(data: AnalyteData, settings: Analyte, plan: Plan) -> AnalyteResult:
+    def assess(used: Mask) -> Assessment:
+        if data.x.calls:
+            return assess_concordance(data, settings, used)
+        return assess_detection(data, settings, used, plan.seed)
+
+    def either(call: float) -> Mask:
+        return (data.y.value == call) | (data.x.calls & (data.x.value == call))
+
+    selection = Selection.of(data, settings)
+    found, samples = assess(selection.used), selection.samples()
+    counts = selection.counts(samples)
+    equivocal = int(np.sum(either(EQUIVOCAL) & selection.used))
+    invalid = int(np.sum(either(INVALID) & (np.array(data.status) == "no-result")))
+    findings = [
+        *wording.about_exclusions(
+            found.verdict, assess(selection.paired).verdict if selection.excluded else None, counts
+        ),
+        *wording.troubled_checks(found.checks),
+        *found.findings,
+        *([f"Equivocal, and left out of the figures: {counted(equivocal, 'sample')}."] if equivocal else []),
+        *([f"Invalid: {counted(invalid, 'sample')}."] if invalid else []),
+        *wording.about_unpaired(counts),
+        *data.notes,
+    ]
+    return AnalyteResult(
+        name=data.name,
+        unit=settings.unit,
+        n=counts["paired"],
+        verdict=found.verdict,
+        statement=found.statement,
+        to_settle=found.to_settle,
+        findings=tuple(findings),
+        primary=found.primary,
+        primary_reason=found.primary_reason,
+        counts=counts,
+        checks=found.checks,
+        not_fitted=found.not_fitted,
+        settings=settings,
+        samples=samples,
+        plan=plan,
+        qualitative=Qualitative(
+            tuple(each.claim for each in found.judged), equivocal, invalid, found.detection, found.concordance
+        ),
+    )
