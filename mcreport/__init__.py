@@ -10,16 +10,28 @@ if TYPE_CHECKING:
     from mcreport.api.analysing import analyse
     from mcreport.api.building import build
     from mcreport.api.fitting import fit
+    from mcreport.api.fitting_qualitative import fit_qualitative
     from mcreport.api.signing import sign
     from mcreport.api.verifying import verify
 
-__all__ = ["InputError", "McreportError", "NotApplicable", "analyse", "build", "fit", "sign", "verify"]
+__all__ = [
+    "InputError",
+    "McreportError",
+    "NotApplicable",
+    "analyse",
+    "build",
+    "fit",
+    "fit_qualitative",
+    "sign",
+    "verify",
+]
 
 # Imported on first use, so that `mcreport --help` does not wait for NumPy.
 _HOMES = {
     "analyse": "analysing",
     "build": "building",
     "fit": "fitting",
+    "fit_qualitative": "fitting_qualitative",
     "sign": "signing",
     "verify": "verifying",
 }
