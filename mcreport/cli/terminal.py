@@ -15,6 +15,7 @@ from rich.text import Text
 from mcreport.display import MISSING, as_given, listed, with_unit
 
 if TYPE_CHECKING:
+    from mcreport.analysis.qualitative_results import ClaimResult
     from mcreport.analysis.results import AnalyteResult, LimitResult, Results
 
 _STYLES = {"accepted": "bold green", "inconclusive": "bold yellow", "not-accepted": "bold red"}
@@ -58,9 +59,20 @@ def _limit_cells(limit: "LimitResult", unit: str) -> list[str]:
     return [level, f"{bias.estimate} ({bias.interval})", bias.allowable, limit.outcome or MISSING]
 
 
+def _claim_cells(claim: "ClaimResult") -> list[str]:
+    from mcreport.report.digits import shown_claim
+
+    value = shown_claim(claim)
+    label = claim.label if claim.unit in ("", "%") else f"{claim.label} ({claim.unit})"
+    found = MISSING if value.estimate == MISSING else f"{value.estimate} ({value.interval})"
+    return [label, found, value.allowable, claim.verdict]
+
+
 def _rows(analyte: "AnalyteResult") -> Iterator[list[str]]:
     first = [analyte.name, f"{analyte.n:,}", analyte.verdict]
-    for cells in [_limit_cells(limit, analyte.unit) for limit in analyte.limits] or [[MISSING] * 4]:
+    rows = [_limit_cells(limit, analyte.unit) for limit in analyte.limits]
+    rows += map(_claim_cells, analyte.qualitative.claims if analyte.qualitative else ())
+    for cells in rows or [[MISSING] * 4]:
         yield [*first, *cells]
         first = [""] * 3
 
@@ -69,7 +81,12 @@ def show_verdicts(results: "Results") -> None:
     say(f"Comparative (x): {results.comparative}. Candidate (y): {results.candidate}.")
     for note in results.notes:
         say(note)
-    header = ["Analyte", "n", "Verdict", "Limit", "Bias (95% interval)", "Allowed", "Outcome"]
+    middle = ["Limit", "Bias (95% interval)", "Allowed"]
+    if all(analyte.qualitative for analyte in results.analytes):
+        middle = ["Figure", "Estimate (95% interval)", "Required"]
+    elif any(analyte.qualitative for analyte in results.analytes):
+        middle = ["Limit or figure", "Bias or estimate (95% interval)", "Allowed or required"]
+    header = ["Analyte", "n", "Verdict", *middle, "Outcome"]
     show_table(header, (row for analyte in results.analytes for row in _rows(analyte)))
     alone = len(results.analytes) == 1
     sharing: dict[tuple[str, ...], list[str]] = {}

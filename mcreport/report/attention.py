@@ -66,6 +66,8 @@ def _concerns_of(analyte: AnalyteResult) -> Iterator[tuple[int, str, str]]:
         yield _UNUSABLE, "Unusable", analyte.unusable
     elif analyte.verdict == "not-assessed":
         yield _PARTICULAR, "Not assessed", analyte.statement
+    elif analyte.verdict == "inconclusive" and analyte.qualitative:
+        yield _INCONCLUSIVE, "Inconclusive", analyte.statement
     elif analyte.verdict == "inconclusive":
         yield from ((_INCONCLUSIVE, "Inconclusive", why) for limit in analyte.limits for why in limit.reasons)
     for finding in analyte.findings:

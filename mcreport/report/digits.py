@@ -1,9 +1,10 @@
 """How many decimals an estimate gets: as many as its interval and its allowance call for."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
-from mcreport.display import MISSING, decimals_for, fixed
+from mcreport.analysis.qualitative_results import ClaimResult
+from mcreport.display import MISSING, as_given, decimals_for, fixed
 from mcreport.stats.fits import Estimate
 from mcreport.stats.proportions import Proportion
 
@@ -57,16 +58,51 @@ def shown(
 ) -> Shown:
     """`like` is the estimate that sets the decimals of a column."""
     places = _honest_decimals(value, allowable, _usual_decimals(like or value, allowable))
+    allowed = MISSING if allowable is None else f"±{fixed(allowable, places)}{suffix}"
+    return Shown(*_texts(value, places, signed, suffix), allowed)
 
+
+def _texts(value: Estimate, places: int, signed: bool, suffix: str) -> tuple[str, str]:
     def text(number: float) -> str:
         return fixed(number, places, signed=signed) + (suffix if math.isfinite(number) else "")
 
     no_interval = math.isnan(value.low) or math.isnan(value.high)
-    return Shown(
-        estimate=text(value.estimate),
-        interval="no interval" if no_interval else f"{text(value.low)} to {text(value.high)}",
-        allowable=MISSING if allowable is None else f"±{fixed(allowable, places)}{suffix}",
-    )
+    return text(value.estimate), "no interval" if no_interval else f"{text(value.low)} to {text(value.high)}"
+
+
+def _on_their_sides(value: Estimate, bounds: list[float], places: int) -> int:
+    """Adds decimals until each number is seen on its own side of each bound, which is printed as given."""
+    apart = [
+        (float(number), bound)
+        for number in astuple(value)
+        for bound in bounds
+        if math.isfinite(number) and abs(number - bound) > _NOISE * (abs(bound) or abs(value.estimate))
+    ]
+    while any(
+        (round(number, places) - bound) * math.copysign(1, number - bound) <= 0 for number, bound in apart
+    ):
+        places += 1
+    return places
+
+
+def shown_level(value: Estimate, *bounds: float | None) -> Shown:
+    """A level such as C95. Its interval is lopsided, so the shorter arm sets the decimals."""
+    arms = [value.estimate - value.low, value.high - value.estimate]
+    arm = min((arm for arm in arms if _NOISE * abs(value.estimate) < arm < math.inf), default=value.estimate)
+    places = _on_their_sides(value, [0.0, *(b for b in bounds if b is not None)], decimals_for(arm, 2))
+    return Shown(*_texts(value, places, False, ""), MISSING)
+
+
+def shown_claim(claim: ClaimResult) -> Shown:
+    """`allowable` is the requirement in words."""
+    bounds = [bound for bound in (claim.lowest, claim.highest) if bound is not None]
+    suffix = "%" if claim.key in ("positive", "negative", "overall") else ""
+    words = "at most" if claim.lowest is None else "at least" if claim.highest is None else "within"
+    required = f"{words} {' to '.join(as_given(b) + suffix for b in bounds)}" if bounds else "not stated"
+    if not suffix:
+        return replace(shown_level(claim.found, *bounds), allowable=required)
+    places = _on_their_sides(claim.found, [0.0, 100.0, *bounds], 1)
+    return Shown(*_texts(claim.found, places, False, suffix), required)
 
 
 def shown_share(share: Proportion) -> Shown:

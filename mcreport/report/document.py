@@ -1,6 +1,7 @@
 """Results to one Quarto Markdown document, through the templates."""
 
 import datetime
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from pydantic import BaseModel
 
 from mcreport import display
 from mcreport.analysis.results import CROSS_CHECKS, Results
-from mcreport.report import accounting, attention, digits, listing, ranking
+from mcreport.report import accounting, attention, digits, listing, qualitative, ranking
 from mcreport.report.escaping import escape, one_line
 from mcreport.report.figures import Figure
 from mcreport.report.locations import TEMPLATES
@@ -59,12 +60,23 @@ def template_environment() -> Environment:
     environment.globals.update(
         as_given=display.as_given,
         counted=display.counted,
+        fixed=display.fixed,
+        p_value=display.p_value,
         listed=display.listed,
         significant=display.significant,
         with_unit=display.with_unit,
         shown=digits.shown,
         shown_percent=digits.shown_percent,
         shown_share=digits.shown_share,
+        shown_claim=digits.shown_claim,
+        shown_figure=qualitative.shown_figure,
+        shown_parameter=qualitative.shown_parameter,
+        claim_on=qualitative.claim_on,
+        cross_table=qualitative.cross_table,
+        level_of=qualitative.level_of,
+        parameter_labels=qualitative.parameter_labels,
+        listed_by_row=listing.listed_by_row,
+        most_ids=accounting.MOST_IDS,
         estimate=Estimate,
         all_rows=listing.all_rows,
         remarked_rows=listing.remarked_rows,
@@ -75,6 +87,7 @@ def template_environment() -> Environment:
         methods=METHODS,
         most_rows=listing.MOST_ROWS,
     )
+    environment.tests["finite"] = math.isfinite
     environment.filters["paragraphs"] = lambda text: [
         part for part in re.split(r"\n\s*\n", text) if part.strip()
     ]
@@ -91,14 +104,16 @@ def compose(
     versions: Mapping[str, str],
 ) -> Document:
     study = results.study
+    listed = filter(listing.listed_by_row, results.analytes)
     context = {
         "results": results,
         "study": study,
         "panel": len(results.analytes) > 1,
+        "kinds": qualitative.kinds_of(results.analytes),
         "chapters": ranking.worst_first(results.analytes),
         "figures_by_position": figures,
         "overview": overview,
-        "list_all": sum(len(analyte.samples.status) for analyte in results.analytes) <= listing.MOST_ROWS,
+        "list_all": sum(len(analyte.samples.status) for analyte in listed) <= listing.MOST_ROWS,
         "engine": engine,
         "date": date.isoformat(),
         "versions": versions,

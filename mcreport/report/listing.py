@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcreport.analysis.results import Samples
+from mcreport.analysis.results import AnalyteResult, Samples
 from mcreport.display import MISSING, as_given, decimals_for, fixed
-from mcreport.ingest.dataset import Readings
+from mcreport.ingest.dataset import CALLS, Readings
 from mcreport.stats.pairs import ABOVE, BELOW
 
 # The most rows that a report lists. The rest are in data.csv.
 MOST_ROWS = 1000
 
-_SIGNS = {BELOW: "<", ABOVE: ">"}
+SIGNS = {BELOW: "<", ABOVE: ">"}
 _BY_IMPORTANCE = ("excluded", "outlier", "no-result", "unmatched", "control")
 
 
@@ -26,6 +26,10 @@ class Row:
     residual: str
     status: str
     remark: str
+
+
+def listed_by_row(analyte: AnalyteResult) -> bool:
+    return bool(analyte.counts["read"])
 
 
 def all_rows(samples: Samples) -> list[Row]:
@@ -82,4 +86,6 @@ def _result(readings: Readings, row: int, places: int) -> str:
     value, side = float(readings.value[row]), int(readings.side[row])
     if math.isnan(value):
         return MISSING
-    return _SIGNS[side] + as_given(value) if side else fixed(value, places)
+    if readings.calls:
+        return CALLS[value]
+    return SIGNS[side] + as_given(value) if side else fixed(value, places)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mcreport.analysis.qualitative_results import ClaimResult
 from mcreport.analysis.results import AnalyteResult, LimitResult
 
 WORST_FIRST = ("not-accepted", "inconclusive", "unusable", "not-assessed", "accepted")
@@ -26,6 +27,11 @@ class Chapter:
         return "unusable" if self.analyte.unusable else self.analyte.verdict
 
     @property
+    def claims(self) -> tuple[ClaimResult, ...]:
+        found = self.analyte.qualitative
+        return found.claims if found and not self.analyte.unusable else ()
+
+    @property
     def worst_limit(self) -> LimitResult | None:
         return min(
             self.analyte.limits,
@@ -43,11 +49,26 @@ def reach(limit: LimitResult) -> float:
     return max(abs(limit.bias.low), abs(limit.bias.high)) / limit.allowable
 
 
+def claim_reach(claim: ClaimResult) -> float:
+    """The like of `reach`: 1 where the interval just touches the requirement, and more beyond it."""
+    low, high, lowest, highest = claim.found.low, claim.found.high, claim.lowest, claim.highest
+    if lowest is not None and highest is not None:
+        beyond = max(lowest - low, high - highest) / ((highest - lowest) / 2)
+    elif lowest is not None:
+        beyond = (lowest - low) / (100 - lowest)
+    elif highest is not None:
+        beyond = (high - highest) / (abs(highest) or 1)
+    else:
+        return 0.0
+    return math.inf if math.isnan(beyond) else 1 + beyond
+
+
 def worst_first(analytes: Sequence[AnalyteResult]) -> list[Chapter]:
-    """By verdict, then by the reach of the worst limit, then in the order of the data."""
+    """By verdict, then by the reach of the worst limit or claim, then in the order of the data."""
 
     def rank(chapter: Chapter) -> tuple[int, float]:
         limit = chapter.worst_limit
-        return WORST_FIRST.index(chapter.standing), -reach(limit) if limit else 0.0
+        furthest = reach(limit) if limit else max(map(claim_reach, chapter.claims), default=0.0)
+        return WORST_FIRST.index(chapter.standing), -furthest
 
     return sorted((Chapter(analyte, position) for position, analyte in enumerate(analytes)), key=rank)

@@ -119,6 +119,7 @@ def test_the_pdf_s_links_bookmarks_and_page_numbers_agree(report):
         reader.get_destination_page_number(reader.named_destinations[link.get_object()["/Dest"]])
         for page in reader.pages[: starts[0]]
         for link in page.get("/Annots", [])
+        if link.get_object()["/Subtype"] == "/Link"
     }
     assert targets == set(starts)
     assert starts[-1] - starts[0] <= 2 * (len(ORDER) - 2)

@@ -1,4 +1,4 @@
-"""The verdicts and biases that a document states, checked without its templates.
+"""The verdicts, biases and claims that a document states, checked without its templates.
 
 This holds for every format 1 record, whatever its wording, so it must stay true of old documents. It relies
 on these conventions alone:
@@ -7,14 +7,19 @@ on these conventions alone:
   follows an analyte's name is that analyte's.
 - A limit's row gives, in this order, the level, the bias with its interval, ±allowance and the outcome. Under
   the analyte's own verdict the row ends with the limit's verdict.
+- A claim's row gives its name (C50, C95, or positive, negative or overall agreement), the estimate with its
+  interval or a dash, the requirement (`at least`, `at most`, `within` or `not stated`) and the verdict's
+  sign. Under the analyte's own verdict the word follows the sign.
 - An estimate with its interval reads `estimate low to high`.
 """
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from mcreport.analysis.qualitative_results import ClaimResult
 from mcreport.analysis.results import AnalyteResult, LimitResult, Results
 from mcreport.record.verification.values import RELATIVE
 from mcreport.report.escaping import one_line
@@ -38,6 +43,20 @@ _ROW = re.compile(
     rf"(?: †)? (?:±(?P<allowable>{_NUMBER})(?: \d[^±✓▲✗○]{{0,200}}?)??|–) (?P<outcome>[A-E–])(?: ‡)?(?!\S)"
     rf"(?: (?P<mark>{MARK}))?"
 )
+_CLAIM = re.compile(
+    rf"{_START}(?P<estimate>{_NUMBER}%?|–)"
+    rf"(?: \((?:(?P<low>{_NUMBER})%? to (?P<high>{_NUMBER})%?|no interval)\))?"
+    rf" (?:at least (?P<least>{_NUMBER})%?|at most (?P<most>{_NUMBER})%?"
+    rf"|within (?P<lowest>{_NUMBER}) to (?P<highest>{_NUMBER})|not stated)"
+    rf" (?=(?P<mark>{MARK})?)(?P<sign>[✓▲✗○])"
+)
+_CLAIM_NAME = re.compile(r"\b(?:c50|c95|positive|negative|overall)\b", re.I)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    limits: Sequence[re.Match[str]]
+    claims: Sequence[re.Match[str]]
 
 
 def _rounds(text: str | None, value: float | None) -> bool:
@@ -48,6 +67,17 @@ def _rounds(text: str | None, value: float | None) -> bool:
     digits = text.rstrip("%").replace("−", "-").replace("∞", "inf")
     half = 0.5 * 10.0 ** -len(digits.partition(".")[2])
     return float(digits) == value or abs(float(digits) - value) <= half + RELATIVE * min(abs(value), 1e300)
+
+
+def _as_given(text: str | None, value: float | None) -> bool:
+    """Whether `text` is a setting in full."""
+    if text is None or value is None:
+        return text is None and value is None
+    return abs(float(text.replace("−", "-").replace("∞", "inf")) - value) <= 1e-11 * abs(value)
+
+
+def _judged(analyte: AnalyteResult) -> str:
+    return f"the {'claims' if analyte.qualitative else 'limits'} of {analyte.name}"
 
 
 def _spaced(text: str) -> str:
@@ -73,34 +103,51 @@ def _states(row: re.Match[str], limit: LimitResult, unit: str) -> bool:
             (row["percent_high"], percent.high),
         ]
     return (
-        bool(
-            level
-            and abs(float(level[1].replace("−", "-").replace("∞", "inf")) - limit.level)
-            <= 1e-11 * abs(limit.level)
-        )
+        _as_given(level[1] if level else None, limit.level)
         and all(_rounds(*pair) for pair in pairs)
         and row["outcome"] == (limit.outcome or "–")
         and row["mark"] in (None, MARKS[limit.verdict])
     )
 
 
-def _rows_follow(
-    rows: Sequence[re.Match[str]], start: int, analyte: AnalyteResult, *, with_verdicts: bool
-) -> bool:
+def _states_claim(row: re.Match[str], claim: ClaimResult) -> bool:
+    before = row.string[max(0, row.start() - 100 - 2 * len(claim.unit)) : row.start()]
+    names = _CLAIM_NAME.findall(re.sub(rf"\({_spaced(claim.unit)}\) $", "", before))
+    found = claim.found
+    ends = (found.low, found.high) if found.estimate == found.estimate else (None, None)
+    required = [(row["least"] or row["lowest"], claim.lowest), (row["most"] or row["highest"], claim.highest)]
+    return (
+        [name.lower() for name in names[-1:]] == [claim.key]
+        and all(map(_rounds, (row["estimate"], row["low"], row["high"]), (found.estimate, *ends)))
+        and all(_as_given(text, bound) for text, bound in required)
+        and row["sign"] == MARKS[claim.verdict][0]
+    )
+
+
+def _rows_follow(found: _Rows, start: int, analyte: AnalyteResult, *, with_verdicts: bool) -> bool:
     """In the summary, which has no verdict for each limit, a name may be drawn just before its last row."""
-    limits = () if analyte.unusable else analyte.limits
+    rows = found.claims if analyte.qualitative else found.limits
+    judged: Sequence[LimitResult | ClaimResult] = (
+        analyte.qualitative.claims if analyte.qualitative else analyte.limits
+    )
+    limits = () if analyte.unusable else judged
     following = bisect_left(rows, start, key=lambda row: row.start())
     for first in [following] if with_verdicts else [following, max(0, following + 1 - len(limits))]:
         own = rows[first : first + len(limits)]
         if len(own) == len(limits) and all(
-            _states(row, limit, analyte.unit) and (row["mark"] or not with_verdicts)
+            (
+                _states_claim(row, limit)
+                if isinstance(limit, ClaimResult)
+                else _states(row, limit, analyte.unit)
+            )
+            and (row["mark"] or not with_verdicts)
             for row, limit in zip(own, limits, strict=True)
         ):
             return True
     return False
 
 
-def _of_panel(text: str, rows: Sequence[re.Match[str]], results: Results) -> Iterator[str]:
+def _of_panel(text: str, rows: _Rows, results: Results) -> Iterator[str]:
     """Each analyte is named with its verdict and limits twice: in the summary, and in its chapter."""
     analytes = sorted(results.analytes, key=lambda analyte: -len(analyte.name))
     names = [re.compile(rf"(?<!\S){_spaced(analyte.name)} (?:p\. ?\d+ )?$") for analyte in analytes]
@@ -121,7 +168,7 @@ def _of_panel(text: str, rows: Sequence[re.Match[str]], results: Results) -> Ite
             right[at] += 1
     for at, analyte in enumerate(analytes):
         if right[at] < 2:
-            yield f"the verdict or the limits of {analyte.name} are not those of the results"
+            yield f"the verdict or {_judged(analyte)} are not those of the results"
 
 
 def _estimates(value: Any) -> Iterator[tuple[float, float, float]]:
@@ -163,7 +210,7 @@ def _strays(text: str, results: Results, users_text: str) -> Iterator[str]:
 def misstated(text: str, results: Results, *, own_prose: bool) -> Iterator[str]:
     """With `own_prose`, a laboratory's template may say anything beside what it must say."""
     text = " ".join(text.split())
-    rows = list(_ROW.finditer(text))
+    rows = _Rows(list(_ROW.finditer(text)), list(_CLAIM.finditer(text)))
     standings = [_standing(analyte) for analyte in results.analytes]
     worst = next(standing for standing in MARKS if standing in standings)
     opening = MARKS[worst]
@@ -174,7 +221,7 @@ def misstated(text: str, results: Results, *, own_prose: bool) -> Iterator[str]:
     if start < 0 or (first and first.start() < start and not own_prose):
         yield f"it does not open with the verdict “{opening.strip()}”"
     elif len(standings) == 1 and not _rows_follow(rows, start, results.analytes[0], with_verdicts=True):
-        yield f"the limits of {results.analytes[0].name} are not those of the results"
+        yield f"{_judged(results.analytes[0])} are not those of the results"
     if len(standings) > 1:
         yield from _of_panel(text, rows, results)
     if not own_prose:

@@ -18,6 +18,7 @@ _PROSE = frozenset(_PROSE_FIELDS.split())
 # A later release may add fields, but no record lacks these.
 _ESSENTIAL_FIELDS = (
     "analytes name n verdict primary fits limits level allowable bias outcome estimate low high "
+    "claims found lowest highest "
 )
 _ESSENTIAL = frozenset(_ESSENTIAL_FIELDS.split())
 

@@ -74,7 +74,7 @@ def _draw_in_workers(
 def _draw_analyte(
     subject: Subject, number: int, folder: Path, png: bool, in_panel: bool
 ) -> dict[str, Figure]:
-    from mcreport.report.figures import agreement, biases, compact, regression, sheet
+    from mcreport.report.figures import agreement, biases, compact, detection, regression, sheet
 
     charts = {
         "limits": biases.at_limits,
@@ -88,7 +88,9 @@ def _draw_analyte(
     }
     if subject.analyte.unusable:
         return {}
-    if in_panel:
+    if subject.analyte.qualitative:
+        charts = {"curve": detection.curve, "residuals": detection.residuals}
+    elif in_panel:
         charts = {"plots": compact.four_plots}
         if (drift := subject.analyte.checks.get("drift")) and drift.status in ("warn", "fail"):
             charts["drift"] = regression.residuals_over_time

@@ -44,6 +44,14 @@ class Scale:
         return cls()._covering(finite(*groups), finite(if_near))
 
     @classmethod
+    def logarithmic(cls, *groups: ArrayLike, if_near: ArrayLike = ()) -> Self:
+        """For positive values. Within one decade, which has too few round values, it is linear."""
+        values = finite(*groups)
+        return cls(kind="log" if values.max() >= 10 * values.min() else "linear")._covering(
+            values, finite(if_near)
+        )
+
+    @classmethod
     def of_results(cls, *groups: ArrayLike, if_near: ArrayLike = ()) -> Self:
         """As `linear`, but logarithmic where the range is wide."""
         values, scale = finite(*groups), cls()
