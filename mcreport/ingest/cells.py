@@ -50,11 +50,7 @@ _NO_RESULT = re.compile(
     rf"|\\n|{_FAILURE}",
     re.IGNORECASE,
 )
-_QUALITATIVE = re.compile(
-    r"(?:weak(?:ly)? |non-? ?|not )?(?:pos|neg|(?:posi|n[eé]ga)ti[vf][eo]?|reactive|detected)"
-    r"|equivocal|trace",
-    re.IGNORECASE,
-)
+FRACTION = re.compile(r"([0-9]{1,9}) ?(?:/|of) ?([0-9]{1,9})(?: ?\([0-9., ]+%\))?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _TYPOGRAPHY = str.maketrans("−–—‐‑’", "-----'", "\u200b\u200e\u200f\u2060\ufeff") | _FULL_WIDTH
 
@@ -127,10 +123,6 @@ def rough_number(text: str) -> float:
     """A cell's number under either decimal mark, or NaN: good for telling what a column is, and no more."""
     cell = parse_cell(text, ".") or parse_cell(text, ",")
     return cell.value if cell and not cell.side else math.nan
-
-
-def is_qualitative(text: str) -> bool:
-    return _QUALITATIVE.fullmatch(text) is not None
 
 
 def read_values(values: Any, label: str) -> Readings:

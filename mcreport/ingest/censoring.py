@@ -12,6 +12,7 @@ from mcreport.ingest.companions import censoring_side, is_failure
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.numbers import Numbers
 from mcreport.ingest.table import Table
+from mcreport.ingest.words import is_call
 
 _HARMLESS_FLAG = re.compile(
     r"hh?|ll?|n|a|high|low|normal|abnormal|critical|ok|none|nan?|[-=*!0]*", re.IGNORECASE
@@ -24,7 +25,8 @@ class Results:
     """A column of results with its flags applied.
 
     `unsure` marks a `<` or `>` from a flag column, where the number beside it need not be the limit.
-    `codes` holds what stood in place of each missing result, by position.
+    `codes` holds what stood in place of each missing result, by position, and `failures` the flags
+    that withdrew a result.
     """
 
     numbers: Numbers
@@ -32,6 +34,7 @@ class Results:
     side: NDArray[np.int8]
     unsure: NDArray[np.bool_]
     codes: dict[int, str]
+    failures: dict[int, str]
 
 
 def apply_flags(
@@ -41,6 +44,7 @@ def apply_flags(
     value, side = numbers.value.copy(), numbers.side.copy()
     unsure = np.zeros(len(value), bool)
     codes = {at: tidy(numbers.texts[at]) for at in np.flatnonzero(np.isnan(value) & (side == 0)).tolist()}
+    failures: dict[int, str] = {}
     for heading, column in flags.items():
         positions: dict[str, list[int]] = {}
         for at, row in enumerate(rows.tolist()):
@@ -67,18 +71,22 @@ def apply_flags(
                 side[where] = sign
             elif is_failure(flag):
                 value[where], side[where] = np.nan, 0
-                codes.update(dict.fromkeys(found, flag))
+                failures.update(dict.fromkeys(found, flag))
             elif (heading.is_censoring and stated is None) or re.search("[<>≤≥]", flag):
                 problem = "is not understood. Use < for below the limit, > for above it, or leave it empty."
                 raise table.cell_error(int(rows[found[0]]), heading, flag, problem)
             elif stated is None and not _HARMLESS_FLAG.fullmatch(flag):
-                unknown += [int(rows[at]) for at in found if at not in codes]
+                unknown += [
+                    int(rows[at])
+                    for at in found
+                    if at not in failures and (at not in codes or is_call(codes[at]))
+                ]
         if unknown:
             notes.append(
                 f"Column {heading.text!r} has flags of unknown meaning in {table.row_list(sorted(unknown))}. "
                 "Those results were used as they stand."
             )
-    return Results(numbers, value, side, unsure, codes)
+    return Results(numbers, value, side, unsure, codes | failures, failures)
 
 
 def _flag_limit(table: Table, heading: Heading, flag: str, row: int) -> float:

@@ -11,6 +11,7 @@ from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints, Series
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import Table
+from mcreport.ingest.words import tell_of_calls, word_key
 
 # Too short to be a patient number.
 _SHORT_CODE = re.compile(r"[A-Za-z]{1,6}[-_ ]?[0-9]{1,4}")
@@ -21,6 +22,26 @@ def holds_results(table: Table, heading: Heading) -> bool:
     cells = [cell for cell in table.preview(heading) if parse_cell(cell, ".") != NO_RESULT]
     found = list(filter(is_result, cells))
     return 2 * len(found) >= len(cells) and bool(re.search("[0-9]", "".join(found)))
+
+
+def holds_calls(table: Table, heading: Heading, hints: Hints) -> bool:
+    """Whether most of the column's entries, gaps aside, are results, with more words than numbers."""
+    cells = table.preview(heading)
+    calls = list(filter(hints.is_call, cells))
+    rest = [cell for cell in cells if not hints.is_call(cell) and parse_cell(cell, ".") != NO_RESULT]
+    words = [cell for cell in calls if parse_cell(cell, ".") is None]
+    numbers = sum(bool(re.search("[0-9]", cell)) for cell in rest if is_result(cell))
+    return (
+        (tell_of_calls(calls) or not hints.word_keys.isdisjoint(map(word_key, calls)))
+        and 2 * len(calls) >= len(calls) + len(rest)
+        and (not numbers or len(words) > numbers)
+    )
+
+
+def holds_digits(table: Table, heading: Heading) -> bool:
+    """Nothing but 0 and 1."""
+    numbers = {rough_number(cell) for cell in set(table.preview(heading, 5000)) if is_result(cell)}
+    return bool(numbers) and numbers <= {0, 1}
 
 
 def counts_samples(cells: list[str]) -> bool:
@@ -108,6 +129,7 @@ def analyte_column(table: Table, headings: list[Heading], hints: Hints) -> Headi
         if heading.is_analyte
         and (cells := table.preview(heading, 2 * limits.MAX_ANALYTES))
         and (not holds_results(table, heading) or all(map(str.isdigit, cells)))
+        and not (heading.role and holds_calls(table, heading, hints))
         and not (
             len(set(cells)) == len(cells) > 20
             and heading.words[-1] in ("id", "test")

@@ -92,6 +92,13 @@ _METHOD = _words(
 )
 _GENERIC = _RESULT | _METHOD | _words("assay lot of")
 _SUBGROUP = _words("site lot matrix standort charge material matrice lote matriz centre center centro")
+_LEVEL = _words(
+    "level levels concentration concentrations conc dose dilution copies konzentration konz dosis verdunnung "
+    "niveau concentracion nivel dilucion"
+)
+_OF_LEVELS = _words("mean nominal target spiked spike input expected assigned analyte final per ml reaction")
+_CALL = _words("detected detection positive reactive hit call positiv positif positivo")
+_OF_CALLS = re.compile(r"(?<![a-z])(?:qual|pos ?/ ?neg|yes ?/ ?no)(?![a-z])", re.I)
 _BLOOD_CELLS = re.compile(r"(?:ne|ly|mo|eo|ba|ig|ret|nrbc|gran|luc|mxd)[a-z]* #|[rp]dw (?:sd|cv)")
 _DATE = _words("date datetime timestamp time datum fecha rundate testdate messdatum")
 _RUN = _words("run runs order batch series runorder lauf serie")
@@ -204,6 +211,21 @@ class Heading:
     @property
     def says_result(self) -> bool:
         return self._has(_RESULT)
+
+    @property
+    def is_level(self) -> bool:
+        """The levels of a dilution series, as opposed to one method's results."""
+        words = set(Heading.parse(0, self.name.partition("(")[0]).words)
+        return bool(words & _LEVEL) and words <= _LEVEL | _OF_LEVELS
+
+    @property
+    def says_call(self) -> bool:
+        return self._has(_CALL) and self._is_only(_CALL | _RESULT | frozenset(_ROLES) | {"is", "0", "1"})
+
+    @property
+    def may_hold_calls(self) -> bool:
+        """Over words, `hCG qual` is no flag and `Result (pos/neg)` no position in a rack."""
+        return Heading.parse(0, _OF_CALLS.sub("result", self.name)).may_hold_results
 
     @property
     def is_analyte(self) -> bool:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from mcreport.ingest.cells import is_result
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.names import is_common_analyte, name_key
+from mcreport.ingest.words import is_call, own_words, word_key
 from mcreport.study.settings import Study
 
 T = TypeVar("T")
@@ -28,6 +30,7 @@ class Hints:
     repeats: str | None
     study: Study
     analyte_keys: frozenset[str]
+    word_keys: frozenset[str]
 
     @classmethod
     def of(cls, study: Study, axis: int) -> "Hints":
@@ -39,7 +42,9 @@ class Hints:
         keys = frozenset(map(name_key, [*study.analytes, *filter(None, codes)]))
         given = (data.sheet, data.sample, data.analyte, data.method, data.time, data.date_order, data.decimal)
         sheet, sample, analyte, method, time, order, decimal = map(own, given)
-        return cls(sheet, sample, analyte, method, time, order, decimal, own(data.repeats), study, keys)
+        stated = (key for each in study.analytes.values() for key in own_words(each.words))
+        words, repeats = frozenset(key for key in stated if not is_result(key)), own(data.repeats)
+        return cls(sheet, sample, analyte, method, time, order, decimal, repeats, study, keys, words)
 
     @property
     def named(self) -> tuple[str | None, str | None]:
@@ -47,6 +52,13 @@ class Hints:
 
     def knows_analyte(self, name: str) -> bool:
         return name_key(name) in self.analyte_keys or is_common_analyte(name)
+
+    def is_call(self, text: str) -> bool:
+        return is_call(text) or word_key(text) in self.word_keys
+
+    def is_entry(self, text: str) -> bool:
+        """A result in numbers or in words."""
+        return is_result(text) or (self.is_call(text) and word_key(text) != "-")
 
 
 @dataclass(frozen=True)
@@ -70,7 +82,7 @@ class Series:
 @dataclass(frozen=True)
 class Layout:
     """`axes` gives the axis of each casefolded entry in the `method` column. `guessed` is true where
-    nothing but their order says which method is which.
+    nothing but their order says which method is which, and `counted` where each row is one of a level's counts.
     """
 
     series: tuple[Series, ...]
@@ -82,6 +94,7 @@ class Layout:
     axes: dict[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     guessed: bool = False
+    counted: bool = False
 
     @property
     def results(self) -> tuple[Heading, ...]:

@@ -7,14 +7,14 @@ from dataclasses import replace
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import columns
-from mcreport.ingest.cells import is_qualitative
 from mcreport.ingest.headings import Heading, analyte_in, name_role
 from mcreport.ingest.layout import AXES, Hints, Layout, Series, X, Y
 from mcreport.ingest.methods import order_methods, order_note
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.rows import tidied
 from mcreport.ingest.table import Table
-from mcreport.ingest.wide import analyte_series, pairs_by_role, pairs_by_tag, with_names
+from mcreport.ingest.wide import analyte_series, may_be_several, pairs_by_role, pairs_by_tag, with_names
+from mcreport.ingest.words import are_answers
 
 
 def one_method_layout(table: Table, hints: Hints, axis: int) -> Layout:
@@ -57,6 +57,7 @@ class _Survey:
             repr(heading.name)
             for series in sets
             if len(series.results) > 1 and abs(series.role) < 3 and series.label not in self.hints.named
+            if not self._is_worded(series)
             for heading in series.results
         ]
         replicates = (f"{listed(averaged)} were taken as replicates and averaged.",) if averaged else ()
@@ -93,7 +94,7 @@ class _Survey:
         return self._layout(sets, AXES, tuple(notes))
 
     def _result_column(self, free: list[Heading]) -> list[Series]:
-        sets = columns.replicate_sets(self._candidates(free))
+        sets = columns.replicate_sets(self._candidates(free)) or self._worded(free)
         headed = [series for series in sets if series.results[0].says_result or not analyte_in(series.label)]
         plain = [series for series in headed if not analyte_in(series.label) and not series.role]
         # The first rows of a long export may all be of a test that gives words.
@@ -108,14 +109,65 @@ class _Survey:
                 return True
             cells = self.table.preview(heading)
             if heading.role and not heading.is_analyte:
-                return bool(re.search("[0-9]", "".join(cells))) or any(map(is_qualitative, cells))
+                return bool(re.search("[0-9]", "".join(cells))) or any(map(self.hints.is_entry, cells))
+            if heading.role and columns.holds_calls(self.table, heading, self.hints):
+                return True
             return columns.holds_results(self.table, heading) and bool(
                 heading.role or heading.says_result or not columns.counts_samples(cells)
             )
 
-        usable = [heading for heading in free if heading.may_hold_results and is_candidate(heading)]
+        usable = [
+            heading
+            for heading in free
+            if heading.may_hold_results or (heading.role and self._holds_calls(heading))
+            if is_candidate(heading)
+        ]
         measured = [heading for heading in usable if not heading.is_average]
         return measured if len(measured) > 1 else usable
+
+    def _holds_calls(self, heading: Heading) -> bool:
+        return heading.may_hold_calls and columns.holds_calls(self.table, heading, self.hints)
+
+    def _is_worded(self, series: Series) -> bool:
+        return any(columns.holds_calls(self.table, heading, self.hints) for heading in series.results)
+
+    def _worded(self, free: list[Heading]) -> list[Series]:
+        """The columns of words, with their replicates, though one of those may hold only dashes."""
+        sets: list[Series] = []
+        for series in columns.replicate_sets([heading for heading in free if heading.may_hold_calls]):
+            apart = [Series(heading.name, (heading,)) for heading in series.results]
+            sets += filter(self._is_worded, apart if may_be_several(series) else [series])
+        return [each for each in sets if not self._is_remark(each)] or sets
+
+    def _is_remark(self, series: Series) -> bool:
+        heading = series.results[0]
+        named = heading.role or heading.says_result or heading.says_call or len(series.results) > 1
+        return not named and are_answers(self.table.preview(heading))
+
+    def _with_words(self, sets: list[Series], free: list[Heading], given: Series | None) -> list[Series]:
+        """Words are a method's results only where two columns of numbers are not, and so are levels."""
+        levels = [
+            each for each in free if each.is_level and re.search("[0-9]", "".join(self.table.preview(each)))
+        ]
+        numeric = [each for each in sets if each.results[0] not in levels and not self._is_worded(each)]
+        worded = self._worded(free)
+        if not worded and levels and not given:
+            worded = [each for each in numeric if columns.holds_digits(self.table, each.results[0])]
+            numeric = [each for each in numeric if each not in worded]
+        given_words = bool(given and self._is_worded(given))
+        if not (worded or given_words) or len(numeric) + bool(given and not given_words) > 1:
+            return sets
+        if any(each.role < 0 for each in numeric + worded) or (given and self.hints.named[X]):
+            levels = []
+        # Beside "Concentration", "Level" only numbers the levels.
+        levels = [each for each in levels if each.unit or each.says_result] or levels
+        if levels:
+            numeric = [Series(each.name, (each,)) for each in levels]
+        elif numeric and not given:
+            worded = [each for each in worded if not self._is_remark(each)]
+            if not worded:
+                return sets
+        return numeric + worded
 
     def both_methods(self) -> Layout:
         if self.hints.method:
@@ -138,21 +190,27 @@ class _Survey:
             return self._pair(x, y)
         if not given and (layout := self._panel()):
             return layout
+        if not given and len(sets) == 2 and self._are_levels_and_calls(*sets):
+            return self._pair(sets[X], sets[Y])
         if given and len(sets) == 1:
             x, y = (given, sets[0]) if self.hints.named[X] else (sets[0], given)
         elif not given and len(sets) == 2 and self._are_two_methods(*sets):
-            x, y = sorted(sets, key=lambda series: series.role)
+            x, y = sorted(sets, key=lambda series: (series.role, self._is_worded(series)))
         else:
             raise self._cannot_tell("two columns hold", Y if self.hints.named[X] else X, sets)
         return replace(self._pair(x, y, (order_note(x.label, y.label),)), guessed=True)
 
     def _pair_candidates(self, given: Series | None) -> list[Series]:
         free = [heading for heading in self.free if not given or heading not in given.results]
-        sets = columns.replicate_sets(self._candidates(free))
+        sets = self._with_words(columns.replicate_sets(self._candidates(free)), free, given)
         # "Method 1" and "Method 2" with nothing else are the two methods.
         if len(sets) == 1 and len(sets[0].results) == 2 and sets[0].role in (0, 1) and not given:
             return [Series(heading.name, (heading,)) for heading in sets[0].results]
         return sets
+
+    def _are_levels_and_calls(self, first: Series, second: Series) -> bool:
+        calls = self._is_worded(second) or columns.holds_digits(self.table, second.results[0])
+        return first.results[0].is_level and calls
 
     def _are_two_methods(self, left: Series, right: Series) -> bool:
         """Not so for one heading twice, `Na` and `K`, `Old Na` and `Old K`, or IDs and `Result`."""

@@ -9,7 +9,9 @@ _COMMON_ANALYTES = re.compile(
     r"(?:na|k|cl|ca|mg|fe|li|co2|hco3|sodium|potassium|chloride?|calcium|magnesium|iron|natrium|kalium|phos\w*"
     r"|bicarb\w*|glu[ck]?(?:ose)?|crea\w*|urea|bun|uricacid|urate|alb(?:umin)?|tp|totalprotein|[td]?bili?\w*"
     r"|alt|ast|alp|ggt|ldh|ck|amylase|lipase|chol\w*|trig\w*|[hl]dl\w?|crp|ferr\w*|tsh|f?t[34]|psa|hcg|hba1c"
-    r"|trop\w*|cortisol|lactate|folate|b12|wbc|rbc|hgb|hb|ha?emoglobin|hct|mcv|plt|platelets|inr|aptt|ddimer)\d?"
+    r"|trop\w*|cortisol|lactate|folate|b12|wbc|rbc|hgb|hb|ha?emoglobin|hct|mcv|plt|platelets|inr|aptt|ddimer"
+    r"|(?:anti)?(?:hiv|hcv|hbs|hbc|hsv|cmv|hpv|rsv)(?:a[gb]|ig[gm]|[dr]na)*|sarscov\w*|covid\w*|flu[ab]|influenza\w*"
+    r"|strepa?|syphilis|mrsa|nitrite)\d?"
 )
 _PADDED = re.compile(r"0*([0-9]+?)(?:[.,]0)?")
 

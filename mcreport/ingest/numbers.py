@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.errors import InputError
-from mcreport.ingest.cells import FAILURE_CODE, NO_RESULT, STORED_NUMBER, Cell, is_result, parse_cell
+from mcreport.ingest.cells import FAILURE_CODE, NO_RESULT, STORED_NUMBER, Cell, parse_cell
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import Table
@@ -22,6 +22,7 @@ _STORED = re.compile(rf"{STORED_NUMBER}-?[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")
 _DATE = re.compile(
     r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d\d?:\d\d|\d\d?[-/. ]+[a-zä]{3}$|[a-zä]{3}[-/. ]+\d\d$", re.IGNORECASE
 )
+_DILUTION = re.compile(r"1 ?(?::|/|in) ?[1-9][0-9., ]*")
 _SETTING = (
     'State the decimal mark in the study file: decimal = "." or decimal = "," under [data], '
     'or decimal = [",", "."] for two files that differ.'
@@ -86,11 +87,6 @@ class Column:
         """Why these cells cannot be analysed, if one of them is not understood."""
         if not self.unreadable:
             return ""
-        if len(self.unreadable) < 10 and not any(map(is_result, set(self.texts))):
-            return (
-                f"{self.table.place}, column {self.heading.text!r}: the results are words, not numbers, "
-                "so cannot be compared by regression."
-            )
         return str(self.error(self.unreadable[0], _why_unreadable(self.unreadable[0])))
 
     @property
@@ -156,6 +152,11 @@ def _floats(texts: list[str], old: str, new: str) -> list[float]:
 
 
 def _why_unreadable(text: str) -> str:
+    if _DILUTION.fullmatch(text.strip()):
+        return (
+            "is a dilution or a date, not a concentration. Give the concentration that it stands for, "
+            "such as 5 for 1:100 of 500."
+        )
     if _DATE.match(text.strip()):
         return (
             "is a date or a time, which a spreadsheet makes of entries such as 1.5 or 1-5. "

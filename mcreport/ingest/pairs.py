@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from mcreport.ingest.dataset import AnalyteData, Readings, RowStatus
+from mcreport.display import counted
+from mcreport.ingest import limits
+from mcreport.ingest.dataset import EQUIVOCAL, INVALID, AnalyteData, Readings, RowStatus
 from mcreport.ingest.identities import Identities
 from mcreport.ingest.layout import AXES, NEITHER, ROLES, X, Y
 from mcreport.ingest.parts import Part, pick
-from mcreport.ingest.repeats import superseded
-from mcreport.ingest.replicates import merged
+from mcreport.ingest.repeats import is_series, one_row_per_level, superseded
+from mcreport.ingest.replicates import agreed, merged
 
 # More levels than this, or fewer samples to a level, and a column is not a set of subgroups unless named.
 _MOST_SUBGROUPS = 12
@@ -21,7 +23,8 @@ RERUN = "repeated run"
 @dataclass(eq=False)
 class _Side:
     """`kept` are positions in the part. `keys` says which entry each belongs to, and `members` is the
-    reverse: a row of positions for each entry, padded with −1.
+    reverse: a row of positions for each entry, padded with −1. Where each of the part's results is
+    `apart`, an entry has one position, and `column` says which of its replicates.
     """
 
     part: Part
@@ -29,7 +32,9 @@ class _Side:
     names: list[str]
     samples: NDArray[np.intp]
     keys: NDArray[np.intp]
+    apart: bool
     members: NDArray[np.intp] = field(init=False)
+    column: NDArray[np.intp] = field(init=False)
 
     @property
     def first(self) -> NDArray[np.intp]:
@@ -52,11 +57,27 @@ def _kept(part: Part, parts: list[Part], identities: Identities) -> NDArray[np.i
 
 
 def _sides(parts: list[Part], identities: Identities) -> list[_Side]:
+    by_axis = {part.axis: part for part in parts}
+    calls = (
+        by_axis[Y] if X in by_axis and Y in by_axis and by_axis[Y].calls and not by_axis[X].calls else None
+    )
+    series = calls is not None and is_series(calls, identities.of_samples(calls))
     runs = []
     for part in parts:
         kept = _kept(part, parts, identities)
-        names, samples = identities.printed(part, kept), identities.of_samples(part)[kept]
-        dropped = np.ones(len(kept), bool) if part.axis == NEITHER else superseded(part, kept, samples, names)
+        samples = identities.of_samples(part)[kept]
+        if series and part is calls and not part.export.layout.counted and len(set(samples)) < len(samples):
+            part.notes.append("Rows with the same sample ID were counted as separate results at their level.")
+        if series and part.export.layout.is_side_by_side:
+            samples = identities.of_rows(part)[kept]
+        elif series and part.axis == X:
+            once = one_row_per_level(part, kept, samples)
+            kept, samples = kept[once], samples[once]
+        names = identities.printed(part, kept)
+        if part.axis == NEITHER or (series and part is calls):
+            dropped = np.full(len(kept), part.axis == NEITHER)
+        else:
+            dropped = superseded(part, kept, samples, names)
         runs.append((part, kept, names, samples, identities.of_rows(part)[kept], dropped))
     used = np.concatenate([rows[~dropped] for *_, rows, dropped in runs])
     sides = []
@@ -64,7 +85,7 @@ def _sides(parts: list[Part], identities: Identities) -> list[_Side]:
         # The empty half of a row that is used for the other method is no rerun.
         real = np.flatnonzero(~(dropped & part.empty[kept] & np.isin(rows, used)))
         keys = np.where(dropped, -1 - rows, samples)
-        sides.append(_Side(part, kept[real], pick(names, real), samples[real], keys[real]))
+        sides.append(_Side(part, kept[real], pick(names, real), samples[real], keys[real], part is calls))
     return sides
 
 
@@ -77,19 +98,61 @@ def _place(sides: list[_Side]) -> tuple[list[str], NDArray[np.bool_]]:
     _, first_seen, of_sample = np.unique(samples, return_index=True, return_inverse=True)
     order = np.lexsort((first, first_seen[of_sample[first]], distinct < 0))
     entries = np.split(np.argsort(order)[inverse], np.cumsum([len(side.keys) for side in sides])[:-1])
+    source = np.arange(len(distinct))
     for side, entry in zip(sides, entries, strict=True):
+        if side.apart:
+            source = _spread(side, entry, len(distinct))
+            continue
         by_entry = np.argsort(entry, kind="stable")
         ordered = entry[by_entry]
         turn = np.arange(len(entry)) - np.searchsorted(ordered, ordered)
         side.members = np.full((len(distinct), turn.max(initial=0) + 1), -1, np.intp)
         side.members[ordered, turn] = side.kept[by_entry]
+    for side in sides:
+        if not side.apart:
+            side.members = side.members[source]
+    order = order[source]
     return pick([name for side in sides for name in side.names], first[order]), distinct[order] < 0
+
+
+def _spread(side: _Side, entry: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+    """Give each call an entry of its own. Returns the entry that each of those comes from."""
+    filled = np.ones((len(side.part.positions), len(side.part.results)), bool)
+    for column, results in enumerate(side.part.results):
+        filled[[at for at, code in results.codes.items() if not code], column] = False
+    filled[:, 0] |= ~filled.any(axis=1)
+    rows, columns = np.nonzero(filled[side.kept])
+    limits.enforce(len(rows), limits.MAX_PAIRS, "pairs for one analyte", side.part.export.table.place)
+    without = np.setdiff1d(np.arange(count), entry)
+    source = np.concatenate([entry[rows], without])
+    order = np.argsort(source, kind="stable")
+    side.members = np.concatenate([side.kept[rows], np.full(len(without), -1)])[order, None]
+    side.column = np.concatenate([columns, np.zeros(len(without), np.intp)])[order]
+    if filled.shape[1] > 1:
+        side.part.notes.append(f"Each of the {filled.shape[1]} replicates was counted as a separate result.")
+    return source[order]
+
+
+def _calls(side: _Side, values: NDArray[np.float64]) -> Readings:
+    """Against another qualitative method a sample counts once, however often it was run."""
+    found = np.where(side.members[..., None] >= 0, values[side.members], np.nan)
+    found = found.reshape(len(found), side.members.shape[1] * values.shape[1])
+    value = found[np.arange(len(found)), side.column] if side.apart else agreed(found)
+    if not side.apart and found.shape[1] > 1:
+        split = int(np.sum((value == EQUIVOCAL) & ((found != EQUIVOCAL) & (found > INVALID)).any(axis=1)))
+        side.part.notes.append(
+            f"The {ROLES[side.part.axis]} method's replicates count once for each sample, and as equivocal "
+            f"where they differ: {counted(split, 'sample')}."
+        )
+    return Readings(value, np.zeros(len(value), np.int8), calls=not np.isnan(value).all())
 
 
 def _readings(side: _Side | None, count: int) -> Readings:
     if side is None:
         return Readings(np.full(count, np.nan), np.zeros(count, np.int8))
     values = np.column_stack([results.value for results in side.part.results])
+    if side.part.calls:
+        return _calls(side, values)
     signs = np.column_stack([results.side for results in side.part.results]) * ~np.isnan(values)
     return merged(values, signs, side.part.sd, side.members)
 
@@ -105,7 +168,7 @@ def paired(name: str, unit: str, problem: str, parts: list[Part], identities: Id
         by_axis[axis].first >= 0 if axis in by_axis else np.zeros(count, bool) for axis in (X, Y, NEITHER)
     ]
     control = np.any([(side.first >= 0) & side.part.control[side.first] for side in sides], axis=0)
-    missing = [np.isnan(each.value) for each in readings]
+    missing = [np.isnan(each.value) | (each.calls & (each.value == INVALID)) for each in readings]
     status: list[RowStatus] = ["excluded" if problem else "paired"] * count
     remark = ["the analyte could not be compared" if problem else ""] * count
     for at in np.flatnonzero(missing[X] | missing[Y] | control | dropped).tolist():
@@ -143,12 +206,13 @@ def paired(name: str, unit: str, problem: str, parts: list[Part], identities: Id
 def _why_missing(side: _Side, entry: int) -> str:
     part, axis = side.part, AXES[side.part.axis]
     # Text that was not understood could be anything, a name included.
-    if part.problem:
-        return f"{axis}: no number"
+    if part.problem or part.unreadable:
+        return f"{axis}: {'not read' if part.calls else 'no number'}"
     positions = [at for at in side.members[entry].tolist() if at >= 0]
     if {-1, 1} <= {results.side[at] for results in part.results for at in positions}:
         return f"{axis}: replicates both below and above the measuring interval"
-    codes = (results.codes.get(at) for results in part.results for at in positions)
+    columns = [part.results[side.column[entry]]] if side.apart else part.results
+    codes = (results.codes.get(at) for results in columns for at in positions)
     written = [code for code in codes if code and code.casefold() not in ("nan", "none", "<na>")]
     return f"{axis}: {', '.join(dict.fromkeys(written)) or 'empty'}"
 

@@ -5,6 +5,7 @@ import numpy as np
 from mcreport.display import counted, listed
 from mcreport.errors import InputError
 from mcreport.ingest import limits
+from mcreport.ingest.calls import read_calls
 from mcreport.ingest.columns import matching, sample_needed
 from mcreport.ingest.conversion import common_unit, convert
 from mcreport.ingest.dataset import AnalyteData, Dataset, Source
@@ -136,10 +137,13 @@ def _is_context(name: str, parts: list[Part], identities: Identities) -> bool:
 def _analyte(name: str, parts: list[Part], study: Study, identities: Identities) -> AnalyteData:
     settings = study.analytes.get(name, Analyte())
     compared = [part for part in parts if part.axis != NEITHER]
-    for part in compared:
+    read_calls(name, compared, settings)
+    numeric = [part for part in compared if not part.calls]
+    for part in numeric:
         convert(part, settings, study)
-    unit, problem = common_unit(name, compared, settings)
-    problem = next(filter(None, (part.problem for part in compared)), problem)
+    unit, problem = common_unit(name, numeric, settings)
+    found_problems = [part.unreadable for part in compared] + [part.problem for part in compared]
+    problem = next(filter(None, found_problems), problem)
     if len(compared) == 1:
         found, other = ROLES[compared[0].axis], ROLES[1 - compared[0].axis]
         problem = (

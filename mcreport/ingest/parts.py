@@ -12,6 +12,7 @@ from mcreport.ingest import limits
 from mcreport.ingest.censoring import Results, apply_flags
 from mcreport.ingest.columns import group_columns
 from mcreport.ingest.companions import flag_columns, sd_column, unit_columns
+from mcreport.ingest.dataset import INVALID
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import NEITHER, Hints, Layout, Series
 from mcreport.ingest.numbers import Column, Numbers, read_numbers
@@ -33,7 +34,7 @@ class Export:
 
     def __init__(self, table: Table, layout: Layout, hints: Hints, name: str = "") -> None:
         self.table, self.layout, self.hints, self.name = table, layout, hints, name
-        self.samples = sample_rows(table, layout, hints.study.data.keep_controls)
+        self.samples = sample_rows(table, layout, hints)
         self.times = read_times(table, layout, self.samples.rows, hints)
         self.groups = {
             heading.text: self._cells(heading) for heading in group_columns(table, hints.study.data.subgroups)
@@ -76,7 +77,7 @@ class Export:
         numbers = iter(read_numbers([each for *_, cells in placed for each in cells], self.hints.decimal))
         for part, series, cells in placed:
             read = [next(numbers) for _ in cells]
-            part.problem = next(filter(None, (each.problem for each in cells)), "")
+            part.unreadable = next(filter(None, (each.problem for each in cells)), "")
             if sds[series]:
                 part.take_sd(read.pop())
             for each in read:
@@ -97,7 +98,8 @@ class Export:
 @dataclass(eq=False)
 class Part:
     """`positions` are among the export's sample rows. `unrequested` marks the empty cells of a wide table
-    in rows that have other results. `problem` says why the part cannot be analysed.
+    in rows that have other results. `unreadable` names a cell that is not understood, and `problem` is any
+    other reason why the part cannot be analysed. With `calls`, the results are qualitative.
     """
 
     export: Export
@@ -108,7 +110,9 @@ class Part:
     sd: NDArray[np.float64] | None = None
     units: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unreadable: str = ""
     problem: str = ""
+    calls: bool = False
     unrequested: NDArray[np.bool_] | None = None
 
     @property
@@ -125,7 +129,8 @@ class Part:
 
     @property
     def empty(self) -> NDArray[np.bool_]:
-        return np.all([np.isnan(results.value) for results in self.results], axis=0)
+        values = np.array([results.value for results in self.results])
+        return np.asarray((np.isnan(values) | (self.calls & (values == INVALID))).all(axis=0))
 
     def take_sd(self, sd: Numbers) -> None:
         self.sd = sd.value

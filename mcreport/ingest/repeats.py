@@ -9,6 +9,29 @@ from mcreport.ingest.layout import ROLES
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.parts import Part, pick
 
+# A sample is seldom run so often, unless it is a level of a dilution series.
+_LEAST_IN_A_SERIES = 3
+
+
+def is_series(calls: Part, samples: NDArray[np.intp]) -> bool:
+    """Whether the rows of one ID, against a level, are separate results and not reruns."""
+    export = calls.export
+    _, group, sizes = np.unique(samples, return_inverse=True, return_counts=True)
+    rule = export.hints.repeats
+    if export.layout.counted or rule in ("replicates", "separate") or (not rule and export.replicate_numbers):
+        return True
+    return 2 * int(np.sum(sizes[group] >= _LEAST_IN_A_SERIES)) > len(samples)
+
+
+def one_row_per_level(levels: Part, kept: NDArray[np.intp], samples: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Which of the kept rows remain, if each sample's rows only repeat its level."""
+    _, first, group = np.unique(samples, return_index=True, return_inverse=True)
+    table = np.column_stack(
+        [each[kept] for results in levels.results for each in (results.value, results.side)]
+    )
+    same = np.array_equal(table, table[first[group]], equal_nan=True)
+    return np.sort(first) if same else np.arange(len(kept))
+
 
 def superseded(
     part: Part, kept: NDArray[np.intp], samples: NDArray[np.intp], names: list[str]
@@ -31,7 +54,8 @@ def superseded(
         first = np.flatnonzero(sizes[group] > 1)[0]
         raise _rule_needed(part, names[first], kept[group == group[first]], int(np.sum(sizes > 1)))
     limits.enforce(int(sizes.max()), limits.MAX_REPEATS, "rows for one sample", export.table.place, remedy)
-    done = "were averaged as replicates" if rule == "replicates" else f"gave their {rule} result"
+    joined = "joined" if part.calls else "averaged"
+    done = f"were {joined} as replicates" if rule == "replicates" else f"gave their {rule} result"
     whose = "" if export.layout.is_side_by_side else f" of the {ROLES[part.axis]} method"
     part.notes.append(
         f"Repeated rows{whose} {done}: {sizes[sizes > 1].sum():,} rows "

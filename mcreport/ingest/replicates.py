@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mcreport.ingest.dataset import Readings
+from mcreport.ingest.dataset import EQUIVOCAL, INVALID, NEGATIVE, Readings
 
 
 def averaged(
@@ -26,6 +26,14 @@ def averaged(
     mean[below & above] = np.nan
     side = np.subtract(above, below, dtype=np.int8)
     return Readings(mean, side, np.where(sides == 0, values, np.nan), sd)
+
+
+def agreed(calls: NDArray[np.float64]) -> NDArray[np.float64]:
+    """One call from each row of replicates: equivocal where the valid ones differ."""
+    valid = np.where(calls >= NEGATIVE, calls, np.nan)
+    low, high = np.fmin.reduce(valid, axis=1), np.fmax.reduce(valid, axis=1)
+    nothing = np.where((calls == INVALID).any(axis=1), INVALID, np.nan)
+    return np.where(np.isnan(low), nothing, np.where(low == high, low, EQUIVOCAL))
 
 
 def merged(

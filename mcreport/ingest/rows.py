@@ -13,8 +13,9 @@ from mcreport.ingest import limits
 from mcreport.ingest.cells import STORED_NUMBER, is_result, parse_cell, rough_number, tidy
 from mcreport.ingest.columns import holds_results
 from mcreport.ingest.headings import Heading
-from mcreport.ingest.layout import Layout
+from mcreport.ingest.layout import Hints, Layout
 from mcreport.ingest.table import Table
+from mcreport.ingest.words import is_call
 
 _STATISTIC = (
     r"means?|averages?|avg|median|s\.?d\.?|st(?:an)?d?(?:ard)?\.? ?(?:dev(?:iation)?|err(?:or)?)(?:\.[sp]?)?"
@@ -58,11 +59,13 @@ def tidied(texts: list[str]) -> list[str]:
     return list(map(known.__getitem__, texts))
 
 
-def sample_rows(table: Table, layout: Layout, keep_controls: bool) -> SampleRows:
+def sample_rows(table: Table, layout: Layout, hints: Hints) -> SampleRows:
     results = [table.column(heading) for heading in layout.results]
     ids = tidied(table.column(layout.sample)) if layout.sample else [""] * len(table.numbers)
-    labels = _labels(table, layout, ids)
-    aside = _repeated_headers(table, layout, results) | _summaries(labels, results, bool(layout.sample))
+    labels = _labels(table, layout, ids, hints)
+    aside = _repeated_headers(table, layout, results) | _summaries(
+        labels, results, bool(layout.sample), hints
+    )
     aside |= _unlabelled_summary(table, layout, labels, results, aside)
     aside |= _summaries_by_value(table, layout, labels, results, aside)
     keep = np.ones(len(ids), bool)
@@ -71,7 +74,7 @@ def sample_rows(table: Table, layout: Layout, keep_controls: bool) -> SampleRows
     notes = _check_lengths(table, layout, rows)
     if aside:
         notes.append(f"Summary or text in {table.row_list(sorted(aside))} was not read as a sample.")
-    control = np.zeros(len(ids), bool) if keep_controls else _controls(table, layout, labels)
+    control = np.zeros(len(ids), bool) if hints.study.data.keep_controls else _controls(table, layout, labels)
     if layout.sample and not layout.is_side_by_side and not all(ids):
         unnamed = [row for row in rows[~control[rows]].tolist() if not ids[row]]
         if unnamed:
@@ -105,7 +108,7 @@ def _controls(table: Table, layout: Layout, labels: list[str]) -> NDArray[np.boo
     return control
 
 
-def _labels(table: Table, layout: Layout, ids: list[str]) -> list[str]:
+def _labels(table: Table, layout: Layout, ids: list[str], hints: Hints) -> list[str]:
     """Each row's ID or, failing that, its first text: people type "Mean" wherever there is room."""
     labels = ids
     for heading in table.headings[: layout.results[0].column + 1]:
@@ -113,7 +116,7 @@ def _labels(table: Table, layout: Layout, ids: list[str]) -> list[str]:
             texts = tidied(table.column(heading))
             words = {text for text in set(texts) if text[:1].isalpha() or text[:1] in "#%*=-"}
             if heading in layout.results:
-                words = {text for text in words if parse_cell(text, ".") is None and not is_result(text)}
+                words = {text for text in words if _is_text(text, hints)}
             labels = [
                 label or (text if text in words else "") for label, text in zip(labels, texts, strict=True)
             ]
@@ -129,7 +132,7 @@ def _labels(table: Table, layout: Layout, ids: list[str]) -> list[str]:
 def _repeated_headers(table: Table, layout: Layout, results: list[list[str]]) -> set[int]:
     """The header again, as at a page break. Under a title of its own it starts another table."""
     x, y = layout.results[0].text, layout.results[-1].text
-    if is_result(x) or x not in results[0]:
+    if is_result(x) or (is_call(x) and is_call(y)) or x not in results[0]:
         return set()
     rows = {row for row, text in enumerate(results[0]) if text == x and tidy(results[-1][row]) == y}
     for row in sorted(rows):
@@ -147,7 +150,7 @@ def _shape(label: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", label))
 
 
-def _summaries(labels: list[str], results: list[list[str]], has_ids: bool) -> set[int]:
+def _summaries(labels: list[str], results: list[list[str]], has_ids: bool, hints: Hints) -> set[int]:
     """Rows labelled as statistics, comment lines, and the text that closes a file."""
     distinct = set(labels)
     # N and R are samples where the samples are lettered.
@@ -161,13 +164,13 @@ def _summaries(labels: list[str], results: list[list[str]], has_ids: bool) -> se
             for row, label in enumerate(labels)
             if label in words
             or (label in prose and not any(texts[row].strip() for texts in results[1:] or results))
-            if label in words or not is_result(results[0][row])
+            if label in words or not hints.is_entry(results[0][row])
         }
     foot = range(max(0, len(labels) - _FOOT_ROWS), len(labels))
     measured = (
         row
         for row in range(len(labels))
-        if row not in rows and any(is_result(texts[row]) for texts in results[::-1])
+        if row not in rows and any(hints.is_entry(texts[row]) for texts in results[::-1])
     )
     shapes = {
         _shape(labels[row])
@@ -182,15 +185,15 @@ def _summaries(labels: list[str], results: list[list[str]], has_ids: bool) -> se
             rows.update(closing)
         elif like_a_sample or _CONTROL.match(label):
             break
-        elif not closing and label and all(_is_text(texts[row]) for texts in results):
+        elif not closing and label and all(_is_text(texts[row], hints) for texts in results):
             rows.add(row)
         else:
             closing.append(row)
     return rows
 
 
-def _is_text(text: str) -> bool:
-    return not text.strip() or (parse_cell(text, ".") is None and not is_result(text))
+def _is_text(text: str, hints: Hints) -> bool:
+    return not text.strip() or (parse_cell(text, ".") is None and not hints.is_entry(text))
 
 
 def _unlabelled_summary(
@@ -244,7 +247,7 @@ def _totals(results: list[list[str]], row: int, above: list[int]) -> bool:
             for each in (values.mean(), values.sum(), values.std(ddof=1))
         ):
             return False
-    return bool(filled)
+    return bool(filled) and not any(is_call(texts[row]) and tidy(texts[row]) != "-" for texts in results)
 
 
 def _check_lengths(table: Table, layout: Layout, rows: NDArray[np.intp]) -> list[str]:

@@ -10,9 +10,10 @@ import numpy as np
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import NO_RESULT, is_qualitative, is_result, parse_cell, tidy
+from mcreport.ingest.cells import FRACTION, NO_RESULT, is_result, parse_cell, tidy
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.units import is_unit
+from mcreport.ingest.words import is_call, is_plain_call
 
 NumberedRow = tuple[int, list[str]]
 
@@ -125,7 +126,7 @@ def find_table(
     if not head:
         raise NoTable(f"{place} is empty. Check that it was saved with the results in it.")
     cells = [[tidy(cell) for cell in row[: limits.MAX_COLUMNS + 1]] for _, row in head]
-    results = [{column for column, cell in enumerate(row[:200]) if cell and is_result(cell)} for row in cells]
+    results = _result_columns(cells)
     at = _header_row(cells, results, {tidy(name).casefold() for name in named if name})
     if at is None:
         raise NoTable(
@@ -151,6 +152,28 @@ def find_table(
     return table
 
 
+def _result_columns(cells: list[list[str]]) -> list[set[int]]:
+    """Where each row has results. A word such as Detected is one only next to another, and in no header."""
+    worded = [
+        {column for column, cell in enumerate(row[:200]) if is_call(cell) or FRACTION.fullmatch(cell)}
+        for row in cells
+    ]
+    found = []
+    for at, row in enumerate(cells):
+        numbers = {column for column, cell in enumerate(row[:200]) if cell and is_result(cell)}
+        calls = worded[at] & set().union(*worded[at - 1 : at], *worded[at + 1 : at + 2]) if at else set()
+        ruled = all(row[column] == "-" for column in calls) and _is_units_row(row)
+        found.append(numbers if not calls or ruled or _heads_calls(row) else numbers | calls)
+    return found
+
+
+def _heads_calls(texts: list[str]) -> bool:
+    headings = (
+        Heading.parse(0, text) for text in texts[:20] if not (is_call(text) or re.search(r"\d", text))
+    )
+    return any(each.sample_rank or each.says_result or each.is_level or each.role == -3 for each in headings)
+
+
 def _is_units_row(cells: list[str]) -> bool:
     filled = [cell.strip("()[] ") for cell in cells if cell.strip("-")]
     bracketed = sum(cell[:1] + cell[-1:] in ("()", "[]") for cell in cells) >= max(2, len(filled))
@@ -172,8 +195,12 @@ def _header_row(cells: list[list[str]], results: list[set[int]], named: set[str]
         numbered = numbered and Heading.parse(0, texts[0]).sample_rank > 2 and not re.search(r"\d", texts[0])
         if numbered or not found:
             if not _is_units_row(texts) or any(Heading.parse(0, text).sample_rank for text in texts[:1]):
-                lenient = numbered or _names_columns(texts)
-                labels = {column for column, text in enumerate(texts) if _is_label(text, lenient)}
+                lenient, worded = numbered or _names_columns(texts), not row or _heads_calls(texts)
+                labels = {
+                    column
+                    for column, text in enumerate(texts)
+                    if _is_label(text, lenient) and (worded or not is_plain_call(text))
+                }
                 if len(labels) > 1 and not (labelled and _is_sample_under(cells[labelled[-1][0]], texts)):
                     labelled.append((row, labels))
             continue
@@ -203,7 +230,7 @@ def _is_sample_under(header: list[str], texts: list[str]) -> bool:
 
 def _is_label(text: str, surely_header: bool) -> bool:
     """Na is sodium in a header, and "not available" only under it."""
-    if not text or is_qualitative(text):
+    if not text:
         return False
     return surely_header or text == "Na" or parse_cell(text, ".") != NO_RESULT
 

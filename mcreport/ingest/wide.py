@@ -7,12 +7,20 @@ from dataclasses import replace
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import is_qualitative, is_result
-from mcreport.ingest.columns import counts_samples, disagreement, holds_results, replicate_sets, typical_size
+from mcreport.ingest.cells import is_result
+from mcreport.ingest.columns import (
+    counts_samples,
+    disagreement,
+    holds_calls,
+    holds_results,
+    replicate_sets,
+    typical_size,
+)
 from mcreport.ingest.headings import Heading, analyte_in
 from mcreport.ingest.layout import Hints, Series, X, Y
 from mcreport.ingest.names import name_key
 from mcreport.ingest.table import Table
+from mcreport.ingest.words import are_answers, is_plain_call
 
 # Replicates' medians are far closer than this, and those of IgG1 and IgG2 further apart.
 _REPLICATES_DISAGREE = 0.1
@@ -22,6 +30,7 @@ def analyte_series(table: Table, free: list[Heading], hints: Hints) -> tuple[lis
     """The columns that hold an analyte's results, and a note on those that only might."""
     limits.enforce(len(free) // 12, limits.MAX_ANALYTES, "analytes", table.place)
     found = [heading for heading in free if _holds_analyte(table, heading, hints)]
+    found, notes = _without_remarks(table, found, hints)
     with_units = 2 * sum(bool(heading.unit) for heading in found) > len(found)
     doubtful = [
         heading
@@ -33,7 +42,7 @@ def analyte_series(table: Table, free: list[Heading], hints: Hints) -> tuple[lis
     sets = [
         each
         for series in replicate_sets([heading for heading in found if heading not in doubtful])
-        for each in _true_replicates(table, series)
+        for each in _true_replicates(table, series, hints)
     ]
     averaged = {name_key(series.label) for series in sets if len(series.results) > 1}
     sets = [series for series in sets if not _is_their_mean(series, averaged)]
@@ -41,7 +50,27 @@ def analyte_series(table: Table, free: list[Heading], hints: Hints) -> tuple[lis
         f"In {table.place}, {listed([repr(each.text) for each in doubtful])} had whole numbers and no unit, "
         "and did not count as analytes. To read one, give it a section in the study file."
     )
-    return sets, [note] if doubtful else []
+    return sets, [note, *notes] if doubtful else notes
+
+
+def _without_remarks(table: Table, found: list[Heading], hints: Hints) -> tuple[list[Heading], list[str]]:
+    """Beside other results, yes and no may say who was fasting, and a few + and - may be flags."""
+
+    def is_remark(heading: Heading) -> bool:
+        named = heading.says_result or heading.says_call or hints.knows_analyte(analyte_in(heading.name))
+        cells = table.preview(heading)
+        if named or heading.role or any(map(is_plain_call, cells)) or not holds_calls(table, heading, hints):
+            return False
+        return are_answers(cells) or 2 * len(table.preview(heading, len(table.numbers))) < len(table.numbers)
+
+    remarks = list(filter(is_remark, found))
+    if len(remarks) in (0, len(found)):
+        return found, []
+    note = (
+        f"In {table.place}, {listed([repr(each.text) for each in remarks])} had only signs, or yes and no, "
+        "and did not count as analytes. To read one, give it a section in the study file."
+    )
+    return [heading for heading in found if heading not in remarks], [note]
 
 
 def _whole_numbers(cells: list[str]) -> bool:
@@ -51,20 +80,28 @@ def _whole_numbers(cells: list[str]) -> bool:
 
 def _holds_analyte(table: Table, heading: Heading, hints: Hints) -> bool:
     in_study = name_key(heading.name) in hints.analyte_keys and not heading.is_birth_date
+    if heading.may_hold_calls and holds_calls(table, heading, hints):
+        return True
     if not (heading.may_be_analyte or in_study):
         return False
     cells = table.preview(heading)
-    return (
-        holds_results(table, heading)
-        or 2 * sum(map(is_qualitative, cells)) > len(cells)
-        or (bool(cells) and (in_study or bool(heading.unit) or hints.knows_analyte(heading.name)))
+    return holds_results(table, heading) or (
+        bool(cells) and (in_study or bool(heading.unit) or hints.knows_analyte(heading.name))
     )
 
 
-def _true_replicates(table: Table, series: Series) -> list[Series]:
-    if len(series.results) == 1 or not analyte_in(series.label) or "rep" in series.results[0].name.casefold():
+def may_be_several(series: Series) -> bool:
+    """Whether numbered columns could be different tests, as HSV1 and HSV2 are."""
+    plain = "rep" in series.results[0].name.casefold() or name_key(series.label) in ("r", "run", "aliquot")
+    return len(series.results) > 1 and bool(analyte_in(series.label)) and not plain
+
+
+def _true_replicates(table: Table, series: Series, hints: Hints) -> list[Series]:
+    if not may_be_several(series):
         return [series]
     apart = [Series(heading.name, (heading,)) for heading in series.results]
+    if any(holds_calls(table, heading, hints) for heading in series.results):
+        return apart
     sizes = [typical_size(table, each) for each in apart]
     return apart if disagreement(min(sizes), max(sizes)) > _REPLICATES_DISAGREE else [series]
 

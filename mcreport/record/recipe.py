@@ -13,13 +13,24 @@ from mcreport.analysis.primary import Choice
 from mcreport.analysis.results import FORMAT_VERSION, AnalyteResult, Results
 from mcreport.analysis.study import analyse_study
 from mcreport.ingest import limits
-from mcreport.ingest.dataset import AnalyteData, Dataset, Readings, RowStatus, Source, TimeScale
+from mcreport.ingest.dataset import (
+    CALLS,
+    INVALID,
+    AnalyteData,
+    Dataset,
+    Readings,
+    RowStatus,
+    Source,
+    TimeScale,
+)
 from mcreport.record.tables import DATA, SUBGROUP, as_json, optional_columns
 from mcreport.stats.methods import valid_interval
 from mcreport.study.loading import Overrides
 from mcreport.study.settings import Study
 
 MOST_RESAMPLES = 10_000
+
+_CALL_VALUES = {word: value for value, word in CALLS.items()} | {"": np.nan}
 
 Rows = Sequence[Mapping[str, str]]
 
@@ -111,6 +122,10 @@ def _numbers(cells: Sequence[str]) -> np.ndarray:
 def _readings(rows: Rows, axis: str, columns: Sequence[str]) -> Readings:
     cells = _texts(rows, axis)
     side = np.array([cell.startswith(">") - cell.startswith("<") for cell in cells], np.int8)
+    if not set(CALLS.values()).isdisjoint(cells):
+        if not _CALL_VALUES.keys() >= set(cells):
+            raise ValueError(f"{DATA} mixes qualitative results with others for one method")
+        return Readings(np.array([_CALL_VALUES[cell] for cell in cells]), side, calls=True)
     repeats = [_numbers(_texts(rows, name)) for name in columns if name.startswith(f"{axis}_replicate_")]
     return Readings(
         _numbers([cell.lstrip("<>") for cell in cells]),
@@ -125,7 +140,10 @@ def _analyte_data(stated: _Analyte, rows: Rows) -> AnalyteData:
     status: list[Any] = _texts(rows, "status_as_read")
     paired = np.array([each == "paired" for each in status], bool)
     limits.enforce(int(paired.sum()), limits.MAX_PAIRS, "pairs", stated.name, "No report holds so many.")
-    if not set(status) <= set(get_args(RowStatus)) or np.isnan(x.value + y.value)[paired].any():
+    missing = (
+        np.isnan(x.value + y.value) | (x.calls & (x.value == INVALID)) | (y.calls & (y.value == INVALID))
+    )
+    if not set(status) <= set(get_args(RowStatus)) or missing[paired].any():
         raise ValueError(f"a status in {DATA} does not fit its row")
     return AnalyteData(
         stated.name,

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from mcreport.analysis.qualitative_results import ClaimResult
 from mcreport.analysis.results import AnalyteResult, Results
-from mcreport.ingest.dataset import AnalyteData, Readings
+from mcreport.ingest.dataset import CALLS, AnalyteData, Readings
 from mcreport.stats.fits import Estimate
 
 DATA, SETTINGS, RESULTS, SUMMARY = "data.csv", "settings.json", "results.json", "summary.csv"
@@ -22,6 +23,7 @@ _SUMMARY_COLUMNS = (
     "level allowable bias bias_low bias_high "
     "bias_percent bias_percent_low bias_percent_high outcome limit_verdict"
 )
+_CLAIM_COLUMNS = "claim claim_unit found found_low found_high claim_lowest claim_highest claim_verdict"
 
 
 def as_json(document: Mapping[str, Any]) -> str:
@@ -81,6 +83,8 @@ def _summary_rows(analyte: AnalyteResult) -> list[list[str]]:
 
 
 def _results_column(readings: Readings) -> list[str]:
+    if readings.calls:
+        return [CALLS.get(value, "") for value in readings.value.tolist()]
     signs = np.array(["<", "", ">"])[readings.side + 1].tolist()
     return [sign + _number(value) for sign, value in zip(signs, readings.value.tolist(), strict=True)]
 
@@ -114,9 +118,20 @@ def optional_columns(data: AnalyteData) -> dict[str, list[str]]:
     return columns
 
 
+def _claim_cells(claim: ClaimResult) -> list[str]:
+    bounds = _number(claim.lowest), _number(claim.highest)
+    return [claim.key, text_cell(claim.unit), *_estimate(claim.found), *bounds, claim.verdict]
+
+
 def summary_csv(results: Results) -> bytes:
-    rows = (row for analyte in results.analytes for row in _summary_rows(analyte))
-    return as_csv(_SUMMARY_COLUMNS.split(), rows)
+    """A row for each decision limit or claim. The claims' columns are there only with a qualitative test."""
+    claim_columns = _CLAIM_COLUMNS.split() if any(each.qualitative for each in results.analytes) else []
+    rows = []
+    for analyte in results.analytes:
+        claims = [_claim_cells(claim) for claim in analyte.qualitative.claims] if analyte.qualitative else []
+        for row in _summary_rows(analyte):
+            rows += [row + cells for cells in claims or [[""] * len(claim_columns)]]
+    return as_csv(_SUMMARY_COLUMNS.split() + claim_columns, rows)
 
 
 def data_csv(results: Results) -> bytes:

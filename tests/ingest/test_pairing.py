@@ -111,9 +111,8 @@ def test_unusable_analytes_leave_the_rest(tmp_path):
     new = "ID,HCG,Glu (mmol/L),Ferr (µg/L),WBC (K/uL),TSH,Urea\n"
     new += "A1,POS,5,21,5.4,0.1,3.5\nA2,NEG,5.5,31,6.6,2.4,4.4\n"
     found = {analyte.name: analyte for analyte in read(tmp_path, old, new).analytes}
-    assert [name for name, analyte in found.items() if "paired" in analyte.status] == ["Ferr", "WBC"]
+    assert [name for name, analyte in found.items() if "paired" in analyte.status] == ["HCG", "Ferr", "WBC"]
     for name, cause in (
-        ("HCG", "words"),
         ("Glu", "mg/dL and mmol/L"),
         ("TSH", "measuring_interval"),
         ("Urea", "1.2.3"),
@@ -126,7 +125,7 @@ def test_unusable_analytes_leave_the_rest(tmp_path):
 def test_words_in_the_first_rows_of_a_long_export(tmp_path):
     words = [[f"H{at}", "HCG", "Indeterminate"] for at in range(70)]
     old, new = ([rows[0], *words, *rows[1:]] for rows in (long(OLD), long(NEW)))
-    assert [bool(analyte.problem) for analyte in read(tmp_path, old, new).analytes] == [True, False, False]
+    assert [analyte.y.calls for analyte in read(tmp_path, old, new).analytes] == [True, False, False]
 
 
 def test_subgroups_and_time(tmp_path):

@@ -1,0 +1,81 @@
+"""The words and signs in which a qualitative test reports. A cell matches whole, or not at all."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from mcreport.ingest.cells import tidy
+from mcreport.ingest.dataset import CALLS, EQUIVOCAL, INVALID, NEGATIVE, POSITIVE
+from mcreport.study.qualitative import Words
+
+_FOUND = (
+    r"rea[ck]ti[vf][eoa]?|detected|detectable|detectee?|detectad[oa]|nachgewiesen|nachweisbar|presente?"
+    r"|vorhanden"
+)
+_GRADE = r"(?:weak(?:ly)?|strong(?:ly)?|low|high|schwach|stark|faiblement|fortement)?"
+_POSITIVE = rf"{_GRADE}(?:pos|positi[vf][eoa]?|{_FOUND})(?:faible|debil)?"
+_NEGATIVE = rf"neg|negati[vf][eoa]?|(?:not?|non|none|nicht|un)(?:{_FOUND}|detect)|absente?|ausente"
+_EQUIVOCAL = (
+    r"equiv(?:ocal|oque|oco)?|indet(?:ermin(?:ate|ee?|ad[oa]))?|inconclusive|borderline|gr[ae]yzone|doubtful"
+    r"|grenzwertig|fraglich|grauzone|graubereich|douteux|zonegrise|dudos[oa]|zonagris"
+)
+# These cannot be anything but a qualitative result.
+_PLAIN = {
+    POSITIVE: re.compile(rf"(?:{_POSITIVE})(?:[1-4]\+|\+{{1,4}})?"),
+    NEGATIVE: re.compile(rf"(?:{_NEGATIVE}|targetnotdetected)-?"),
+    EQUIVOCAL: re.compile(_EQUIVOCAL),
+}
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "ja", "wahr", "oui", "vrai", "si", "verdadero"), POSITIVE),
+    **dict.fromkeys(("no", "n", "false", "nein", "falsch", "non", "faux", "falso"), NEGATIVE),
+}
+PLUSES = frozenset(("+", "++", "+++", "++++", "1+", "2+", "3+", "4+"))
+_SHORT = {
+    **_ANSWERS,
+    **dict.fromkeys((*PLUSES, "p", "r", "det"), POSITIVE),
+    **dict.fromkeys(("-", "nr", "nd", "notdet", "nonreac", "nonreact"), NEGATIVE),
+    **dict.fromkeys(("+/-", "-/+", "+-", "±", "eq", "eqv", "ind"), EQUIVOCAL),
+}
+_INVALID = re.compile(r"inv|invalid[eoa]?|err(?:or|eur)?|fail(?:ed|ure)?|ungultig|fehler|novalido|nonvalide")
+
+
+@lru_cache(maxsize=4096)
+def word_key(text: str) -> str:
+    """Without case, accents, spaces, brackets, or hyphens and full stops in words. Signs stay."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", tidy(text))).casefold()
+    return re.sub(r"(?<=[a-z])(?:-(?=[a-z])|\.)", "", re.sub(r"[ _()]", "", plain))
+
+
+def own_words(words: Words) -> dict[str, float]:
+    return {word_key(word): call for call, name in CALLS.items() for word in getattr(words, name)}
+
+
+@lru_cache(maxsize=4096)
+def call_of(text: str) -> float | None:
+    """What a cell says, if it stands among qualitative results."""
+    if len(text) > 80:
+        return None
+    key = word_key(text)
+    if _INVALID.fullmatch(key):
+        return INVALID
+    return next((call for call, words in _PLAIN.items() if words.fullmatch(key)), _SHORT.get(key))
+
+
+def is_call(text: str) -> bool:
+    return call_of(text) not in (None, INVALID)
+
+
+def is_plain_call(text: str) -> bool:
+    return is_call(text) and word_key(text) not in _SHORT
+
+
+def are_answers(cells: Sequence[str]) -> bool:
+    """Yes and no are as likely to say who was fasting as what a test found."""
+    return all(word_key(cell) in _ANSWERS for cell in cells if is_call(cell) and cell != "-")
+
+
+def tell_of_calls(cells: Sequence[str]) -> bool:
+    """Dashes and ND alone could be gaps, N a flag and P phosphate."""
+    keys = {word_key(cell) for cell in cells if is_call(cell)} - {"-"}
+    return len(keys) > 1 or bool(keys - {"nd", "n", "nr", "p", "r"})
