@@ -10,7 +10,9 @@ settings.load_profile("quick")
 
 # Public data sets cannot ship with the project, so their tests run only where a copy lies beside it.
 collect_ignore = (
-    [] if PUBLIC_REFERENCE.is_dir() else ["peers/test_public_data.py", "peers/test_clia_reference.py"]
+    []
+    if PUBLIC_REFERENCE.is_dir()
+    else ["peers/test_public_data.py", "peers/test_clia_reference.py", "stats/test_binary_survivors.py"]
 )
 
 

@@ -110,10 +110,8 @@ def fit_qualitative(
     if missing.any():
         notes.append(f"Left out for a missing value: {counted(int(missing.sum()), 'row')}.")
     if blank.any():
-        notes.append(
-            f"Left out because zero has no logarithm: {counted(int(counts.total[blank].sum()), 'blank result')}"
-            f", {counts.positives[blank].sum():.0f} positive."
-        )
+        results, hits = counted(int(counts.total[blank].sum()), "blank result"), counts.positives[blank].sum()
+        notes.append(f"Left out because zero has no logarithm: {results}, {hits:.0f} positive.")
     kept = ~(missing | blank)
     curve = fit_curve(Counts(counts.level[kept], counts.positives[kept], counts.total[kept]), model)
     return replace(curve, notes=(*curve.notes, *notes))

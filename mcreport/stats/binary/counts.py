@@ -24,7 +24,8 @@ class Counts:
         """One entry for each level that has results, in rising order."""
         held = self.total > 0
         level, group = np.unique(self.level[held], return_inverse=True)
-        return Counts(level, np.bincount(group, self.positives[held]), np.bincount(group, self.total[held]))
+        positives, total = (np.bincount(group, n[held]).astype(float) for n in (self.positives, self.total))
+        return Counts(level, positives, total)
 
     def separated(self) -> bool:
         """Whether no negative lies above a positive, or no positive above a negative."""
@@ -33,7 +34,7 @@ class Counts:
 
 
 def binomial_log_likelihood(positives: Floats, total: Floats, p: Floats | float) -> Floats:
-    return special.xlogy(positives, p) + special.xlog1py(total - positives, -p)
+    return np.asarray(special.xlogy(positives, p) + special.xlog1py(total - positives, -p))
 
 
 def steepest_gap(counts: Counts) -> int:

@@ -79,7 +79,7 @@ class Curve:
         se = float(peak.standard_errors(likelihood.natural)[index])
         if name == "intercept":
             return Parameter(Estimate(value, value - Z * se, value + Z * se), se, False)
-        limits = peak.coordinate_limits(name)
+        limits = peak.limits[name]
         low, high = limits.low, limits.high
         if name == "slope":
             slopes = likelihood.natural(limits.points)[:, 1]
@@ -110,7 +110,15 @@ class Curve:
             limits = peak.level_limits(q, corrected)
             low = limits.low if limits.low > -FARTHEST else low
             high = limits.high if limits.high < FARTHEST else high
+        if not corrected:
+            # A curve that may level off short of q may never reach it.
+            floor, ceiling = self._may_reach("false_positive", q), self._may_reach("false_negative", 1 - q)
+            low = -np.inf if (floor if self.rising else ceiling) else low
+            high = np.inf if (ceiling if self.rising else floor) else high
         return Estimate(*map(likelihood.level, (x, low, high)))
+
+    def _may_reach(self, rate: str, value: float) -> bool:
+        return rate in self.model.estimated and self.peak.limits[rate].high >= value
 
     def _probabilities(self, points: Floats, levels: Floats) -> Floats:
         likelihood = self.peak.likelihood
@@ -145,7 +153,7 @@ class Curve:
         for step in (*[1.0] * 8, *0.5 ** np.arange(1, 13)):
             values = likelihood.objective(likelihood.shape(peak.modes[0] + (reach + step) * rays))
             reach[values > peak.value - DROP] += step
-        limits = [peak.coordinate_limits(name) for name in self.model.estimated[1:]]
+        limits = list(peak.limits.values())
         if not peak.could_be_flat:
             reached = (q for q in BAND_RATES if abs(likelihood.crossing(peak.shape, q, False)[0]) < FARTHEST)
             limits += [peak.level_limits(q, False) for q in reached]

@@ -19,6 +19,8 @@ from mcreport.stats.pairs import Floats
 FEWEST_FOR_BOTH_TAILS = 5000
 # A standard error in the coordinates of the search; 10 is a factor of e¹⁰ in the slope.
 FLAT_RIDGE = 10.0
+# Starting values of asinh b, in ranges.
+SLOPES = np.array([[0.25, 0.9], [1.5, 2.1], [2.7, 3.3], [4.2, 6.0]])
 CONDENSING_ERROR = 2e-3
 RATE_NAMES = {"false_positive": "false-positive rate", "false_negative": "false-negative rate"}
 
@@ -73,19 +75,23 @@ def _standardise(counts: Counts, model: Model) -> Likelihood:
 
 
 def _starts(likelihood: Likelihood, counts: Counts) -> Floats:
-    """The best line of a coarse grid or, where there can be several maxima, the best for each slope."""
+    """The best points of a coarse grid in each of several ranges of slope, as there can be several maxima.
+
+    Even the penalised probit has two where levels are unevenly spaced. The lines of the grid pass through
+    the middle of the steepest gap, or through a level at its side.
+    """
     model, gap = likelihood.model, steepest_gap(counts)
     rate = counts.positives.sum() / counts.total.sum()
     sign = 1 if counts.positives[: gap + 1].sum() < rate * counts.total[: gap + 1].sum() else -1
-    heights = np.arcsinh([-1.0, 0.0, 1.0, special.ndtri(rate)])
-    slopes = sign * np.arange(0.25, 9, 0.5)
-    if model.link == "probit" and not model.misclassified:
-        grid = np.array(list(product(heights, slopes)))
-        return grid[[likelihood.objective(likelihood.shape(grid)).argmax()]]
-    tails = [(0.1, 0.3, 0.7)] * (len(model.estimated) - 2)
-    grid = np.array([list(product(heights, [slope], *tails)) for slope in slopes[[0, 2, 3, 5, 7, 10]]])
-    values = likelihood.objective(likelihood.shape(grid))
-    return grid[np.arange(len(grid))[:, None], np.argsort(-values)[:, :2]].reshape(-1, grid.shape[-1])
+    b = sign * np.sinh(SLOPES)[..., None, None]
+    through = np.array([0, *counts.level[gap : gap + 2]])[:, None]
+    a = np.array([-1, 0, 1, special.ndtri(rate)]) - b * through
+    tails = np.array(list(product((0.1, 0.3, 0.7), repeat=len(model.estimated) - 2)))
+    grid = np.empty((*a.shape, len(tails), len(model.estimated)))
+    grid[..., 0], grid[..., 1], grid[..., 2:] = np.arcsinh(a)[..., None], np.arcsinh(b)[..., None], tails
+    ranges = grid.reshape(len(SLOPES), -1, len(model.estimated))
+    kept = 3 if model.misclassified else 1
+    return np.vstack([r[np.argsort(-likelihood.objective(likelihood.shape(r)))[:kept]] for r in ranges])
 
 
 def _climb(likelihood: Likelihood, counts: Counts) -> Peak:
@@ -114,7 +120,7 @@ def _not_identified(counts: Counts, peak: Peak) -> str | None:
     if not model.penalised and peak.covariance.diagonal().max() > FLAT_RIDGE**2:
         return f"{opening}very different values of its parameters fit equally well."
     if "df" in estimated:
-        limits = peak.coordinate_limits("df")
+        limits = peak.limits["df"]
         if limits.low == 0 and limits.high == peak.likelihood.greatest_tau:
             return f"{opening}any number of degrees of freedom fits about as well. State the number."
     return None

@@ -58,7 +58,7 @@ class Likelihood:
         return 0.5 if self.model.berkson else 1.0
 
     def tails(self, angles: Floats, through: float | None = None) -> tuple[Value, Value, Value]:
-        """ε₀, ε₁ and τ. The rates add up to less than 1 and, if asked, let the curve pass `through` a rate."""
+        """ε₀, ε₁ and τ. The rates add up to less than 1, and let the curve pass `through` any rate given."""
         shares = (np.sin(angles[..., i, None]) ** 2 for i in range(angles.shape[-1]))
         given_low, given_high = self.model.rates
         low = next(shares) * (through or 1 - (given_high or 0)) if given_low is None else given_low
@@ -90,7 +90,7 @@ class Likelihood:
         return np.sqrt(1 + (1 - 2 * tau) * (cv * b * (x + self.centre / self.spread)) ** 2)
 
     def attenuation(self, b: Floats, tau: Value) -> Value:
-        """The factor √(1 − b²s²) by which a constant Berkson error has shrunk η; 0 if it explains all spread."""
+        """√(1 − b²s²), by which a constant Berkson error has shrunk η; 0 if it explains all spread."""
         if not (sd := self.model.constant_sd):
             return 1.0
         return np.sqrt(np.maximum(1 - (1 - 2 * tau) * (b * sd / self.spread) ** 2, 0))
@@ -144,7 +144,7 @@ class Likelihood:
                 return np.where(kept > 0, (z * kept - a) / b, np.nan)
             x = (z - a) / b
             if cv := self.model.proportional_sd:
-                # β₀ + u = z·√(1 + c²u²) with u = β₁w. Squaring adds a root, whose left side has the wrong sign.
+                # β₀ + u = z·√(1 + c²u²) with u = β₁w. Squaring adds a root of the wrong sign.
                 origin, c2 = self.centre / self.spread, cv**2 * (1 - 2 * tau)
                 intercept = a - b * origin
                 u = (z * np.sqrt(1 + c2 * (intercept**2 - z**2)) - intercept) / (1 - c2 * z**2)

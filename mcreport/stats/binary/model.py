@@ -79,5 +79,5 @@ def log_link(eta: Floats, tau: Floats | float) -> tuple[Floats, Floats]:
 
 def link_quantile(p: Floats | float, tau: Floats | float) -> Floats:
     if isinstance(tau, float) and tau == 0:
-        return special.ndtri(np.asarray(p))
-    return special.stdtrit(_degrees(tau), p)
+        return np.asarray(special.ndtri(p))
+    return np.asarray(special.stdtrit(_degrees(tau), p))

@@ -69,7 +69,8 @@ def maximise(
             points[rows], maxima[rows] = here + step * last[:, None], values[:, 0] + gain * last
             if done.all():
                 break
-            rows, here, radius, values, step = (part[~done] for part in (rows, here, radius, values, step))
+            rows = rows[~done]
+            here, radius, values, step = (part[~done] for part in (here, radius, values, step))
         trial = objective((here + step)[:, None] + offsets, rows)
         better = trial[:, 0] > values[:, 0]
         here, values = here + step * better[:, None], np.where(better[:, None], trial, values)

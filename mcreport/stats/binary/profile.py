@@ -63,7 +63,7 @@ def _search(start: float, step: float, bound: float) -> Generator[float, float, 
 
 @dataclass(frozen=True, eq=False)
 class Peak:
-    """The maximum `value` of a likelihood. `modes` are the local maxima within reach of it, the best first."""
+    """The maximum `value` of a likelihood. `modes` are the local maxima within reach, best first."""
 
     likelihood: Likelihood
     modes: Floats
@@ -116,8 +116,12 @@ class Peak:
         )
         return bool(values[0] > self.value - DROP)
 
-    def coordinate_limits(self, name: str) -> Limits:
-        """For the slope (as asinh b), a rate or τ."""
+    @cached_property
+    def limits(self) -> dict[str, Limits]:
+        """For the slope (as asinh b), and for each rate and τ that is estimated."""
+        return {name: self._parameter_limits(name) for name in self.likelihood.model.estimated[1:]}
+
+    def _parameter_limits(self, name: str) -> Limits:
         likelihood, names = self.likelihood, self.likelihood.model.estimated
         index = names.index(name)
         low, high = likelihood.model.rates
@@ -176,7 +180,7 @@ class Peak:
         """Both ends at once, each outwards from the outermost mode."""
         outermost = [own.argmin(), own.argmax()]
         ends, others = own[outermost], others[outermost]
-        sides = [0, 1]
+        first, sides = others.copy(), [0, 1]
         for _ in range(4):
             searches = {side: _search(float(ends[side]), (-step, step)[side], bounds[side]) for side in sides}
             ends[sides] = [next(search) for search in searches.values()]
@@ -185,14 +189,14 @@ class Peak:
                 points, values = self._maxima(pinned, ends[sides], others[sides])
                 for side, point, value in zip(sides, points, values.tolist(), strict=True):
                     # A trial far outside may have run off to a flat or upright curve, a poor next start.
-                    if value > self.value - 2 * DROP:
+                    if value > self.value - 1.2 * DROP:
                         others[side] = point
                     try:
                         ends[side] = searches[side].send(sqrt(2 * max(self.value - value, 0)))
                     except StopIteration as stop:
                         ends[side] = stop.value
                         del searches[side]
-            points, values = self._other_maxima(pinned, ends, others, has_intercept)
+            points, values = self._other_maxima(pinned, ends, np.stack([first, others], 1), has_intercept)
             sides = [s for s in (0, 1) if values[s] > self.value - DROP + 2e-3 and ends[s] != bounds[s]]
             if not sides:
                 break
@@ -212,16 +216,20 @@ class Peak:
     def _other_maxima(
         self, pinned: Pinned, ends: Floats, others: Floats, has_intercept: bool
     ) -> tuple[Floats, Floats]:
-        """The best curve at each end from fresh starts, as the search may have followed a lesser ridge."""
-        count = others.shape[1] - 1 - has_intercept
+        """The best curve at each end from fresh starts, as the search may have followed a lesser ridge.
+
+        `others` holds, for each end, the coordinates at which its search began and ended.
+        """
+        size = others.shape[-1]
+        count = size - 1 - has_intercept
         tails = np.array(list(product((0.05, 0.4, 1.0), repeat=count)))
-        starts = np.tile(others[:, None, None], (1, len(tails), len(STRETCHES), 1))
-        starts[..., others.shape[1] - count :] = tails[:, None]
+        starts = np.tile(others[:, :, None, None], (1, 1, len(tails), len(STRETCHES), 1))
+        starts[..., size - count :] = tails[:, None]
         starts[..., int(has_intercept)] += STRETCHES
-        starts = starts.reshape(2, -1, others.shape[1])
+        starts = starts.reshape(2, -1, size)
         values = self.likelihood.objective(pinned(ends[:, None, None], starts))
         if count:
-            starts = starts[[[0], [1]], np.argsort(-values)[:, :2]]
-            points, values = self._maxima(pinned, ends.repeat(2), starts.reshape(4, -1))
-            starts, values = points.reshape(2, 2, -1), values.reshape(2, 2)
+            starts = np.concatenate([others[:, :1], starts[[[0], [1]], np.argsort(-values)[:, :2]]], 1)
+            points, values = self._maxima(pinned, ends.repeat(3), starts.reshape(6, -1))
+            starts, values = points.reshape(2, 3, -1), values.reshape(2, 3)
         return starts[[0, 1], values.argmax(1)], values.max(1)
