@@ -30,7 +30,7 @@ class Match:
 
 
 def _by_sample(data: AnalyteData, readings: Readings) -> dict[str, float]:
-    usable = np.isfinite(readings.value) & (readings.side == 0)
+    usable = np.isfinite(readings.value) & (readings.side == 0) & (not readings.calls)
     return {
         sample_key(data.sample[at]): float(readings.value[at])
         for at in np.flatnonzero(usable)[:1000].tolist()

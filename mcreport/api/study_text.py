@@ -43,6 +43,13 @@ _GUIDE = """
 #               proficiency-test results, and are not themselves limits for bias.
 #   cv_percent  each method's analytical CV, from your controls; sd can stand beside it or for it.
 """
+_QUALITATIVE_GUIDE = """
+# A test that reports positive or negative gets a verdict once it has one of these.
+#   claim               against levels: the most that C95, the level found 95% of the time, may be,
+#                       { c95 = 25 }; or the range for C50, { c50 = [15, 20] }.
+#   minimum_agreement   against another such test, in per cent: { positive = 90, negative = 95 }
+# Under words, list any of your own for its results.
+"""
 _QUESTIONS = {
     "repeats": "Some samples have several rows. Keep the first or the last run, average them as "
     "replicates, or treat them as separate samples?",
@@ -71,6 +78,8 @@ def question(need: SettingNeeded) -> str:
 
 
 def clia_entry(finding: Finding) -> CliaLimit | None:
+    if any(finding.calls):
+        return None
     names = [finding.name]
     if finding.match and finding.match.strong:
         names.append(finding.match.candidate.name)
@@ -97,7 +106,8 @@ def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None
         ("comparative", "candidate"), meanings, survey.labels or ("", ""), strict=True
     ):
         text += _METHOD.format(role=role, meaning=f"{meaning}: {_plain(label)}" if label else meaning)
-    text += _GUIDE
+    qualitative = [any(finding.calls) for finding in survey.findings]
+    text += _GUIDE * (not qualitative or not all(qualitative)) + _QUALITATIVE_GUIDE * any(qualitative)
     if survey.needs and survey.findings:
         text += "# The counts and ranges are provisional until you have made the choice above.\n"
     if not survey.findings:
@@ -114,13 +124,27 @@ def _section(finding: Finding, clia_fraction: float | None) -> Iterator[str]:
     if finding.problem:
         found = "cannot be compared as it stands; mcreport check says why"
     yield f"[analytes.{_quoted(finding.name)}]  # {_plain(found)}"
-    yield f"unit = {_quoted(finding.unit)}" if finding.unit else '# unit = ""'
+    if not finding.calls[0]:
+        yield f"unit = {_quoted(finding.unit)}" if finding.unit else '# unit = ""'
     yield from _code(finding)
+    if any(finding.calls):
+        yield from _qualitative(finding)
+        return
     yield from _factor(finding)
     yield "# limits = []"
     yield from _allowance(finding, clia_fraction)
     yield "# comparative.cv_percent ="
     yield "# candidate.cv_percent ="
+
+
+def _qualitative(finding: Finding) -> Iterator[str]:
+    if not finding.calls[0]:
+        yield "# claim.c95 ="
+        yield "# claim.c50 = []"
+    if finding.calls[0] or finding.only_by:
+        yield "# minimum_agreement.positive ="
+        yield "# minimum_agreement.negative ="
+    yield "# words = { positive = [], negative = [], equivocal = [], invalid = [] }"
 
 
 def _code(finding: Finding) -> Iterator[str]:

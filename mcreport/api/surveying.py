@@ -27,6 +27,7 @@ class Finding:
 
     `span` is the lowest and highest comparative result. `candidate_unit` is set if it differs from `unit`.
     `problem` is any other reason why the analyte cannot be compared; it may quote a cell.
+    `calls` says whether the comparative method, and the candidate, report positive or negative.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Finding:
     problem: str = ""
     match: Match | None = None
     candidate_unit: str = ""
+    calls: tuple[bool, bool] = (False, False)
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,12 @@ def _results(data: AnalyteData, readings: Readings) -> NDArray[np.float64]:
 def _finding(data: AnalyteData) -> Finding:
     x, y = _results(data, data.x), _results(data, data.y)
     values = x if x.size else y
-    span = (float(values.min()), float(values.max())) if values.size and not is_doubtful(data) else None
+    measured = values.size and not (data.x if x.size else data.y).calls and not is_doubtful(data)
+    span = (float(values.min()), float(values.max())) if measured else None
+    found = Finding(data.name, data.unit, values.size, span, calls=(data.x.calls, data.y.calls))
     if bool(x.size) != bool(y.size) and "no-result" not in data.status:
-        return Finding(data.name, data.unit, values.size, span, "comparative" if x.size else "candidate")
-    return Finding(data.name, data.unit, data.status.count("paired"), span, problem=data.problem)
+        return replace(found, only_by="comparative" if x.size else "candidate")
+    return replace(found, n=data.status.count("paired"), problem=data.problem)
 
 
 def _findings(reader: _Reader, dataset: Dataset) -> list[Finding]:

@@ -81,10 +81,16 @@ def _steps(survey: "Survey", clia_asked: bool) -> list[str]:
         ],
         "State the unit factor (NEEDED) for": [each.name for each in findings if each.candidate_unit],
         "Give an allowance where no CLIA limit fits": [
-            each.name for each in findings if clia_asked and each not in with_clia
+            each.name for each in findings if clia_asked and each not in with_clia and not any(each.calls)
         ],
+        "State the claim, C95 or C50, for": [each.name for each in findings if each.calls == (False, True)],
+        "State the minimum agreement for": [each.name for each in findings if all(each.calls)],
     }
     steps += [f"{task}: {listed(names, most=20)}." for task, names in tasks.items() if names]
     steps += [f"{each.name}: {each.problem}" for each in findings if each.problem]
+    qualitative = [any(each.calls) for each in findings]
+    if qualitative and all(qualitative):
+        return steps
+    which = "quantitative analyte" if any(qualitative) else "analyte"
     wanted = "its decision limits" if clia_asked and findings else "its decision limits and allowable bias"
-    return [*steps, f"Give each analyte {wanted} and, if you have them, both methods' CVs."]
+    return [*steps, f"Give each {which} {wanted} and, if you have them, both methods' CVs."]

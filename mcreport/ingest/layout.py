@@ -82,7 +82,7 @@ class Series:
 @dataclass(frozen=True)
 class Layout:
     """`axes` gives the axis of each casefolded entry in the `method` column. `guessed` is true where
-    nothing but their order says which method is which, and `counted` where each row is one of a level's counts.
+    nothing but their order says which method is which, and `counted` where the rows come from counts.
     """
 
     series: tuple[Series, ...]

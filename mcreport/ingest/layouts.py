@@ -7,6 +7,7 @@ from dataclasses import replace
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import columns
+from mcreport.ingest.counts import CountedTable
 from mcreport.ingest.headings import Heading, analyte_in, name_role
 from mcreport.ingest.layout import AXES, Hints, Layout, Series, X, Y
 from mcreport.ingest.methods import order_methods, order_note
@@ -18,11 +19,13 @@ from mcreport.ingest.words import are_answers
 
 
 def one_method_layout(table: Table, hints: Hints, axis: int) -> Layout:
+    if isinstance(table, CountedTable):
+        raise InputError(f"{table.place} holds counts at each level, which pair with nothing. Give it alone.")
     return _Survey(table, hints).one_method(axis)
 
 
 def both_methods_layout(table: Table, hints: Hints) -> Layout:
-    return _Survey(table, hints).both_methods()
+    return table.layout if isinstance(table, CountedTable) else _Survey(table, hints).both_methods()
 
 
 class _Survey:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from mcreport.errors import InputError
 from mcreport.ingest import columns, limits
 from mcreport.ingest.cells import cell_text, tidy
+from mcreport.ingest.counts import expanded
 from mcreport.ingest.dataset import Dataset, Source
 from mcreport.ingest.headings import Heading, name_role, shared_name
 from mcreport.ingest.layout import Hints, X, Y
@@ -115,6 +116,7 @@ def read_frame(frame: "pandas.DataFrame", study: Study) -> Dataset:
     rows = ((number, list(row)) for number, row in enumerate(zip(*texts, strict=True)))
     table = Table(place, [Heading.parse(column, tidy(name)) for column, name in enumerate(names)], rows, ",")
     hints = Hints.of(study, X)
+    table = expanded(table, hints)
     placed = [Placed(table, both_methods_layout(table, hints))]
     return withheld(read_panel(_exports(placed, hints), _labels(placed), study, "Analyte", ()))
 
@@ -124,7 +126,7 @@ def _stem(path: Path) -> str:
 
 
 def _rows(exports: list[Export]) -> int:
-    return sum(len(export.samples.rows) for export in exports)
+    return sum(len(set(export.table.numbers[export.samples.rows].tolist())) for export in exports)
 
 
 def _labels(placed: list[Placed]) -> tuple[str, str]:
@@ -147,9 +149,11 @@ def _load(path: Path, hints: Hints) -> tuple[Tables, str]:
     data = _file_bytes(path)
     digest = hashlib.sha256(data).hexdigest()
     if data.startswith(_WORKBOOK_SIGNATURES):
-        return sheet_tables(Workbook(data, path.name), path.name, hints), digest
-    rows, separator = text_rows(data, path.name)
-    return {"": find_table(rows, path.name, hints.named, separator)}, digest
+        tables = sheet_tables(Workbook(data, path.name), path.name, hints)
+    else:
+        rows, separator = text_rows(data, path.name)
+        tables = {"": find_table(rows, path.name, hints.named, separator)}
+    return {name: expanded(table, hints) for name, table in tables.items()}, digest
 
 
 def _exports(placed: list[Placed], hints: Hints) -> list[Export]:

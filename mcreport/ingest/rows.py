@@ -146,6 +146,10 @@ def _repeated_headers(table: Table, layout: Layout, results: list[list[str]]) ->
     return rows
 
 
+def is_summary(label: str) -> bool:
+    return _SUMMARY.fullmatch(label) is not None
+
+
 def _shape(label: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", label))
 

@@ -178,7 +178,7 @@ def _is_units_row(cells: list[str]) -> bool:
     filled = [cell.strip("()[] ") for cell in cells if cell.strip("-")]
     bracketed = sum(cell[:1] + cell[-1:] in ("()", "[]") for cell in cells) >= max(2, len(filled))
     return (bracketed or not filled or any(map(is_unit, filled))) and not any(
-        re.search(r"\d", cell) for cell in filled if not is_unit(cell)
+        re.search(r"\d", cell) or is_plain_call(cell) for cell in filled if not is_unit(cell)
     )
 
 

@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 import mcreport
+from mcreport.api.initialising import initialise
 from mcreport.api.unit_factors import unit_factor
+from mcreport.study.data_settings import DataSettings
+from mcreport.study.settings import Study
 from tests.commands import run
 
 OLD = {"ALB": "g/dL", "GLU": "mg/dL", "CREA": "mg/dL", "BILI": "mg/dL", "ALT": "U/L", "Zinc": "mg/L"}
@@ -156,3 +159,20 @@ def test_exports_in_which_nothing_pairs_yet(study, tmp_path, old, new, line):
     assert run("init", "old.csv", "new.csv").status == 0
     fill(study, ("\n" + line, "\n" + line.removeprefix("# ")))
     assert {each.name: each.n for each in mcreport.analyse().analytes}[list(old)[-1]] == 30
+
+
+def test_qualitative_analytes_get_their_own_keys(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = enumerate(["NEG", "POS", "NEG", "POS"], 1)
+    lines = [f"S{at},hCG,{at}.5,{word}\nS{at},HIV,{word},{word}\n" for at, word in rows]
+    (tmp_path / "data.csv").write_text("Sample,Test,Old,New\n" + "".join(lines))
+    path, _ = initialise([tmp_path / "data.csv"], tmp_path, DataSettings(), 0.5)
+    text = path.read_text("utf-8")
+    _, levels, words = text.split("\n[analytes.")
+    assert "from 1.5 to 4.5" in levels and "from" not in words
+    assert not any(key in text for key in ("CLIA", "limits =", "allowable", "cv_percent"))
+    assert "minimum_agreement" not in levels and "claim" not in words
+    for key, value in (("claim.c95 =", " 3"), ("minimum_agreement.positive =", " 90"), ("words =", "")):
+        text = text.replace(f"# {key}", key + value)
+    analytes = Study.model_validate(tomllib.loads(text)).analytes
+    assert (analytes["hCG"].claim.c95, analytes["HIV"].minimum_agreement.positive) == (3, 90)

@@ -1,0 +1,148 @@
+"""Recognising a table of counts, with a row for each level of a dilution series."""
+
+from dataclasses import dataclass
+
+from mcreport.errors import InputError
+from mcreport.ingest import columns
+from mcreport.ingest.cells import FRACTION, rough_number
+from mcreport.ingest.headings import Heading
+from mcreport.ingest.layout import Hints
+from mcreport.ingest.needs import SettingNeeded
+from mcreport.ingest.table import Table
+
+_KINDS = {
+    "positive": "pos positive positives positiv positif positifs positivos hit hits detected detections "
+    "detects reactive successes events cases responders",
+    "negative": "neg negative negatives negativ negatif negatifs negativos miss misses undetected "
+    "nonreactive nonresponders failures",
+    "equivocal": "equivocal equivocals indeterminate borderline inconclusive",
+    "invalid": "invalid invalids failed errors",
+    "total": "total totals n tested replicates reps trials valid gesamt anzahl replikate",
+}
+_FILLERS = {"no", "nr", "num", "number", "#", "of", "count", "counts", "results", "tests", "samples", "wells"}
+_NEGATIONS = {"not", "non"}
+_SHARES = {"rate", "percent", "pct", "proportion", "fraction"}
+_REMEDY = (
+    "For a dilution series, head the columns level, positives and total, with whole numbers of results under "
+    "the last two."
+)
+
+
+@dataclass(frozen=True)
+class CountColumns:
+    """`kinds` has the column of `positive` counts, and any of `negative`, `equivocal`, `invalid` and `total`.
+
+    With `fractions`, the column of positives holds the totals too, as in 19/20.
+    """
+
+    level: Heading
+    kinds: dict[str, Heading]
+    fractions: bool
+
+
+def _is_share(heading: Heading) -> bool:
+    return "%" in heading.text or not _SHARES.isdisjoint(heading.words)
+
+
+def _kind(heading: Heading) -> str | None:
+    words = set(heading.words) - _FILLERS
+    kinds = {kind for kind, known in _KINDS.items() if not words.isdisjoint(known.split())}
+    if _is_share(heading) or heading.unit or not words <= {*" ".join(_KINDS.values()).split(), *_NEGATIONS}:
+        return None
+    if not words:
+        return (
+            "total"
+            if {"tests", "samples", "wells"} & set(heading.words) and not heading.sample_rank
+            else None
+        )
+    if words & _NEGATIONS:
+        return "negative" if "positive" in kinds else "invalid" if "valid" in words else None
+    # "Total positive" and "n detected" count the positives.
+    kinds = kinds - {"total"} or kinds
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def _holds_fractions(table: Table, heading: Heading) -> bool:
+    cells = table.preview(heading)
+    other = heading.is_level or heading.time_scale or heading.is_context or heading.is_personal
+    found = [match for match in map(FRACTION.fullmatch, cells) if match]
+    return (
+        2 * len(found) > len(cells) and not other and (heading.words == ("n", "n") or not heading.sample_rank)
+    )
+
+
+def _complements(numeric: list[Heading]) -> dict[str, Heading]:
+    """Such as `cancer deaths` and `non-cancer deaths`."""
+    by_words = {heading.words: heading for heading in numeric}
+    for words, heading in by_words.items():
+        if words[:1] and words[0] in _NEGATIONS and words[1:] in by_words:
+            return {"positive": by_words[words[1:]], "negative": heading}
+    return {}
+
+
+def _numbers_rows(table: Table, kinds: dict[str, Heading]) -> bool:
+    """Beside results of 0 and 1, `n` or `Replicates` may number the rows."""
+    totals = [rough_number(cell) for cell in table.preview(kinds["total"])]
+    return columns.holds_digits(table, kinds["positive"]) and totals[:3] == [1, 2, 3]
+
+
+def count_columns(table: Table, hints: Hints) -> CountColumns | None:
+    """None if the table is not one of counts, and an error if it is but cannot be read."""
+    named = [(kind, heading) for heading in table.headings if (kind := _kind(heading))]
+    levels = [each for each in table.headings if each.is_level]
+    if not (named or levels or any(each.role == -3 for each in table.headings)):
+        return None
+    fraction = next((each for each in table.headings if _holds_fractions(table, each)), None)
+    numeric = [each for each in table.headings if columns.holds_results(table, each)]
+    named = [(kind, heading) for kind, heading in named if heading in numeric]
+    kinds = dict(named) | ({"positive": fraction} if fraction else {})
+    if levels and "positive" not in kinds:
+        kinds |= _complements(numeric)
+    rest = [each for each in numeric if each.may_hold_results and each not in (*kinds.values(), *levels)]
+    measured = [each for each in rest if not _is_share(each)]
+    identified = any(each.sample_rank > 2 or each.names_patient for each in table.headings)
+    # A rack position under "Pos" and a row number under "N" can stand beside two methods' results.
+    if any(each.role > 0 for each in measured) and any(each.role < 0 for each in measured):
+        return None
+    complete = "positive" in kinds and (fraction or kinds.keys() & {"total", "negative"})
+    if not complete:
+        if levels and len(measured) < 2 and not all(hints.named):
+            _refuse_partial(table, kinds, rest)
+        return None
+    plain = kinds["positive"].words != ("pos",) or "negative" in kinds
+    if not (levels or (plain and not fraction) or (len(measured) == 1 and not identified)):
+        return None
+    if not fraction and "total" in kinds and _numbers_rows(table, kinds):
+        return None
+    if len(named) > len(dict(named)):
+        raise InputError(f"{table.place} holds counts, but two of its columns count the same. {_REMEDY}")
+    found = [each for each in levels if each.unit or each.says_result] or levels
+    found = found or [each for each in measured if each.role == -3] or measured
+    return CountColumns(_level(table, hints, found), kinds, fraction is not None)
+
+
+def _level(table: Table, hints: Hints, found: list[Heading]) -> Heading:
+    if level := columns.one_named(table, hints.named[0], "x"):
+        return level
+    if len(found) != 1:
+        raise SettingNeeded(
+            f"{table.place} holds counts of positive results, but no column plainly holds the levels. "
+            f"Its columns are {table.heading_list()}. Name it with --x (x under [data] in the study file).",
+            "x",
+            [each.text for each in found or table.headings if each.text],
+        )
+    return found[0]
+
+
+def _refuse_partial(table: Table, kinds: dict[str, Heading], rest: list[Heading]) -> None:
+    """Levels with half of the counts would otherwise pass for two methods."""
+    positive = kinds.get("positive")
+    counted = positive and positive.words != ("pos",) and not columns.holds_digits(table, positive)
+    rates = any(_is_share(each) and set(each.words) & set(_KINDS["positive"].split()) for each in rest)
+    totals = "total" in kinds and not columns.counts_samples(table.preview(kinds["total"]))
+    unnamed = totals and any(all(map(str.isdigit, table.preview(each))) for each in rest)
+    if counted or rates or "negative" in kinds or unnamed:
+        raise InputError(
+            f"{table.place} seems to hold counts or hit rates, not two methods' results. Its columns are "
+            f"{table.heading_list()}. {_REMEDY}"
+        )
