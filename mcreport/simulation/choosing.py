@@ -5,9 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mcreport.errors import InputError
+from mcreport.simulation.binary_scenario import AgreementScenario, DetectionScenario
 from mcreport.simulation.presets import PRESETS
-from mcreport.simulation.scenario import Analysis, Scenario, ScenarioFile
+from mcreport.simulation.running import AnyScenario
+from mcreport.simulation.scenario import Analysis, Scenario
 from mcreport.study.loading import read_toml, validated
+from mcreport.study.section import Section
+
+
+class ScenarioFile(Section):
+    scenarios: tuple[Scenario, ...] = ()
+    detection: tuple[DetectionScenario, ...] = ()
+    agreement: tuple[AgreementScenario, ...] = ()
 
 
 def _analysis(spec: str) -> Analysis:
@@ -15,12 +24,14 @@ def _analysis(spec: str) -> Analysis:
     return validated(Analysis, {"method": method, "interval": interval or None}, "--method")
 
 
-def choose_scenarios(source: str, only: str = "", methods: Sequence[str] = ()) -> list[Scenario]:
+def choose_scenarios(source: str, only: str = "", methods: Sequence[str] = ()) -> list[AnyScenario]:
     """`only` keeps the scenarios whose name holds that text, and `methods` replace their analyses."""
     if source in PRESETS:
         scenarios = list(PRESETS[source]())
     elif Path(source).is_file():
-        scenarios = list(read_toml(Path(source), ScenarioFile).scenarios)
+        file = read_toml(Path(source), ScenarioFile)
+        if not (scenarios := [*file.scenarios, *file.detection, *file.agreement]):
+            raise InputError(f"{source} has no [[scenarios]], [[detection]] or [[agreement]] section.")
     else:
         raise InputError(f"'{source}' is neither a scenario file nor a preset: {', '.join(PRESETS)}.")
     names = Counter(scenario.name for scenario in scenarios)
@@ -31,5 +42,9 @@ def choose_scenarios(source: str, only: str = "", methods: Sequence[str] = ()) -
     scenarios = [scenario for scenario in scenarios if only.casefold() in scenario.name.casefold()]
     if not scenarios:
         raise InputError(f"No scenario's name holds '{only}'. The first is '{next(iter(names))}'.")
+    if methods and not all(isinstance(scenario, Scenario) for scenario in scenarios):
+        raise InputError(
+            "--method is for quantitative scenarios. Give a qualitative one its analyses in a scenario file."
+        )
     changes = {"analyses": tuple(map(_analysis, methods))} if methods else {}
     return [scenario.model_copy(update=changes) for scenario in scenarios]

@@ -24,6 +24,7 @@ _PLOTTED_EVENTS = (
     "linearity alarm",
     "scatter alarm",
     "drift alarm",
+    "separated",
 )
 
 

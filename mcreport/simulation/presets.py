@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from mcreport.simulation import binary_presets
 from mcreport.simulation.grid import curved_cells, departure_cells, straight_cells
+from mcreport.simulation.running import AnyScenario
 from mcreport.simulation.scenario import Analysis, Errors, Scenario, Values
 from mcreport.stats.wald import Z
 
@@ -116,11 +118,15 @@ def _detection_limit() -> Iterator[Scenario]:
     )
 
 
-PRESETS: dict[str, Callable[[], Iterable[Scenario]]] = {
+PRESETS: dict[str, Callable[[], Iterable[AnyScenario]]] = {
     "ols-vs-deming": _ols_against_deming,
     "detection-limit": _detection_limit,
     "censored-paper": _normal_model,
     "censored-scenarios": _near_the_loq,
     "laboratory-grid": lambda: [*straight_cells(), *curved_cells()],
     "departures": departure_cells,
+    "binary-models": binary_presets.four_models,
+    "dilution-designs": binary_presets.dilution_designs,
+    "detection-verdicts": binary_presets.detection_verdicts,
+    "agreement-verdicts": binary_presets.agreement_verdicts,
 }

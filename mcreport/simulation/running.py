@@ -8,12 +8,15 @@ from itertools import chain, islice
 import numpy as np
 from joblib import Parallel, delayed
 
-from mcreport.display import as_given
+from mcreport.simulation.binary_scenario import AgreementScenario, DetectionScenario
+from mcreport.simulation.binary_trial import agreement_trial, detection_trial
 from mcreport.simulation.scenario import Scenario
 from mcreport.simulation.trial import Trial, run_trial
 from mcreport.stats.pairs import Floats
 
 _CHUNK = 50
+
+AnyScenario = Scenario | DetectionScenario | AgreementScenario
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,21 @@ class Figure:
     replicates: int
 
 
-def _run_chunk(job: tuple[Scenario, int, range]) -> list[list[Trial]]:
+def _trials(scenario: AnyScenario, rng: np.random.Generator) -> list[Trial]:
+    if isinstance(scenario, AgreementScenario):
+        return [agreement_trial(scenario.draw(rng), scenario.minimum_agreement)]
+    if isinstance(scenario, DetectionScenario):
+        data = scenario.draw(rng)
+        return [detection_trial(data, analysis, scenario.claim) for analysis in scenario.analyses]
+    pairs, settings = scenario.draw(rng), scenario.settings()
+    return [run_trial(pairs, settings, analysis) for analysis in scenario.analyses]
+
+
+def _run_chunk(job: tuple[AnyScenario, int, range]) -> list[list[Trial]]:
     """Each study has a seed of its own, so no figure depends on the workers or on other scenarios."""
     scenario, seed, replicates = job
-    settings, stream = scenario.settings(), zlib.crc32(scenario.name.encode())
-    studies = (scenario.draw(np.random.default_rng([seed, stream, replicate])) for replicate in replicates)
-    return [[run_trial(pairs, settings, analysis) for analysis in scenario.analyses] for pairs in studies]
+    stream = zlib.crc32(scenario.name.encode())
+    return [_trials(scenario, np.random.default_rng([seed, stream, replicate])) for replicate in replicates]
 
 
 def _rate(happened: Sequence[bool] | Floats) -> tuple[float, float]:
@@ -54,26 +66,31 @@ def _accuracy(estimates: Floats, truth: float) -> Iterator[tuple[str, float, flo
         yield "coverage", *_rate((low <= 0) & (high >= 0))
 
 
-def _figures(scenario: Scenario, label: str, trials: Sequence[Trial]) -> Iterator[Figure]:
-    limits = np.array(scenario.limits)
-    names = ["slope", "intercept", *(f"bias at {as_given(limit)}" for limit in limits)]
-    truths = [scenario.slope, scenario.intercept, *(scenario.true_result(limits) - limits)]
+def _figures(scenario: AnyScenario, label: str, trials: Sequence[Trial]) -> Iterator[Figure]:
+    """A study that gives no estimate of a quantity is left out of its accuracy, and counted in a rate."""
     fitted = np.array([list(map(astuple, trial.estimates)) for trial in trials if trial.estimates])
-    # A curved relation has no true slope or intercept.
-    for column in range(
-        2 if scenario.curvature or scenario.bend else 0, len(names) if len(fitted) > 1 else 0
-    ):
-        for measure, value, error in _accuracy(fitted[:, column], truths[column]):
-            yield Figure(
-                scenario.name, label, names[column], measure, float(value), float(error), len(fitted)
-            )
+    withheld = []
+    for column, (name, truth) in enumerate(scenario.truths() if len(fitted) else ()):
+        if np.isnan(truth):
+            continue
+        given = fitted[np.isfinite(fitted[:, column, 0]), column]
+        for measure, value, error in _accuracy(given, truth) if len(given) > 1 else ():
+            yield Figure(scenario.name, label, name, measure, float(value), float(error), len(given))
+        if missing := len(fitted) - len(given):
+            withheld.append((f"{name} withheld", _rate([n < missing for n in range(len(trials))])))
+    for event, rate in withheld:
+        yield Figure(scenario.name, label, event, "rate", *rate, len(trials))
     for event in dict.fromkeys(chain.from_iterable(trial.events for trial in trials)):
         rate = _rate([trial.events.get(event, False) for trial in trials])
         yield Figure(scenario.name, label, event, "rate", *rate, len(trials))
 
 
 def run_scenarios(
-    scenarios: Sequence[Scenario], replicates: int, seed: int, workers: int, progress: Callable[[str], None]
+    scenarios: Sequence[AnyScenario],
+    replicates: int,
+    seed: int,
+    workers: int,
+    progress: Callable[[str], None],
 ) -> list[Figure]:
     chunks = [range(start, min(start + _CHUNK, replicates)) for start in range(0, replicates, _CHUNK)]
     jobs = [(scenario, seed, chunk) for scenario in scenarios for chunk in chunks]
@@ -82,6 +99,6 @@ def run_scenarios(
     for position, scenario in enumerate(scenarios, 1):
         progress(f"Simulating {scenario.name} ({position} of {len(scenarios)})")
         by_analysis = zip(*chain.from_iterable(islice(finished, len(chunks))), strict=True)
-        for analysis, trials in zip(scenario.analyses, by_analysis, strict=True):
-            figures += _figures(scenario, analysis.label, trials)
+        for label, trials in zip([each.label for each in scenario.analyses], by_analysis, strict=True):
+            figures += _figures(scenario, label, trials)
     return figures

@@ -1,11 +1,13 @@
 """A scenario: a known truth to draw studies from, and the analyses to try on each."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 from scipy import special
 
+from mcreport.display import as_given
 from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs, Precision, Sides
 from mcreport.study.section import Number, Positive, Section
@@ -131,6 +133,15 @@ class Scenario(Section):
             level = level - (1 - self.bend[1]) * np.maximum(level - self.bend[0], 0)
         return self.intercept + self.slope * level - self.curvature * level**2
 
+    def truths(self) -> Iterator[tuple[str, float]]:
+        """What a trial's estimates aim at. A curved relation has no true slope or intercept."""
+        straight = not (self.curvature or self.bend)
+        yield "slope", self.slope if straight else np.nan
+        yield "intercept", self.intercept if straight else np.nan
+        limits = np.array(self.limits)
+        for limit, bias in zip(limits, self.true_result(limits) - limits, strict=True):
+            yield f"bias at {as_given(limit)}", bias
+
     def draw_values(self, rng: np.random.Generator, n: int) -> Floats:
         shares = np.array([part.share for part in self.values])
         parts, p = rng.choice(len(shares), n, p=shares / shares.sum()), rng.random(n)
@@ -159,7 +170,3 @@ class Scenario(Section):
         x, x_side = self.comparative.reported(results[0], rng)
         y, y_side = self.candidate.reported(results[1], rng)
         return Pairs(x, y, x_side, y_side)
-
-
-class ScenarioFile(Section):
-    scenarios: Annotated[tuple[Scenario, ...], Field(min_length=1)]

@@ -22,10 +22,14 @@ _CALIBRATED_CHECKS = ("outliers", "linearity", "scatter", "drift", "range")
 
 @dataclass(frozen=True)
 class Trial:
-    """`estimates` are the slope, the intercept and the bias at each limit. `events` happened or not."""
+    """`estimates` follow the order of the scenario's `truths`. `events` happened or not."""
 
     estimates: list[Estimate]
     events: Mapping[str, bool] = field(default_factory=dict)
+
+
+def verdict_events(verdict: str) -> dict[str, bool]:
+    return {each: each == verdict for each in ("accepted", "inconclusive", "not-accepted")}
 
 
 def _treated(pairs: Pairs, censored: str) -> Pairs:
@@ -45,9 +49,7 @@ def _whole_pipeline(pairs: Pairs, settings: Analyte) -> Trial:
     decision = decide(
         Evidence.gather(pairs, list(map(str, order)), settings, imprecision, order.astype(float))
     )
-    events = {
-        verdict: decision.verdict == verdict for verdict in ("accepted", "inconclusive", "not-accepted")
-    }
+    events = verdict_events(decision.verdict)
     events |= {
         f"accepted at {as_given(limit.level)}": limit.verdict == "accepted" for limit in decision.limits
     }

@@ -1,0 +1,49 @@
+"""One simulated study of a qualitative test, put through one analysis."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from mcreport.analysis.plan import Plan
+from mcreport.analysis.qualitative.claims import Assessment
+from mcreport.analysis.qualitative.concordance import assess_concordance
+from mcreport.analysis.qualitative.curves import LEVELS, model_key, models_for
+from mcreport.analysis.qualitative.detection import assess_detection
+from mcreport.analysis.qualitative.hit_rates import Responses
+from mcreport.errors import NotApplicable
+from mcreport.ingest.dataset import AnalyteData
+from mcreport.simulation.binary_scenario import ESTIMATED_LEVELS
+from mcreport.simulation.trial import REFUSED, Trial, verdict_events
+from mcreport.stats.binary import fit_curve
+from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement
+from mcreport.study.settings import Analyte
+
+
+def _events(found: Assessment) -> dict[str, bool]:
+    assessed = {key: check for key, check in found.checks.items() if check.status != "not-assessed"}
+    alarms = {f"{key} alarm": check.status != "pass" for key, check in assessed.items()}
+    return verdict_events(found.verdict) | alarms
+
+
+def detection_trial(data: AnalyteData, settings: CurveSettings, claim: Claim | None) -> Trial:
+    """The slope, C50 and C95. With a claim, also the verdict and checks of the whole pipeline."""
+    events = {}
+    if claim:
+        used = np.ones(len(data.sample), bool)
+        events = _events(assess_detection(data, Analyte(curve=settings, claim=claim), used, Plan.seed))
+    counts = Responses(data.x.value, data.x.side, data.y.value, settings.scale == "log").counts()
+    events["separated"] = bool(counts.positives.any() and counts.negatives.any()) and counts.separated()
+    with suppress(NotApplicable):
+        curve = fit_curve(counts, models_for(settings)[model_key(settings.model, settings.link)])
+        return Trial(
+            [curve.parameters["slope"].value, *(curve.level_at(LEVELS[key]) for key in ESTIMATED_LEVELS)],
+            events | {REFUSED: False},
+        )
+    return Trial([], events | {REFUSED: True})
+
+
+def agreement_trial(data: AnalyteData, minimum: MinimumAgreement) -> Trial:
+    found = assess_concordance(data, Analyte(minimum_agreement=minimum), np.ones(len(data.sample), bool))
+    assert found.concordance
+    table = found.concordance.table
+    return Trial([each.percent for each in (table.positive, table.negative, table.overall)], _events(found))
