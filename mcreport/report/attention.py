@@ -16,6 +16,8 @@ _ROUTINE_FINDINGS = {
         "Samples were excluded, and the verdict is the same with them."
     ),
     r"[\d,]+ samples? could not be compared": "Some samples could not be compared, for want of a result.",
+    r"Equivocal, and left out": "Some results are equivocal, and are left out of the figures.",
+    r"Invalid: ": "Some results are invalid.",
 }
 
 

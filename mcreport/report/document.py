@@ -73,6 +73,8 @@ def template_environment() -> Environment:
         shown_parameter=qualitative.shown_parameter,
         claim_on=qualitative.claim_on,
         cross_table=qualitative.cross_table,
+        equivocal_samples=qualitative.equivocal_samples,
+        deciding_levels=qualitative.deciding_levels,
         level_of=qualitative.level_of,
         parameter_labels=qualitative.parameter_labels,
         listed_by_row=listing.listed_by_row,

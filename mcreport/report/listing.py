@@ -1,6 +1,7 @@
 """The samples of one analyte as rows of text."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from mcreport.stats.pairs import ABOVE, BELOW
 MOST_ROWS = 1000
 
 SIGNS = {BELOW: "<", ABOVE: ">"}
+_ROW_NUMBER = re.compile(r"Row \d+")
 _BY_IMPORTANCE = ("excluded", "outlier", "no-result", "unmatched", "control")
 
 
@@ -29,7 +31,11 @@ class Row:
 
 
 def listed_by_row(analyte: AnalyteResult) -> bool:
-    return bool(analyte.counts["read"])
+    """Not grouped counts, whose results bear only the number of the row that counted them."""
+    data = analyte.samples.data
+    ids = set(data.sample)
+    grouped = data.y.calls and len(ids) < len(data.sample) and all(map(_ROW_NUMBER.fullmatch, ids))
+    return bool(ids) and not grouped
 
 
 def all_rows(samples: Samples) -> list[Row]:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mcreport.analysis.qualitative_results import ClaimResult, Concordance, CurveResult, HitRate, Parameter
-from mcreport.analysis.results import AnalyteResult
+from mcreport.analysis.results import AnalyteResult, Samples
 from mcreport.display import MISSING, as_given, decimals_for, fixed, significant
+from mcreport.ingest.dataset import EQUIVOCAL
 from mcreport.report.digits import Shown, shown_claim, shown_level
 from mcreport.report.listing import SIGNS
 from mcreport.stats.fits import Estimate
@@ -39,14 +40,32 @@ def cross_table(found: Concordance) -> CrossTable:
     return CrossTable(calls, [[*row, sum(row)] for row in rows])
 
 
+def equivocal_samples(samples: Samples) -> list[str]:
+    x, y = samples.data.x, samples.data.y
+    either = (y.value == EQUIVOCAL) | (x.calls & (x.value == EQUIVOCAL))
+    return [
+        samples.data.sample[row]
+        for row in either.nonzero()[0]
+        if samples.status[row] in ("analysed", "censored")
+    ]
+
+
 def claim_on(analyte: AnalyteResult, key: str) -> ClaimResult | None:
     claims = analyte.qualitative.claims if analyte.qualitative else ()
     return next((claim for claim in claims if claim.key == key), None)
 
 
-def shown_figure(analyte: AnalyteResult, key: str, value: Estimate | None) -> Shown:
+def deciding_levels(analyte: AnalyteResult, model: CurveResult) -> dict[str, Estimate]:
+    """The deciding model's levels. One that its claim withholds is withheld everywhere."""
+    return {
+        key: claim.found if (claim := claim_on(analyte, key)) else level
+        for key, level in model.levels.items()
+    }
+
+
+def shown_figure(analyte: AnalyteResult, key: str, value: Estimate) -> Shown:
     """Any model's figure, rounded with regard to what the laboratory requires of it."""
-    value, claim = value or Estimate(math.nan), claim_on(analyte, key)
+    claim = claim_on(analyte, key)
     return shown_claim(replace(claim, found=value)) if claim else shown_level(value)
 
 

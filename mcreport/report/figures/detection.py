@@ -6,20 +6,20 @@ import numpy as np
 
 from mcreport.display import with_unit
 from mcreport.report.figures.biases import ALLOWED, DOT, PRIMARY, draw_intervals, off_scale_note
-from mcreport.report.figures.marks import MOST_DOTS, SAMPLE
+from mcreport.report.figures.marks import MOST_DOTS
 from mcreport.report.figures.panel import Box, Panel, strokes, titled
 from mcreport.report.figures.regression import BAND, FIT, IDENTITY
 from mcreport.report.figures.scales import Scale, finite
 from mcreport.report.figures.sheet import GREY, INK, Chart, Key, Sheet, sentences
 from mcreport.report.figures.subject import Subject
-from mcreport.report.qualitative import shown_figure
+from mcreport.report.qualitative import deciding_levels, shown_figure
 
 _CURVE = Key("Fitted curve", FIT)
 _HIT_RATE = Key("Hit rate, with 95% CI", {**DOT, "color": INK, "markerfacecolor": "white"})
-_LEVEL = Key("C50 and C95, with 95% CI", {**PRIMARY.style, "markersize": 4})
+_LEVEL = {**PRIMARY.style, "markersize": 4}
 _CLAIM = Key("Claim", {**ALLOWED.style, "facecolor": "#fbe9d6", "zorder": 0.9})
 _ENVELOPE = Key("95% envelope", BAND.style)
-_RESIDUAL = Key("Residual", SAMPLE.style)
+_RESIDUAL = Key("Residual", {**DOT, "markersize": 3, "color": INK})
 _WHISKER = {"color": GREY, "linewidth": 0.7, "zorder": 4}
 _PERCENT = {"c50": 50, "c95": 95}
 _CLAIM_HALF_HEIGHT = 4
@@ -33,7 +33,8 @@ def curve(subject: Subject) -> Chart | None:
     if not (found and detection and rates):
         return None
     model, band = detection.models.get(analyte.primary or ""), detection.band
-    levels = {key: at for key in _PERCENT if model and np.isfinite((at := model.levels[key]).estimate)}
+    every = deciding_levels(analyte, model) if model else {}
+    levels = {key: level for key, level in every.items() if key in _PERCENT and np.isfinite(level.estimate)}
     claims = [claim for claim in found.claims if claim.highest is not None]
     tested = [rate.level for rate in rates]
     bounds = [bound for claim in claims for bound in (claim.lowest, claim.highest) if bound is not None]
@@ -59,10 +60,8 @@ def curve(subject: Subject) -> Chart | None:
     panel.line(*strokes(tested, low, tested, high), _WHISKER)
     panel.line(tested, share, _HIT_RATE.style)
     if levels:
-        draw_intervals(
-            panel, [_PERCENT[key] for key in levels], list(levels.values()), _LEVEL.style, weight=1.4
-        )
-    level_key = Key(" and ".join(levels).upper() + ", with 95% CI", _LEVEL.style)
+        draw_intervals(panel, [_PERCENT[key] for key in levels], list(levels.values()), _LEVEL, weight=1.4)
+    level_key = Key(" and ".join(map(str.upper, levels)) + ", with 95% CI", _LEVEL)
     keys = [(_HIT_RATE, True), (_CURVE, band), (BAND, band), (level_key, levels), (_CLAIM, claims)]
     sheet.add_key([key for key, drawn in keys if drawn], beneath=180, beside=_BESIDE)
 
@@ -73,7 +72,7 @@ def curve(subject: Subject) -> Chart | None:
             if model and band
             else ". There is no curve to draw."
         ),
-        "A claim is met where the bar of its interval lies wholly inside the orange box."
+        "A claim can be met only where the bar of its interval lies wholly inside the orange box."
         if claims and levels
         else "",
         "Neighbouring levels are pooled for the hit rates." if any(r.low < r.high for r in rates) else "",
