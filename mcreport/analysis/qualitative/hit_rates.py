@@ -33,7 +33,7 @@ class Responses:
         )
         used = self.modelled & (call != EQUIVOCAL)
         levels, group = np.unique(self.level[used], return_inverse=True)
-        return Counts(levels, np.bincount(group, call[used]), np.bincount(group).astype(float))
+        return Counts(levels, *(np.bincount(group, each).astype(float) for each in (call[used], None)))
 
     def hits(self, chosen: Mask) -> Proportion:
         return wilson(int(np.sum(self.call[chosen] == POSITIVE)), int(np.sum(self.call[chosen] != EQUIVOCAL)))
