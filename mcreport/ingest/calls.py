@@ -20,6 +20,10 @@ _BEYOND_CHANCE = 10
 _DIGITS = {0.0: NEGATIVE, 1.0: POSITIVE}
 
 
+def _is_grade(text: str) -> bool:
+    return word_key(text) in PLUSES - {"++++"}
+
+
 class _Entries:
     """The cells of a part, controls aside. `own` are the study's words."""
 
@@ -45,11 +49,12 @@ class _Entries:
 
         def is_word(text: str) -> bool:
             if parse_cell(text, ".") is None:
-                return is_call(text) or word_key(text) in self.own or not any(map(str.isdigit, text))
+                return is_call(text) or word_key(text) in self.own or word_key(text)[:1].isalpha()
             stated = self.own.get(word_key(text), INVALID) != INVALID
-            return not self.numbers.size and (stated or word_key(text) in PLUSES - {"++++"})
+            return not self.numbers.size and (stated or _is_grade(text))
 
-        return sum(count for text, count in self.counts.items() if is_word(text)) > self.numbers.size
+        words = sum(count for text, count in self.counts.items() if is_word(text))
+        return words > self.numbers.size or (self.are_digits and any(map(_is_grade, self.counts)))
 
     @property
     def could_be_words(self) -> bool:
@@ -76,11 +81,8 @@ def read_calls(name: str, parts: list[Part], settings: Analyte) -> None:
         # Levels of 0 and 1 are still levels.
         is_level = axis == X and not has_minimum and (has_claim or entries.heading.is_level)
         in_company = declared or bool(other and (other.are_words or other.could_be_words))
-        if (
-            entries.are_words
-            or (entries.could_be_words and in_company)
-            or (not is_level and (entries.are_own_codes or (entries.are_digits and declared)))
-        ):
+        coded = not is_level and (entries.are_own_codes or (entries.are_digits and declared))
+        if entries.are_words or coded or (entries.could_be_words and in_company):
             part.calls = True
         elif not is_level and entries.are_digits and other:
             _weigh_digits(name, entries, other)

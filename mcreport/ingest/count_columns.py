@@ -26,6 +26,7 @@ _REMEDY = (
     "For a dilution series, head the columns level, positives and total, with whole numbers of results under "
     "the last two."
 )
+_SEVERAL = "Give each test its own rows, named in an analyte column."
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,14 @@ def _complements(numeric: list[Heading]) -> dict[str, Heading]:
 
 
 def _numbers_rows(table: Table, kinds: dict[str, Heading]) -> bool:
-    """Beside results of 0 and 1, `n` or `Replicates` may number the rows."""
-    totals = [rough_number(cell) for cell in table.preview(kinds["total"])]
-    return columns.holds_digits(table, kinds["positive"]) and totals[:3] == [1, 2, 3]
+    """Beside results of 0 and 1, or a position in a rack, `n` or `Replicates` may number the rows."""
+    totals = [rough_number(cell) for cell in table.preview(kinds["total"], 3)]
+    other = columns.holds_digits(table, kinds["positive"]) or kinds["positive"].words == ("pos",)
+    return other and totals in ([1, 2], [1, 2, 3])
+
+
+def _says_positive(heading: Heading) -> bool:
+    return not set(_KINDS["positive"].split()).isdisjoint(heading.words)
 
 
 def count_columns(table: Table, hints: Hints) -> CountColumns | None:
@@ -92,33 +98,34 @@ def count_columns(table: Table, hints: Hints) -> CountColumns | None:
     levels = [each for each in table.headings if each.is_level]
     if not (named or levels or any(each.role == -3 for each in table.headings)):
         return None
-    fraction = next((each for each in table.headings if _holds_fractions(table, each)), None)
     numeric = [each for each in table.headings if columns.holds_results(table, each)]
+    fractions = [each for each in table.headings if _holds_fractions(table, each)]
     named = [(kind, heading) for kind, heading in named if heading in numeric]
-    kinds = dict(named) | ({"positive": fraction} if fraction else {})
+    kinds = dict(named) | ({"positive": fractions[0]} if fractions else {})
     if levels and "positive" not in kinds:
         kinds |= _complements(numeric)
     rest = [each for each in numeric if each.may_hold_results and each not in (*kinds.values(), *levels)]
     measured = [each for each in rest if not _is_share(each)]
     identified = any(each.sample_rank > 2 or each.names_patient for each in table.headings)
-    # A rack position under "Pos" and a row number under "N" can stand beside two methods' results.
-    if any(each.role > 0 for each in measured) and any(each.role < 0 for each in measured):
+    if "positive" not in kinds or not (fractions or kinds.keys() & {"total", "negative"}):
+        if levels and not all(hints.named) and _has_some_counts(table, kinds, levels, rest, identified):
+            raise InputError(
+                f"{table.place} seems to hold counts or hit rates, not two methods' results. Its columns are "
+                f"{table.heading_list()}. {_REMEDY}"
+            )
         return None
-    complete = "positive" in kinds and (fraction or kinds.keys() & {"total", "negative"})
-    if not complete:
-        if levels and len(measured) < 2 and not all(hints.named):
-            _refuse_partial(table, kinds, rest)
+    # A rack position under "Pos", a row number under "N" or a day such as 3/12 can stand beside two methods.
+    plain = _says_positive(kinds["positive"]) and (kinds["positive"].words != ("pos",) or "negative" in kinds)
+    compared = {each.role > 0 for each in measured if each.role} == {False, True}
+    if compared or not (plain or (len(measured) < 2 if levels else len(measured) == 1 and not identified)):
         return None
-    plain = kinds["positive"].words != ("pos",) or "negative" in kinds
-    if not (levels or (plain and not fraction) or (len(measured) == 1 and not identified)):
+    if not fractions and "total" in kinds and _numbers_rows(table, kinds):
         return None
-    if not fraction and "total" in kinds and _numbers_rows(table, kinds):
-        return None
-    if len(named) > len(dict(named)):
-        raise InputError(f"{table.place} holds counts, but two of its columns count the same. {_REMEDY}")
+    if len(named) > len(dict(named)) or len(fractions) > 1:
+        raise InputError(f"{table.place} holds more than one set of counts. {_REMEDY} {_SEVERAL}")
     found = [each for each in levels if each.unit or each.says_result] or levels
     found = found or [each for each in measured if each.role == -3] or measured
-    return CountColumns(_level(table, hints, found), kinds, fraction is not None)
+    return CountColumns(_level(table, hints, found), kinds, bool(fractions))
 
 
 def _level(table: Table, hints: Hints, found: list[Heading]) -> Heading:
@@ -134,15 +141,18 @@ def _level(table: Table, hints: Hints, found: list[Heading]) -> Heading:
     return found[0]
 
 
-def _refuse_partial(table: Table, kinds: dict[str, Heading], rest: list[Heading]) -> None:
-    """Levels with half of the counts would otherwise pass for two methods."""
+def _has_some_counts(
+    table: Table, kinds: dict[str, Heading], levels: list[Heading], rest: list[Heading], identified: bool
+) -> bool:
+    """Levels with half of the counts, or with counts under other headings, would pass for two methods."""
+    whole = [each for each in rest if all(map(str.isdigit, table.preview(each)))]
+    hits = [each for each in rest if _says_positive(each) and not columns.holds_digits(table, each)]
+    if any(_is_share(each) or (each in whole and not each.unit and not identified) for each in hits):
+        return True
+    if len(rest) > 1:
+        dosed = any("dose" in each.words for each in levels)
+        return dosed and whole == rest and not identified and not any(each.role or each.unit for each in rest)
     positive = kinds.get("positive")
     counted = positive and positive.words != ("pos",) and not columns.holds_digits(table, positive)
-    rates = any(_is_share(each) and set(each.words) & set(_KINDS["positive"].split()) for each in rest)
     totals = "total" in kinds and not columns.counts_samples(table.preview(kinds["total"]))
-    unnamed = totals and any(all(map(str.isdigit, table.preview(each))) for each in rest)
-    if counted or rates or "negative" in kinds or unnamed:
-        raise InputError(
-            f"{table.place} seems to hold counts or hit rates, not two methods' results. Its columns are "
-            f"{table.heading_list()}. {_REMEDY}"
-        )
+    return bool(counted or "negative" in kinds or (totals and whole and not identified))

@@ -187,13 +187,20 @@ def _summaries(labels: list[str], results: list[list[str]], has_ids: bool, hints
         if row in rows:
             # Whatever follows a statistic at the foot, and has no sample's ID, is another statistic.
             rows.update(closing)
-        elif like_a_sample or _CONTROL.match(label):
+        elif like_a_sample or _CONTROL.match(label) or _continues_words(results, row):
             break
         elif not closing and label and all(_is_text(texts[row], hints) for texts in results):
             rows.add(row)
         else:
             closing.append(row)
     return rows
+
+
+def _continues_words(results: list[list[str]], row: int) -> bool:
+    """Under results in words, a full row of unknown words is a sample's."""
+    above = [tidy(texts[row - 1]) for texts in results]
+    worded = any(is_call(text) and text != "-" and not is_result(text) for text in above)
+    return worded and len(results) > 1 and all(texts[row].strip() for texts in results)
 
 
 def _is_text(text: str, hints: Hints) -> bool:

@@ -13,7 +13,7 @@ from mcreport.ingest import limits
 from mcreport.ingest.cells import FRACTION, NO_RESULT, is_result, parse_cell, tidy
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.units import is_unit
-from mcreport.ingest.words import is_call, is_plain_call
+from mcreport.ingest.words import call_of, is_call, is_plain_call
 
 NumberedRow = tuple[int, list[str]]
 
@@ -95,7 +95,13 @@ class Table:
         private = heading.is_personal or (
             text[:1].isupper() and (_NAME.match(text) or (names_about and text[:3].isalpha()))
         )
-        shown = "the text there" if private else repr(text[:40]) if text else "the empty cell"
+        shown = (
+            "the text there"
+            if private and not is_call(text)
+            else repr(text[:40])
+            if text
+            else "the empty cell"
+        )
         return InputError(
             f"{self.place}, row {self.numbers[row]}, column {heading.text!r}: {shown} {problem}"
         )
@@ -154,17 +160,20 @@ def find_table(
 
 def _result_columns(cells: list[list[str]]) -> list[set[int]]:
     """Where each row has results. A word such as Detected is one only next to another, and in no header."""
-    worded = [
-        {column for column, cell in enumerate(row[:200]) if is_call(cell) or FRACTION.fullmatch(cell)}
-        for row in cells
-    ]
+    worded = [{column for column, cell in enumerate(row[:200]) if _is_worded(cell)} for row in cells]
     found = []
     for at, row in enumerate(cells):
         numbers = {column for column, cell in enumerate(row[:200]) if cell and is_result(cell)}
-        calls = worded[at] & set().union(*worded[at - 1 : at], *worded[at + 1 : at + 2]) if at else set()
-        ruled = all(row[column] == "-" for column in calls) and _is_units_row(row)
-        found.append(numbers if not calls or ruled or _heads_calls(row) else numbers | calls)
+        calls = worded[at] & set().union(*worded[at - 1 : at], *worded[at + 1 : at + 2])
+        if worded[at] and (not at or _heads_calls(row)):
+            found.append({column for column in numbers if not is_plain_call(row[column])})
+        else:
+            found.append(numbers if any(map(is_unit, row)) and _is_units_row(row) else numbers | calls)
     return found
+
+
+def _is_worded(text: str) -> bool:
+    return call_of(text) is not None or FRACTION.fullmatch(text) is not None
 
 
 def _heads_calls(texts: list[str]) -> bool:
@@ -217,7 +226,13 @@ def _header_row(cells: list[list[str]], results: list[set[int]], named: set[str]
     fallback = next((at for at, _ in labelled if _names_columns(cells[at])), None)
     if plausible or (rows_under and fallback is None):
         return max(plausible or rows_under, key=merit)[0]
-    return fallback
+    return (
+        next((at for at, _ in labelled if _names_methods(cells[at])), None) if fallback is None else fallback
+    )
+
+
+def _names_methods(texts: list[str]) -> bool:
+    return {role > 0 for text in texts[:20] if (role := Heading.parse(0, text).role)} == {False, True}
 
 
 def _is_sample_under(header: list[str], texts: list[str]) -> bool:

@@ -116,6 +116,16 @@ def test_unknown_and_own_words(tmp_path):
     assert letters(read(tmp_path, lines("Old,New", "{x},{y}", "21"), codes).analytes[0].y) == NEW
 
 
+def test_the_first_and_last_rows_are_samples_without_ids(tmp_path):
+    assert letters(read(tmp_path, "A,B\n-,-\n-,-\n+,+\n-,+\n-,-\n").analytes[0].y) == "nnppn"
+    with pytest.raises(InputError, match=r"row 4.*'Trace'"):
+        read(tmp_path, "Old,New\nNEG,NEG\nPOS,POS\nTrace,Trace\n")
+    own = {"A": {"words": {"positive": ["blue"], "negative": ["clear"]}}}
+    assert (
+        letters(read(tmp_path, "Old,New\nblue,blue\nclear,blue\nclear,clear\n", own).analytes[0].x) == "pnn"
+    )
+
+
 def test_codes_among_numbers_stay_codes(tmp_path):
     text = "x,y\n1.5,++++\n2.5,----\n3.5,-\n4.5,ND\n5.5,Not detected\n6.5,6.4\n"
     (analyte,) = read(tmp_path, text, {"A": {"candidate": {"measuring_interval": (1, 9)}}}).analytes
