@@ -10,6 +10,8 @@ from mcreport.stats.proportions import Proportion
 
 # Differences below this share of the scale are the noise of binary arithmetic.
 _NOISE = 1e-9
+# A nearly flat curve gives levels of dozens of digits. From here on they are printed as ∞.
+ENDLESS = 1e15
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def _on_their_sides(value: Estimate, bounds: list[float], places: int) -> int:
         (float(number), bound)
         for number in astuple(value)
         for bound in bounds
-        if math.isfinite(number) and abs(number - bound) > _NOISE * (abs(bound) or abs(value.estimate))
+        if math.isfinite(number) and abs(number - bound) > (_NOISE * abs(bound) or 1 / ENDLESS)
     ]
     while any(
         (round(number, places) - bound) * math.copysign(1, number - bound) <= 0 for number, bound in apart
@@ -87,10 +89,13 @@ def _on_their_sides(value: Estimate, bounds: list[float], places: int) -> int:
 
 def shown_level(value: Estimate, *bounds: float | None) -> Shown:
     """A level such as C95. Its interval is lopsided, so the shorter arm sets the decimals."""
+    value = Estimate(*(n * math.inf if abs(n) >= ENDLESS else n for n in astuple(value)))
     arms = [value.estimate - value.low, value.high - value.estimate]
     arm = min((arm for arm in arms if _NOISE * abs(value.estimate) < arm < math.inf), default=value.estimate)
-    places = _on_their_sides(value, [0.0, *(b for b in bounds if b is not None)], decimals_for(arm, 2))
-    return Shown(*_texts(value, places, False, ""), MISSING)
+    stated = [bound for bound in bounds if bound is not None]
+    clear_of_zero = [0.0] if value.low > max(value.estimate / 1000, 1 / ENDLESS) else []
+    places = min(decimals_for(arm, 2), decimals_for(1 / ENDLESS, 1))
+    return Shown(*_texts(value, _on_their_sides(value, stated + clear_of_zero, places), False, ""), MISSING)
 
 
 def shown_claim(claim: ClaimResult) -> Shown:

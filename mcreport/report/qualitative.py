@@ -72,7 +72,11 @@ def shown_figure(analyte: AnalyteResult, key: str, value: Estimate) -> Shown:
 def level_of(rate: HitRate) -> str:
     sign = SIGNS.get(rate.side, "")
     if rate.low < rate.high:
-        places = max(decimals_for(rate.high - rate.low, 2), decimals_for(rate.low, 2) if rate.low > 0 else 0)
+        places = max(
+            decimals_for(rate.high - rate.low, 1),
+            decimals_for(max(-rate.low, rate.high)),
+            decimals_for(rate.low, 1),
+        )
         return f"from {sign}{fixed(rate.low, places)} to {sign}{fixed(rate.high, places)}"
     blank = rate.level == 0 and not (rate.modelled or sign)
     return sign + as_given(rate.level) + " (blank)" * blank

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -40,6 +41,7 @@ def claim(key, found, lowest=None, highest=None):
         (claim("c95", (300, 200, 500.04), None, 500), "300.00 200.00 to 500.04 at most 500"),
         (claim("c95", (3, 1.5, 4.26), None, 4.27), "3.00 1.50 to 4.26 at most 4.27"),
         (claim("c50", (50, 0.2, math.inf), 1, 90), "50.0 0.2 to ∞ within 1 to 90"),
+        (claim("c50", (50, 1e-7, 1e42), 1, 90), "50 0 to ∞ within 1 to 90"),
     ],
 )
 def test_digits_of_a_claim(found, text):
@@ -96,6 +98,17 @@ def test_a_withheld_figure_is_a_dash(data, settings, said, tmp_path):
     assert "C95 (IU/mL) – at most 8 ▲ Inconclusive" in text and said in text
     assert not re.search(r"C95 95% \d", text)
     assert not list(misstated(text, results, own_prose=False))
+
+
+def test_a_nearly_flat_curve_prints_no_endless_number(tmp_path):
+    results = against_levels(dilutions())
+    (found,) = results.analytes
+    endless = replace(found.qualitative.claims[0], found=Estimate(7e8, 3, 2e42))
+    results = replace(
+        results, analytes=(replace(found, qualitative=replace(found.qualitative, claims=(endless,))),)
+    )
+    text = words(rendered(results, tmp_path, formats=["html"]))
+    assert "700000000 (3 to ∞) at most 8" in text and not list(misstated(text, results, own_prose=False))
 
 
 def test_a_continuous_comparator_on_a_linear_scale(tmp_path):

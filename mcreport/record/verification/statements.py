@@ -9,10 +9,11 @@ on these conventions alone:
   the analyte's own verdict the row ends with the limit's verdict.
 - A claim's row gives its name (C50, C95, or positive, negative or overall agreement), the estimate with its
   interval or a dash, the requirement (`at least`, `at most`, `within` or `not stated`) and the verdict's
-  sign. Under the analyte's own verdict the word follows the sign.
+  sign. Under the analyte's own verdict the word follows the sign. A level of 10¹⁵ or more reads ∞.
 - An estimate with its interval reads `estimate low to high`.
 """
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ from typing import Any
 from mcreport.analysis.qualitative_results import ClaimResult
 from mcreport.analysis.results import AnalyteResult, LimitResult, Results
 from mcreport.record.verification.values import RELATIVE
+from mcreport.report.digits import ENDLESS
 from mcreport.report.escaping import one_line
 
 MARKS = {
@@ -115,10 +117,11 @@ def _states_claim(row: re.Match[str], claim: ClaimResult) -> bool:
     names = _CLAIM_NAME.findall(re.sub(rf"\({_spaced(claim.unit)}\) $", "", before))
     found = claim.found
     ends = (found.low, found.high) if found.estimate == found.estimate else (None, None)
+    figures = [n * math.inf if n and abs(n) >= ENDLESS else n for n in (found.estimate, *ends)]
     required = [(row["least"] or row["lowest"], claim.lowest), (row["most"] or row["highest"], claim.highest)]
     return (
         [name.lower() for name in names[-1:]] == [claim.key]
-        and all(map(_rounds, (row["estimate"], row["low"], row["high"]), (found.estimate, *ends)))
+        and all(map(_rounds, (row["estimate"], row["low"], row["high"]), figures))
         and all(_as_given(text, bound) for text, bound in required)
         and row["sign"] == MARKS[claim.verdict][0]
     )
