@@ -15,6 +15,7 @@ from mcreport.api import qualifying
 from mcreport.cli import app
 from mcreport.record.qualification.installation import Package
 from mcreport.record.qualification.reference import load_cases
+from mcreport.stats.binary.likelihood import Likelihood
 from mcreport.stats.fits import Line
 from mcreport.stats.methods import METHODS
 
@@ -64,6 +65,16 @@ def test_a_broken_estimator_fails_and_the_report_is_still_written(line, qualify,
     for case in record["cases"]:
         if case["section"] == "Estimators":
             assert case["passed"] == case["title"].startswith("wls")
+
+
+def test_a_broken_binary_estimator_fails(qualify, monkeypatch):
+    binary = [case for case in load_cases() if case.title.startswith("penalised-probit")]
+    monkeypatch.setattr(qualifying, "load_cases", lambda: binary)
+    penalty = Likelihood.penalty
+    monkeypatch.setattr(Likelihood, "penalty", lambda *given: 2 * penalty(*given))
+    ran, record, page_one = qualify()
+    assert ran.exit_code == 1 and "Do not use" in page_one
+    assert [(case["passed"], case["error"]) for case in record["cases"]] == [(False, None)] * 2
 
 
 def test_a_broken_check_fails(qualify, monkeypatch):

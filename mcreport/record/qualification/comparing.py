@@ -12,6 +12,8 @@ Runner: TypeAlias = Callable[[Mapping[str, Any]], Mapping[str, Any]]
 ABSENT = "(absent)"
 # A folder can hold a user's name, and spaces too, so all from the start of a path is left out.
 _FROM_A_PATH = re.compile(r"(?<![\w.])(?:[A-Za-z]:[\\/]|\\\\|/(?=\S)).*", re.DOTALL)
+# The case's title names the model, so the report need not repeat the way to it in every row.
+_TO_A_MODEL = re.compile(r"^qualitative\.detection\.models\.[\w-]+\.")
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def _compare(case: Case, path: str, obtained: Any) -> Comparison:
     absolute = case.margins.get(path, 0.0)
     relative = case.tolerance if measured and not absolute else 0.0
     passed = _agrees(expected, obtained, relative, absolute)
-    return Comparison(path, expected, obtained, relative, absolute, passed)
+    return Comparison(_TO_A_MODEL.sub("", path), expected, obtained, relative, absolute, passed)
 
 
 def run_case(case: Case, runners: Mapping[str, Runner]) -> CaseResult:
