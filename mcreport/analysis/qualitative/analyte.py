@@ -38,7 +38,7 @@ def analyse_qualitative(data: AnalyteData, settings: Analyte, plan: Plan) -> Ana
         *found.findings,
         *([f"Equivocal, and left out of the figures: {counted(equivocal, 'sample')}."] if equivocal else []),
         *([f"Invalid: {counted(invalid, 'sample')}."] if invalid else []),
-        *wording.about_unpaired(counts),
+        *wording.about_unpaired(counts | {"no_result": counts["no_result"] - invalid}),
         *data.notes,
     ]
     return AnalyteResult(

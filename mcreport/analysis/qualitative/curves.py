@@ -1,11 +1,13 @@
 """The binary regressions of one report: the one that decides, and the others beside it."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from mcreport.analysis.outcomes import overall
 from mcreport.analysis.qualitative.claims import Requirement
 from mcreport.analysis.qualitative_results import CurveResult, Parameter
 from mcreport.stats.binary import Curve, Model
+from mcreport.stats.fits import Estimate
 from mcreport.study.qualitative import CurveSettings
 
 LEVELS = {"c5": 0.05, "c50": 0.5, "c95": 0.95}
@@ -32,7 +34,7 @@ def model_key(kind: str, link: str) -> str:
 
 def model_label(key: str) -> str:
     kind, link = key.split("-")
-    return f"{'Probit' if link == 'probit' else 'Student t'}, {_KINDS[kind]}"
+    return f"{'Probit' if link == 'probit' else 'Student t'} ({_KINDS[kind]})"
 
 
 def _fraction(percent: float | None) -> float | None:
@@ -60,7 +62,15 @@ def models_for(settings: CurveSettings) -> dict[str, Model]:
 
 
 def described(key: str, curve: Curve, requirements: Sequence[Requirement]) -> CurveResult:
-    levels = {name: curve.level_at(q) for name, q in LEVELS.items()}
+    def found(*, corrected: bool) -> dict[str, Estimate]:
+        """On a curve that falls, they would not mean what a claim takes them to."""
+        withheld = Estimate(math.nan)
+        return {
+            name: curve.level_at(q, corrected=corrected) if curve.rising else withheld
+            for name, q in LEVELS.items()
+        }
+
+    levels = found(corrected=False)
     corrects = not key.startswith(("penalised", "plain"))
     parameters: Mapping[str, Parameter] = {
         name: Parameter(_PARAMETERS[name], each.value, each.se, each.given)
@@ -73,7 +83,7 @@ def described(key: str, curve: Curve, requirements: Sequence[Requirement]) -> Cu
         aic=curve.aic,
         bic=curve.bic,
         levels=levels,
-        corrected={name: curve.level_at(q, corrected=True) for name, q in LEVELS.items() if corrects},
+        corrected=found(corrected=True) if corrects else {},
         verdict=overall(requirement.verdict(levels[requirement.key]) for requirement in requirements),
         notes=tuple(curve.notes),
     )
