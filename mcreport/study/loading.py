@@ -67,20 +67,40 @@ def _unknown_key(model: type[BaseModel], location: Sequence[str | int]) -> str:
     )
 
 
+def _as_written(location: Sequence[str | int], values: Any, missing: bool) -> tuple[str | int, ...]:
+    """Pydantic also names each alternative of a union that it tried, which is no key of the user's."""
+    kept = []
+    for at, part in enumerate(location, 1):
+        if isinstance(values, Mapping) and part in values:
+            values = values[part]
+        elif isinstance(values, list | tuple) and isinstance(part, int):
+            values = values[part] if part < len(values) else None
+        elif not (missing and at == len(location)):
+            continue
+        kept.append(part)
+    return tuple(kept)
+
+
 def validated(model: type[Model], values: Mapping[str, Any], place: str) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:
+        found = [(_as_written(e["loc"], values, e["type"] == "missing"), e) for e in error.errors()]
+        # Of a union's complaints, the useful one is from the alternative with the shape that was written.
+        outer = {location[:length] for location, _ in found for length in range(len(location))}
+        closest = {location for location, problem in found if not problem["type"].endswith("_type")}
         problems: dict[str, str] = {}
-        for problem in error.errors():
-            kind, location = problem["type"], problem["loc"]
+        for location, problem in found:
+            kind = problem["type"]
+            if location in outer or (kind.endswith("_type") and location in closest):
+                continue
             key = ".".join(str(part + 1) if isinstance(part, int) else part for part in location)
             if kind == "extra_forbidden":
                 problems[key] = f"{key}: {_unknown_key(model, location)}"
                 continue
             remedy = _REMEDIES.get(kind, problem["msg"].removeprefix("Value error, "))
             value = "" if isinstance(problem["input"], dict) else f" = {problem['input']!r}"
-            problems[key] = f"{key}{value}: {remedy}" if key else remedy
+            problems.setdefault(key, f"{key}{value}: {remedy}" if key else remedy)
         lines = [f"{place}: {text}" + "." * (text[-1] not in ".?") for text in problems.values()]
         raise InputError("\n".join(lines[:10])) from None
 
