@@ -42,9 +42,15 @@ def analyse(
     `data` is a data file or two, a study file, a folder that holds `study.toml`, or a data frame. The
     options override the study file. `progress` is told of each step as it begins.
     """
-    overrides = Overrides(x, y, limits, allowable)
+    return results_and_inputs(data, Overrides(x, y, limits, allowable), code_samples, progress)[0]
+
+
+def results_and_inputs(
+    data: Input, overrides: Overrides, code_samples: bool, progress: Callable[[str], None]
+) -> tuple[Results, list[Path]]:
+    """The results, and every file that was read for them."""
     progress("Reading the results")
-    study_file = None
+    study_file, paths = None, []
     if hasattr(data, "columns"):
         study, customisation = overrides.on_study(Study()), Customisation()
         dataset = read_frame(data, study)  # type: ignore[arg-type]
@@ -54,7 +60,10 @@ def analyse(
             raise InputError("Give the path of a data file, a study file or a folder, or a data frame.")
         located = locate([Path(item) for item in inputs])
         (study, dataset), customisation = _read(located, overrides), located.customisation
+        paths = [*located.files, *filter(None, [located.sheet])]
         if path := located.study_file:
+            own = filter(None, [study.document.logo, study.document.templates])
+            paths += [path, *(path.parent / name for name in own)]
             study_file = Source(path.name, hashlib.sha256(path.read_bytes()).hexdigest())
     overrides.refuse_for_panel([analyte.name for analyte in dataset.analytes])
     check_clia_units(study, dataset, overrides)
@@ -62,7 +71,7 @@ def analyse(
     if code_samples or study.code_samples:
         dataset, study, codes = with_codes(dataset, study)
     results = analyse_study(dataset, study, overrides, progress)
-    return replace(results, customisation=customisation, study_file=study_file, sample_codes=codes)
+    return replace(results, customisation=customisation, study_file=study_file, sample_codes=codes), paths
 
 
 def _read(located: Located, overrides: Overrides) -> tuple[Study, Dataset]:

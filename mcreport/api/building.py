@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcreport.analysis.results import Results
-from mcreport.api.analysing import Input, PathLike, analyse
+from mcreport.api.analysing import Input, PathLike, results_and_inputs
 from mcreport.errors import InputError
 from mcreport.record.manifest import MANIFEST, describe, write_manifest
 from mcreport.record.publishing import publishing
@@ -23,6 +23,7 @@ from mcreport.record.tables import (
     text_cell,
 )
 from mcreport.report.rendering import choose_engine, render
+from mcreport.study.loading import Overrides
 
 FORMATS = ("pdf", "html", "docx")
 
@@ -79,9 +80,7 @@ def build(
     """
     formats, folder = _formats(formats), Path(out)
     chosen = choose_engine(engine, formats)
-    results = analyse(
-        data, x=x, y=y, limits=limits, allowable=allowable, code_samples=code_samples, progress=progress
-    )
+    results, inputs = results_and_inputs(data, Overrides(x, y, limits, allowable), code_samples, progress)
     key = _key_table(results, Path(sample_key), folder) if sample_key else None
     files = {
         DATA: data_csv(results),
@@ -91,7 +90,7 @@ def build(
     manifest = describe(results, chosen, files)
     files[MANIFEST] = as_json(manifest).encode()
     progress("Rendering the report")
-    with publishing(folder) as stage:
+    with publishing(folder, inputs) as stage:
         for name, content in (files | {SUMMARY: summary_csv(results)}).items():
             (stage / name).write_bytes(content)
         render(

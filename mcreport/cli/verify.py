@@ -12,6 +12,10 @@ _CONCLUSIONS = {
     "same-results": ("Same results, under other software versions:", "bold green"),
     "different": ("Different: the report is not what was built, or not what its data give.", "bold red"),
 }
+_UNSIGNED = (
+    "Not signed: no digital signature was found, whatever the pages show. Without one, these checks can show "
+    "that the report agrees with its own data, but not who made it, when, or that the data are genuine."
+)
 
 
 def verify(
@@ -39,5 +43,7 @@ def verify(
     if found.report_id:
         bullets((f"Report ID: {found.report_id}",))
     bullets((*found.notes, *found.signatures))
+    if found.report_id and not found.signatures:
+        terminal.say(_UNSIGNED)
     if found.differences:
         raise typer.Exit(1)

@@ -8,7 +8,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from mcreport.record.manifest import files_in, untouched_outputs
 from mcreport.record.swapping import exchange
 
 ABANDONED_AFTER_SECONDS = 3600
+_DOCUMENTS = ("report.pdf", "report.html", "report.docx")
 
 
 def _scratch_prefix(out: Path) -> str:
@@ -40,16 +41,29 @@ def _link(source: str, target: str) -> None:
         shutil.copy2(source, target)
 
 
+def _spare(inputs: Sequence[Path], out: Path) -> None:
+    """Only an earlier report's own files are ever replaced or removed."""
+    earlier = [out / name for name in untouched_outputs(out)]
+    for path in (path for path in inputs if any(map(path.samefile, earlier))):
+        raise InputError(
+            f"{path} is an input, and part of the report in {out}, which this build would replace. "
+            "Choose another folder with --out."
+        )
+
+
 def _carry_over(out: Path, stage: Path) -> None:
     earlier = untouched_outputs(out)
     others = [name for name in files_in(out) if name not in earlier]
     # A signed document must stay beside its own data, even if this build writes other formats.
-    if precious := [
-        n for n in others if (stage / n).exists() or n in ("report.pdf", "report.html", "report.docx")
-    ]:
+    if precious := [name for name in others if (stage / name).exists() or name in _DOCUMENTS]:
         raise InputError(
             f"{out} holds {listed(precious)}, which mcreport did not write, or which has been signed or "
             "changed since. Move it away, or choose another folder with --out."
+        )
+    if stale := [name for name in others if name.removeprefix("source/") in _DOCUMENTS]:
+        raise InputError(
+            f"{out} holds {listed(stale)}, rendered from the earlier report, which could be taken for the "
+            "new one. Move it away or delete it, or choose another folder with --out."
         )
 
     def ours(folder: str, names: list[str]) -> list[str]:
@@ -71,7 +85,7 @@ def _change_places(stage: Path, out: Path) -> None:
 
 
 @contextmanager
-def publishing(out: Path) -> Iterator[Path]:
+def publishing(out: Path, inputs: Sequence[Path] = ()) -> Iterator[Path]:
     """A scratch folder that replaces the earlier report in `out`, if the block succeeds."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder.")
@@ -83,6 +97,7 @@ def publishing(out: Path) -> Iterator[Path]:
         )
     out.parent.mkdir(parents=True, exist_ok=True)
     _tidy_after_kills(out)
+    _spare(inputs, out)
     with tempfile.TemporaryDirectory(prefix=_scratch_prefix(out), dir=out.parent) as scratch:
         stage = Path(scratch) / "report"
         stage.mkdir()

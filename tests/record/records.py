@@ -10,10 +10,24 @@ from pathlib import Path
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ArrayObject, DecodedStreamObject, NameObject
 
+import mcreport
 from mcreport.record.manifest import CONTENT, MANIFEST, report_id, write_manifest
+from tests.studies import simulated, write_study
 
 VERSION_1 = Path(__file__).parent / "version-1"
 write_panel = runpy.run_path(str(VERSION_1 / "simulate.py"))["write_study"]
+ANALYTE = 'unit = "mg/L"\nlimits = [5, 15]\nallowable = "5%"'
+
+
+def study(folder, analyte=ANALYTE, top=""):
+    x, y = simulated(30, b=1.2, cv=0.02)
+    return write_study(folder, x.round(2), y.round(2), analyte, top)
+
+
+def differences(path):
+    found = mcreport.verify(path)
+    assert found.status == "different"
+    return "\n".join(found.differences)
 
 
 def edit(path, old, new, count=1):
@@ -91,4 +105,5 @@ def forge_id(folder):
     (folder / "report.pdf").unlink(missing_ok=True)
     edit(folder / "report.html", manifest["report_id"], new, -1)
     edit(folder / "source" / "report.qmd", manifest["report_id"], new, -1)
+    edit(folder / "source" / "report.qmd", "  typst: default\n", "")
     write_manifest(folder, manifest | {"report_id": new})

@@ -10,20 +10,12 @@ from mcreport.api import signing
 from mcreport.cli.sign import PASSPHRASE as VARIABLE
 from tests.commands import run
 from tests.record.signers import PASSPHRASE, make_key, make_root, repaint, signed, updated
-from tests.studies import EXAMPLES
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    return mcreport.build(
-        EXAMPLES / "clean", tmp_path_factory.mktemp("sign") / "report", engine="builtin"
-    ).folder
 
 
 @pytest.fixture
-def pdf(built, tmp_path, monkeypatch):
+def pdf(record, monkeypatch):
     monkeypatch.setenv(VARIABLE, PASSPHRASE)
-    return shutil.copytree(built, tmp_path / "report") / "report.pdf"
+    return record / "report.pdf"
 
 
 @pytest.fixture

@@ -165,6 +165,12 @@ def test_a_change_is_found_wherever_it_lies(built, once, director, change):
         assert f"changed after it was {word}" in " ".join(check_signatures(pdf, []).problems)
 
 
+def test_a_signature_on_a_page_since_changed_is_not_simply_valid(once, director):
+    before, after = check_signatures(signed_elsewhere(updated(once, repaint), director), []).lines
+    assert before.endswith(": valid for an earlier version; the PDF was changed afterwards.")
+    assert "earlier version" not in after
+
+
 def test_loose_bytes_and_damage_are_found(built, once, director):
     comment = b"% a remark\n"
     for pdf in (built + comment, once + comment, signed_elsewhere(once + comment, director), once[:-200]):

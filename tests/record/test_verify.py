@@ -1,5 +1,6 @@
 """`verify` on genuine records, and on edited ones whose hashes were made to match. Data are simulated."""
 
+import csv
 import json
 import shutil
 
@@ -10,27 +11,20 @@ from mcreport.record import manifest
 from mcreport.record.verification import documents, opening
 from mcreport.report.digits import shown
 from tests.commands import run
-from tests.record.records import edit, edit_docx, edit_json, edit_pdf, forge_id, paint_over, rehash
+from tests.record.records import (
+    ANALYTE,
+    differences,
+    edit,
+    edit_docx,
+    edit_json,
+    edit_pdf,
+    forge_id,
+    paint_over,
+    rehash,
+    study,
+)
 from tests.report.documents import ENGINES, needs_quarto
-from tests.studies import simulated, write_study
-
-ANALYTE = 'unit = "mg/L"\nlimits = [5, 15]\nallowable = "5%"'
-
-
-def study(folder, analyte=ANALYTE, top=""):
-    x, y = simulated(30, b=1.2, cv=0.02)
-    return write_study(folder, x.round(2), y.round(2), analyte, top)
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = study(tmp_path_factory.mktemp("study"))
-    return mcreport.build(folder, folder / "report", engine="builtin")
-
-
-@pytest.fixture
-def record(built, tmp_path):
-    return shutil.copytree(built.folder, tmp_path / "report")
+from tests.studies import simulated
 
 
 def bias_of(report):
@@ -40,23 +34,18 @@ def bias_of(report):
     return text, text[:-1] + str((int(text[-1]) + 2) % 10)
 
 
-def differences(path):
-    found = mcreport.verify(path)
-    assert found.status == "different"
-    return "\n".join(found.differences)
+def test_a_folder_and_its_pdf_alone_are_identical(genuine, tmp_path):
+    ran = run("verify", genuine.folder)
+    assert ran.status == 0 and ran.out.startswith("Identical") and genuine.report_id in ran.out
+    assert "Not signed" in ran.out
+    alone = mcreport.verify(shutil.copy(genuine.folder / "report.pdf", tmp_path / "renamed.pdf"))
+    assert (alone.status, alone.report_id, alone.notes) == ("identical", genuine.report_id, ())
 
 
-def test_a_folder_and_its_pdf_alone_are_identical(built, tmp_path):
-    ran = run("verify", built.folder)
-    assert ran.status == 0 and ran.out.startswith("Identical") and built.report_id in ran.out
-    alone = mcreport.verify(shutil.copy(built.folder / "report.pdf", tmp_path / "renamed.pdf"))
-    assert (alone.status, alone.report_id, alone.notes) == ("identical", built.report_id, ())
-
-
-def test_other_versions_are_named(built, monkeypatch):
+def test_other_versions_are_named(genuine, monkeypatch):
     installed = manifest.software_versions()
     monkeypatch.setattr(manifest, "software_versions", lambda: installed | {"numpy": "99.0"})
-    ran = run("verify", built.folder)
+    ran = run("verify", genuine.folder)
     assert ran.status == 0 and f"numpy {installed['numpy']} then, 99.0 now" in ran.out
 
 
@@ -105,18 +94,44 @@ def test_edits_are_caught_with_the_id_and_hashes_forged(record, change, said):
     assert said in found and "hash" not in found and "report ID" not in found
 
 
-def test_the_id_and_the_attachments_tie_the_files_together(record):
-    edit(record / "data.csv", "Test,S1,", "Test,S99,")
+def test_a_changed_datum_is_named_with_its_sample(record):
+    _datum(record)
     rehash(record)
-    found = differences(record)
-    assert "The report ID is not" in found and "data.csv is not the one that report.pdf carries" in found
+    found = mcreport.verify(record).differences
+    assert "the comparative result of sample S1 of Test was changed from" in found[0] and len(found) <= 2
+    (record / "report.pdf").unlink()
+    assert "The report ID is not" in (said := differences(record)) and len(said.splitlines()) < 12
+
+
+def test_a_changed_setting_is_named_with_its_effect(record):
+    edit(record / "settings.json", '"5%"', '"50%"')
+    cause, effect, _ = mcreport.verify(record).differences
+    assert "Test > allowable was changed from 5% to 50%" in cause and "would be 'accepted'" in effect
+
+
+def test_a_version_changed_in_the_manifest_is_called_that(record):
+    edit_json(record / "manifest.json", lambda stated: stated["versions"].update(numpy="1.0"))
+    [said] = mcreport.verify(record).differences
+    assert "the version of numpy was changed from" in said
+
+
+def test_a_removed_document_and_stray_files_are_named(record):
+    (record / "report.html").unlink()
+    rehash(record)
+    for name in ("report-final.pdf", "source/report.pdf", ".DS_Store", "source/Thumbs.db"):
+        (record / name).write_text("stray")
+    found = mcreport.verify(record)
+    assert (
+        len(found.differences) == 1 and "report.html was built, but has been removed" in found.differences[0]
+    )
+    assert found.notes[-1].endswith("not checked: report-final.pdf and source/report.pdf.")
 
 
 @pytest.mark.parametrize("later_release", [False, True])
-def test_edited_documents_are_caught(built, record, later_release, monkeypatch):
+def test_edited_documents_are_caught(genuine, record, later_release, monkeypatch):
     if later_release:
         monkeypatch.setattr(manifest, "program_hash", lambda: "another")
-    edit_pdf(record / "report.pdf", *bias_of(built))
+    edit_pdf(record / "report.pdf", *bias_of(genuine))
     edit(record / "report.html", "✗ Not accepted", "✓ Accepted")
     rehash(record)
     found = differences(record)
@@ -139,10 +154,10 @@ def test_changes_that_leave_the_text_alone(record):
     )
 
 
-def test_a_fresh_document_meets_the_conventions_that_later_releases_check(built):
+def test_a_fresh_document_meets_the_conventions_that_later_releases_check(genuine):
     for name in ("report.pdf", "report.html"):
-        reading = documents.Reading(name, opening.open_record(built.folder))
-        assert list(reading.misstatements(built.results)) == []
+        reading = documents.Reading(name, opening.open_record(genuine.folder))
+        assert list(reading.misstatements(genuine.results)) == []
 
 
 @needs_quarto
@@ -228,10 +243,11 @@ def test_coded_samples(tmp_path):
     options = ["build", tmp_path, "--engine", "builtin", "--out", out, "--code-samples", "--sample-key"]
     assert run(*options, out / "key.csv").status == run(*options, tmp_path / "pairs.csv").status == 2
     assert run(*options, key).status == 0
-    assert "code-005,LAB-7704" in key.read_text("utf-8")
+    codes = {sample: code for code, sample in csv.reader(key.read_text("utf-8").splitlines()[1:])}
+    assert list(codes) == [names[at] for at in x.argsort()]
     assert not [path for path in out.rglob("*.*") if b"lab-77" in path.read_bytes().lower()]
     exclusions = json.loads((out / "settings.json").read_bytes())["study"]["analytes"]["Test"]["exclusions"]
-    assert exclusions == [{"sample": "code-005", "reason": "Swapped with code-006"}]
+    assert exclusions == [{"sample": codes["LAB-7704"], "reason": f"Swapped with {codes['LAB-7705']}"}]
     assert mcreport.verify(out).status == "identical"
 
 

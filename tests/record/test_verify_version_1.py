@@ -44,7 +44,7 @@ def test_it_verifies_after_defaults_wording_and_templates_change(later_release):
     found = mcreport.verify(RECORD)
     assert (found.status, found.differences) == ("same-results", ())
     assert "mcreport 0.1.0 then, 9.0 now" in found.other_software
-    assert "would choose ols" in found.notes[0] and "not worded as" in found.notes[-1]
+    assert "would choose ols" in found.notes[0] and "not worded as" in found.notes[-2]
 
 
 def test_an_edited_pdf_is_caught_without_the_templates(later_release, tmp_path):

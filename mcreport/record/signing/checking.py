@@ -26,13 +26,15 @@ def check(pdf: bytes, trust_roots: Sequence[Path]) -> tuple[list[str], list[str]
     lines, problems = [], []
     try:
         reader = PdfFileReader(io.BytesIO(pdf))
+        changes = list(foreign_updates(pdf, reader))
         for signature in reader.embedded_signatures:
+            outdated = any(revision > signature.signed_revision for revision, _ in changes)
             stamp = signature.sig_object_type == "/DocTimeStamp"
-            line, valid = (_time_stamp if stamp else _signature)(signature, roots)
+            line, valid = (_time_stamp if stamp else _signature)(signature, roots, outdated)
             lines.append(line)
             if not valid:
                 problems.append(line)
-        problems.extend(foreign_updates(pdf, reader))
+        problems.extend(change for _, change in changes)
     except Exception as error:  # A damaged file can fail anywhere in the PDF, CMS and X.509 parsers.
         problems.append(f"The PDF or a signature in it is damaged: {one_line(str(error))[:200]}")
     return lines, problems
@@ -59,7 +61,9 @@ def _context(roots: Sequence[x509.Certificate], time: datetime.datetime | None) 
     return ValidationContext(trust_roots=list(roots), moment=time, allow_fetching=False)
 
 
-def _signature(signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate]) -> tuple[str, bool]:
+def _signature(
+    signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate], outdated: bool
+) -> tuple[str, bool]:
     """The chain is judged at the time of signing, since a record outlives its certificates."""
 
     def status_at(time: datetime.datetime | None) -> PdfSignatureStatus:
@@ -80,15 +84,17 @@ def _signature(signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate
         clock = f"{'a trusted' if _is_trusted(stamp) else 'an untrusted'} time stamp"
     when = f"on {moment(time)} (by {clock})" if time else "at an unstated time"
     said = f"Signed by {holder(status.signing_cert)} {when}, meaning '{stated_meaning(signature)}'"
-    return f"{said}: {_finding(valid, status, roots)}.", valid
+    return f"{said}: {_finding(valid, outdated, status, roots)}.", valid
 
 
-def _time_stamp(signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate]) -> tuple[str, bool]:
+def _time_stamp(
+    signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate], outdated: bool
+) -> tuple[str, bool]:
     time = signature.signed_data["encap_content_info"]["content"].parsed["gen_time"].native
     status = validate_pdf_timestamp(signature, _context(roots, time), skip_diff=True)
     valid = _is_valid(signature, status)
     said = f"Time-stamped by {holder(status.signing_cert)} on {moment(time)}"
-    return f"{said}: {_finding(valid, status, roots)}.", valid
+    return f"{said}: {_finding(valid, outdated, status, roots)}.", valid
 
 
 def _is_valid(signature: EmbeddedPdfSignature, status: SignatureStatus) -> bool:
@@ -102,9 +108,11 @@ def _is_trusted(status: SignatureStatus) -> bool:
     return status.trusted and not status.signing_cert.self_issued and path is not None and path.pkix_len > 0
 
 
-def _finding(valid: bool, status: SignatureStatus, roots: Sequence[x509.Certificate]) -> str:
+def _finding(valid: bool, outdated: bool, status: SignatureStatus, roots: Sequence[x509.Certificate]) -> str:
     if not valid:
         return "INVALID, since it does not match the document"
+    if outdated:
+        return "valid for an earlier version; the PDF was changed afterwards"
     if _is_trusted(status):
         assert status.validation_path is not None
         root = one_line(status.validation_path.trust_anchor.authority.name.human_friendly)

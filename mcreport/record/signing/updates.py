@@ -32,29 +32,36 @@ _POLICY = StandardDiffPolicy(
 )
 
 
-def foreign_updates(pdf: bytes, reader: PdfFileReader) -> Iterator[str]:
-    """pyHanko compares only what follows a signature, and allows more than a record should."""
+def foreign_updates(pdf: bytes, reader: PdfFileReader) -> Iterator[tuple[int, str]]:
+    """Each change, with the revision that made it.
+
+    pyHanko compares only what follows a signature, and allows more than a record should.
+    """
     signatures = reader.embedded_signatures
     count = reader.xrefs.total_revisions
     ends = [_end(pdf, reader, revision) for revision in range(count)]
     if pdf[ends[0] : unsigned_length(pdf)].strip() or ends[0] > unsigned_length(pdf):
-        yield "The PDF was rewritten after it was built."
+        yield count, "The PDF was rewritten after it was built."
         return
     for revision in range(1, count):
         made = [signature for signature in signatures if signature.signed_revision == revision]
         if not (_OPENING.match(pdf, ends[revision - 1]) and _only_signs(reader, revision, made)):
             signed = any(signature.signed_revision < revision for signature in signatures)
             yield (
-                f"The PDF was changed after it was {'signed' if signed else 'built'}: "
-                f"update {revision} holds more than a signature, a time stamp or validation data."
+                revision,
+                (
+                    f"The PDF was changed after it was {'signed' if signed else 'built'}: "
+                    f"update {revision} holds more than a signature, a time stamp or validation data."
+                ),
             )
     if pdf[ends[-1] :].strip():
-        yield "Something that is not a signature was appended to the PDF."
+        yield count, "Something that is not a signature was appended to the PDF."
     built = reader.get_historical_resolver(0).root
     rows = {field.reference for field in built["/AcroForm"]["/Fields"]} if "/AcroForm" in built else set()
     for name, _, field in enumerate_sig_fields(reader):
         if field.reference not in rows and _takes_room(field.get_object()):
-            yield f"The signature field '{name}' is not a sign-off row, and may hide part of a page."
+            added = reader.xrefs.get_last_change(field.reference)
+            yield added, f"The signature field '{name}' is not a sign-off row, and may hide part of a page."
 
 
 def _end(pdf: bytes, reader: PdfFileReader, revision: int) -> int:

@@ -12,21 +12,29 @@ from mcreport.ingest.limits import MAX_BYTES
 
 _INLINE = {"a", "strong", "em", "sub", "sup"}
 _BLOCKS = (
-    "blockquote body br code col colgroup del div footer h1 h2 h3 h4 h5 h6 head hr html img li main meta "
+    "blockquote body br code col colgroup div footer h1 h2 h3 h4 h5 h6 head hr html img li main meta "
     "ol p pre section span style table tbody td th thead title tr ul "
 )
 _PLAIN_TAGS = _INLINE | set(_BLOCKS.split())
+_DISGUISES = {"hidden", "popover", "srcset", "background", "bgcolor", "media"}
+TONE = re.compile(r"mc-(?:verdict-)?(?:good|doubt|bad|neutral)")
 _PLAIN_STYLE = re.compile(r"(?:\s*(?:text-align: ?\w+|width: ?(?:[\d.]+(?:in|%)|auto));?)*")
 
 
 class Html(HTMLParser):
-    """`oddities` are markup that no report has, and that could hide text or show other text."""
+    """`oddities` are markup that no report has, and that could hide text or show other text.
+
+    `pictures` are the images that are not figures. `tones` are the classes that colour a verdict, each with
+    the position in `runs` of the text that it colours.
+    """
 
     def __init__(self, content: bytes) -> None:
         super().__init__()
         self.runs: list[str] = []
         self.style = ""
         self.figures: list[bytes] = []
+        self.pictures: list[bytes] = []
+        self.tones: list[tuple[str, int]] = []
         self.oddities: list[str] = []
         self._within = ""
         self.feed(content.decode())
@@ -38,16 +46,18 @@ class Html(HTMLParser):
         self.oddities += [] if tag in _PLAIN_TAGS else [f"<{tag}>"]
         for name, value in attrs:
             if (
-                name == "hidden"
+                name in _DISGUISES
                 or name.startswith("on")
                 or (name == "style" and not _PLAIN_STYLE.fullmatch(value or ""))
             ):
                 self.oddities.append(f"<{tag} {name}>")
-            if name == "src" and value and value.startswith("data:image/svg"):
-                kind, _, data = value.partition(",")
-                self.figures.append(
-                    base64.b64decode(data) if kind.endswith("base64") else unquote_to_bytes(data)
-                )
+            if name == "class":
+                self.tones += [(tone, len(self.runs)) for tone in TONE.findall(value or "")]
+        if tag == "img":
+            # Of two attributes with one name, a browser takes the first.
+            kind, _, data = (dict(reversed(attrs)).get("src") or "").partition(",")
+            content = base64.b64decode(data) if kind.endswith("base64") else unquote_to_bytes(data)
+            (self.figures if kind.startswith("data:image/svg") else self.pictures).append(content)
 
     def handle_endtag(self, tag: str) -> None:
         self._within = ""

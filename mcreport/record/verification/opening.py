@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from mcreport.record.tables import SUMMARY
 from mcreport.record.verification.pdf_text import attachments
 
 PDF, HTML, DOCX = DOCUMENTS = ("report.pdf", "report.html", "report.docx")
+# What operating systems and Word leave in any folder that is looked at.
+_LITTER = re.compile(r"\.DS_Store|\._.*|(?:eh)?thumbs\.db|desktop\.ini|\.directory|Icon\r|~\$.*", re.I)
 
 
 class Damaged(Exception):
@@ -81,7 +84,7 @@ def parse_json(content: bytes) -> Any:
     return json.loads(content, object_pairs_hook=_unique)
 
 
-def _read(path: Path) -> bytes:
+def read_file(path: Path) -> bytes:
     enforce_size(path.stat().st_size, str(path))
     return path.read_bytes()
 
@@ -99,11 +102,11 @@ def open_record(path: Path) -> Record:
                 f"{path} has no {MANIFEST}. Give the folder that build wrote, or its report.pdf."
             )
         names = (MANIFEST, *CONTENT, SUMMARY, *DOCUMENTS)
-        files = {name: _read(path / name) for name in names if plain_file(path, name)}
+        files = {name: read_file(path / name) for name in names if plain_file(path, name)}
     elif not path.is_file():
         raise InputError(f"{path} does not exist. Give a report's folder, or its PDF.")
     else:
-        files = {PDF: _read(path)}
+        files = {PDF: read_file(path)}
         if not files[PDF].startswith(b"%PDF-"):
             raise InputError(f"{path} is not a PDF. Give a report's folder, or its PDF.")
     if (signed := files.get(PDF)) is not None:
@@ -144,13 +147,11 @@ def changed_files(record: Record) -> Iterator[str]:
         yield f"{MANIFEST} lists no report."
 
 
-def changed_attachments(record: Record) -> Iterator[str]:
-    if record.folder is None or PDF not in record.files:
-        return
-    with reading(PDF):
-        attached = attachments(record.files[PDF])
-        for name in CONTENT:
-            if attached.get(name) != record.files.get(name):
-                yield f"{name} is not the one that {PDF} carries."
-        if parse_json(attached[MANIFEST]) | {"outputs": None} != {**record.stated, "outputs": None}:
-            yield f"{MANIFEST} is not the one that {PDF} carries."
+def unrecorded_files(record: Record) -> list[str]:
+    """What else the folder holds, outermost first. An entry in the manifest cannot vouch for a stray file."""
+    known = {MANIFEST, *CONTENT, SUMMARY, *DOCUMENTS}
+    known |= {name for name in record.manifest.outputs if name.startswith("source/")}
+    known -= {f"source/{name}" for name in DOCUMENTS}
+    names = files_in(record.folder) if record.folder else []
+    others = [name for name in names if name not in known and not _LITTER.fullmatch(name.rpartition("/")[2])]
+    return sorted(others, key=lambda name: name.count("/"))

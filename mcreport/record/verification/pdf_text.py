@@ -25,11 +25,11 @@ _WIDEST_LETTER = 9
 # pypdf logs what it repairs. Verification reports for itself.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
-_STRING = rb"\((?:[^()\\]++|\\.)*+\)"
+STRING = rb"\((?:[^()\\]++|\\.)*+\)"
 for _ in range(8):
-    _STRING = rb"\((?:[^()\\]++|\\.|" + _STRING + rb")*+\)"
+    STRING = rb"\((?:[^()\\]++|\\.|" + STRING + rb")*+\)"
 _TOKEN = re.compile(
-    _STRING + rb"""|<<|<[0-9A-Fa-f\s]*+>|/[^\s/<>()\[\]%]*+|%[^\r\n]*+|T[jJf]|B[DM]C|EMC|Do|BI|['"(]""", re.S
+    STRING + rb"""|<<|<[0-9A-Fa-f\s]*+>|/[^\s/<>()\[\]%]*+|%[^\r\n]*+|T[jJf]|B[DM]C|EMC|Do|BI|['"(]""", re.S
 )
 _MOVE = re.compile(rb" (-?\d+(?:\.\d+)?) (-?\d+(?:\.\d+)?) cm")
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|\r\n|.)", re.S)
@@ -52,7 +52,6 @@ class Page:
     runs: list[str] = field(default_factory=list)
     in_figures: set[int] = field(default_factory=set)
     margins: list[str] = field(default_factory=list)
-    annotations: set[str] = field(default_factory=set)
     fonts: set[str] = field(default_factory=set)
     drawing: bytes = b""
 
@@ -68,7 +67,7 @@ def attachments(pdf: bytes) -> dict[str, bytes]:
     return found
 
 
-def _string(token: bytes) -> bytes:
+def string_bytes(token: bytes) -> bytes:
     if token.startswith(b"<"):
         return bytes.fromhex(token[1:-1].decode())
 
@@ -136,7 +135,9 @@ class _Reader:
                 if drawn["/Subtype"] == "/Form":
                     yield from self._events(page, drawn, drawn.get("/Resources", resources).get_object())
             else:
-                glyphs = b"".join(_string(part) for part in operands if part[0] in b"(<" and part != b"<<")
+                glyphs = b"".join(
+                    string_bytes(part) for part in operands if part[0] in b"(<" and part != b"<<"
+                )
                 text = self._shown(font, glyphs) or " "
                 place = _origin(data, found.start()) if len(text) == 1 else (math.nan, math.nan)
                 adjoins, last = place[1] == last[1] and 0 < place[0] - last[0] < _WIDEST_LETTER, place
@@ -145,7 +146,6 @@ class _Reader:
 
     def page(self, source: Any) -> Page:
         page = Page()
-        page.annotations = {str(note.get_object().get("/Subtype")) for note in source.annotations or ()}
         marks: list[list[bytes]] = []
         starts: list[tuple[list[str], int]] = []
         for properties, text in self._events(page, source.get_contents(), source["/Resources"]):
@@ -167,7 +167,7 @@ class _Reader:
 def _respell(properties: list[bytes], runs: list[str], start: int) -> None:
     """Glyphs that do not map one to one on letters, as in Indic scripts, come with their own spelling."""
     if b"/ActualText" in properties and len(runs) > start:
-        spelling = str(create_string_object(_string(properties[properties.index(b"/ActualText") + 1])))
+        spelling = str(create_string_object(string_bytes(properties[properties.index(b"/ActualText") + 1])))
         # It must not be a way to pass off one number or verdict as another.
         if not re.search(r"\d|[A-Za-z]{4}", spelling + "".join(runs[start:])):
             runs[start:] = [spelling] + [""] * (len(runs) - start - 1)

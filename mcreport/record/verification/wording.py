@@ -19,7 +19,7 @@ _TYPESETTING = re.compile(r"[\s•\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f]+|p\.\s*
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _SPANNING_CELLS = 3
-_FIGURE_NUMBER = re.compile(r"Figure\d+\.")
+FIGURE_NUMBER = re.compile(r"Figure\d+\.")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ def _rows(table: Sequence[list[str]], spanning: bool) -> Iterator[Passage]:
         yield Passage("row", " ".join(chain(*group)), as_drawn=" ".join(chain(*drawn)))
 
 
-def passages(markdown: str, source: Path) -> Iterator[Passage]:
+def passages(markdown: str, source: Path | None) -> Iterator[Passage]:
+    """Figures are read from `source`, and left out without it."""
     cells: list[str] | None = None
     table: list[list[str]] = []
     spanning, own = False, 0
@@ -82,7 +83,7 @@ def passages(markdown: str, source: Path) -> Iterator[Passage]:
             cells.append(_words(token))
         elif token.type == "inline":
             for image in token.children or ():
-                if str(image.attrs.get("src", "")).endswith(".svg"):
+                if source and str(image.attrs.get("src", "")).endswith(".svg"):
                     svg = (source / str(image.attrs["src"])).read_bytes()
                     yield Passage("figure", figure_text(svg), svg)
             yield Passage("text", _words(token))
@@ -100,7 +101,7 @@ class Text:
             self.breaks.append(len(self.letters))
 
     def _letters(self, text: str) -> str:
-        return _FIGURE_NUMBER.sub("Figure.", letters(text)) if self.renumbered else letters(text)
+        return FIGURE_NUMBER.sub("Figure.", letters(text)) if self.renumbered else letters(text)
 
     def _after(self, passage: Passage, at: int, headings: str) -> int | None:
         wanted = self._letters(passage.text)
