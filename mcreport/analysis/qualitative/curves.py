@@ -13,11 +13,11 @@ from mcreport.study.qualitative import CurveSettings
 LEVELS = {"c5": 0.05, "c50": 0.5, "c95": 0.95}
 
 _KINDS = {
-    "penalised": "penalised",
-    "plain": "plain",
-    "misclassified": "with misclassification",
-    "berkson": "with Berkson error",
-    "both": "with misclassification and Berkson error",
+    "penalised": "Penalised {}",
+    "plain": "Plain {}",
+    "misclassified": "{} with misclassification",
+    "berkson": "{} with Berkson error",
+    "both": "{} with misclassification and Berkson error",
 }
 _PARAMETERS = {
     "intercept": "Intercept",
@@ -34,7 +34,8 @@ def model_key(kind: str, link: str) -> str:
 
 def model_label(key: str) -> str:
     kind, link = key.split("-")
-    return f"{'Probit' if link == 'probit' else 'Student t'} ({_KINDS[kind]})"
+    label = _KINDS[kind].format("probit" if link == "probit" else "Student t")
+    return label[0].upper() + label[1:]
 
 
 def _fraction(percent: float | None) -> float | None:
