@@ -17,12 +17,14 @@ PAGE = Path(__file__).parents[1] / "docs" / "error-rates.md"
 CHECKS = ("outliers", "linearity", "scatter", "drift")
 CONTAMINATED = ("heavy tails", "outliers")
 UNIDENTIFIED = "unstated, narrow"
+REPLICATES = {"dilution-designs": 2000, "binary-models": 200, "detection-verdicts": 400}
 
 
 def load(folder: Path, preset: str) -> pd.DataFrame:
     path = folder / preset / "simulation.csv"
     if not path.exists():
         command = [sys.executable, "-m", "mcreport", "simulate", preset, "--out", str(path.parent)]
+        command += ["--replicates", str(REPLICATES.get(preset, 1000))]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     figures = pd.read_csv(path)
     parts = figures.scenario.str.extract(r"(?P<design>[^;]+)(?:; n = (?P<n>\d+))?(?:; (?P<truth>.+))?")
@@ -123,6 +125,68 @@ def near_the_loq(figures: pd.DataFrame) -> str:
     )
 
 
+def measures(cell: pd.DataFrame, quantity: str) -> pd.Series:
+    return cell[cell.quantity == quantity].set_index("measure").value
+
+
+def coverage(cell: pd.DataFrame, quantity: str, *target: float) -> str:
+    return percent(cell[(cell.quantity == quantity) & (cell.measure == "coverage")], *target)
+
+
+def rate(cell: pd.DataFrame, event: str, at_most: float = 100) -> str:
+    return percent(cell[cell.quantity == event], high=at_most)
+
+
+def dilutions(figures: pd.DataFrame) -> str:
+    rows = []
+    for (design, analysis), cell in figures.groupby(["design", "analysis"], sort=False):
+        default = analysis.startswith("penalised")
+        row = [design, "penalised", rate(cell, "separated")] if default else ["", "ML", ""]
+        for level in ("C50", "C95"):
+            of = measures(cell, level)
+            row += [f"{100 * of.bias / of.truth:z.1f}", coverage(cell, level, *((93, 98) if default else ()))]
+        rows.append(row)
+    return table(
+        ["Design", "Fit", "Separated", "C50 error", "C50 coverage", "C95 error", "C95 coverage"], rows
+    )
+
+
+def binary_models(figures: pd.DataFrame) -> str:
+    rows = []
+    for truth, cell in figures.groupby("scenario", sort=False):
+        plain, own = (cell[cell.analysis == name] for name in cell.analysis.iloc[[0, -1]])
+        naive, found = measures(plain, "slope"), measures(own, "slope")
+        shown = (f"{value:.3f}" for value in (naive.truth + naive.bias, found.truth + found.bias, found.sd))
+        rows.append([truth, *shown, coverage(own, "slope")])
+    return table(["Truth", "Plain probit's slope", "Own model's slope", "SD", "Coverage"], rows)
+
+
+def detection_verdicts(figures: pd.DataFrame) -> str:
+    rows = [
+        [
+            design,
+            rate(cell[cell.truth != "half the claim"], "accepted", 5),
+            rate(cell[cell.truth == "half the claim"], "accepted"),
+            highest(cell, "overlap alarm"),
+            highest(cell, "fit alarm", 7 if design.startswith("slope") else 100),
+        ]
+        for design, cell in figures.groupby("design", sort=False)
+    ]
+    return table(["Design", "False accept", "True accept", "Overlap", "Fit"], rows)
+
+
+def agreement_verdicts(figures: pd.DataFrame) -> str:
+    def pair(cell: pd.DataFrame) -> str:
+        at_minimum = cell.truth == "at the minimum"
+        return f"{rate(cell[at_minimum], 'accepted', 5)} / {rate(cell[~at_minimum], 'accepted')}"
+
+    rows = [
+        [design, *(pair(cell) for _, cell in cells.groupby("n", sort=False))]
+        for design, cells in figures.groupby("design", sort=False)
+    ]
+    return table(["Requirement", *(f"{n} positives" for n in figures.n.unique())], rows)
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     grid = load(folder, "laboratory-grid")
@@ -133,6 +197,10 @@ if __name__ == "__main__":
         "near-the-loq": near_the_loq(load(folder, "censored-scenarios")),
         "normal-model": accuracy(load(folder, "censored-paper")),
         "textbook": accuracy(pd.concat([load(folder, "ols-vs-deming"), load(folder, "detection-limit")])),
+        "dilutions": dilutions(load(folder, "dilution-designs")),
+        "binary-models": binary_models(load(folder, "binary-models")),
+        "detection-verdicts": detection_verdicts(load(folder, "detection-verdicts")),
+        "agreement-verdicts": agreement_verdicts(load(folder, "agreement-verdicts")),
     }
     marked = re.compile(r"(<!-- table: (\S+) -->\n)(?:\|.*\n)*")
     page = marked.sub(lambda found: f"{found[1]}{tables[found[2]]}\n", PAGE.read_text("utf-8"))

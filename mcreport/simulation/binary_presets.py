@@ -53,6 +53,21 @@ def detection_verdicts() -> Iterator[DetectionScenario]:
         yield design.model_copy(
             update={"name": f"{design.name}; {truth}", "claim": claim, "analyses": (CurveAnalysis(),)}
         )
+    # The default curve is wrong for the rest, which level off more slowly than a probit, or below 100%.
+    for name, fault in (("heavy tails", {"df": 4}), ("4% false negatives", {"false_negative_percent": 4})):
+        design = DetectionScenario.model_validate(
+            {"name": f"{name}; at the claim", "n": 120, "levels": _DILUTIONS, "slope": 5, **fault}
+        )
+        yield design.model_copy(update={"claim": Claim(c95=design.true_level(0.95))})
+    yield DetectionScenario(
+        name="5% false negatives; never reached",
+        n=120,
+        levels=_DILUTIONS,
+        slope=5,
+        false_negative_percent=5,
+        claim=Claim(c95=4),
+        analyses=(CurveAnalysis(),),
+    )
 
 
 def agreement_verdicts() -> Iterator[AgreementScenario]:
