@@ -83,11 +83,9 @@ def with_codes(dataset: Dataset, study: Study) -> tuple[Dataset, Study, dict[str
     Codes rank the samples by their results, which the report shows anyway. The order of the rows is often
     that of the IDs, and a hash would not do: IDs are few enough to try them all.
     """
-    named = {name.casefold(): settings for name, settings in study.analytes.items()}
     for data in dataset.analytes:
         # A mistyped ID must be refused now, before it could be taken for a code.
-        if settings := named.get(data.name.casefold()):
-            exclusions(data, settings)
+        exclusions(data, study.analyte(data.name))
     samples = _by_result(dataset)
     digits = max(3, len(str(len(samples))))
     coder = _Coder({sample: f"code-{number:0{digits}}" for number, sample in enumerate(samples, 1)})

@@ -15,6 +15,7 @@ from mcreport.errors import InputError
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.stats.pairs import Indices, Mask, Pairs
 from mcreport.study.settings import Analyte
+from mcreport.study.validation import did_you_mean
 
 
 def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
@@ -24,12 +25,9 @@ def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
     for position, sample in enumerate(data.sample if positions else []):
         positions.get(sample, []).append(position)
     for sample in (sample for sample, found in positions.items() if not found):
-        hint = "".join(
-            f" Did you mean '{near}'?" for near in get_close_matches(sample, data.sample[:5000], 1)
-        )
-        raise InputError(
-            f"The study file names sample '{sample}' of {data.name}, which is not in the data.{hint}"
-        )
+        hint = did_you_mean(get_close_matches(sample, data.sample[:5000], 1))
+        absent = f"The study file names sample '{sample}' of {data.name}, which is not in the data."
+        raise InputError(f"{absent} {hint}".rstrip())
     return {position: e.reason for e in settings.exclusions for position in positions[e.sample]}
 
 

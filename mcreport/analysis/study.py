@@ -45,8 +45,7 @@ def _refuse_idle_requirements(data: AnalyteData, settings: Analyte) -> None:
 
 
 def _settings_for(data: AnalyteData, study: Study, overrides: Overrides) -> Analyte:
-    named = {name.casefold(): analyte for name, analyte in study.analytes.items()}
-    settings = overrides.on_analyte(named.get(data.name.casefold(), Analyte()))
+    settings = overrides.on_analyte(study.analyte(data.name))
     if "paired" in data.status:
         _refuse_idle_requirements(data, settings)
     if settings.regression:

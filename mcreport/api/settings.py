@@ -54,10 +54,9 @@ def unit_fits(limit: CliaLimit, unit: str) -> bool:
 
 
 def check_clia_units(study: Study, dataset: Dataset, overrides: Overrides) -> None:
-    stated = {name.casefold(): analyte for name, analyte in study.analytes.items()}
     problems = []
     for data in dataset.analytes:
-        analyte = overrides.on_analyte(stated.get(data.name.casefold(), Analyte()))
+        analyte = overrides.on_analyte(study.analyte(data.name))
         unit = analyte.unit or data.unit
         for derivation in analyte.derivations():
             if (limit := derivation.clia_limit) and not unit_fits(limit, unit):

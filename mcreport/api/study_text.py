@@ -9,6 +9,7 @@ from mcreport.api.settings import unit_fits
 from mcreport.api.surveying import Finding, Survey
 from mcreport.api.unit_factors import unit_factor
 from mcreport.display import as_given, counted, fixed, with_unit
+from mcreport.ingest.layout import ROLES
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.study.allowance import describe_clia
 from mcreport.study.clia import CliaLimit, find_clia
@@ -102,9 +103,7 @@ def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None
         lines += [f"# {need.key} = {_quoted(choice)}" for choice in need.choices or [""]]
     text = "\n".join(lines) + "\n" + _PEOPLE
     meanings = "the current method, x", "the new method, y"
-    for role, meaning, label in zip(
-        ("comparative", "candidate"), meanings, survey.labels or ("", ""), strict=True
-    ):
+    for role, meaning, label in zip(ROLES, meanings, survey.labels or ("", ""), strict=True):
         text += _METHOD.format(role=role, meaning=f"{meaning}: {_plain(label)}" if label else meaning)
     qualitative = [any(finding.calls) for finding in survey.findings]
     text += _GUIDE * (not qualitative or not all(qualitative)) + _QUALITATIVE_GUIDE * any(qualitative)

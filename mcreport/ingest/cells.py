@@ -15,6 +15,8 @@ from mcreport.ingest.units import is_unit
 FAILURE_CODE = 9e37
 # Leads the text of a cell that its workbook or frame holds as a number, so has no decimal mark to decide.
 STORED_NUMBER = "\x1f"
+# How Python, NumPy and pandas print a missing value, casefolded.
+PYTHON_MISSING = ("none", "nan", "<na>")
 
 _BELOW = r"<=|=<|<|≤|≦|⩽|less than|below|lt"
 _ABOVE = r">=|=>|>|≥|≧|⩾|greater than|more than|above|gt"
@@ -73,6 +75,15 @@ def tidy(text: str) -> str:
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
     return " ".join(text.split()).removeprefix("'")
+
+
+def tidied(texts: list[str]) -> list[str]:
+    """`tidy` for a column, which mostly needs nothing done."""
+    joined = "\0".join(texts)
+    if joined.isascii() and not re.search(r"""[\s'"]""", bare := joined.replace(STORED_NUMBER, "")):
+        return texts if len(bare) == len(joined) else bare.split("\0")
+    known = {text: tidy(text) for text in set(texts)}
+    return list(map(known.__getitem__, texts))
 
 
 def cell_text(value: Any) -> str:
@@ -154,7 +165,7 @@ def read_values(values: Any, label: str) -> Readings:
 
 
 def _stated_cell(text: str, label: str, position: int) -> Cell:
-    if tidy(text).casefold() in ("", "none", "nan", "<na>"):
+    if tidy(text).casefold() in ("", *PYTHON_MISSING):
         return NO_RESULT
     cell = None if "," in text else parse_cell(text, ".")
     if cell is None or cell.unit or math.isnan(cell.value):

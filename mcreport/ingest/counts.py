@@ -13,7 +13,8 @@ from mcreport.ingest.count_columns import CountColumns, count_columns
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints, Layout, Series, X, Y
 from mcreport.ingest.needs import SettingNeeded
-from mcreport.ingest.rows import analyte_rows, is_summary
+from mcreport.ingest.rows import analyte_rows
+from mcreport.ingest.summaries import is_summary
 from mcreport.ingest.table import NumberedRow, Table
 
 _WHOLE = re.compile(r"([0-9]{1,12})(?:[.,]0{1,2})?")

@@ -1,12 +1,11 @@
 """What a column's heading says about it."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
 from mcreport.ingest.dataset import TimeScale
-from mcreport.ingest.names import name_key
+from mcreport.ingest.names import name_key, without_accents
 from mcreport.ingest.units import split_unit
 
 
@@ -133,8 +132,7 @@ class Heading:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", self.name))
-        return tuple(_WORD.findall(_CAMEL_CASE.sub(" ", plain).casefold()))
+        return tuple(_WORD.findall(_CAMEL_CASE.sub(" ", without_accents(self.name)).casefold()))
 
     def _has(self, vocabulary: frozenset[str]) -> bool:
         return not vocabulary.isdisjoint(self.words)

@@ -16,6 +16,10 @@ _COMMON_ANALYTES = re.compile(
 _PADDED = re.compile(r"0*([0-9]+?)(?:[.,]0)?")
 
 
+def without_accents(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
 def name_key(name: str) -> str:
     """Without case, accents, spaces or punctuation. `#` stays, as it tells a cell count from a share."""
     return re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFKD", name).casefold()) or name

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from mcreport.display import counted
 from mcreport.ingest import limits
+from mcreport.ingest.cells import PYTHON_MISSING
 from mcreport.ingest.dataset import EQUIVOCAL, INVALID, AnalyteData, Readings, RowStatus
 from mcreport.ingest.identities import Identities
 from mcreport.ingest.layout import AXES, NEITHER, ROLES, X, Y
@@ -213,7 +214,7 @@ def _why_missing(side: _Side, entry: int) -> str:
         return f"{axis}: replicates both below and above the measuring interval"
     columns = [part.results[side.column[entry]]] if side.apart else part.results
     codes = (results.codes.get(at) for results in columns for at in positions)
-    written = [code for code in codes if code and code.casefold() not in ("nan", "none", "<na>")]
+    written = [code for code in codes if code and code.casefold() not in PYTHON_MISSING]
     return f"{axis}: {', '.join(dict.fromkeys(written)) or 'empty'}"
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
+from mcreport.ingest.cells import tidied
 from mcreport.ingest.censoring import Results, apply_flags
 from mcreport.ingest.columns import group_columns
 from mcreport.ingest.companions import flag_columns, sd_column, unit_columns
@@ -17,7 +18,7 @@ from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import NEITHER, Hints, Layout, Series
 from mcreport.ingest.numbers import Column, Numbers, read_numbers
 from mcreport.ingest.pooling import refuse_pooling
-from mcreport.ingest.rows import analyte_rows, sample_rows, tidied
+from mcreport.ingest.rows import analyte_rows, sample_rows
 from mcreport.ingest.table import Table
 from mcreport.ingest.times import read_times
 from mcreport.ingest.units import is_unit

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import re
-import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -17,17 +16,19 @@ from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.cells import STORED_NUMBER, tidy
 from mcreport.ingest.dataset import Source
+from mcreport.ingest.layout import ROLES
+from mcreport.ingest.percent_formats import ods_with_percent_signs, xlsx_with_percent_signs
 from mcreport.ingest.text_files import text_rows
 from mcreport.ingest.workbooks import Workbook
-from mcreport.study.loading import MOST_BYTES, validated
+from mcreport.study.loading import MOST_BYTES
 from mcreport.study.settings import Analyte, Assay
+from mcreport.study.validation import did_you_mean, validated
 
-_ROLES = ("comparative", "candidate")
 _ASSAY_COLUMNS = ("code", "factor", "sd", "cv", "low", "high")
 _DERIVING = {"clia": "clia", "clia fraction": "fraction", "cvi": "cvi", "cvg": "cvg"}
 _COLUMNS = (
     *("analyte", "unit", "limits", "allowable", "total allowable error", *_DERIVING, "notes"),
-    *(f"{role} {key}" for role in _ROLES for key in _ASSAY_COLUMNS),
+    *(f"{role} {key}" for role in ROLES for key in _ASSAY_COLUMNS),
 )
 _TEXTS = ("analyte", "unit", "clia", "code", "notes")
 _PERCENTAGES = ("cv", "cvi", "cvg")
@@ -45,8 +46,6 @@ _SYNONYMS = {
 }
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_ODS_PERCENTAGE = re.compile(rb'<table:table-cell [^<>]*office:value-type="percentage"[^<>]*>')
-_ODS_VALUE = re.compile(rb'office:value="([-+.\deE]+)"')
 
 
 @dataclass(frozen=True)
@@ -102,47 +101,13 @@ def _workbook_rows(data: bytes, place: str) -> Iterator[list[str]]:
         raise InputError(f"{place} has analytes in the sheets {listed(list(map(repr, names)))}. Keep one.")
     if not names:
         return iter(())
-    # The reader of results gives values without their formats.
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if "content.xml" in archive.namelist():
-            return Workbook(_ods_with_percent_signs(archive), place).rows(names[0])
-        return iter(_xlsx_with_percent_signs(data, names[0], list(book.rows(names[0]))))
+            return Workbook(ods_with_percent_signs(archive), place).rows(names[0])
+        return iter(xlsx_with_percent_signs(data, names[0], list(book.rows(names[0]))))
     except Exception:
         raise InputError(f"{place}: its number formats cannot be read. Save it as .xlsx or CSV.") from None
-
-
-def _percentage(value: float) -> str:
-    return f"{STORED_NUMBER}{as_given(100 * value)}%"
-
-
-def _xlsx_with_percent_signs(data: bytes, sheet: str, rows: list[list[str]]) -> list[list[str]]:
-    import openpyxl
-
-    with warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        formatted = book[sheet].iter_rows(1, len(rows), 1, max(map(len, rows)))
-        for texts, cells in zip(rows, formatted, strict=False):
-            for column, (text, cell) in enumerate(zip(texts, cells, strict=False)):
-                if text.startswith(STORED_NUMBER) and "%" in (shown := cell.number_format):
-                    # A quoted or escaped sign is only printed: it does not multiply by 100.
-                    scaled = "%" in re.sub(r'"[^"]*"|\\.', "", shown)
-                    texts[column] = _percentage(float(text[1:])) if scaled else text + "%"
-    return rows
-
-
-def _ods_with_percent_signs(archive: zipfile.ZipFile) -> bytes:
-    def as_text(tag: re.Match[bytes]) -> bytes:
-        return _ODS_VALUE.sub(
-            lambda value: f'office:string-value="{_percentage(float(value[1]))}"'.encode(),
-            tag[0].replace(b'"percentage"', b'"string"'),
-        )
-
-    with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
-        for name in archive.namelist():
-            content = archive.read(name)
-            copy.writestr(name, _ODS_PERCENTAGE.sub(as_text, content) if name == "content.xml" else content)
-    return stream.getvalue()
 
 
 def _is_header(row: list[str]) -> bool:
@@ -151,12 +116,12 @@ def _is_header(row: list[str]) -> bool:
 
 def _column(heading: str, place: str) -> str:
     words = [_SYNONYMS.get(word, word) for word in re.findall(r"[^\W\d_]+", heading.casefold())]
-    name = " ".join(sorted(filter(None, words), key=lambda word: word not in _ROLES))
+    name = " ".join(sorted(filter(None, words), key=lambda word: word not in ROLES))
     if name not in _COLUMNS:
         near = [known for known in _COLUMNS if known.endswith(f" {name}")] or get_close_matches(
             name, _COLUMNS, 1
         )
-        advice = f"Did you mean {' or '.join(map(repr, near))}?" if near else f"Use {', '.join(_COLUMNS)}."
+        advice = did_you_mean(near) or f"Use {', '.join(_COLUMNS)}."
         raise InputError(f"{place}: unknown column. {advice}")
     if (
         _says_percent(heading)
@@ -276,7 +241,7 @@ def _analyte(name: str, cells: list[_Cell], numbers: _Numbers, row: str) -> Anal
         if "fraction" in derivation and derivation.get("clia", "yes").casefold() in ("yes", "true"):
             derivation["clia"] = name
         values["allowable"] = derivation
-    for role in _ROLES:
+    for role in ROLES:
         assay = {
             _assay_key(key): found[f"{role} {key}"] for key in _ASSAY_COLUMNS if f"{role} {key}" in found
         }

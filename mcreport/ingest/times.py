@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.display import counted
+from mcreport.ingest.cells import tidied
 from mcreport.ingest.dataset import TimeScale
 from mcreport.ingest.dates import ENOUGH_TIMES, UnusableTimes, days_since_first
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints, Layout
-from mcreport.ingest.rows import tidied
 from mcreport.ingest.table import Table
 
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,15})(?:[.,]0+)?")

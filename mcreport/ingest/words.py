@@ -1,12 +1,12 @@
 """The words and signs in which a qualitative test reports. A cell matches whole, or not at all."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
 from mcreport.ingest.cells import tidy
 from mcreport.ingest.dataset import CALLS, EQUIVOCAL, INVALID, NEGATIVE, POSITIVE
+from mcreport.ingest.names import without_accents
 from mcreport.study.qualitative import Words
 
 _FOUND = (
@@ -43,7 +43,7 @@ _INVALID = re.compile(r"inv|invalid[eoa]?|err(?:or|eur)?|fail(?:ed|ure)?|ungulti
 @lru_cache(maxsize=4096)
 def word_key(text: str) -> str:
     """Without case, accents, spaces, brackets, or hyphens and full stops in words. Signs stay."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", tidy(text))).casefold()
+    plain = without_accents(tidy(text)).casefold()
     return re.sub(r"(?<=[a-z])(?:-(?=[a-z])|\.)", "", re.sub(r"[ _()]", "", plain))
 
 

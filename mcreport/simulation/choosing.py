@@ -9,8 +9,9 @@ from mcreport.simulation.binary_scenario import AgreementScenario, DetectionScen
 from mcreport.simulation.presets import PRESETS
 from mcreport.simulation.running import AnyScenario
 from mcreport.simulation.scenario import Analysis, Scenario
-from mcreport.study.loading import read_toml, validated
+from mcreport.study.loading import read_toml
 from mcreport.study.section import Section
+from mcreport.study.validation import validated
 
 
 class ScenarioFile(Section):

@@ -158,6 +158,11 @@ class Study(Section):
     candidate: Method = Method()
     analytes: dict[str, Analyte] = Field(default_factory=dict)
 
+    def analyte(self, name: str) -> Analyte:
+        """That analyte's section, whatever the letter case, or the defaults if it has none."""
+        wanted = name.casefold()
+        return next((each for key, each in self.analytes.items() if key.casefold() == wanted), Analyte())
+
     @field_validator("analytes", mode="before")
     @classmethod
     def _named_once(cls, analytes: object) -> object:

@@ -3,8 +3,8 @@
 import pytest
 
 from mcreport.errors import InputError
-from mcreport.study.loading import validated
 from mcreport.study.settings import Study
+from mcreport.study.validation import validated
 
 
 @pytest.mark.parametrize(

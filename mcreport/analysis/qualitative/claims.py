@@ -13,6 +13,10 @@ from mcreport.display import listed
 from mcreport.stats.fits import Estimate
 
 TOO_FEW = Guard(f"there are fewer than {FEWEST_TO_ACCEPT} results", "Test more samples.")
+RESTS_ON_EQUIVOCAL = Guard(
+    "it passes only with the equivocal results left out",
+    "Resolve the equivocal results by the method's own procedure.",
+)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,14 @@ import numpy as np
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
 from mcreport.analysis.checks.rule import OURS, Rule
 from mcreport.analysis.guards import Guard
-from mcreport.analysis.qualitative.claims import TOO_FEW, Assessment, Judged, Requirement, judge
+from mcreport.analysis.qualitative.claims import (
+    RESTS_ON_EQUIVOCAL,
+    TOO_FEW,
+    Assessment,
+    Judged,
+    Requirement,
+    judge,
+)
 from mcreport.analysis.qualitative_results import Concordance
 from mcreport.analysis.results import Check
 from mcreport.display import counted, p_value
@@ -19,6 +26,7 @@ from mcreport.study.settings import Analyte
 
 FEWEST_OF_EACH = 10
 MOST_WORTH_ADDING = 2000
+_MORE_OF_THE_SCARCER = "Test more samples of the scarcer kind."
 _SAMPLES = {"positive": "positive sample", "negative": "negative sample", "overall": "sample"}
 
 
@@ -42,14 +50,13 @@ def _judged(table: TwoByTwo, worst: TwoByTwo, settings: Analyte) -> Iterator[Jud
         guards = [TOO_FEW] if table.overall.total < FEWEST_TO_ACCEPT else []
         if key == "overall" and min(table.positive.total, table.negative.total) < FEWEST_OF_EACH:
             reason = f"the comparative method has under {FEWEST_OF_EACH} positives or negatives"
-            guards.append(Guard(reason, "Test more samples of the scarcer kind."))
+            guards.append(Guard(reason, _MORE_OF_THE_SCARCER))
         if (
             requirement.verdict(found.percent)
             == "accepted"
             != requirement.verdict(getattr(worst, key).percent)
         ):
-            reason = "it passes only with the equivocal results left out"
-            guards.append(Guard(reason, "Resolve the equivocal results by the method's own procedure."))
+            guards.append(RESTS_ON_EQUIVOCAL)
         yield judge(requirement, found.percent, guards, _more_samples(key, found, minimum))
 
 
@@ -64,7 +71,7 @@ def _checks(table: TwoByTwo) -> dict[str, Check]:
         "sample_count": count.warns_if(
             min(positives, negatives) < FEWEST_OF_EACH,
             f"{counted(positives, 'positive')} and {counted(negatives, 'negative')}",
-            "Test more samples of the scarcer kind.",
+            _MORE_OF_THE_SCARCER,
         ),
         "mcnemar": symmetry.warns_if(
             table.mcnemar_p < 0.05,

@@ -9,7 +9,14 @@ import numpy as np
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
 from mcreport.analysis.checks.rule import OURS, Rule
 from mcreport.analysis.guards import Guard
-from mcreport.analysis.qualitative.claims import TOO_FEW, Assessment, Judged, Requirement, judge
+from mcreport.analysis.qualitative.claims import (
+    RESTS_ON_EQUIVOCAL,
+    TOO_FEW,
+    Assessment,
+    Judged,
+    Requirement,
+    judge,
+)
 from mcreport.analysis.qualitative.curves import LEVELS, described, model_key, model_label, models_for
 from mcreport.analysis.qualitative.hit_rates import Responses
 from mcreport.analysis.qualitative_results import CurveBand, CurveResult, Detection, Residuals
@@ -138,8 +145,7 @@ def _guards(
     if (responses.call == EQUIVOCAL).any() and not all(
         _passes_with_equivocal(deciding, requirement, call) for call in (NEGATIVE, POSITIVE)
     ):
-        reason = "it passes only with the equivocal results left out"
-        yield Guard(reason, "Resolve the equivocal results by the method's own procedure.")
+        yield RESTS_ON_EQUIVOCAL
 
 
 def _judged(deciding: _Deciding, requirement: Requirement, checks: Mapping[str, Check]) -> Judged:
