@@ -1,5 +1,7 @@
 """The `mcreport` command. Each command imports its work only when it runs, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -45,6 +47,10 @@ def _top(
 def main() -> None:
     # The matrices are small: further threads cost more to start than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects here live until the end, so searching them for cycles, as Python does after every
+    # few hundred and again as it exits, is a fifth of a build's time and frees next to nothing.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

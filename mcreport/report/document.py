@@ -56,6 +56,8 @@ def template_environment() -> Environment:
         # `{#` opens an identifier in Markdown.
         comment_start_string="{##",
         comment_end_string="##}",
+        # Folding constants takes longer than it saves in a template that is compiled for one use.
+        optimized=False,
     )
     environment.globals.update(
         as_given=display.as_given,
