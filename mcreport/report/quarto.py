@@ -7,6 +7,7 @@ import subprocess
 import sysconfig
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from mcreport.errors import McreportError
@@ -56,11 +57,24 @@ def _run(command: list[str], folder: Path | None, environment: Mapping[str, str]
     try:
         printed, complaints = process.communicate(timeout=TIME_LIMIT)
     except subprocess.TimeoutExpired as expired:
-        process.kill()
-        process.wait()
+        _end(process)
         said = _COLOURS.sub("", (expired.stderr or b"").decode(errors="replace")).strip()
         raise McreportError(f"Quarto did not finish in {TIME_LIMIT} s. {remedy}\n{said}".strip()) from None
     if process.returncode:
         said = _COLOURS.sub("", complaints + printed).partition("Stack trace:")[0].strip()
         raise McreportError(f"Quarto failed. {remedy} Quarto said:\n{said}")
     return printed
+
+
+def _end(process: "subprocess.Popen[str]") -> None:
+    """`quarto` is only a launcher: the work is done by Deno, Pandoc and Typst beneath it.
+
+    A process group would end them too, but would put them out of the reach of Ctrl+C.
+    """
+    import psutil
+
+    launcher = psutil.Process(process.pid)
+    for member in [launcher, *launcher.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    process.wait()

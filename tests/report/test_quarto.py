@@ -1,7 +1,11 @@
 """Choosing an engine, and what the user is told when Quarto fails."""
 
+import subprocess
 import sys
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from mcreport.errors import InputError, McreportError
@@ -57,3 +61,29 @@ def test_a_quarto_that_hangs_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(quarto, "TIME_LIMIT", 0.2)
     with pytest.raises(McreportError, match=r"did not finish in 0\.2 s"):
         render_with("import time; time.sleep(60)", tmp_path)
+
+
+def test_what_a_hanging_quarto_started_is_stopped_too(tmp_path, monkeypatch):
+    """The clock runs out only once the child exists, however slow the machine."""
+    children = []
+
+    def run_out(process, timeout):
+        children.append(psutil.Process(int(process.stdout.readline())))
+        raise subprocess.TimeoutExpired(process.args, timeout)
+
+    monkeypatch.setattr(subprocess.Popen, "communicate", run_out)
+    script = """
+import subprocess, sys
+child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+print(child.pid, flush=True)
+child.wait()
+"""
+    with pytest.raises(McreportError, match="did not finish"):
+        render_with(script, tmp_path)
+    # Where nothing collects orphans, as in some containers, one that has ended stays listed as a zombie.
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(2000):
+            if children[0].status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.01)
+        pytest.fail("The child is still running.")
