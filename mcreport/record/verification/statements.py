@@ -82,9 +82,13 @@ def _judged(analyte: AnalyteResult) -> str:
     return f"the {'claims' if analyte.qualitative else 'limits'} of {analyte.name}"
 
 
+def _unspaced(text: str) -> str:
+    return "".join(one_line(text).split())
+
+
 def _spaced(text: str) -> str:
     """A pattern for a user's text, which may have been broken across lines anywhere."""
-    return " ?".join(map(re.escape, "".join(one_line(text).split())))
+    return " ?".join(map(re.escape, _unspaced(text)))
 
 
 def _standing(analyte: AnalyteResult) -> str:
@@ -154,13 +158,17 @@ def _of_panel(text: str, rows: _Rows, results: Results) -> Iterator[str]:
     """Each analyte is named with its verdict and limits twice: in the summary, and in its chapter."""
     analytes = sorted(results.analytes, key=lambda analyte: -len(analyte.name))
     names = [re.compile(rf"(?<!\S){_spaced(analyte.name)} (?:p\. ?\d+ )?$") for analyte in analytes]
+    spellings = [_unspaced(analyte.name) for analyte in analytes]
     reach = 2 * len(analytes[0].name) + 20
     right = [0] * len(analytes)
     for mark in re.finditer(MARK, text):
+        start = max(0, mark.start() - reach)
+        # A large panel has thousands of marks, so a plain search picks the few patterns worth trying.
+        before = text[start : mark.start()].replace(" ", "")
         ends = (
             at
-            for at, name in enumerate(names)
-            if name.search(text, max(0, mark.start() - reach), mark.start())
+            for at, spelling in enumerate(spellings)
+            if spelling in before and names[at].search(text, start, mark.start())
         )
         if (at := next(ends, None)) is None:
             continue
