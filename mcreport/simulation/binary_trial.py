@@ -13,16 +13,14 @@ from mcreport.analysis.qualitative.hit_rates import Responses
 from mcreport.errors import NotApplicable
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.simulation.binary_scenario import ESTIMATED_LEVELS
-from mcreport.simulation.trial import REFUSED, Trial, verdict_events
+from mcreport.simulation.trial import REFUSED, Trial, alarm_events, verdict_events
 from mcreport.stats.binary import fit_curve
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement
 from mcreport.study.settings import Analyte
 
 
 def _events(found: Assessment) -> dict[str, bool]:
-    assessed = {key: check for key, check in found.checks.items() if check.status != "not-assessed"}
-    alarms = {f"{key} alarm": check.status != "pass" for key, check in assessed.items()}
-    return verdict_events(found.verdict) | alarms
+    return verdict_events(found.verdict) | alarm_events(found.checks)
 
 
 def detection_trial(data: AnalyteData, settings: CurveSettings, claim: Claim | None) -> Trial:

@@ -8,6 +8,7 @@ import numpy as np
 from mcreport.analysis.decision import decide
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
+from mcreport.analysis.results import Check
 from mcreport.display import as_given
 from mcreport.errors import NotApplicable
 from mcreport.simulation.scenario import DEFAULT, Analysis
@@ -32,6 +33,11 @@ def verdict_events(verdict: str) -> dict[str, bool]:
     return {each: each == verdict for each in ("accepted", "inconclusive", "not-accepted")}
 
 
+def alarm_events(checks: Mapping[str, Check]) -> dict[str, bool]:
+    assessed = {key: check.status for key, check in checks.items() if check.status != "not-assessed"}
+    return {f"{key} alarm": status != "pass" for key, status in assessed.items()}
+
+
 def _treated(pairs: Pairs, censored: str) -> Pairs:
     if censored == "delete":
         return pairs.take(pairs.complete)
@@ -53,9 +59,7 @@ def _whole_pipeline(pairs: Pairs, settings: Analyte) -> Trial:
     events |= {
         f"accepted at {as_given(limit.level)}": limit.verdict == "accepted" for limit in decision.limits
     }
-    for key, check in decision.checks.items():
-        if key in _CALIBRATED_CHECKS and check.status != "not-assessed":
-            events[f"{key} alarm"] = check.status != "pass"
+    events |= alarm_events({key: each for key, each in decision.checks.items() if key in _CALIBRATED_CHECKS})
     events |= {f"primary {decision.choice.method}": True, REFUSED: decision.estimates.fit is None}
     if decision.estimates.fit is None:
         return Trial([], events)
