@@ -1,9 +1,11 @@
 """`mcreport.fit`: one regression on two columns of results."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from mcreport.display import counted
 from mcreport.errors import InputError
@@ -13,6 +15,8 @@ from mcreport.stats.methods import fit_pairs
 from mcreport.stats.pairs import Floats, Options, Pairs
 
 RESAMPLES = range(99, 100_001)
+
+_thread_pools = cache(ThreadpoolController)
 
 
 def _sds(values: Any, label: str, n: int) -> Floats:
@@ -62,7 +66,9 @@ def fit(
             raise InputError(f"The pair at position {absent[0]} has results but no SD. Give both of its SDs.")
         pairs = replace(pairs, x_sd=sds[0], y_sd=sds[1])
     options = Options(float(error_ratio), resamples=int(resamples), seed=seed)
-    result = fit_pairs(pairs.take(present), method, interval, options)
+    # The matrix products are small, and waking threads for each costs several times what they save.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        result = fit_pairs(pairs if present.all() else pairs.take(present), method, interval, options)
     if result.n == n:
         return result
     note = f"Left out for a missing result: {counted(n - result.n, 'pair')}."
