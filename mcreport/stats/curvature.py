@@ -2,11 +2,29 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from mcreport.stats.pairs import Floats
 from mcreport.stats.wald import t_quantile, two_sided_p
+
+
+class Orthonormal(NamedTuple):
+    """A least-squares fit in orthonormal terms: terms times `whiten` are the weights of `effects`."""
+
+    basis: Floats
+    whiten: Floats
+    effects: Floats
+    scale: float
+    df: int
+
+
+def orthonormal_fit(terms: Floats, values: Floats) -> Orthonormal:
+    basis, triangle = np.linalg.qr(terms)
+    effects, df = basis.T @ values, len(values) - terms.shape[1]
+    scale = float(np.linalg.norm(values - basis @ effects) / np.sqrt(df))
+    return Orthonormal(basis, np.linalg.inv(triangle), effects, scale, df)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +49,8 @@ class Parabola:
     def _solution(self) -> tuple[Floats, Floats]:
         """The coefficients, and a square root of their covariance."""
         sd = np.sqrt(self.variance)
-        q, r = np.linalg.qr(self._terms(self.level) / sd[:, None])
-        z = self.residual / sd
-        scale = np.linalg.norm(z - q @ (q.T @ z)) / np.sqrt(len(z) - 3)
-        inverse = np.linalg.inv(r)
-        return inverse @ (q.T @ z), inverse * scale
+        fit = orthonormal_fit(self._terms(self.level) / sd[:, None], self.residual / sd)
+        return fit.whiten @ fit.effects, fit.whiten * fit.scale
 
     @property
     def p(self) -> float:

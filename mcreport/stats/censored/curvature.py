@@ -10,36 +10,20 @@ import numpy as np
 from scipy import special
 
 from mcreport.stats.censored.profile import ProfileFit
-from mcreport.stats.censored.residuals import residuals
+from mcreport.stats.censored.residuals import Residuals, residuals
+from mcreport.stats.curvature import Orthonormal, orthonormal_fit
 from mcreport.stats.fits import TAIL
 from mcreport.stats.pairs import Floats, Pairs
 from mcreport.stats.wald import two_sided_p
 
 
-@dataclass(frozen=True, eq=False)
-class _Step:
-    """A regression in orthonormal terms: a row of terms times `whiten` is a row of weights for `effects`."""
-
-    whiten: Floats
-    effects: Floats
-    scale: float
-    df: int
-    from_s0: Floats
-
-
-def _step(pairs: Pairs, fit: ProfileFit, power: int) -> _Step | None:
+def _step(pairs: Pairs, fit: ProfileFit, found: Residuals, power: int) -> Orthonormal | None:
     """The bend is T² if `power` is 2, else T·ln T. None if there are too few levels to show a bend."""
-    found, rows = residuals(pairs, fit.model), pairs.complete
-    level = found.level[rows]
+    rows = pairs.complete
     if len(np.unique(pairs.x[rows])) < 3:
         return None
-    terms = _terms(level, fit, power) * (np.sqrt(found.variance) / found.sd)[rows, None]
-    basis, triangle = np.linalg.qr(terms)
-    effects = basis.T @ found.standardised[rows]
-    df = len(level) - 3
-    scale = float(np.linalg.norm(found.standardised[rows] - basis @ effects) / np.sqrt(df))
-    from_s0 = basis.T * (fit.model.s0**2 / fit.model.variance(level)) @ basis
-    return _Step(np.linalg.inv(triangle), effects, scale, df, from_s0)
+    terms = _terms(found.level[rows], fit, power) * (np.sqrt(found.variance) / found.sd)[rows, None]
+    return orthonormal_fit(terms, found.standardised[rows])
 
 
 def _terms(level: Floats, fit: ProfileFit, power: int) -> Floats:
@@ -55,14 +39,17 @@ def _terms(level: Floats, fit: ProfileFit, power: int) -> Floats:
 
 
 def curvature_p(pairs: Pairs, fit: ProfileFit) -> float:
-    step = _step(pairs, fit, power=1)
+    step = _step(pairs, fit, residuals(pairs, fit.model), power=1)
     return two_sided_p(step.effects[2] / step.scale, step.df) if step else np.nan
 
 
 @dataclass(frozen=True, eq=False)
 class Parabola:
+    """`s0_shares` is the part of each complete pair's variance that is constant."""
+
     fit: ProfileFit
-    step: _Step | None
+    step: Orthonormal | None
+    s0_shares: Floats
 
     def bias(self, levels: Floats) -> tuple[Floats, Floats, Floats]:
         model, step = self.fit.model, self.step
@@ -74,7 +61,8 @@ class Parabola:
         squares = weights**2
         # Over a narrow range, error in the levels makes the line less certain than this regression knows.
         of_line = np.maximum(squares[:, :2].sum(axis=1), self.fit.variance(self.fit.heights(levels)))
-        df = self.fit.df_of_share((weights @ step.from_s0 * weights).sum(axis=1) / squares.sum(axis=1))
+        from_s0 = step.basis.T * self.s0_shares @ step.basis
+        df = self.fit.df_of_share((weights @ from_s0 * weights).sum(axis=1) / squares.sum(axis=1))
         half = (
             special.stdtrit(np.minimum(df, step.df), 1 - TAIL) * step.scale * np.sqrt(of_line + squares[:, 2])
         )
@@ -82,4 +70,6 @@ class Parabola:
 
 
 def fit_parabola(pairs: Pairs, fit: ProfileFit) -> Parabola:
-    return Parabola(fit, _step(pairs, fit, power=2))
+    found = residuals(pairs, fit.model)
+    s0_shares = fit.model.s0**2 / fit.model.variance(found.level[pairs.complete])
+    return Parabola(fit, _step(pairs, fit, found, power=2), s0_shares)

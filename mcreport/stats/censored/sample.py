@@ -66,7 +66,7 @@ def _rounding_allowance(distances: Floats) -> float:
     itself as often as L + h or L + 2h. One that compares first cuts at L, and reports L half as often.
     The allowance is h/2 times the probability of the first, from these counts and even prior odds.
     """
-    step = _rounding_step(distances)
+    step = _step_through_limit(distances)
     if step == 0:
         return 0.0
     steps = np.rint(distances / step)
@@ -74,7 +74,7 @@ def _rounding_allowance(distances: Floats) -> float:
     return float(step / 2 * special.expit(at_limit * np.log(5 / 3) + next_two * np.log(5 / 6)))
 
 
-def _rounding_step(distances: Floats) -> float:
+def _step_through_limit(distances: Floats) -> float:
     """The widest grid through the limit and the results nearest to it, or 0 if there is none.
 
     No power of ten is assumed, so the step follows a change of unit.
