@@ -46,7 +46,9 @@ def _batches(total: int, n: int) -> Iterator[range]:
 
 def refit_without_each(estimator: Estimator) -> Floats:
     def counts(left_out: range) -> Floats:
-        return 1 - np.eye(len(left_out), estimator.n, left_out.start)
+        ones = np.ones((len(left_out), estimator.n))
+        np.fill_diagonal(ones[:, left_out.start :], 0)
+        return ones
 
     return np.concatenate([estimator.lines(counts(rows)) for rows in _batches(estimator.n, estimator.n)])
 
@@ -77,7 +79,8 @@ def iterate_lines(
 
 def bootstrap_counts(rng: np.random.Generator, resamples: int, n: int) -> Iterator[Floats]:
     for rows in _batches(resamples, n):
-        draws = rng.integers(n, size=(len(rows), n)) + n * np.arange(len(rows))[:, None]
+        draws = rng.integers(n, size=(len(rows), n))
+        draws += n * np.arange(len(rows))[:, None]
         yield np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
 
 

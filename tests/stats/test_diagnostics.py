@@ -18,15 +18,17 @@ from tests.studies import simulated
 seeds = st.integers(0, 10**6)
 
 
-@given(seeds, st.integers(12, 60))
-def test_esd_equals_removing_one_value_at_a_time(seed, n):
-    values = np.random.default_rng(seed).standard_t(1, n)
-    left, expected = list(values), []
-    for _ in range(n // 4):
-        deviates = np.abs(left - np.mean(left)) / np.std(left, ddof=1)
-        expected.append(deviates.max())
-        left.pop(deviates.argmax())
-    assert generalised_esd(values, n // 4, 0.05).statistics == pytest.approx(expected)
+@given(seeds, st.integers(12, 60), st.sampled_from([0, 1, 15]))
+def test_esd_equals_removing_one_value_at_a_time(seed, n, decimals):
+    values = np.random.default_rng(seed).standard_t(1, n).round(decimals)
+    found, left = generalised_esd(values, n // 4, 0.05), np.ones(n, dtype=bool)
+    for position, statistic in zip(found.positions, found.statistics, strict=True):
+        deviates = np.abs(values - values[left].mean()) / (values[left].std(ddof=1) or np.inf)
+        # Of values equally far out, either may go first.
+        assert left[position] and deviates[position] == pytest.approx(deviates[left].max())
+        assert statistic == pytest.approx(deviates[position])
+        left[position] = False
+    assert left.sum() == n - n // 4
 
 
 def test_cusum_worked_by_hand():

@@ -1,26 +1,37 @@
 """Properties that every regression must have, and the shared resampling against brute force."""
 
 from dataclasses import astuple
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, stats
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import mcreport
+from mcreport.api import fitting
 from mcreport.stats import resampling
-from mcreport.stats.methods import METHODS
-from mcreport.stats.pairs import Options
+from mcreport.stats.deming import deming_estimator
+from mcreport.stats.methods import METHODS, fit_pairs
+from mcreport.stats.pairs import Options, Pairs
 from tests.studies import simulated
 
 seeds = st.integers(0, 10**6)
+decimals = st.sampled_from([0, 1, 15])
 PAIRINGS = [(name, interval) for name, method in METHODS.items() for interval in method.intervals]
 
 
 def numbers(fit, level=5.0):
     return [*astuple(fit.slope), *astuple(fit.intercept), *astuple(fit.bias_at(level))]
+
+
+def rounded(n, seed, decimals):
+    """Simulated results from about 2 to 6, so that whole numbers are heavily tied."""
+    rng = np.random.default_rng(seed)
+    return rng.normal(np.linspace(2, 6, n), 0.25, (2, n)).round(decimals)
 
 
 def sds_for(method, x):
@@ -80,9 +91,11 @@ def test_general_deming_minimises_its_sum(seed):
 
 
 @pytest.mark.parametrize("method", ["ols", "wls", "deming", "weighted-deming", "general-deming"])
-def test_jackknife_equals_refitting(method):
+@settings(max_examples=8)
+@given(seeds, decimals)
+def test_jackknife_equals_refitting(method, seed, decimals):
     """Source: brute force."""
-    x, y = simulated(15, sd=0.1, cv=0.04)
+    x, y = rounded(15, seed, decimals)
 
     def fit(rows, interval):
         return mcreport.fit(x[rows], y[rows], method, interval=interval, **sds_for(method, x[rows]))
@@ -92,30 +105,73 @@ def test_jackknife_equals_refitting(method):
     assert bias.high - bias.estimate == pytest.approx(stats.t.ppf(0.975, 13) * np.std(refits) * 14**0.5)
 
 
-@pytest.mark.parametrize("method", ["weighted-deming", "general-deming"])
-def test_large_jackknife_is_close_to_refitting(method, monkeypatch):
-    x, y = simulated(resampling.MOST_REFITS + 1, cv=0.04)
+# The step for robust Deming is cruder: it corrects every pair's pull by one common factor.
+@pytest.mark.parametrize(
+    ("method", "tolerance"), [("weighted-deming", 0.01), ("general-deming", 0.01), ("robust-deming", 0.02)]
+)
+@settings(max_examples=3)
+@given(seeds, decimals)
+def test_large_jackknife_is_close_to_refitting(method, tolerance, seed, decimals):
+    x, y = rounded(resampling.MOST_REFITS + 1, seed, decimals)
     quick = mcreport.fit(x, y, method, **sds_for(method, x))
-    monkeypatch.setattr(
-        f"mcreport.stats.{'deming' if method == 'weighted-deming' else 'general_deming'}.MOST_REFITS", 10**6
+    module = METHODS[method].line.__module__
+    with mock.patch(f"{module}.MOST_REFITS", 10**6):
+        exact = mcreport.fit(x, y, method, **sds_for(method, x))
+    assert quick.slope.high - quick.slope.low == pytest.approx(
+        exact.slope.high - exact.slope.low, rel=tolerance
     )
-    exact = mcreport.fit(x, y, method, **sds_for(method, x))
-    assert quick.slope.high - quick.slope.low == pytest.approx(exact.slope.high - exact.slope.low, rel=0.01)
 
 
-def test_bootstrap_equals_refitting_each_resample():
-    """Source: brute force, at the 5th and 195th of 199 order statistics."""
-    x, y = simulated(25, cv=0.05)
-    x, y = np.sort(x), y[np.argsort(x)]
-    counts = np.concatenate(
-        list(resampling.bootstrap_counts(np.random.default_rng(Options.seed), 199, 25))
-    ).astype(int)
+@pytest.mark.parametrize("method", ["ols", "wls", "deming", "weighted-deming"])
+@settings(max_examples=4)
+@given(seeds, decimals)
+def test_bootstrap_equals_refitting_each_resample(method, seed, decimals):
+    """Source: brute force, at the 3rd and 117th of 119 order statistics."""
+    x, y = np.array(sorted(rounded(25, seed, decimals).T.tolist())).T
+    counts = next(resampling.bootstrap_counts(np.random.default_rng(Options.seed), 119, 25)).astype(int)
     slopes = sorted(
-        mcreport.fit(x.repeat(row), y.repeat(row), "weighted-deming", interval="none").slope.estimate
-        for row in counts
+        mcreport.fit(x.repeat(row), y.repeat(row), method, interval="none").slope.estimate for row in counts
     )
-    slope = mcreport.fit(x, y, "weighted-deming", interval="bootstrap", resamples=199).slope
-    assert (slope.low, slope.high) == pytest.approx((slopes[4], slopes[194]))
+    slope = mcreport.fit(x, y, method, interval="bootstrap", resamples=119).slope
+    assert (slope.low, slope.high) == pytest.approx((slopes[2], slopes[116]))
+
+
+@given(seeds, decimals)
+def test_batched_moments_give_the_line_of_each_resample(seed, decimals):
+    """Source: the first principal axis, by NumPy's SVD of the resample written out."""
+    x, y = rounded(25, seed, decimals)
+    counts = next(resampling.bootstrap_counts(np.random.default_rng(seed), 5, 25))
+    lines = deming_estimator(Pairs.quantified(x, y), np.ones(25), 1.0).lines(counts)
+    for row, line in zip(counts.astype(int), lines, strict=True):
+        points = np.column_stack([x, y]).repeat(row, axis=0)
+        centre = points.mean(axis=0)
+        run, rise = np.linalg.svd(points - centre)[2][0]
+        assert line == pytest.approx([centre[1] - rise / run * centre[0], rise / run], abs=1e-10)
+
+
+@given(seeds, decimals, st.integers(0, 60))
+def test_the_canonical_order_is_a_stable_sort_of_the_rows(seed, decimals, n):
+    sides = np.random.default_rng(seed).integers(-1, 2, (2, n), dtype=np.int8)
+    columns = [*rounded(n, seed, decimals), *sides]
+    expected = sorted(range(n), key=lambda row: [column[row] for column in columns])
+    assert Pairs(*columns).canonical_order().tolist() == expected
+
+
+def test_a_fit_uses_one_thread_and_then_gives_the_others_back(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    def watched(*arguments):
+        during.update(threads())
+        return fit_pairs(*arguments)
+
+    during = set()
+    monkeypatch.setattr(fitting, "fit_pairs", watched)
+    fitting._thread_pools.cache_clear()
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        mcreport.fit(*simulated(10, sd=0.1))
+        assert during <= {1} and threads() == before
 
 
 def test_bca_agrees_with_scipy():

@@ -9,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcreport.errors import NotApplicable
@@ -71,17 +71,24 @@ def defined_line(method, x, y):
     return (defined_intercept(x, y, b), float(b)) if math.isfinite(b) else (math.nan, math.nan)
 
 
-@given(st.integers(2, 70).flatmap(lambda n: st.tuples(st.permutations(range(n)), st.permutations(range(n)))))
+@given(st.integers(2, 100).flatmap(lambda n: st.tuples(st.permutations(range(n)), st.permutations(range(n)))))
 def test_inversions_are_counted_and_listed(orders):
     first, second = orders
-    expected = [
-        sorted(pair) for pair in combinations(first, 2) if second.index(pair[0]) > second.index(pair[1])
-    ]
+    place = {item: position for position, item in enumerate(second)}
+    expected = [sorted(pair) for pair in combinations(first, 2) if place[pair[0]] > place[pair[1]]]
     inversions = Inversions(np.array(first), np.array(second))
     assert inversions.count() == len(expected)
     assert inversions.count_by_item().tolist() == [sum(i in pair for pair in expected) for i in sorted(first)]
     listed = np.column_stack(inversions.pairs(np.random.default_rng(0)))
     assert sorted(np.sort(listed).tolist()) == sorted(expected)
+
+
+def test_inversions_are_counted_when_the_keys_need_64_bits():
+    """Source: in reversed runs of m items, each is inverted with the other m − 1."""
+    runs = np.split(np.arange(70_001), [3, 20_000])
+    inversions = Inversions(np.arange(70_001), np.concatenate([run[::-1] for run in runs]))
+    assert inversions.count() == sum(math.comb(len(run), 2) for run in runs)
+    assert inversions.count_by_item().tolist() == [len(run) - 1 for run in runs for _ in run]
 
 
 @each_method
@@ -96,7 +103,7 @@ def test_the_line_is_the_defined_one_in_any_unit(method, data, unit, has_step):
     if has_step:
         line = fit(method, x * unit, y * unit).line
     else:
-        with mock.patch("mcreport.stats.rank.points.common_step", return_value=None):
+        with mock.patch("mcreport.stats.rank.points.exact_step", return_value=None):
             line = fit(method, x * unit, y * unit).line
     assert (line.a / unit, line.b) == pytest.approx((a, b), rel=1e-10, abs=1e-9)
     assert (line.b == 1) == (b == 1)
@@ -109,7 +116,7 @@ def test_narrowing_by_counting_finds_the_slope_at_every_rank(method, data, has_s
     sign, slopes, shift = defined_slopes(method, x, y)
     with (
         mock.patch.multiple(selection, LISTED=0, ALWAYS_LISTED=5),
-        mock.patch("mcreport.stats.rank.points.common_step", return_value=0.884 if has_step else None),
+        mock.patch("mcreport.stats.rank.points.exact_step", return_value=0.884 if has_step else None),
     ):
         ranked = selection.RankedSlopes(Points(x * 0.884, y * 0.884), RULES[method])
         ranks = range(1, len(slopes) + 1, 1 + len(slopes) // 12)
@@ -126,6 +133,34 @@ def test_counting_agrees_with_sorting_every_slope_of_a_large_study(method, decim
     line = fit(method, x, y).line
     by_sorting = RankEstimator(Points(x, y), RULES[method]).lines(np.ones((1, 900)))[0]
     assert [line.a, line.b] == by_sorting.tolist()
+
+
+@each_method
+@settings(max_examples=12)
+@given(st.integers(0, 10**6), st.sampled_from([30, 3000, 10**6]))
+def test_interpolating_finds_the_slope_at_every_rank(method, seed, span):
+    """Source: sorting every slope. A third of the points lie on one line, which ties many of them."""
+    rng = np.random.default_rng(seed)
+    x = rng.integers(span, size=150)
+    y = x + rng.integers(-span // 5, span // 5, 150) * (np.arange(150) % 3 > 0)
+    i, j = np.triu_indices(150, 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slopes = RULES[method].ranked((y[j] - y[i]) / (x[j] - x[i]))
+    slopes = np.sort(slopes[~np.isnan(slopes)])
+    ranks = rng.integers(len(slopes), size=6)
+    with mock.patch.multiple(selection, LISTED=0, ALWAYS_LISTED=40, NARROW=1):
+        ranked = selection.RankedSlopes(Points(1.0 * x, 1.0 * y), RULES[method])
+        assert [ranked.at(rank + 1) for rank in ranks.tolist()] == slopes[ranks].tolist()
+
+
+@each_method
+@given(whole_numbers(), st.sampled_from([1, 15, 16, 60]))
+def test_a_point_drawn_many_times_overflows_no_count(method, data, times):
+    x, y = data
+    counts = np.where(np.arange(len(x)) < 2, times, 1)
+    found = RankEstimator(Points(x / 10, y / 10), RULES[method]).lines(1.0 * counts[None])[0]
+    repeated = selection.RankedSlopes(Points(x.repeat(counts) / 10, y.repeat(counts) / 10), RULES[method])
+    np.testing.assert_allclose(found, repeated.line(), rtol=1e-10, atol=1e-9)
 
 
 @each_method

@@ -9,7 +9,7 @@ from scipy import special
 from mcreport.stats.fits import Line, Uncertainty
 from mcreport.stats.pairs import Floats, Options
 from mcreport.stats.rank.points import Points, fuzz
-from mcreport.stats.rank.resamples import RankEstimator
+from mcreport.stats.rank.resamples import RankEstimator, Resamples
 from mcreport.stats.rank.rules import Rule
 from mcreport.stats.rank.selection import RankedSlopes
 from mcreport.stats.resampling import Bootstrap, bootstrap_counts, bootstrap_lines, refit_without_each
@@ -58,7 +58,8 @@ class MeanOfCopies:
         self._estimators = [RankEstimator(copy, rule) for copy in copies]
 
     def lines(self, counts: Floats) -> Floats:
-        return np.mean([estimator.lines(counts) for estimator in self._estimators], axis=0)
+        resamples = Resamples(counts)
+        return np.mean([estimator.lines_of(resamples) for estimator in self._estimators], axis=0)
 
     def leave_one_out(self) -> Floats:
         return refit_without_each(self)

@@ -1,39 +1,66 @@
 """The pairs of items that two orders put opposite ways round, without looking at all pairs."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcreport.stats.pairs import Indices
 from mcreport.stats.rank.points import places
+
+# Runs of up to 2⁵ items are compared pair by pair, which is quicker than sorting so many short rows.
+RUN_BITS = 5
+
+Whole = NDArray[np.integer[Any]]
+
+
+def _inversions_in_columns(values: Whole) -> Whole:
+    """For each value, the number in its column with which it is out of order."""
+    counts = np.zeros(values.shape, dtype=np.uint8)
+    for gap in range(1, len(values)):
+        inverted = (values[:-gap] > values[gap:]).view(np.uint8)
+        counts[:-gap] += inverted
+        counts[gap:] += inverted
+    return counts
 
 
 class Inversions:
     def __init__(self, first: Indices, second: Indices) -> None:
         self._items = first
         self._targets = places(second)[first]
-        self._moves = self._targets - np.arange(len(first))
 
     def count(self) -> int:
-        return sum(int(np.abs(moves, out=moves).sum()) for _, moves in self._merges()) // 2
+        return sum(int(passed.sum()) for _, passed in self._merges()) // 2
 
     def count_by_item(self) -> Indices:
         """How many inversions each item takes part in."""
-        n = len(self._items)
-        by_target = sum(np.bincount(targets, np.abs(moves))[:n] for targets, moves in self._merges())
+        by_target = sum(np.bincount(targets.ravel(), passed.ravel()) for targets, passed in self._merges())
         return np.asarray(by_target, dtype=np.intp)[self._targets[places(self._items)]]
 
-    def _merges(self) -> Iterator[tuple[Indices, Indices]]:
-        """Merge sort. In each round an item moves by one place for each item that it is inverted with."""
+    def _merges(self) -> Iterator[tuple[Whole, Whole]]:
+        """Merge sort: for each round, the targets and how many inverted items each of them passes."""
         n = len(self._items)
-        rounds = (n - 1).bit_length()
-        here = np.arange(1 << rounds)
-        targets = np.concatenate([self._targets, here[n:]])
-        for done in range(rounds):
-            keys = targets << rounds | here
-            keys.reshape(-1, 2 << done).sort()
-            targets = keys >> rounds
-            yield targets, (keys & (len(here) - 1)) - here
+        bits = (n - 1).bit_length()
+        runs = 1 << max(0, bits - RUN_BITS)
+        padding = np.arange(n, n + -n % runs)
+        targets: Whole = np.concatenate([self._targets, padding]).astype(np.uint32).reshape(runs, -1)
+        yield targets.T, _inversions_in_columns(targets.T.copy())
+        targets.sort()
+        while len(targets) > 1:
+            targets = targets.reshape(len(targets) // 2, -1)
+            here = np.arange(targets.shape[1], dtype=np.int32)
+            shift = (len(here) - 1).bit_length()
+            # A key carries the item's place through the sort. Narrow keys sort twice as fast.
+            keys: Whole = targets.astype(np.uint32 if bits + shift <= 32 else np.uint64, copy=False)
+            keys <<= shift
+            keys |= here.view(np.uint32)
+            keys.sort()
+            moves = (keys & ((1 << shift) - 1)).astype(np.int32)
+            moves -= here
+            keys >>= shift
+            targets = keys
+            yield targets.view(f"i{keys.itemsize}"), np.abs(moves, out=moves)
 
     def pairs(self, rng: np.random.Generator, share: float = 1.0) -> tuple[Indices, Indices]:
         """Every inverted pair, or a sample that holds each with probability `share`.
@@ -41,7 +68,8 @@ class Inversions:
         Of two inverted items, the one that moves further finds the other within twice its move.
         That leaves at most four candidates for each inversion (Diaconis and Graham 1977).
         """
-        n, moves = len(self._items), self._moves
+        n = len(self._items)
+        moves = self._targets - np.arange(n)
         reach = np.minimum(2 * np.abs(moves), np.where(moves > 0, np.arange(n)[::-1], np.arange(n)))
         if share < 1:
             movers = np.repeat(np.arange(n), (reach * share + rng.random(n)).astype(np.intp))

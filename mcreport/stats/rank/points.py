@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcreport.stats.pairs import Floats, Indices
+from mcreport.stats.pairs import Floats, Indices, Mask
 
 # Relative error left by parsing, averaging replicates and converting the unit, with a margin.
 ROUNDING = 8 * float(np.finfo(float).eps)
@@ -36,8 +36,11 @@ def fuzz(values: Floats) -> Floats:
     return ROUNDING * (np.abs(values) + typical_size(values))
 
 
-def common_step(x: Floats, y: Floats) -> float | None:
-    """The largest step of which all differences within x, and within y, are whole multiples."""
+def exact_step(x: Floats, y: Floats) -> float | None:
+    """The largest step of which all differences within x, and within y, are whole multiples.
+
+    Unlike `rounding.rounding_step` it forgives only binary rounding, as the results are then replaced.
+    """
     offsets = np.abs(np.concatenate([x - middle_value(x), y - middle_value(y)]))
     errors = 2 * np.concatenate([fuzz(x), fuzz(y)])
     span, span_error = offsets.max(), errors[offsets.argmax()]
@@ -56,18 +59,18 @@ def common_step(x: Floats, y: Floats) -> float | None:
     return float(span / steps)
 
 
-def _sort_with_ties(values: Floats, errors: Floats) -> tuple[Indices, Indices]:
-    """The sorting order, and along it a number that rises at each value distinct from the last."""
+def _sort_with_ties(values: Floats, errors: Floats) -> tuple[Indices, Mask]:
+    """The sorting order, and along it whether each value is distinct from the last."""
     order = np.argsort(values)
-    errors = errors[order]
-    return order, np.concatenate([[0], np.cumsum(np.diff(values[order]) > errors[1:] + errors[:-1])])
+    errors, values = errors.take(order), values.take(order)
+    return order, np.concatenate([[True], values[1:] - values[:-1] > errors[1:] + errors[:-1]])
 
 
 def tie_groups(values: Floats, errors: Floats) -> Indices:
     """Number the distinct values from 0 upwards."""
-    order, numbers = _sort_with_ties(values, errors)
+    order, distinct = _sort_with_ties(values, errors)
     groups = np.empty_like(order)
-    groups[order] = numbers
+    groups[order] = np.cumsum(distinct) - 1
     return groups
 
 
@@ -85,7 +88,7 @@ class Points:
 
     def __init__(self, x: Floats, y: Floats) -> None:
         self.n = len(x)
-        self.step = common_step(x, y)
+        self.step = exact_step(x, y)
         u, v = (np.rint((each - middle_value(each)) / self.step) if self.step else each for each in (x, y))
         u_fuzz, v_fuzz = fuzz(u), fuzz(v)
         x_groups, y_groups = tie_groups(u, u_fuzz), tie_groups(v, v_fuzz)
@@ -93,12 +96,13 @@ class Points:
         self.x, self.y, self.u, self.v = x[rows], y[rows], u[rows], v[rows]
         self.x_groups, self.y_groups = x_groups[rows], y_groups[rows]
         self._u_fuzz, self._v_fuzz = u_fuzz[rows], v_fuzz[rows]
+        self._given = x, y
         self._sizes = typical_size(x), typical_size(y)
 
     @cached_property
     def mirrored(self) -> "Points":
         """The points (x, −y)."""
-        return Points(self.x, -self.y)
+        return Points(self._given[0], -self._given[1])
 
     @cached_property
     def identical_pairs(self) -> int:
@@ -108,6 +112,11 @@ class Points:
     def sloping_pairs(self) -> int:
         """The number of pairs of points with different x."""
         return math.comb(self.n, 2) - tied_pairs(self.x_groups)
+
+    @cached_property
+    def level_pairs(self) -> int:
+        """The number of pairs of points with a slope of zero."""
+        return tied_pairs(self.y_groups) - self.identical_pairs
 
     @cached_property
     def sum_groups(self) -> Indices:
@@ -120,7 +129,11 @@ class Points:
 
     @cached_property
     def _falling_x(self) -> Indices:
-        return np.argsort(-self.x_groups, kind="stable")
+        return np.argsort(np.arange(self.n) - self.x_groups * self.n)
+
+    @cached_property
+    def _places_in_falling_x(self) -> Indices:
+        return places(self._falling_x)
 
     def _residuals(self, slope: float) -> tuple[Floats, Floats]:
         return self.v - slope * self.u, self._v_fuzz + abs(slope) * self._u_fuzz
@@ -142,20 +155,24 @@ class Points:
         """The points in order of y − slope·x. Two of them swap places as the cut passes their slope."""
         if np.isinf(cut.slope):
             return self._falling_x if cut.slope > 0 else np.arange(self.n)
-        order, numbers = _sort_with_ties(*self._residuals(cut.slope))
-        if numbers[-1] == self.n - 1:
-            return order
-        among_ties = self.order_at(Cut(cut.side * np.inf, cut.side))
-        return among_ties[np.sort(numbers * self.n + places(among_ties)[order]) % self.n]
+        order, distinct = _sort_with_ties(*self._residuals(cut.slope))
+        tied = np.flatnonzero(~(distinct & np.append(distinct[1:], True)))
+        # Tied points stand as they do at the infinite slope on the cut's side.
+        keys = order[tied] if cut.side == JUST_BELOW else self._places_in_falling_x[order[tied]]
+        keys += np.cumsum(distinct[tied]) << 32
+        keys.sort()
+        keys &= 0xFFFFFFFF
+        order[tied] = keys if cut.side == JUST_BELOW else self._falling_x[keys]
+        return order
 
     def intercept(self, slope: float) -> float:
-        return float(self.intercepts(np.array([slope]), np.ones((1, self.n), dtype=np.intp))[0])
+        return float(self.intercepts(np.array([slope]), np.arange(self.n)[None])[0])
 
-    def intercepts(self, slopes: Floats, counts: Indices) -> Floats:
-        """median(y − b·x) for each slope b. Each has a row of `counts`, and all rows have one sum."""
-        residuals = np.outer(-slopes, self.x)
-        residuals += self.y
-        residuals = np.repeat(residuals.ravel(), counts.ravel()).reshape(len(slopes), -1)
+    def intercepts(self, slopes: Floats, drawn: Indices) -> Floats:
+        """median(y − b·x) for each slope b, over the original rows listed in its row of `drawn`."""
+        residuals = self._given[0].take(drawn)
+        residuals *= -slopes[:, None]
+        residuals += self._given[1].take(drawn)
         residuals.sort()
         size = residuals.shape[1]
         medians = (residuals[:, (size - 1) // 2] + residuals[:, size // 2]) / 2

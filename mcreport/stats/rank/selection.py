@@ -1,8 +1,8 @@
 """The slope at any rank, in O(n log n) expected time and O(n) memory.
 
 Randomised selection (Matoušek 1991; Dillencourt, Mount and Netanyahu 1992): sample the slopes in a
-bracket, narrow it by counting inversions, and list the slopes once few are left. Chance decides
-only how long that takes.
+bracket, narrow it by counting inversions, and list the slopes once few are left. Where the
+slopes are evenly spread, interpolation does for a sample. Chance decides only how long it takes.
 """
 
 from functools import cached_property, lru_cache
@@ -11,19 +11,20 @@ import numpy as np
 
 from mcreport.stats.pairs import Floats
 from mcreport.stats.rank.inversions import Inversions
-from mcreport.stats.rank.points import JUST_ABOVE, JUST_BELOW, Cut, Points, tied_pairs
+from mcreport.stats.rank.points import JUST_ABOVE, JUST_BELOW, Cut, Points
 from mcreport.stats.rank.rules import Rule
 
 # Slopes to sample in a round, and to list at the end, for each point.
-SAMPLED, LISTED = 2, 6
+SAMPLED, LISTED = 0.6, 3
 ALWAYS_LISTED = 10_000
+# Interpolation is tried this often for a rank, in brackets with at most this share of the slopes.
+GUESSES, NARROW = 4, 0.05
 
 
 def kendall_score(points: Points) -> int:
     """Concordant less discordant pairs."""
     falling = Inversions(np.arange(points.n), points.order_at(Cut(0.0, JUST_BELOW))).count()
-    level = tied_pairs(points.y_groups) - points.identical_pairs
-    return points.sloping_pairs - level - 2 * falling
+    return points.sloping_pairs - points.level_pairs - 2 * falling
 
 
 class RankedSlopes:
@@ -38,6 +39,7 @@ class RankedSlopes:
         self._order_at = lru_cache(maxsize=16)(self.points.order_at)
         self._rng = np.random.default_rng(0)
         self._listed: dict[tuple[Cut, Cut], Floats] = {}
+        self._few_ties = False
         ends = Cut(rule.floor, JUST_ABOVE), Cut(np.inf, JUST_BELOW)
         self._counts = {cut: self._count_below(cut) for cut in ends}
 
@@ -60,25 +62,37 @@ class RankedSlopes:
             return self.rule.floor
         if rank > self._counts[max(self._counts)]:
             return np.inf
+        most_listed, guesses = max(LISTED * self.points.n, ALWAYS_LISTED), GUESSES
         while True:
             low, high = self._bracket(rank)
             if low.slope == high.slope:
                 return low.slope
             size, place = self._counts[high] - self._counts[low], rank - self._counts[low] - 1
-            if size <= max(LISTED * self.points.n, ALWAYS_LISTED):
+            if size <= most_listed:
                 if (low, high) not in self._listed:
                     self._listed[low, high] = self._sorted_between(low, high, 1.0)
                 return float(self._listed[low, high].take(place, mode="clip"))
+            if guesses and self._few_ties and size < NARROW * self.total:
+                guesses -= 1
+                # Aiming a little beyond the rank brings in the further end of the bracket.
+                aim = place + most_listed / 8 * (1 if place < size / 2 else -1)
+                self._narrow(rank, Cut(low.slope + (high.slope - low.slope) * aim / size, JUST_BELOW))
+                continue
             sample = self._sorted_between(low, high, max(SAMPLED * self.points.n, 1000) / size)
             centre, margin = place / size * len(sample), 1.25 * np.sqrt(len(sample))
-            under, over = map(float, sample.take([int(centre - margin), int(centre + margin)], mode="clip"))
+            near = sample.take(np.arange(int(centre - margin), int(centre + margin) + 1), mode="clip")
+            self._few_ties = len(np.unique(near)) > 0.8 * len(near)
+            under, over = float(near[0]), float(near[-1])
             # Cutting on the inner side of each shrinks the bracket, however many slopes are tied.
-            for cut in Cut(under, JUST_ABOVE), Cut(over, JUST_BELOW):
-                start, end = self._bracket(rank)
-                if start < cut < end:
-                    self._counts[cut] = self._count_below(cut)
+            self._narrow(rank, Cut(under, JUST_ABOVE))
+            self._narrow(rank, Cut(over, JUST_BELOW))
             if self._bracket(rank) == (low, high):  # What is left differs by binary rounding alone.
                 return under
+
+    def _narrow(self, rank: int, cut: Cut) -> None:
+        low, high = self._bracket(rank)
+        if low < cut < high:
+            self._counts[cut] = self._count_below(cut)
 
     def _bracket(self, rank: int) -> tuple[Cut, Cut]:
         high = min(cut for cut, count in self._counts.items() if count >= rank)
@@ -91,6 +105,8 @@ class RankedSlopes:
         start = self.rule.start(cut)
         if start == cut:
             return 0
+        if start.slope == cut.slope == 0:
+            return self.points.level_pairs
         if start.slope == -np.inf and cut.slope == np.inf:
             return self.points.sloping_pairs
         return self.below(cut).count()
