@@ -11,6 +11,8 @@ from mcreport.stats.rank.points import places
 
 # Runs of up to 2⁵ items are compared pair by pair, which is quicker than sorting so many short rows.
 RUN_BITS = 5
+# Pairs are sought for this many items at a time, which keeps the work in the processor's cache.
+CACHED_ITEMS = 4096
 
 Whole = NDArray[np.integer[Any]]
 
@@ -70,16 +72,26 @@ class Inversions:
         """
         n = len(self._items)
         moves = self._targets - np.arange(n)
-        reach = np.minimum(2 * np.abs(moves), np.where(moves > 0, np.arange(n)[::-1], np.arange(n)))
+        moved = np.flatnonzero(moves != 0)
+        parts = np.array_split(moved, 1 + len(moved) // CACHED_ITEMS)
+        first, second = zip(*(self._pairs_of(part, moves, rng, share) for part in parts), strict=True)
+        return np.concatenate(first), np.concatenate(second)
+
+    def _pairs_of(
+        self, moved: Indices, moves: Indices, rng: np.random.Generator, share: float
+    ) -> tuple[Indices, Indices]:
+        steps = moves[moved]
+        reach = np.abs(np.clip(2 * steps, -moved, len(moves) - 1 - moved))
         if share < 1:
-            movers = np.repeat(np.arange(n), (reach * share + rng.random(n)).astype(np.intp))
-            distances = (rng.random(len(movers)) * reach[movers]).astype(np.intp) + 1
+            which = np.repeat(np.arange(len(moved)), (reach * share + rng.random(len(moved))).astype(np.intp))
+            distances = (rng.random(len(which)) * reach[which]).astype(np.intp) + 1
         else:
-            movers = np.repeat(np.arange(n), reach)
-            distances = np.arange(1, len(movers) + 1) - (np.cumsum(reach) - reach)[movers]
-        directions = np.sign(moves)[movers]
+            which = np.repeat(np.arange(len(moved)), reach)
+            distances = np.arange(1, len(which) + 1) - (np.cumsum(reach) - reach)[which]
+        movers, steps = moved[which], steps[which]
+        directions: Indices = np.sign(steps)
         others = movers + directions * distances
-        own, opposing = directions * moves[movers], -directions * moves[others]
+        own, opposing = np.abs(steps), -directions * moves[others]
         # When both move equally far, the pair belongs to the one that moves forwards.
         found = np.flatnonzero((own + opposing > distances) & (own + (directions > 0) > opposing))
         return self._items[movers[found]], self._items[others[found]]

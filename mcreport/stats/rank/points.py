@@ -95,7 +95,10 @@ class Points:
         self.rows = rows = np.argsort(x_groups * self.n + y_groups)
         self.x, self.y, self.u, self.v = x[rows], y[rows], u[rows], v[rows]
         self.x_groups, self.y_groups = x_groups[rows], y_groups[rows]
-        self._u_fuzz, self._v_fuzz = u_fuzz[rows], v_fuzz[rows]
+        # Sorting by residual needs only the first of each run of equal points.
+        self._firsts = np.flatnonzero(np.r_[True, (np.diff(self.u) != 0) | (np.diff(self.v) != 0)])
+        self._run_lengths = np.diff(self._firsts, append=self.n)
+        self._distinct = [each[rows[self._firsts]] for each in (u, v, u_fuzz, v_fuzz)]
         self._given = x, y
         self._sizes = typical_size(x), typical_size(y)
 
@@ -121,22 +124,22 @@ class Points:
     @cached_property
     def sum_groups(self) -> Indices:
         """Points share a number when the slope between them is −1."""
-        return tie_groups(*self._residuals(-1.0))
+        return tie_groups(*self._residuals(-1.0)).repeat(self._run_lengths)
 
     @cached_property
     def _difference_groups(self) -> Indices:
-        return tie_groups(*self._residuals(1.0))
+        return tie_groups(*self._residuals(1.0)).repeat(self._run_lengths)
 
     @cached_property
-    def _falling_x(self) -> Indices:
-        return np.argsort(np.arange(self.n) - self.x_groups * self.n)
-
-    @cached_property
-    def _places_in_falling_x(self) -> Indices:
-        return places(self._falling_x)
+    def _falling_x(self) -> tuple[Indices, Indices]:
+        """The runs of equal points in order of falling x, and the place of each in that order."""
+        order = np.argsort(self._firsts - self.x_groups[self._firsts] * self.n)
+        return order, places(order)
 
     def _residuals(self, slope: float) -> tuple[Floats, Floats]:
-        return self.v - slope * self.u, self._v_fuzz + abs(slope) * self._u_fuzz
+        """y − slope·x and its fuzz, for each run of equal points."""
+        u, v, u_fuzz, v_fuzz = self._distinct
+        return v - slope * u, v_fuzz + abs(slope) * u_fuzz
 
     def slopes(self, i: Indices, j: Indices) -> Floats:
         """The slopes between points i and j: infinite if vertical, NaN if the points are identical."""
@@ -153,16 +156,23 @@ class Points:
 
     def order_at(self, cut: Cut) -> Indices:
         """The points in order of y − slope·x. Two of them swap places as the cut passes their slope."""
+        order = self._order_of_runs(cut)
+        if len(order) == self.n:
+            return order
+        lengths = self._run_lengths[order]
+        return (self._firsts[order] + lengths - np.cumsum(lengths)).repeat(lengths) + np.arange(self.n)
+
+    def _order_of_runs(self, cut: Cut) -> Indices:
         if np.isinf(cut.slope):
-            return self._falling_x if cut.slope > 0 else np.arange(self.n)
+            return self._falling_x[0] if cut.slope > 0 else np.arange(len(self._firsts))
         order, distinct = _sort_with_ties(*self._residuals(cut.slope))
         tied = np.flatnonzero(~(distinct & np.append(distinct[1:], True)))
         # Tied points stand as they do at the infinite slope on the cut's side.
-        keys = order[tied] if cut.side == JUST_BELOW else self._places_in_falling_x[order[tied]]
+        keys = order[tied] if cut.side == JUST_BELOW else self._falling_x[1][order[tied]]
         keys += np.cumsum(distinct[tied]) << 32
         keys.sort()
         keys &= 0xFFFFFFFF
-        order[tied] = keys if cut.side == JUST_BELOW else self._falling_x[keys]
+        order[tied] = keys if cut.side == JUST_BELOW else self._falling_x[0][keys]
         return order
 
     def intercept(self, slope: float) -> float:
