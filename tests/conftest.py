@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from mcreport.api.threads import one_thread
 from tests.studies import PUBLIC_REFERENCE
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -14,6 +15,13 @@ collect_ignore = (
     if PUBLIC_REFERENCE.is_dir()
     else ["peers/test_public_data.py", "peers/test_clia_reference.py", "stats/test_binary_survivors.py"]
 )
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_blas_thread():
+    """Parallel test workers already use every core."""
+    with one_thread():
+        yield
 
 
 def pytest_sessionfinish(session):

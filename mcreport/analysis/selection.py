@@ -11,11 +11,10 @@ from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
 from mcreport.analysis.plan import Plan
 from mcreport.analysis.results import Samples
-from mcreport.errors import InputError
+from mcreport.errors import InputError, did_you_mean
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.stats.pairs import Indices, Mask, Pairs
 from mcreport.study.settings import Analyte
-from mcreport.study.validation import did_you_mean
 
 
 def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:

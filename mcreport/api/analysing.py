@@ -11,6 +11,7 @@ from mcreport.analysis.coding import with_codes
 from mcreport.analysis.results import Results
 from mcreport.analysis.study import analyse_study
 from mcreport.api.settings import check_clia_units, overridden, with_sheet, without_unused_rows
+from mcreport.api.threads import one_thread
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset, Source
 from mcreport.ingest.reading import read_files, read_frame
@@ -45,6 +46,7 @@ def analyse(
     return results_and_inputs(data, Overrides(x, y, limits, allowable), code_samples, progress)[0]
 
 
+@one_thread()
 def results_and_inputs(
     data: Input, overrides: Overrides, code_samples: bool, progress: Callable[[str], None]
 ) -> tuple[Results, list[Path]]:

@@ -1,12 +1,11 @@
 """`mcreport.fit`: one regression on two columns of results."""
 
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from mcreport.api.threads import one_thread
 from mcreport.display import counted
 from mcreport.errors import InputError
 from mcreport.ingest.cells import read_values
@@ -16,8 +15,6 @@ from mcreport.stats.pairs import Floats, Options, Pairs
 
 RESAMPLES = range(99, 100_001)
 
-_thread_pools = cache(ThreadpoolController)
-
 
 def _sds(values: Any, label: str, n: int) -> Floats:
     sds = read_values([values] * n if np.ndim(values) == 0 else values, label)
@@ -26,6 +23,7 @@ def _sds(values: Any, label: str, n: int) -> Floats:
     return sds.value
 
 
+@one_thread()
 def fit(
     x: Any,
     y: Any,
@@ -66,9 +64,7 @@ def fit(
             raise InputError(f"The pair at position {absent[0]} has results but no SD. Give both of its SDs.")
         pairs = replace(pairs, x_sd=sds[0], y_sd=sds[1])
     options = Options(float(error_ratio), resamples=int(resamples), seed=seed)
-    # The matrix products are small, and waking threads for each costs several times what they save.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        result = fit_pairs(pairs if present.all() else pairs.take(present), method, interval, options)
+    result = fit_pairs(pairs if present.all() else pairs.take(present), method, interval, options)
     if result.n == n:
         return result
     note = f"Left out for a missing result: {counted(n - result.n, 'pair')}."

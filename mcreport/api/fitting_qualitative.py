@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from mcreport.api.threads import one_thread
 from mcreport.display import counted
 from mcreport.errors import InputError
 from mcreport.ingest.cells import read_values
@@ -57,6 +58,7 @@ def _rate(value: Any, label: str) -> float | None:
     return _setting(value, label, 0, 1, 'a fraction from 0 to below 1, or "estimate"')
 
 
+@one_thread()
 def fit_qualitative(
     level: Any,
     positives: Any,

@@ -12,6 +12,7 @@ import openpyxl
 
 import mcreport
 from mcreport.api.analysing import PathLike
+from mcreport.api.threads import one_thread
 from mcreport.record.manifest import report_date
 from mcreport.record.publishing import publishing
 from mcreport.record.qualification.comparing import Runner, run_case
@@ -84,6 +85,7 @@ def runners(engine: str) -> dict[str, Runner]:
     return {"fit": _fit, "study": _study, "refusal": _refusal, "build": partial(_build, engine=engine)}
 
 
+@one_thread()
 def qualify(
     out: PathLike = "qualification",
     *,

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from mcreport.analysis.results import Results
+from mcreport.api.threads import one_thread
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.record import manifest as manifests
@@ -225,6 +226,7 @@ def _check_files(record: Record) -> _Audit:
     return audit
 
 
+@one_thread()
 def verify(path: str | os.PathLike[str], trust: Sequence[str | os.PathLike[str]] = ()) -> Verification:
     """Check a report's folder, or its PDF alone. `trust` are files of the signers' root certificates."""
     roots = [Path(trust)] if isinstance(trust, str | os.PathLike) else [Path(root) for root in trust]

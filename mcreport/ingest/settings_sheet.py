@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mcreport.display import as_given, listed
-from mcreport.errors import InputError
+from mcreport.errors import InputError, did_you_mean
 from mcreport.ingest import limits
 from mcreport.ingest.cells import STORED_NUMBER, tidy
 from mcreport.ingest.dataset import Source
@@ -22,7 +22,7 @@ from mcreport.ingest.text_files import text_rows
 from mcreport.ingest.workbooks import Workbook
 from mcreport.study.loading import MOST_BYTES
 from mcreport.study.settings import Analyte, Assay
-from mcreport.study.validation import did_you_mean, validated
+from mcreport.study.validation import validated
 
 _ASSAY_COLUMNS = ("code", "factor", "sd", "cv", "low", "high")
 _DERIVING = {"clia": "clia", "clia fraction": "fraction", "cvi": "cvi", "cvg": "cvg"}

@@ -13,7 +13,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, DictLoader, Environment, nodes
 from markupsafe import Markup
 
-from mcreport.errors import InputError
+from mcreport.errors import InputError, did_you_mean
 
 # A report is no record without these, so a laboratory's block can add to them but not replace them.
 ALWAYS_OURS = ("title", "verdict", "summary", "chapter", "sign_off", "provenance")
@@ -74,8 +74,8 @@ def _own_blocks(environment: Environment, source: str, known: list[str]) -> list
             )
     blocks = [block.name for block in tree.find_all(nodes.Block)]
     for name in (name for name in blocks if name not in known):
-        hint = "".join(f" Did you mean '{near}'?" for near in get_close_matches(name, known, 1))
-        raise InputError(f"{_OWN}: there is no block '{name}'.{hint} The blocks are {', '.join(known)}.")
+        hint = did_you_mean(get_close_matches(name, known, 1))
+        raise InputError(f"{_OWN}: there is no block '{name}'. The blocks are {', '.join(known)}. {hint}")
     return blocks
 
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from mcreport.errors import InputError, NotApplicable
+from mcreport.errors import InputError, NotApplicable, did_you_mean
 from mcreport.stats.censored import censored_deming, censored_deming_normal
 from mcreport.stats.deming import deming, weighted_deming
 from mcreport.stats.fits import Fit, Line
@@ -68,11 +68,9 @@ METHODS = {
 def valid_interval(method: str, interval: str | None) -> str:
     """The interval to use with this method. An unknown name or an unsound pairing is refused."""
     if method not in METHODS:
-        hint = "".join(
-            f" Did you mean '{name}'?" for name in get_close_matches(str(method).lower(), METHODS, 1)
-        )
+        hint = did_you_mean(get_close_matches(str(method).lower(), METHODS, 1))
         raise InputError(
-            f"'{method}' is not a regression method.{hint} The methods are {', '.join(METHODS)}."
+            f"'{method}' is not a regression method. The methods are {', '.join(METHODS)}. {hint}"
         )
     valid = (*METHODS[method].intervals, "none")
     if interval is not None and interval not in valid:

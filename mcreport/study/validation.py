@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from mcreport.errors import InputError
+from mcreport.errors import InputError, did_you_mean
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -18,11 +18,6 @@ _REMEDIES = {
     "model_type": "it must be a section with keys of its own",
     "dict_type": "write a section for each, such as [analytes.Glucose]",
 }
-
-
-def did_you_mean(names: Sequence[str]) -> str:
-    """The question, or nothing where there is no name to suggest."""
-    return "Did you mean '" + "' or '".join(names) + "'?" if names else ""
 
 
 def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
