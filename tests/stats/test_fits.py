@@ -167,7 +167,7 @@ def test_a_fit_uses_one_thread_and_then_gives_the_others_back(monkeypatch):
 
     during = set()
     monkeypatch.setattr(fitting, "fit_pairs", watched)
-    fitting._thread_pools.cache_clear()
+    mcreport.api.threads._thread_pools.cache_clear()
     with threadpool_limits(2, "blas"):
         before = threads()
         mcreport.fit(*simulated(10, sd=0.1))
