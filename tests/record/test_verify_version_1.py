@@ -35,7 +35,9 @@ def later_release(monkeypatch, tmp_path):
     )
 
 
-@pytest.mark.parametrize("path", [RECORD, RECORD / "report.pdf"], ids=["folder", "pdf"])
+@pytest.mark.parametrize(
+    "path", [RECORD, RECORD / "report.pdf", VERSION_1 / "qualitative.pdf"], ids=lambda path: path.name
+)
 def test_it_verifies(path):
     assert mcreport.verify(path).differences == ()
 
