@@ -1,6 +1,7 @@
 """`mcreport.fit`: one regression on two columns of results."""
 
 from dataclasses import replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,12 @@ from mcreport.stats.methods import fit_pairs
 from mcreport.stats.pairs import Floats, Options, Pairs
 
 RESAMPLES = range(99, 100_001)
+
+
+def _same_labels_in_another_order(x: Any, y: Any) -> bool:
+    if not (hasattr(x, "iloc") and hasattr(y, "iloc")) or x.index.equals(y.index):
+        return False
+    return set(x.index) == set(y.index)
 
 
 def _sds(values: Any, label: str, n: int) -> Floats:
@@ -42,14 +49,18 @@ def fit(
     Pairs with a missing result are left out, and the fit's `notes` say so. `error_ratio` is
     var(x error)/var(y error). `x_sd` and `y_sd` are per-point SDs for `general-deming`.
     """
-    if not 0 < error_ratio < np.inf:
+    if not (isinstance(error_ratio, Real) and 0 < error_ratio < np.inf):
         raise InputError(
             f"error_ratio is var(x error)/var(y error) and must be above zero, not {error_ratio}."
         )
     if resamples not in RESAMPLES:
         raise InputError(f"resamples must be from {RESAMPLES[0]} to {RESAMPLES[-1]:,}, not {resamples}.")
-    if seed < 0:
-        raise InputError(f"seed must be zero or more, not {seed}.")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"seed must be a whole number, zero or more, not {seed}. Every fit is seeded.")
+    if _same_labels_in_another_order(x, y):
+        raise InputError(
+            "x and y are paired by position, but their indexes differ in order. Align them first."
+        )
     xs, ys = read_values(x, "x"), read_values(y, "y")
     n = len(xs.value)
     if len(ys.value) != n:

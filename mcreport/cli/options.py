@@ -5,6 +5,16 @@ from typing import Annotated
 
 import typer
 
+
+def _level(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise typer.BadParameter(
+            f"'{text}' is not one number. Use a decimal point, and repeat --limit for each."
+        ) from None
+
+
 Inputs = Annotated[
     list[Path] | None,
     typer.Argument(
@@ -18,7 +28,9 @@ X = Annotated[
 Y = Annotated[str | None, typer.Option("--y", metavar="COLUMN", help="The candidate (new) method's column.")]
 Limits = Annotated[
     list[float] | None,
-    typer.Option("--limit", metavar="LEVEL", help="A medical decision limit. Repeat for each."),
+    typer.Option(
+        "--limit", metavar="LEVEL", parser=_level, help="A medical decision limit. Repeat for each."
+    ),
 ]
 Allowable = Annotated[
     str | None,

@@ -64,7 +64,9 @@ def _name_lone_analyte(parts: list[Part], labels: tuple[str, str], study: Study,
     names = list(dict.fromkeys(part.name for part in parts if part.name))
     if lone and not any(part.export.layout.analyte and part.name and len(names) > 1 for part in parts):
         known = [name for name in names if parts[0].export.hints.knows_analyte(name)]
-        if len(known) < 2:
+        # Naming a column in each export says that the two are to be compared.
+        told = study.data.x and study.data.y
+        if len(known) < 2 or told:
             if len({name_key(name) for name in names}) > 1:
                 notes.append(f"{listed(list(map(repr, names)))} were taken to be one analyte.")
             shared = known or (names if len(set(map(name_key, names))) == 1 else [])

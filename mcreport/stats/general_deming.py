@@ -100,7 +100,7 @@ def _profile_variances(pairs: Pairs, x_profile: Precision, y_profile: Precision)
 
 def _with_estimated_profile(pairs: Pairs, interval: str, options: Options) -> Line:
     if interval == "analytical":
-        raise NotApplicable("Its analytical interval needs known SDs. Use the jackknife.")
+        raise NotApplicable("The analytical interval of general-deming needs known SDs. Use the jackknife.")
     fitted = fit_with_spread(pairs, options.error_ratio)
     estimator = deming_estimator(pairs, 1 / fitted.variance, options.error_ratio)
     profile = fitted.spread.profile

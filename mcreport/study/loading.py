@@ -66,7 +66,7 @@ class Overrides:
     allowable: str | float | Sequence[str | float] | None = None
 
     def on_study(self, study: Study) -> Study:
-        columns = {key: value for key, value in (("x", self.x), ("y", self.y)) if value is not None}
+        columns = {key: str(value) for key, value in (("x", self.x), ("y", self.y)) if value is not None}
         return study.model_copy(update={"data": study.data.model_copy(update=columns)})
 
     def on_analyte(self, analyte: Analyte) -> Analyte:

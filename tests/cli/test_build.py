@@ -94,3 +94,25 @@ def test_names_and_birth_dates_in_the_exports_reach_no_output(tmp_path):
     written = b"".join(contents(tmp_path).values()).decode(errors="ignore") + text_of(tmp_path / "report.pdf")
     assert "004102" in written
     assert re.findall("|".join(map(re.escape, private)), written + ran.out) == []
+
+
+def test_naming_a_column_in_each_export_pairs_them(tmp_path):
+    for name, results in zip(("Glu", "Glucose"), simulated(sd=0.1), strict=True):
+        pd.DataFrame({"Sample": [f"S{i}" for i in range(60)], name: results}).to_csv(
+            tmp_path / f"{name}.csv", index=False
+        )
+    ran = run(
+        "check", tmp_path / "Glu.csv", tmp_path / "Glucose.csv", "--x", "Glu", "--y", "Glucose", "--json"
+    )
+    assert [analyte["n"] for analyte in json.loads(ran.out)["analytes"]] == [60]
+
+
+def test_a_frames_columns_may_be_named_by_numbers():
+    frame = pd.DataFrame(dict(enumerate(simulated(b=2, sd=0.01))))
+    fit = mcreport.analyse(frame, x=1, y=0).analytes[0].fits["deming"]
+    assert fit.slope.estimate == pytest.approx(0.5, abs=0.001)
+
+
+def test_a_limit_with_a_comma_is_explained():
+    ran = run("check", EXAMPLES / "clean", "--limit", "1,5")
+    assert ran.status == 2 and "'1,5' is not one number" in ran.err

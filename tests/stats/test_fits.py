@@ -214,6 +214,9 @@ def test_strings_series_and_missing_results_are_accepted():
         ({"x": [2, 2, 2, 2]}, "is the same"),
         ({"x": [0, 1, 2, 3], "method": "wls"}, "above zero"),
         ({"x": [-1, 1, 2, 3], "method": "weighted-deming"}, "above zero"),
+        ({"seed": None}, "whole number"),
+        ({"error_ratio": None}, "above zero"),
+        ({"x": pd.Series([1, 2, 3, 4]), "y": pd.Series([4, 2, 3, 1]).sort_values()}, "Align them"),
         ({"x_sd": 1}, "general-deming"),
     ],
 )
