@@ -45,6 +45,7 @@ def decide(evidence: Evidence, accept_c: bool = False, choice: Choice | None = N
     estimates = estimate_bias(evidence, choice, straight=checks["linearity"].status != "fail")
     deciding = read_band(criteria, estimates.deciding)
     crossed = {key: read_band(criteria, band) for key, band in estimates.others.items()}
+    shared = tuple(study_guards(evidence, checks, estimates))
     limits, all_guards = [], []
     for position, (criterion, reading) in enumerate(zip(criteria, deciding, strict=True)):
         others = {key: readings[position] for key, readings in crossed.items()}
@@ -56,10 +57,7 @@ def decide(evidence: Evidence, accept_c: bool = False, choice: Choice | None = N
                 Guard("the primary model could not be fitted", evidence.undiagnosed or estimates.refusal),
             )
         else:
-            guards = (
-                *study_guards(evidence, checks, estimates),
-                *limit_guards(evidence, criterion, reading, others),
-            )
+            guards = (*shared, *limit_guards(evidence, criterion, reading, others))
         all_guards.append(guards)
         limits.append(
             LimitResult(

@@ -60,11 +60,12 @@ def _of_censored(pairs: Pairs, options: Options) -> Diagnosis:
     )
 
 
-def _cusum(pairs: Pairs, sd: Floats, options: Options) -> Cusum:
+def _cusum(pairs: Pairs, sd: Floats, options: Options, line: Line | None) -> Cusum:
+    """`line` is these pairs' Passing-Bablok line, where it is already known."""
     # Coarsely rounded results lie in stripes, which the test would take for runs.
     if common_step(pairs) * len(pairs) ** 0.5 > 2 * np.median(sd):
-        pairs = dithered(pairs, options.seed)
-    line = fit_pairs(pairs, "passing-bablok", "none", options).line
+        pairs, line = dithered(pairs, options.seed), None
+    line = line or fit_pairs(pairs, "passing-bablok", "none", options).line
     return cusum(pairs, line.a, line.b)
 
 
@@ -88,7 +89,7 @@ def _of_quantified(pairs: Pairs, options: Options) -> Diagnosis:
         parabola.p,
         parabola.bias_band,
         outliers,
-        _cusum(pairs.take(typical), sd, options),
+        _cusum(pairs.take(typical), sd, options, start if typical.all() else None),
     )
 
 

@@ -22,10 +22,11 @@ from mcreport.record.tables import (
     summary_csv,
     text_cell,
 )
+from mcreport.report.project import QUARTO_FORMATS
 from mcreport.report.rendering import choose_engine, render
 from mcreport.study.loading import Overrides
 
-FORMATS = ("pdf", "html", "docx")
+FORMATS = tuple(QUARTO_FORMATS)
 
 
 @dataclass(frozen=True)
