@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.ingest.dataset import AnalyteData, Readings
-from mcreport.ingest.names import name_key, sample_key
-from mcreport.ingest.units import unit_key
+from mcreport.ingest.values.names import name_key, sample_key
+from mcreport.ingest.values.units import unit_key
 from mcreport.study.clia import find_clia
 
 FEWEST_SHARED = 8

@@ -9,7 +9,7 @@ import numpy as np
 from mcreport.api.threads import one_thread
 from mcreport.display import counted
 from mcreport.errors import InputError
-from mcreport.ingest.cells import read_values
+from mcreport.ingest.values.cells import read_values
 from mcreport.stats.fits import Fit
 from mcreport.stats.methods import fit_pairs
 from mcreport.stats.pairs import Floats, Options, Pairs

@@ -8,7 +8,7 @@ import numpy as np
 from mcreport.api.threads import one_thread
 from mcreport.display import counted
 from mcreport.errors import InputError
-from mcreport.ingest.cells import read_values
+from mcreport.ingest.values.cells import read_values
 from mcreport.stats.binary import Counts, Curve, Model, fit_curve
 from mcreport.stats.pairs import Floats
 

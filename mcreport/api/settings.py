@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from mcreport.display import as_given, listed
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
-from mcreport.ingest.units import unit_key
+from mcreport.ingest.values.units import unit_key
 from mcreport.study.allowance import describe_clia
 from mcreport.study.clia import CliaLimit
 from mcreport.study.loading import Overrides, given, overlaid

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from mcreport.api.settings import unit_fits
 from mcreport.api.surveying import Finding, Survey
-from mcreport.api.unit_factors import unit_factor
 from mcreport.display import as_given, counted, fixed, with_unit
 from mcreport.ingest.layout import ROLES
 from mcreport.ingest.needs import SettingNeeded
+from mcreport.ingest.values.factors import unit_factor
 from mcreport.study.allowance import describe_clia
 from mcreport.study.clia import CliaLimit, find_clia
 

@@ -12,7 +12,7 @@ from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
 from mcreport.ingest.needs import NothingComparable, SettingNeeded
 from mcreport.ingest.pairs import RERUN
 from mcreport.ingest.reading import read_unscreened
-from mcreport.ingest.units import unit_key
+from mcreport.ingest.values.units import unit_key
 from mcreport.ingest.withholding import is_doubtful
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.settings import Analyte, Assay, Study

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from mcreport.display import counted
-from mcreport.ingest.cells import NO_RESULT, is_result, parse_cell, rough_number, tidy
 from mcreport.ingest.censoring import Results
 from mcreport.ingest.dataset import INVALID, NEGATIVE, POSITIVE
 from mcreport.ingest.layout import ROLES, X, Y
 from mcreport.ingest.parts import Part, pick
-from mcreport.ingest.words import PLUSES, call_of, is_call, own_words, word_key
+from mcreport.ingest.values.cells import NO_RESULT, is_result, parse_cell, rough_number, tidy
+from mcreport.ingest.values.words import PLUSES, call_of, is_call, own_words, word_key
 from mcreport.study.qualitative import Claim, MinimumAgreement
 from mcreport.study.settings import Analyte
 

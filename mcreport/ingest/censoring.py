@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.display import as_given, counted, listed
-from mcreport.ingest.cells import parse_cell, tidy
 from mcreport.ingest.companions import censoring_side, is_failure
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.numbers import Numbers
 from mcreport.ingest.table import Table
-from mcreport.ingest.words import is_call
+from mcreport.ingest.values.cells import parse_cell, tidy
+from mcreport.ingest.values.words import is_call
 
 _HARMLESS_FLAG = re.compile(
     r"hh?|ll?|n|a|high|low|normal|abnormal|critical|ok|none|nan?|[-=*!0]*", re.IGNORECASE

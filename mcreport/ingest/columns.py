@@ -6,12 +6,12 @@ from statistics import median
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import NO_RESULT, is_result, parse_cell, rough_number, tidy
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints, Series
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import Table
-from mcreport.ingest.words import tell_of_calls, word_key
+from mcreport.ingest.values.cells import NO_RESULT, is_result, parse_cell, rough_number, tidy
+from mcreport.ingest.values.words import tell_of_calls, word_key
 
 # Too short to be a patient number.
 _SHORT_CODE = re.compile(r"[A-Za-z]{1,6}[-_ ]?[0-9]{1,4}")

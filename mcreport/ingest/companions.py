@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterable
 
 from mcreport.errors import InputError
-from mcreport.ingest.cells import FAILURE, parse_cell
 from mcreport.ingest.columns import holds_results
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Layout, Series
 from mcreport.ingest.table import Table
+from mcreport.ingest.values.cells import FAILURE, parse_cell
 
 _ANY_SIGN = re.compile("[<>≤≥＜＞]")
 

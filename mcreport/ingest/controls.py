@@ -5,9 +5,9 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from mcreport.ingest.cells import tidied
 from mcreport.ingest.layout import Layout
 from mcreport.ingest.table import Table
+from mcreport.ingest.values.cells import tidied
 
 _CONTROL = re.compile(
     r"(?:(?:low|high|mid|normal|abnormal|pos\w*|neg\w*|level ?\d|l\d|bio-?rad|quality|reagent|water)[-_ ]*)?"

@@ -10,9 +10,9 @@ from mcreport.display import as_given, listed
 from mcreport.errors import InputError
 from mcreport.ingest.censoring import settle_limits
 from mcreport.ingest.layout import ROLES
-from mcreport.ingest.names import name_key
 from mcreport.ingest.parts import Part
-from mcreport.ingest.units import is_unit, unit_key
+from mcreport.ingest.values.names import name_key
+from mcreport.ingest.values.units import is_unit, unit_key
 from mcreport.study.settings import Analyte, Study
 
 _SINGLY_CHARGED = re.compile(r"na|k|cl|li|t?co2|hco3|sodium|potassium|chloride|lithium|bicarbonate")

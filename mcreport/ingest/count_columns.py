@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from mcreport.errors import InputError
 from mcreport.ingest import columns
-from mcreport.ingest.cells import FRACTION, rough_number
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import Table
+from mcreport.ingest.values.cells import FRACTION, rough_number
 
 _KINDS = {
     "positive": "pos positive positives positiv positif positifs positivos hit hits detected detections "

@@ -8,7 +8,6 @@ import numpy as np
 
 from mcreport.errors import InputError
 from mcreport.ingest import columns, limits
-from mcreport.ingest.cells import FRACTION, NO_RESULT, parse_cell, tidy
 from mcreport.ingest.count_columns import CountColumns, count_columns
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints, Layout, Series, X, Y
@@ -16,6 +15,7 @@ from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.rows import analyte_rows
 from mcreport.ingest.summaries import is_summary
 from mcreport.ingest.table import NumberedRow, Table
+from mcreport.ingest.values.cells import FRACTION, NO_RESULT, parse_cell, tidy
 
 _WHOLE = re.compile(r"([0-9]{1,12})(?:[.,]0{1,2})?")
 _BLANK = re.compile(r"blank|blanc|blanco|leerwert|ntc|neg(?:ative)?(?: control)?", re.IGNORECASE)

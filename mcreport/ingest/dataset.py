@@ -1,7 +1,7 @@
 """Paired measurements as read: all that the analysis and the report ever see of a user's file."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,11 +68,28 @@ class Source:
     rows: int = 0
 
 
+@dataclass(frozen=True)
+class ColumnUse:
+    """What became of one column. `table` is the file and sheet, and `position` counts from 1.
+
+    `role` is a role of the study file's `columns`: `x` and `y` for each method's results, `result` where a
+    column says whose they are, and `ignore` if it was not used. `analyte` is set where it holds just one.
+    """
+
+    table: str
+    position: int
+    heading: str
+    role: str
+    analyte: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """`x_label` and `y_label` are the file's own names for the two methods.
 
     `notes` are sentences on what the reader assumed or set aside, for the terminal and page one.
+    `mapping` is how the files were read, as keys of `[data]`. With `code_samples`, the IDs are not all
+    laboratory codes, and must be replaced before any output.
     """
 
     analytes: list[AnalyteData]
@@ -80,3 +97,6 @@ class Dataset:
     y_label: str
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
+    columns: tuple[ColumnUse, ...] = ()
+    mapping: dict[str, Any] = field(default_factory=dict)
+    code_samples: bool = False

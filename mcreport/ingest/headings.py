@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mcreport.ingest.dataset import TimeScale
-from mcreport.ingest.names import name_key, without_accents
-from mcreport.ingest.units import split_unit
+from mcreport.ingest.values.names import name_key, without_accents
+from mcreport.ingest.values.units import split_unit
 
 
 def _words(text: str) -> frozenset[str]:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from mcreport.errors import InputError
 from mcreport.ingest.layout import NEITHER
-from mcreport.ingest.names import matching_keys, sample_key
 from mcreport.ingest.parts import Export, Part, pick
+from mcreport.ingest.values.names import matching_keys, sample_key
 
 _ROUNDED_BARCODE = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+")
 _SURNAME_FIRST = re.compile(r"[^\W\d_][^\d,^]*[,^] ?[^\W\d_]\D*")

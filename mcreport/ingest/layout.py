@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from mcreport.ingest.cells import is_result
 from mcreport.ingest.headings import Heading
-from mcreport.ingest.names import is_common_analyte, name_key
-from mcreport.ingest.words import is_call, own_words, word_key
+from mcreport.ingest.values.cells import is_result
+from mcreport.ingest.values.names import is_common_analyte, name_key
+from mcreport.ingest.values.words import is_call, own_words, word_key
 from mcreport.study.settings import Study
 
 T = TypeVar("T")

@@ -7,15 +7,15 @@ from dataclasses import replace
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import columns
-from mcreport.ingest.cells import tidied
 from mcreport.ingest.counts import CountedTable
 from mcreport.ingest.headings import Heading, analyte_in, name_role
 from mcreport.ingest.layout import AXES, Hints, Layout, Series, X, Y
 from mcreport.ingest.methods import order_methods, order_note
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import Table
+from mcreport.ingest.values.cells import tidied
+from mcreport.ingest.values.words import are_answers
 from mcreport.ingest.wide import analyte_series, may_be_several, pairs_by_role, pairs_by_tag, with_names
-from mcreport.ingest.words import are_answers
 
 
 def one_method_layout(table: Table, hints: Hints, axis: int) -> Layout:

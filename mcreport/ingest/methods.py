@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from mcreport.display import listed
 from mcreport.ingest.headings import name_role
 from mcreport.ingest.layout import AXES, ROLES, Hints
-from mcreport.ingest.names import name_key
 from mcreport.ingest.needs import SettingNeeded
+from mcreport.ingest.values.names import name_key
 
 
 def stated_methods(names: Sequence[str], hints: Hints) -> tuple[str, str] | None:

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.errors import InputError
-from mcreport.ingest.cells import FAILURE_CODE, NO_RESULT, STORED_NUMBER, Cell, parse_cell
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import Table
+from mcreport.ingest.values.cells import FAILURE_CODE, NO_RESULT, STORED_NUMBER, Cell, parse_cell
 
 _EITHER_WAY = r" *[-+]?[1-9][0-9]{0,2}[.,][0-9]{3} *"
 _AMBIGUOUS = re.compile(_EITHER_WAY)

@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from mcreport.display import counted
 from mcreport.ingest import limits
-from mcreport.ingest.cells import PYTHON_MISSING
 from mcreport.ingest.dataset import EQUIVOCAL, INVALID, AnalyteData, Readings, RowStatus
 from mcreport.ingest.identities import Identities
 from mcreport.ingest.layout import AXES, NEITHER, ROLES, X, Y
 from mcreport.ingest.parts import Part, pick
 from mcreport.ingest.repeats import is_series, one_row_per_level, superseded
 from mcreport.ingest.replicates import agreed, merged
+from mcreport.ingest.values.cells import PYTHON_MISSING
 
 # More levels than this, or fewer samples to a level, and a column is not a set of subgroups unless named.
 _MOST_SUBGROUPS = 12

@@ -12,10 +12,10 @@ from mcreport.ingest.dataset import AnalyteData, Dataset, Source
 from mcreport.ingest.headings import shared_name
 from mcreport.ingest.identities import Identities
 from mcreport.ingest.layout import NEITHER, ROLES, X, Y
-from mcreport.ingest.names import matching_keys, name_key
 from mcreport.ingest.needs import NothingComparable
 from mcreport.ingest.pairs import paired
 from mcreport.ingest.parts import Export, Part, mark_unrequested
+from mcreport.ingest.values.names import matching_keys, name_key
 from mcreport.study.settings import Analyte, Study
 
 # Two methods can agree to the last decimal on fewer samples than this.

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import tidied
 from mcreport.ingest.censoring import Results, apply_flags
 from mcreport.ingest.columns import group_columns
 from mcreport.ingest.companions import flag_columns, sd_column, unit_columns
@@ -21,7 +20,8 @@ from mcreport.ingest.pooling import refuse_pooling
 from mcreport.ingest.rows import analyte_rows, sample_rows
 from mcreport.ingest.table import Table
 from mcreport.ingest.times import read_times
-from mcreport.ingest.units import is_unit
+from mcreport.ingest.values.cells import tidied
+from mcreport.ingest.values.units import is_unit
 
 T = TypeVar("T")
 

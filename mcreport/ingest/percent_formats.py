@@ -6,7 +6,7 @@ import warnings
 import zipfile
 
 from mcreport.display import as_given
-from mcreport.ingest.cells import STORED_NUMBER
+from mcreport.ingest.values.cells import STORED_NUMBER
 
 _ODS_PERCENTAGE = re.compile(rb'<table:table-cell [^<>]*office:value-type="percentage"[^<>]*>')
 _ODS_VALUE = re.compile(rb'office:value="([-+.\deE]+)"')

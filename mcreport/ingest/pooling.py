@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.ingest import limits
-from mcreport.ingest.cells import is_result
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import Table
+from mcreport.ingest.values.cells import is_result
 
 _GRADE = re.compile(r"low|mid|medium|high|normal|abnormal|[hln]|yes|no|pos|neg|level|pool", re.IGNORECASE)
 

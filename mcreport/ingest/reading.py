@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from mcreport.errors import InputError
 from mcreport.ingest import columns, limits
-from mcreport.ingest.cells import cell_text, tidy
 from mcreport.ingest.counts import expanded
 from mcreport.ingest.dataset import Dataset, Source
 from mcreport.ingest.headings import Heading, name_role, shared_name
@@ -22,6 +21,7 @@ from mcreport.ingest.rows import refuse_oversize
 from mcreport.ingest.sheets import Placed, method_sheets, placed_sheets, sheet_tables
 from mcreport.ingest.table import Table, find_table
 from mcreport.ingest.text_files import text_rows
+from mcreport.ingest.values.cells import cell_text, tidy
 from mcreport.ingest.withholding import withheld
 from mcreport.ingest.workbooks import Workbook
 from mcreport.study.settings import Study

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.ingest import limits
-from mcreport.ingest.cells import is_result, tidied, tidy
 from mcreport.ingest.columns import holds_results
 from mcreport.ingest.controls import control_rows
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints, Layout
 from mcreport.ingest.summaries import is_summary, row_labels, rows_aside
 from mcreport.ingest.table import Table
+from mcreport.ingest.values.cells import is_result, tidied, tidy
 
 _PERSON = re.compile(r"[^\W\d_][^\W\d_'-]*(?:[-'.,^ ]+[^\W\d_]+)+\.?|[^\W\d_]{4,}")
 

@@ -14,11 +14,11 @@ from typing import Any
 from mcreport.display import as_given, listed
 from mcreport.errors import InputError, did_you_mean
 from mcreport.ingest import limits
-from mcreport.ingest.cells import STORED_NUMBER, tidy
 from mcreport.ingest.dataset import Source
 from mcreport.ingest.layout import ROLES
 from mcreport.ingest.percent_formats import ods_with_percent_signs, xlsx_with_percent_signs
 from mcreport.ingest.text_files import text_rows
+from mcreport.ingest.values.cells import STORED_NUMBER, tidy
 from mcreport.ingest.workbooks import Workbook
 from mcreport.study.loading import MOST_BYTES
 from mcreport.study.settings import Analyte, Assay

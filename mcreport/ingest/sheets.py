@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from mcreport.display import listed
 from mcreport.errors import InputError
-from mcreport.ingest.cells import tidy
 from mcreport.ingest.headings import shared_name
 from mcreport.ingest.layout import Hints, Layout
 from mcreport.ingest.layouts import both_methods_layout
 from mcreport.ingest.methods import stated_methods
 from mcreport.ingest.needs import SettingNeeded
 from mcreport.ingest.table import NoTable, Table, find_table
+from mcreport.ingest.values.cells import tidy
 from mcreport.ingest.workbooks import Workbook
 
 _NO_ANALYTE = re.compile(

@@ -7,11 +7,11 @@ from itertools import takewhile
 import numpy as np
 
 from mcreport.errors import InputError
-from mcreport.ingest.cells import is_result, parse_cell, rough_number, tidied, tidy
 from mcreport.ingest.controls import is_control
 from mcreport.ingest.layout import Hints, Layout
 from mcreport.ingest.table import Table
-from mcreport.ingest.words import is_call
+from mcreport.ingest.values.cells import is_result, parse_cell, rough_number, tidied, tidy
+from mcreport.ingest.values.words import is_call
 
 _STATISTIC = (
     r"means?|averages?|avg|median|s\.?d\.?|st(?:an)?d?(?:ard)?\.? ?(?:dev(?:iation)?|err(?:or)?)(?:\.[sp]?)?"

@@ -10,10 +10,10 @@ import numpy as np
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import FRACTION, NO_RESULT, is_result, parse_cell, tidy
 from mcreport.ingest.headings import Heading
-from mcreport.ingest.units import is_unit
-from mcreport.ingest.words import call_of, is_call, is_plain_call
+from mcreport.ingest.values.cells import FRACTION, NO_RESULT, is_result, parse_cell, tidy
+from mcreport.ingest.values.units import is_unit
+from mcreport.ingest.values.words import call_of, is_call, is_plain_call
 
 NumberedRow = tuple[int, list[str]]
 

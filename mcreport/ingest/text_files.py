@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import is_result
+from mcreport.ingest.values.cells import is_result
 from mcreport.study.decoding import decoded
 
 # In order of preference: "1,2;1,3" splits into numbers at its commas too.

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.display import counted
-from mcreport.ingest.cells import tidied
 from mcreport.ingest.dataset import TimeScale
-from mcreport.ingest.dates import ENOUGH_TIMES, UnusableTimes, days_since_first
 from mcreport.ingest.headings import Heading
 from mcreport.ingest.layout import Hints, Layout
 from mcreport.ingest.table import Table
+from mcreport.ingest.values.cells import tidied
+from mcreport.ingest.values.dates import ENOUGH_TIMES, UnusableTimes, days_since_first
 
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,15})(?:[.,]0+)?")
 _DATE_AND_CLOCK = re.compile(r"[^:]{6,}\d:\d\d")

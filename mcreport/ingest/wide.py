@@ -7,7 +7,6 @@ from dataclasses import replace
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import is_result
 from mcreport.ingest.columns import (
     counts_samples,
     disagreement,
@@ -18,9 +17,10 @@ from mcreport.ingest.columns import (
 )
 from mcreport.ingest.headings import Heading, analyte_in
 from mcreport.ingest.layout import Hints, Series, X, Y
-from mcreport.ingest.names import name_key
 from mcreport.ingest.table import Table
-from mcreport.ingest.words import are_answers, is_plain_call
+from mcreport.ingest.values.cells import is_result
+from mcreport.ingest.values.names import name_key
+from mcreport.ingest.values.words import are_answers, is_plain_call
 
 # Replicates' medians are far closer than this, and those of IgG1 and IgG2 further apart.
 _REPLICATES_DISAGREE = 0.1

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
-from mcreport.ingest.names import is_common_analyte
+from mcreport.ingest.values.names import is_common_analyte
 
 
 def is_doubtful(data: AnalyteData) -> bool:

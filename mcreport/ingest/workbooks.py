@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.cells import cell_text
+from mcreport.ingest.values.cells import cell_text
 
 _XLSX_FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]*? )?r="([A-Z]{1,7})([0-9]{1,10})"[^<>/]*>')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[ />])([^<>]*)>")

@@ -1,32 +1,119 @@
-"""The `[data]` section of the study file."""
+"""The `[data]` section of the study file: any part of the mapping from files to measurements."""
 
-from typing import Literal
+import codecs
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
 
 from mcreport.study.section import Section
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
 Repeats = Literal["first", "last", "replicates", "separate"]
+FlagMeaning = Literal["use", "faulty", "below", "above"]
+CellMeaning = Literal["missing", "result", "below", "above"]
+Titles = Literal["analytes", "subgroups", "ignore"]
+SampleIds = Literal["print", "code", "number"]
+Role = Literal[
+    "sample", "analyte", "method", "time", "replicate", "subgroup", "ignore",
+    "x", "y", "result", "flag", "censored", "valid", "unit", "sd",
+    "level", "positive", "negative", "equivocal", "invalid", "total",
+]  # fmt: skip
+RowNumber = Annotated[int, Field(strict=True, ge=0)]
 
 
-class DataSettings(Section):
-    """Where the results are. `files` are relative to the study file.
+def _text_encoding(name: str) -> str:
+    try:
+        "".encode(codecs.lookup(name).name)
+    except (LookupError, UnicodeError):
+        raise ValueError('name an encoding, such as "utf-8", "cp1252" or "gbk"') from None
+    return name
 
-    `sample`, `analyte`, `method`, `x`, `y`, `time` (the run order or date of measurement) and `subgroups`
-    are column headings. `repeats` says what rows with one sample ID are. A pair of values is for the
-    comparative method's export and the candidate's.
+
+class ColumnSettings(Section):
+    """A result's `analyte` and `unit`, or the columns that a flag, a unit or an SD is `of`."""
+
+    role: Role
+    analyte: str = ""
+    unit: str = ""
+    of: str | tuple[str, ...] = ()
+
+
+class _Shared(Section):
+    """A column is named by its heading or its position, as in `#3`. `controls`, `patients` and `skip` list
+    entries by column, and in those and the keys of `cells`, `*` after some text stands for any ending.
     """
 
-    files: tuple[str, ...] = ()
-    sheet: str | tuple[str, str] | None = None
-    sample: str | tuple[str, str] | None = None
-    analyte: str | tuple[str, str] | None = None
+    table: Annotated[int, Field(strict=True, ge=1)] | None = None
+    header_row: RowNumber | None = None
+    upper_row: RowNumber | None = None
+    units_row: RowNumber | None = None
+    last_row: RowNumber | None = None
     method: str | None = None
     x: str | None = None
     y: str | None = None
-    time: str | tuple[str, str] | None = None
     subgroups: tuple[str, ...] | None = None
+    columns: dict[str, Role | ColumnSettings] = Field(default_factory=dict)
+    flags: dict[str, FlagMeaning] = Field(default_factory=dict)
+    other_flags: Literal["use", "faulty"] | None = None
+    cells: dict[str, CellMeaning] = Field(default_factory=dict)
+    controls: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    patients: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    keep_controls: bool = False
+    skip: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    skip_rows: tuple[RowNumber, ...] = ()
+    keep_rows: tuple[RowNumber, ...] = ()
+    hidden_rows: Literal["use", "skip"] | None = None
+    identical_rows: Literal["once", "all"] | None = None
+    titles: Titles | None = None
+
+
+class TableSettings(_Shared):
+    """How one table is read. For a sheet, `read` says whether it is read at all."""
+
+    read: bool | None = None
+    sample: str | tuple[str, str] | None = None
+    analyte: str | None = None
+    time: str | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    repeats: Repeats | None = None
+
+
+class _File(Section):
+    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
+    separator: Literal[",", ";", "tab", "|"] | None = None
+    sheets: dict[str, TableSettings] = Field(default_factory=dict)
+
+
+class ExportSettings(_File, _Shared):
+    """How one of two exports is read."""
+
+    sheet: str | None = None
+    sample: str | None = None
+    analyte: str | None = None
+    time: str | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    repeats: Repeats | None = None
+
+
+class DataSettings(_File, _Shared):
+    """Where the results are. `files` are relative to the study file.
+
+    A pair of values is for the comparative method's export and the candidate's, and so are the sections
+    `comparative` and `candidate`, whose keys come before these.
+    """
+
+    files: tuple[str, ...] = ()
+    first_file: Literal["comparative", "candidate"] | None = None
+    sheet: str | tuple[str, str] | None = None
+    sample: str | tuple[str, str] | None = None
+    analyte: str | tuple[str, str] | None = None
+    time: str | tuple[str, str] | None = None
     date_order: DateOrder | tuple[DateOrder, DateOrder] | None = None
     decimal: DecimalMark | tuple[DecimalMark, DecimalMark] | None = None
     repeats: Repeats | tuple[Repeats, Repeats] | None = None
-    keep_controls: bool = False
+    sample_ids: SampleIds | None = None
+    comparative: ExportSettings | None = None
+    candidate: ExportSettings | None = None

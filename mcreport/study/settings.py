@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PlainValidator, field_validator, model_validator
 
 from mcreport.study.allowance import Allowance, Derivation
-from mcreport.study.data_settings import DataSettings
+from mcreport.study.data_settings import CellMeaning, DataSettings
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words
 from mcreport.study.section import Number, Positive, Section
 
@@ -86,12 +86,13 @@ class Method(Section):
 class Assay(Method):
     """One method as used for one analyte. Its variance at level X is sd² + (cv_percent·X/100)².
 
-    `code` is the analyte's name in this method's export. Its results are multiplied by `factor` to
-    bring them to the analyte's unit, which is the unit of every other setting.
+    `code` is the analyte's name in this method's export. Its results are multiplied by `factor`, and
+    `offset` is added, to bring them to the analyte's unit, which is the unit of every other setting.
     """
 
     code: str | None = None
     factor: Positive | None = None
+    offset: Number | None = None
     sd: Positive | None = None
     cv_percent: Positive | None = None
 
@@ -119,6 +120,7 @@ class Analyte(Section):
     sample_notes: tuple[SampleNote, ...] = ()
     assessment: str = ""
     scatter_reason: Reason | None = None
+    cells: dict[str, CellMeaning] = Field(default_factory=dict)
     words: Words = Words()
     claim: Claim = Claim()
     curve: CurveSettings = CurveSettings()

@@ -7,7 +7,7 @@ import pytest
 
 import mcreport
 from mcreport.api.initialising import initialise
-from mcreport.api.unit_factors import unit_factor
+from mcreport.ingest.values.factors import unit_factor
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.settings import Study
 from tests.commands import run

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcreport.errors import InputError
-from mcreport.ingest.cells import parse_cell, read_values
+from mcreport.ingest.values.cells import parse_cell, read_values
 
 
 @pytest.mark.parametrize(

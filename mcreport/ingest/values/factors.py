@@ -1,6 +1,6 @@
 """The factor between two units of concentration, from prefixes and molar masses and never from the data."""
 
-from mcreport.ingest.units import unit_key
+from mcreport.ingest.values.units import unit_key
 from mcreport.study.clia import find_clia
 
 # g/mol, by CLIA name. Urea nitrogen is that of N₂, and triglycerides that of triolein.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from mcreport.ingest.cells import tidy
 from mcreport.ingest.dataset import CALLS, EQUIVOCAL, INVALID, NEGATIVE, POSITIVE
-from mcreport.ingest.names import without_accents
+from mcreport.ingest.values.cells import tidy
+from mcreport.ingest.values.names import without_accents
 from mcreport.study.qualitative import Words
 
 _FOUND = (

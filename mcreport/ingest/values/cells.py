@@ -9,7 +9,7 @@ import numpy as np
 
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Readings
-from mcreport.ingest.units import is_unit
+from mcreport.ingest.values.units import is_unit
 
 # Analysers and statistics packages write 9.99E+99, 9.9E+37 and the like for a failed measurement.
 FAILURE_CODE = 9e37

@@ -1,0 +1,1 @@
+"""One cell at a time: numbers, calls, dates, units and names."""
