@@ -1,0 +1,14 @@
+"""Rows that are made as they are needed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Each pass starts again from the first row, so a large file is never held as lists."""
+
+    make: Callable[[], Iterator[list[str]]]
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return self.make()
