@@ -1,9 +1,6 @@
 """Analytes' settings from a spreadsheet with a row for each."""
 
-import hashlib
-import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,11 +12,10 @@ from mcreport.display import as_given, listed
 from mcreport.errors import InputError, did_you_mean
 from mcreport.ingest import limits
 from mcreport.ingest.dataset import Source
+from mcreport.ingest.files.grid import Content, DataFile, Grid
+from mcreport.ingest.files.opening import open_file
 from mcreport.ingest.layout import ROLES
-from mcreport.ingest.percent_formats import ods_with_percent_signs, xlsx_with_percent_signs
-from mcreport.ingest.text_files import text_rows
 from mcreport.ingest.values.cells import STORED_NUMBER, tidy
-from mcreport.ingest.workbooks import Workbook
 from mcreport.study.loading import MOST_BYTES
 from mcreport.study.settings import Analyte, Assay
 from mcreport.study.validation import validated
@@ -72,12 +68,10 @@ class _Cell:
 def read_settings_sheet(path: Path) -> tuple[dict[str, Analyte], Source]:
     place = path.name
     limits.enforce(path.stat().st_size, MOST_BYTES, "bytes", place, "Keep only the table of settings in it.")
-    data = path.read_bytes()
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{place}: 5% and 0.05 cannot be told apart in an .xls file. Save it as .xlsx.")
-    grid, separator = (_workbook_rows(data, place), "") if data.startswith(b"PK") else text_rows(data, place)
-    rows = list(_filled_rows(grid, place))
-    numbers = _Numbers([cell for _, cells in rows for cell in cells if not cell.is_text], separator)
+    file = open_file(path)
+    grid = _settings_grid(file)
+    rows = list(_filled_rows(_shown_rows(grid.content, place), place))
+    numbers = _Numbers([cell for _, cells in rows for cell in cells if not cell.is_text], grid.separator)
     analytes: dict[str, Analyte] = {}
     seen: dict[str, int] = {}
     for number, cells in rows:
@@ -90,24 +84,36 @@ def read_settings_sheet(path: Path) -> tuple[dict[str, Analyte], Source]:
                 f"{row}: {name} is in row {first} too. Give one row, with limits such as 70; 126."
             )
         analytes[name] = _analyte(name, cells, numbers, row)
-    return analytes, Source(place, hashlib.sha256(data).hexdigest())
+    return analytes, Source(place, file.sha256)
 
 
-def _workbook_rows(data: bytes, place: str) -> Iterator[list[str]]:
-    """The sheet with an analyte column. A number formatted as a percentage comes out as `5%`."""
-    book = Workbook(data, place)
-    names = [name for name in book.visible_sheets if any(map(_is_header, book.rows(name)))]
-    if len(names) > 1:
-        raise InputError(f"{place} has analytes in the sheets {listed(list(map(repr, names)))}. Keep one.")
-    if not names:
-        return iter(())
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        if "content.xml" in archive.namelist():
-            return Workbook(ods_with_percent_signs(archive), place).rows(names[0])
-        return iter(xlsx_with_percent_signs(data, names[0], list(book.rows(names[0]))))
-    except Exception:
-        raise InputError(f"{place}: its number formats cannot be read. Save it as .xlsx or CSV.") from None
+def _settings_grid(file: DataFile) -> Grid:
+    """The visible sheet with an analyte column."""
+    grids = [grid for grid in file.grids if grid.visible and any(map(_is_header, grid.content.rows))]
+    if len(grids) > 1:
+        names = listed([repr(grid.name) for grid in grids])
+        raise InputError(f"{file.name} has analytes in the sheets {names}. Keep one.")
+    if not grids:
+        raise InputError(f"{file.name} needs a row of headings with a column 'analyte', then a row for each.")
+    return grids[0]
+
+
+def _shown_rows(content: Content, place: str) -> list[list[str]]:
+    """The rows, with a setting that is merged over several analytes given to each."""
+    rows = list(content.rows)
+    at = next(number for number, row in enumerate(rows, 1) if _is_header(row))
+    for column, heading in enumerate(map(tidy, rows[at - 1])):
+        lacking = [number for number in content.unstored.get(column, ()) if number > at]
+        if lacking and heading and _column(heading, f"{place}, row {at}, column {heading!r}") != "notes":
+            raise InputError(
+                f"{place}, row {min(lacking)}, column {heading!r}: the formula was saved without its value. "
+                "Open the file in a spreadsheet, recalculate it and save it."
+            )
+    for column, first, last in content.merged:
+        if first > at and column < len(rows[first - 1]):
+            for row in rows[first:last]:
+                row[column] = rows[first - 1][column]
+    return rows
 
 
 def _is_header(row: list[str]) -> bool:
@@ -136,11 +142,9 @@ def _says_percent(heading: str) -> bool:
     return "%" in heading or "percent" in heading.casefold()
 
 
-def _filled_rows(grid: Iterator[list[str]], place: str) -> Iterator[tuple[int, list[_Cell]]]:
+def _filled_rows(grid: list[list[str]], place: str) -> Iterator[tuple[int, list[_Cell]]]:
     numbered = enumerate(grid, 1)
-    at, header = next(((number, row) for number, row in numbered if _is_header(row)), (0, []))
-    if not header:
-        raise InputError(f"{place} needs a row of headings with a column 'analyte', then a row for each.")
+    at, header = next((number, row) for number, row in numbered if _is_header(row))
     headings = {position: heading for position, text in enumerate(header) if (heading := tidy(text))}
     columns = {key: _column(text, f"{place}, row {at}, column {text!r}") for key, text in headings.items()}
     for column, times in Counter(columns.values()).items():

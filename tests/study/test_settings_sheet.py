@@ -84,6 +84,17 @@ def test_a_cell_formatted_as_a_percentage_is_one(tmp_path, content, allowable, c
     assert read(tmp_path, content) == {"A": Analyte(allowable=allowable, candidate={"cv_percent": cv})}
 
 
+def test_a_merged_setting_is_each_analytes_and_a_formula_needs_its_value(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("analyte", "allowable"), ("A", "5%"), ("B",)]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(stream := io.BytesIO())
+    assert read(tmp_path, stream.getvalue()) == dict.fromkeys("AB", Analyte(allowable="5%"))
+    with pytest.raises(mcreport.InputError, match="row 4, column 'allowable': the formula was saved without"):
+        read(tmp_path, xlsx("=1+1", "General"))
+
+
 def test_derived_allowances(tmp_path):
     rows = read(tmp_path, "analyte,clia,clia fraction,cvi,cvg,limits\nALB,,50%,,,1\nB,Cl,0.2,,,1\nC,,,3,4,1")
     assert [row.allowances()[0].percent for row in rows.values()] == [4, 1, 1.25]
@@ -109,7 +120,7 @@ def test_derived_allowances(tmp_path):
         ("analyte,limits\nA,1\na,2", "row 3: a is in row 2 too"),
         ("analyte,limits\n,1", "row 2 has no analyte"),
         ("test,limits\nA,1", "a column 'analyte'"),
-        (b"\xd0\xcf\x11\xe0", "Save it as .xlsx"),
+        (b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
     ],
 )
 def test_mistakes_give_the_row_and_the_column(tmp_path, content, message):

@@ -46,7 +46,7 @@ def _start(data: bytes, encoding: str, place: str) -> str:
         return data[:_START_BYTES].decode(encoding, "replace")
     except (LookupError, ValueError):
         raise InputError(
-            f'{place}: {encoding!r} is not an encoding. Give one such as "utf_8" or "cp1252", or leave it out.'
+            f'{place}: {encoding!r} is not an encoding. Give one such as "cp1252", or leave it out.'
         ) from None
 
 
