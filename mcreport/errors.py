@@ -1,21 +1,46 @@
 """Errors that are the user's to act on. Anything else that is raised is a bug."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 
-class Answer(NamedTuple):
+class Answer(dict[str, Any]):
     """`settings` are study-file keys which, merged into it table by table, settle the question."""
 
-    text: str
-    settings: Mapping[str, Any]
+    def __init__(self, text: str, settings: Mapping[str, Any]) -> None:
+        super().__init__(text=text, settings=_as_in_json(settings))
+
+    @property
+    def text(self) -> str:
+        return self["text"]
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return self["settings"]
 
 
-class Question(NamedTuple):
-    """A choice that could change a number, and that the files do not settle."""
+class Question(dict[str, Any]):
+    """A choice that could change a number, and that the files do not settle.
 
-    text: str
-    answers: tuple[Answer, ...]
+    It and its answers are dictionaries, equal to what `--json` prints, whose keys are also attributes.
+    """
+
+    def __init__(self, text: str, answers: Iterable[Answer]) -> None:
+        super().__init__(text=text, answers=list(answers))
+
+    @property
+    def text(self) -> str:
+        return self["text"]
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return tuple(self["answers"])
+
+
+def _as_in_json(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _as_in_json(item) for key, item in value.items()}
+    return [_as_in_json(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 class McreportError(Exception):

@@ -12,6 +12,7 @@ from mcreport.ingest.dataset import Dataset
 from mcreport.study.settings import Study
 
 _PROSE = ("reason", "note", "assessment", "scatter_reason")
+_ROW_LISTS = ("controls", "patients", "skip")
 
 
 def _distinctive(sample: str) -> bool:
@@ -70,6 +71,14 @@ class _Coder:
             return self.key.get(value, value)
         return self.prose(value, own) if isinstance(value, str) and name in _PROSE else value
 
+    def mapping(self, value: Any, listing: bool = False) -> Any:
+        """Keys of `[data]`, with codes for the IDs in its lists of rows."""
+        if isinstance(value, dict):
+            return {key: self.mapping(item, listing or key in _ROW_LISTS) for key, item in value.items()}
+        if listing and isinstance(value, tuple | list):
+            return [self.key.get(entry) or self.prose(str(entry)) for entry in value]
+        return value
+
 
 def _by_result(dataset: Dataset) -> list[str]:
     """The samples, analyte by analyte, from the lowest comparative result to the highest."""
@@ -101,5 +110,7 @@ def with_codes(dataset: Dataset, study: Study) -> tuple[Dataset, Study, dict[str
     ]
     notes = (*map(coder.prose, dataset.notes), "Sample IDs have been replaced with codes.")
     values = coder.settings(study.model_dump(exclude_unset=True, exclude={"data"}))
-    coded = Study.model_validate(values | {"code_samples": True, "data": study.data})
-    return replace(dataset, analytes=analytes, notes=notes), coded, dict(coder.key)
+    reading = coder.mapping(study.data.model_dump(exclude_unset=True))
+    coded = Study.model_validate(values | {"code_samples": True, "data": reading})
+    mapping = coder.mapping(dataset.mapping)
+    return replace(dataset, analytes=analytes, notes=notes, mapping=mapping), coded, dict(coder.key)

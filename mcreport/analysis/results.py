@@ -9,7 +9,7 @@ from mcreport.analysis.plan import Plan
 from mcreport.analysis.primary import Choice
 from mcreport.analysis.qualitative_results import Qualitative
 from mcreport.analysis.verdicts import NOT_IN_JSON, Status, Verdict
-from mcreport.ingest.dataset import AnalyteData, Source
+from mcreport.ingest.dataset import AnalyteData, ColumnUse, Source
 from mcreport.stats.concordance import SideChanges
 from mcreport.stats.differences import Agreement
 from mcreport.stats.fits import Estimate
@@ -201,7 +201,10 @@ class AnalyteResult:
 
 @dataclass(frozen=True)
 class Results:
-    """`comparative` and `candidate` name the methods; `notes` are the reader's, for page one."""
+    """`comparative` and `candidate` name the methods; `notes` are the reader's, for page one.
+
+    `columns` says what became of every column of the data, and `mapping` how they were read.
+    """
 
     comparative: str
     candidate: str
@@ -209,8 +212,10 @@ class Results:
     seed: int
     resamples: int
     sources: tuple[Source, ...]
+    columns: tuple[ColumnUse, ...]
     analytes: tuple[AnalyteResult, ...]
     study: Study = field(metadata=NOT_IN_JSON, repr=False)
+    mapping: Mapping[str, Any] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
     customisation: Customisation = field(default=Customisation(), metadata=NOT_IN_JSON, repr=False)
     study_file: Source | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
     sample_codes: Mapping[str, str] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)

@@ -107,6 +107,8 @@ def analyse_study(
         seed=analytes[0].plan.seed,
         resamples=analytes[0].plan.resamples,
         sources=dataset.sources,
+        columns=dataset.columns,
         analytes=tuple(analytes),
         study=study,
+        mapping=dataset.mapping,
     )

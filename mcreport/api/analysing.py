@@ -2,14 +2,16 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mcreport.analysis.coding import with_codes
 from mcreport.analysis.results import Results
 from mcreport.analysis.study import analyse_study
+from mcreport.api.questions import with_answers
 from mcreport.api.settings import check_clia_units, overridden, with_sheet, without_unused_rows
 from mcreport.api.threads import one_thread
 from mcreport.errors import InputError
@@ -20,6 +22,7 @@ from mcreport.study.customisation import Customisation
 from mcreport.study.loading import Overrides
 from mcreport.study.locating import Located, locate
 from mcreport.study.settings import Study
+from mcreport.study.writing import with_settings
 
 if TYPE_CHECKING:
     import pandas
@@ -35,33 +38,42 @@ def analyse(
     y: str | None = None,
     limits: Sequence[float] | None = None,
     allowable: str | float | Sequence[str | float] | None = None,
+    settings: Mapping[str, Any] | None = None,
     code_samples: bool = False,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Results:
     """Run the checks and fits, and reach a verdict for each analyte.
 
-    `data` is a data file or two, a study file, a folder that holds `study.toml`, or a data frame. The
-    options override the study file. `progress` is told of each step as it begins.
+    `data` is a data file or two, a study file, a folder that holds `study.toml`, or a data frame.
+    `settings` are study-file keys, such as an answer's, to merge over the study. The other options override
+    both. `progress` is told of each step as it begins.
     """
-    return results_and_inputs(data, Overrides(x, y, limits, allowable), code_samples, progress)[0]
+    return results_and_inputs(data, Overrides(x, y, limits, allowable), settings, code_samples, progress)[0]
 
 
 @one_thread()
 def results_and_inputs(
-    data: Input, overrides: Overrides, code_samples: bool, progress: Callable[[str], None]
+    data: Input,
+    overrides: Overrides,
+    settings: Mapping[str, Any] | None,
+    code_samples: bool,
+    progress: Callable[[str], None],
 ) -> tuple[Results, list[Path]]:
     """The results, and every file that was read for them."""
     progress("Reading the results")
     study_file, paths = None, []
     if hasattr(data, "columns"):
-        study, customisation = overrides.on_study(Study()), Customisation()
-        dataset = read_frame(data, study)  # type: ignore[arg-type]
+        study, customisation = overrides.on_study(_merged(Study(), settings)), Customisation()
+        with _answers_shown(None):
+            dataset = read_frame(data, study)  # type: ignore[arg-type]
     else:
         inputs = [data] if isinstance(data, str | os.PathLike) else data
         if not isinstance(inputs, Sequence) or not all(isinstance(i, str | os.PathLike) for i in inputs):
             raise InputError("Give the path of a data file, a study file or a folder, or a data frame.")
         located = locate([Path(item) for item in inputs])
-        (study, dataset), customisation = _read(located, overrides), located.customisation
+        located = replace(located, study=_merged(located.study, settings))
+        with _answers_shown(located):
+            (study, dataset), customisation = _read(located, overrides), located.customisation
         paths = [*located.files, *filter(None, [located.sheet])]
         if path := located.study_file:
             own = filter(None, [study.document.logo, study.document.templates])
@@ -70,10 +82,39 @@ def results_and_inputs(
     overrides.refuse_for_panel([analyte.name for analyte in dataset.analytes])
     check_clia_units(study, dataset, overrides)
     codes: dict[str, str] = {}
-    if code_samples or study.code_samples:
+    if code_samples or study.code_samples or dataset.code_samples:
         dataset, study, codes = with_codes(dataset, study)
     results = analyse_study(dataset, study, overrides, progress)
     return replace(results, customisation=customisation, study_file=study_file, sample_codes=codes), paths
+
+
+def _merged(study: Study, settings: Mapping[str, Any] | None) -> Study:
+    if settings is None:
+        return study
+    if not isinstance(settings, Mapping):
+        raise InputError('Give settings as a dictionary of study-file keys, such as {"data": {"y": "New"}}.')
+    changed = with_settings(study, settings, "settings")
+    if _named_files(changed) != _named_files(study):
+        raise InputError(
+            "settings cannot name files. Give the data as the first argument, and analytes_from, a logo or "
+            "templates in a study file."
+        )
+    return changed
+
+
+def _named_files(study: Study) -> tuple[object, ...]:
+    return study.data.files, study.analytes_from, study.document.logo, study.document.templates
+
+
+@contextmanager
+def _answers_shown(located: Located | None) -> Iterator[None]:
+    """The reader knows the questions, but not where their answers would be written."""
+    try:
+        yield
+    except InputError as error:
+        if error.questions:
+            raise with_answers(error.questions, located) from None
+        raise
 
 
 def _read(located: Located, overrides: Overrides) -> tuple[Study, Dataset]:

@@ -1,9 +1,10 @@
 """`mcreport.build`: from files or a data frame to a report folder."""
 
 import datetime
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mcreport.analysis.results import Results
 from mcreport.api.analysing import Input, PathLike, results_and_inputs
@@ -68,6 +69,7 @@ def build(
     y: str | None = None,
     limits: Sequence[float] | None = None,
     allowable: str | float | Sequence[str | float] | None = None,
+    settings: Mapping[str, Any] | None = None,
     formats: str | Sequence[str] = ("pdf", "html"),
     engine: str | None = None,
     code_samples: bool = False,
@@ -81,7 +83,8 @@ def build(
     """
     formats, folder = _formats(formats), Path(out)
     chosen = choose_engine(engine, formats)
-    results, inputs = results_and_inputs(data, Overrides(x, y, limits, allowable), code_samples, progress)
+    overrides = Overrides(x, y, limits, allowable)
+    results, inputs = results_and_inputs(data, overrides, settings, code_samples, progress)
     key = _key_table(results, Path(sample_key), folder) if sample_key else None
     files = {
         DATA: data_csv(results),

@@ -1,12 +1,15 @@
 """`mcreport build`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import mcreport
 from mcreport.cli.options import Allowable, Inputs, Limits, Strict, X, Y
+
+if TYPE_CHECKING:
+    from mcreport.api.building import Report
 
 
 def build(
@@ -29,12 +32,13 @@ def build(
         Path | None,
         typer.Option(metavar="FILE", help="Write each code's sample ID here, outside the report."),
     ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print results.json, or the open questions.")] = False,
     strict: Strict = False,
 ) -> None:
     """Analyse the results and write the report."""
     from mcreport.cli import terminal
 
-    with terminal.progress() as progress:
+    with terminal.questions_as_json(json), terminal.progress() as progress:
         report = mcreport.build(
             inputs or ".",
             out,
@@ -48,6 +52,16 @@ def build(
             sample_key=sample_key,
             progress=progress,
         )
+    if json:
+        terminal.show_json(report.results.to_dict())
+    else:
+        _show(report, sample_key)
+    terminal.exit_if_strict(report.results, strict)
+
+
+def _show(report: "Report", sample_key: Path | None) -> None:
+    from mcreport.cli import terminal
+
     terminal.show_verdicts(report.results)
     terminal.say(f"Rendered with the {report.engine} engine:")
     for path in report.documents:
@@ -59,4 +73,3 @@ def build(
     if report.results.sample_codes:
         key = f"The key is in {sample_key}" if sample_key else "For the key, build with --sample-key FILE"
         terminal.say(f"Sample IDs are coded. {key}.")
-    terminal.exit_if_strict(report.results, strict)

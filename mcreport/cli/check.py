@@ -14,19 +14,18 @@ def check(
     y: Y = None,
     limits: Limits = None,
     allowable: Allowable = None,
-    json: Annotated[bool, typer.Option("--json", help="Print results.json.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print results.json, or the open questions.")] = False,
     strict: Strict = False,
 ) -> None:
     """Analyse the results and write nothing."""
     from mcreport.cli import terminal
-    from mcreport.record.tables import as_json
 
-    with terminal.progress() as progress:
+    with terminal.questions_as_json(json), terminal.progress() as progress:
         results = mcreport.analyse(
             inputs or ".", x=x, y=y, limits=limits or None, allowable=allowable, progress=progress
         )
     if json:
-        print(as_json(results.to_dict()), end="")
+        terminal.show_json(results.to_dict())
     else:
         terminal.show_verdicts(results)
     terminal.exit_if_strict(results, strict)

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 from rich import box
@@ -13,10 +13,12 @@ from rich.table import Table
 from rich.text import Text
 
 from mcreport.display import MISSING, as_given, listed, with_unit
+from mcreport.errors import InputError
 
 if TYPE_CHECKING:
     from mcreport.analysis.qualitative_results import ClaimResult
     from mcreport.analysis.results import AnalyteResult, LimitResult, Results
+    from mcreport.ingest.dataset import ColumnUse
 
 _STYLES = {"accepted": "bold green", "inconclusive": "bold yellow", "not-accepted": "bold red"}
 
@@ -52,6 +54,31 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda step: status.update(Text(printable(step)))
 
 
+def show_json(value: dict[str, Any]) -> None:
+    from mcreport.record.tables import as_json
+
+    print(as_json(value), end="")
+
+
+@contextmanager
+def questions_as_json(wanted: bool) -> Iterator[None]:
+    """Prints any open questions for a script to read. The error still ends the command."""
+    try:
+        yield
+    except InputError as error:
+        if wanted and error.questions:
+            show_json({"questions": error.questions})
+        raise
+
+
+def show_columns(columns: Sequence["ColumnUse"]) -> None:
+    from mcreport.report.columns import result_columns, unused_columns
+
+    if used := [f"{axis} from {names}" for axis in "xy" if (names := result_columns(columns, axis))]:
+        unused = unused_columns(columns)
+        say(f"Columns: {'; '.join(used)}." + f" Not used: {listed(unused)}." * bool(unused))
+
+
 def _limit_cells(limit: "LimitResult", unit: str) -> list[str]:
     from mcreport.report.digits import shown
 
@@ -79,6 +106,7 @@ def _rows(analyte: "AnalyteResult") -> Iterator[list[str]]:
 
 def show_verdicts(results: "Results") -> None:
     say(f"Comparative (x): {results.comparative}. Candidate (y): {results.candidate}.")
+    show_columns(results.columns)
     for note in results.notes:
         say(note)
     middle = ["Limit", "Bias (95% interval)", "Allowed"]

@@ -17,6 +17,7 @@ from mcreport.ingest.dataset import (
     CALLS,
     INVALID,
     AnalyteData,
+    ColumnUse,
     Dataset,
     Readings,
     RowStatus,
@@ -59,6 +60,8 @@ class Recipe(_Part):
     candidate: str
     notes: tuple[str, ...]
     sources: tuple[Source, ...]
+    columns: tuple[ColumnUse, ...] = ()
+    mapping: dict[str, Any] = Field(default_factory=dict)
     seed: Annotated[int, Field(ge=0, lt=2**64)]
     resamples: Annotated[int, Field(ge=99, le=MOST_RESAMPLES)]
     analytes: Annotated[list[_Analyte], Field(min_length=1, max_length=2 * limits.MAX_ANALYTES)]
@@ -101,6 +104,8 @@ def settings_json(results: Results) -> bytes:
         "candidate": results.candidate,
         "notes": results.notes,
         "sources": [asdict(source) for source in results.sources],
+        "columns": [asdict(column) for column in results.columns],
+        "mapping": results.mapping,
         "seed": results.seed,
         "resamples": results.resamples,
         "analytes": [_described(analyte) for analyte in results.analytes],
@@ -177,7 +182,15 @@ def recompute(recipe: Recipe, rows: Rows) -> Results:
         for choice in each.primary.values():
             valid_interval(choice.method, choice.interval)
     analytes = [_analyte_data(each, by_name[each.name]) for each in recipe.analytes]
-    dataset = Dataset(analytes, recipe.comparative, recipe.candidate, recipe.sources, recipe.notes)
+    dataset = Dataset(
+        analytes,
+        recipe.comparative,
+        recipe.candidate,
+        recipe.sources,
+        recipe.notes,
+        recipe.columns,
+        recipe.mapping,
+    )
     plans = {
         each.name: Plan(recipe.seed, recipe.resamples, each.primary, each.intervals)
         for each in recipe.analytes

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from mcreport import display
 from mcreport.analysis.results import CROSS_CHECKS, Results
-from mcreport.report import accounting, attention, digits, listing, qualitative, ranking
+from mcreport.report import accounting, attention, columns, digits, listing, qualitative, ranking
 from mcreport.report.escaping import escape, one_line
 from mcreport.report.figures import Figure
 from mcreport.report.locations import TEMPLATES
@@ -85,6 +85,8 @@ def template_environment() -> Environment:
         all_rows=listing.all_rows,
         remarked_rows=listing.remarked_rows,
         grouped_samples=accounting.grouped_samples,
+        result_columns=columns.result_columns,
+        column_accounts=columns.column_accounts,
         concerns=attention.concerns,
         resting_on_exclusions=attention.resting_on_exclusions,
         cross_check_names=CROSS_CHECKS,
