@@ -6,7 +6,8 @@ from mcreport.display import as_given, listed
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.values.units import unit_key
-from mcreport.study.allowance import describe_clia
+from mcreport.study.allowance import Allowance, describe_clia
+from mcreport.study.allowance_text import allowance_parts
 from mcreport.study.clia import CliaLimit
 from mcreport.study.loading import Overrides, given, overlaid
 from mcreport.study.settings import Analyte, Study
@@ -53,11 +54,35 @@ def unit_fits(limit: CliaLimit, unit: str) -> bool:
     return not limit.units or unit_key(unit) in map(unit_key, limit.units)
 
 
+def _unit_problem(written: str, unit: str) -> str:
+    """Why an allowance written like this cannot be used on results in this unit, or nothing."""
+    allowance = Allowance.parse(written)
+    if unit_key(unit) == "%" and [part.suffix for part in allowance_parts(written)] == [" %"]:
+        size = as_given(allowance.percent)
+        return (
+            f"can be read in two ways, because the results are in %. Write {size} for that many percentage "
+            f'points, or "{size}%" with no space for a percentage of the level'
+        )
+    if not allowance.unit or unit_key(allowance.unit) == unit_key(unit):
+        return ""
+    if unit:
+        return f"is in {allowance.unit}, but the results are in {unit}. State the allowance in {unit}"
+    return (
+        f"is in {allowance.unit}, but the unit of the results is not known. State it as unit for this "
+        f"analyte or, if the results are in {allowance.unit}, write the allowance without its unit"
+    )
+
+
 def check_clia_units(study: Study, dataset: Dataset, overrides: Overrides) -> None:
+    """Refuse an allowance, from CLIA or written out, whose unit is not that of the results."""
     problems = []
     for data in dataset.analytes:
         analyte = overrides.on_analyte(study.analyte(data.name))
         unit = analyte.unit or data.unit
+        specs = analyte.allowable if isinstance(analyte.allowable, tuple) else (analyte.allowable,)
+        for spec in (*specs, analyte.total_allowable_error):
+            if isinstance(spec, str) and (problem := _unit_problem(spec, unit)):
+                problems.append(f"{data.name}: the allowance '{spec}' {problem}.")
         for derivation in analyte.derivations():
             if (limit := derivation.clia_limit) and not unit_fits(limit, unit):
                 percent = f'"{as_given(derivation.allowance().percent)}%"'

@@ -9,10 +9,11 @@ from pydantic import model_validator
 
 from mcreport.display import as_given, significant, with_unit
 from mcreport.errors import InputError
+from mcreport.study.allowance_text import allowance_parts
 from mcreport.study.clia import CliaLimit, find_clia, nearest_clia
 from mcreport.study.section import Positive, Section
 
-_PART = re.compile(r"(?:±|\+/?-)?\s*(\d+(?:\.\d*)?|\.\d+|(?:0,\d+|\d+,\d{1,2}))\s*(%?)")
+_NUMBER = re.compile(r"\d+(?:\.\d*)?|\.\d+|0,\d+|\d+,\d{1,2}")
 
 
 class Derivation(Section):
@@ -66,26 +67,36 @@ class Derivation(Section):
 
 @dataclass(frozen=True)
 class Allowance:
-    """`source` is a sentence on where a derived allowance comes from."""
+    """`source` is a sentence on where a derived allowance comes from. `unit` was written after the amount."""
 
     percent: float = 0.0
     absolute: float = 0.0
     source: str | None = None
     shown_rounded: bool = False
+    unit: str = ""
 
     @classmethod
     def parse(cls, spec: str | float | Derivation) -> "Allowance":
         if isinstance(spec, Derivation):
             return spec.allowance()
         text = spec if isinstance(spec, str) else as_given(spec)
-        parts = [_PART.fullmatch(part.strip()) for part in text.lower().split(" or ")]
-        amounts = {part[2]: float(part[1].replace(",", ".")) for part in parts if part}
-        if len(amounts) != len(parts) or min(amounts.values()) <= 0:
+        parts = allowance_parts(text)
+        # For results in %, the report prints "5% or 0.3 %": the amount is the one with a space.
+        percent = "%" if {part.suffix for part in parts} == {"%", " %"} else None
+        kinds = [part.suffix == percent if percent else part.unit == "%" for part in parts]
+        sizes = {
+            is_percent: float(part.number.replace(",", "."))
+            for is_percent, part in zip(kinds, parts, strict=True)
+            if _NUMBER.fullmatch(part.number)
+        }
+        if not parts or len(sizes) != len(parts) or min(sizes.values()) <= 0:
             raise InputError(
                 f"'{text}' is not an allowance. Write a percentage (5%), an amount in the unit of "
-                "the results (0.2), or both for the greater of the two (5% or 0.2); each above zero."
+                "the results (0.2 mg/dL, or just 0.2), or both for the greater of the two (5% or 0.2); "
+                "each above zero."
             )
-        return cls(amounts.get("%", 0.0), amounts.get("", 0.0))
+        unit = parts[kinds.index(False)].unit if False in kinds else ""
+        return cls(sizes.get(True, 0.0), sizes.get(False, 0.0), unit=unit)
 
     def at(self, level: float) -> float:
         return max(self.absolute, self.percent * abs(level) / 100)

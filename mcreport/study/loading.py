@@ -1,8 +1,11 @@
 """Reading the study file, and laying command-line options over it."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +16,9 @@ from mcreport.errors import InputError
 from mcreport.study.allowance import Allowance
 from mcreport.study.decoding import decoded
 from mcreport.study.settings import Analyte, Study
-from mcreport.study.validation import Model, validated
+from mcreport.study.statements import statements
+from mcreport.study.syntax import syntax_mistakes
+from mcreport.study.validation import MOST_MISTAKES, Model, fits, validated
 
 MOST_BYTES = 5_000_000
 
@@ -27,12 +32,26 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path, model: type[Model]) -> Model:
+    text, place = read_text(path).replace("\r\n", "\n"), str(path)
+    if mistakes := list(islice(syntax_mistakes(text, place, partial(fits, model)), MOST_MISTAKES)):
+        raise InputError("\n".join(mistakes))
     try:
-        return validated(model, tomllib.loads(read_text(path)), str(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}. Put text in quotes and write numbers with a decimal point."
-        ) from None
+        values = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(_conflict(text, place, error)) from None
+    return validated(model, values, place, text)
+
+
+def _conflict(text: str, place: str, error: Exception) -> str:
+    """The message for a file whose statements parse one by one, but not together."""
+    at = re.search(r"at line (\d+)", str(error))
+    before = [each for each in statements(text) if not at or each.line <= int(at[1])]
+    if not before or not re.match("Cannot|Duplicate", str(error)):
+        return f"{place} is not valid TOML: {error}."
+    return (
+        f"{place}, line {before[-1].line}: This is already set further up. Give its keys in one place."
+        + before[-1].shown([])
+    )
 
 
 def overlaid(analyte: Analyte, changes: Mapping[str, Any], place: str) -> Analyte:

@@ -1,62 +1,38 @@
 """Checking settings against their model, with each fault put in the terms of the file that was written."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from difflib import get_close_matches
-from typing import Any, TypeVar, get_args
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from mcreport.errors import InputError, did_you_mean
+from mcreport.errors import InputError
+from mcreport.study.corrections import corrections
+from mcreport.study.statements import Location, Statement, parsed, statements
+from mcreport.study.unknown_keys import unknown_key
 
 Model = TypeVar("Model", bound=BaseModel)
+
+MOST_MISTAKES = 10
 
 _REMEDIES = {
     "missing": "it is required",
     "tuple_type": "write a list in square brackets, such as [1.2, 3]",
     "float_type": "write a number with a decimal point and no quotes, such as 1.2",
+    "int_type": "write a whole number with no quotes",
+    "string_type": "write one text, in quotes",
+    "bool_parsing": "write true or false",
+    "date_from_datetime_parsing": "write a date as year-month-day",
+    "date_from_datetime_inexact": "write a date as year-month-day",
     "string_too_short": "it must not be empty",
     "model_type": "it must be a section with keys of its own",
-    "dict_type": "write a section for each, such as [analytes.Glucose]",
+    "dict_type": "it must be a section, with a key or a section for each name",
 }
 
 
-def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _sections(argument)
-
-
-def _keys_by_section(model: type[BaseModel], path: str = "") -> dict[str, type[BaseModel]]:
-    found = {path: model}
-    for name, field in model.model_fields.items():
-        for section in _sections(field.annotation):
-            inner = f"{path}.{name}".lstrip(".") + (".NAME" if name == "analytes" else "")
-            found |= _keys_by_section(section, inner)
-    return found
-
-
-def _unknown_key(model: type[BaseModel], location: Sequence[str | int]) -> str:
-    *parents, key = (part for part in location if isinstance(part, str))
-    if parents[:1] == ["analytes"]:
-        parents[1] = "NAME"
-    sections = _keys_by_section(model)
-    known = sections[".".join(parents)].model_fields
-    if "ratio" in key.lower() or key.lower() == "lambda":
-        return "give each method's own sd or cv_percent, since error ratios are defined both ways up"
-    if homes := [
-        f"[{path}]" if path else "the top of the file"
-        for path, s in sections.items()
-        if key in s.model_fields
-    ]:
-        return f"this key belongs under {' or '.join(homes)}"
-    near = get_close_matches(key.lower(), known, 1) or [
-        name for name in known if name.startswith(key.lower())
-    ]
-    return "unknown key. " + (did_you_mean(near[:1]) or f"The keys here are {', '.join(known)}")
-
-
-def _as_written(location: Sequence[str | int], values: Any, missing: bool) -> tuple[str | int, ...]:
+def _as_written(location: Sequence[str | int], values: Any, missing: bool) -> Location:
     """Pydantic also names each alternative of a union that it tried, which is no key of the user's."""
     kept = []
     for at, part in enumerate(location, 1):
@@ -70,25 +46,91 @@ def _as_written(location: Sequence[str | int], values: Any, missing: bool) -> tu
     return tuple(kept)
 
 
-def validated(model: type[Model], values: Mapping[str, Any], place: str) -> Model:
+def _problems(error: ValidationError, values: Any) -> dict[Location, Any]:
+    """One of Pydantic's complaints for each place."""
+    found = [(_as_written(e["loc"], values, e["type"] == "missing"), e) for e in error.errors()]
+    # Of a union's complaints, the useful one is from the alternative with the shape that was written.
+    outer = {location[:length] for location, _ in found for length in range(len(location))}
+    closest = {location for location, problem in found if not problem["type"].endswith("_type")}
+    problems: dict[Location, Any] = {}
+    for location, problem in found:
+        if location not in outer and not (problem["type"].endswith("_type") and location in closest):
+            problems.setdefault(location, problem)
+    return problems
+
+
+def fits(model: type[BaseModel], location: Location, value: Any) -> bool:
+    """Whether the value can stand at this place, whatever else the file holds."""
+    location = tuple(0 if isinstance(part, int) else part for part in location)
+    is_empty_section = value == {}
+    for part in reversed(location):
+        value = [value] if isinstance(part, int) else {part: value}
+    try:
+        model.model_validate(value)
+    except ValidationError as error:
+        return not any(
+            place[: len(location)] == location or (is_empty_section and problem["type"] == "extra_forbidden")
+            for place, problem in _problems(error, value).items()
+            if problem["type"] != "missing" or isinstance(place[-1], int)
+        )
+    return True
+
+
+def _statement_at(location: Location, written: Sequence[Statement]) -> Statement | None:
+    """The statement that sets this place or, failing that, the nearest around it."""
+    for length in range(len(location), 0, -1):
+        exact = (each for each in written if each.location == location[:length])
+        within = (each for each in written if each.location[:length] == location[:length])
+        if found := next(exact, None) or next(within, None):
+            return found
+    return None
+
+
+def _renamed(statement: Statement, key: str, meant: str) -> list[str]:
+    after = r"[.\]]" if statement.is_heading else "[.=]"
+    text = re.sub(rf"""(?<![\w-])(["']?){re.escape(key)}\1(?=\s*{after})""", meant, statement.text, count=1)
+    return [text] if text != statement.text and parsed(text) is not None else []
+
+
+def _corrected(model: type[BaseModel], statement: Statement) -> list[str]:
+    """Only corrections that change the value, to one that the key takes."""
+    return [
+        line
+        for line in corrections(statement, partial(fits, model))
+        if (values := parsed(line))
+        and repr(values) != repr(parsed(statement.text))
+        and (statement.is_heading or all(fits(model, (*statement.section, k), v) for k, v in values.items()))
+    ]
+
+
+def _message(
+    model: type[BaseModel], location: Location, problem: Any, place: str, written: Sequence[Statement]
+) -> str:
+    key = ".".join(str(part + 1) if isinstance(part, int) else part for part in location)
+    meant = None
+    if problem["type"] == "extra_forbidden":
+        advice, meant = unknown_key(model, location)
+        text = f"{key}: {advice}"
+    else:
+        remedy = _REMEDIES.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+        value = "" if isinstance(problem["input"], dict) else f" = {problem['input']!r}"
+        text = f"{key}{value}: {remedy}" if key else remedy
+    text += "." * (text[-1] not in ".?")
+    if not (statement := _statement_at(location, written)):
+        return f"{place}: {text}"
+    if meant and (renamed := _renamed(statement, str(location[-1]), meant)):
+        lines = renamed if statement.is_heading else _corrected(model, replace(statement, text=renamed[0]))
+        lines = lines or renamed
+    else:
+        lines = _corrected(model, statement)
+    return f"{place}, line {statement.line}: {text}{statement.shown(lines)}"
+
+
+def validated(model: type[Model], values: Mapping[str, Any], place: str, text: str = "") -> Model:
+    """Given the TOML `text` that the values came from, each fault shows its line and any correction."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        found = [(_as_written(e["loc"], values, e["type"] == "missing"), e) for e in error.errors()]
-        # Of a union's complaints, the useful one is from the alternative with the shape that was written.
-        outer = {location[:length] for location, _ in found for length in range(len(location))}
-        closest = {location for location, problem in found if not problem["type"].endswith("_type")}
-        problems: dict[str, str] = {}
-        for location, problem in found:
-            kind = problem["type"]
-            if location in outer or (kind.endswith("_type") and location in closest):
-                continue
-            key = ".".join(str(part + 1) if isinstance(part, int) else part for part in location)
-            if kind == "extra_forbidden":
-                problems[key] = f"{key}: {_unknown_key(model, location)}"
-                continue
-            remedy = _REMEDIES.get(kind, problem["msg"].removeprefix("Value error, "))
-            value = "" if isinstance(problem["input"], dict) else f" = {problem['input']!r}"
-            problems.setdefault(key, f"{key}{value}: {remedy}" if key else remedy)
-        lines = [f"{place}: {text}" + "." * (text[-1] not in ".?") for text in problems.values()]
-        raise InputError("\n".join(lines[:10])) from None
+        problems = list(_problems(error, values).items())[:MOST_MISTAKES]
+    written = list(statements(text))
+    raise InputError("\n".join(_message(model, *problem, place, written) for problem in problems))

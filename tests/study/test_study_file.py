@@ -41,7 +41,7 @@ def test_what_is_no_allowance_is_refused(spec):
         ("exclusions = [{sample = 'S1'}]", "", "reason: it is required"),
         ("exclusions = [{sample = 'S100', reason = 'Clot'}]", "", "'S100' .* not in the data"),
         ("regression = 'theil-sen'\ninterval = 'jackknife'", "", "not valid for theil-sen"),
-        ("", "title = unquoted", "not valid TOML.*line 1"),
+        ("", "title = unquoted", "line 1: Text goes in quotes"),
     ],
 )
 def test_mistakes_name_the_place_and_the_remedy(tmp_path, analyte, top, message):
