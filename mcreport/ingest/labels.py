@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Exports repeat their entries many times over, so each is examined once. `texts` may have unused ones."""
+    """Exports repeat their entries many times, so each is examined once. `texts` may have unused ones."""
 
     texts: list[str]
     codes: NDArray[np.int32]
@@ -55,6 +55,14 @@ class Labels:
     def distinct(self) -> list[str]:
         """The entries that occur, in order of appearance."""
         return list(map(self.texts.__getitem__, dict.fromkeys(self.codes.tolist())))
+
+    def compacted(self) -> "Labels":
+        """With only the entries that occur, in order of appearance."""
+        used, first, codes = np.unique(self.codes, return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        return Labels(
+            [self.texts[at] for at in used[order].tolist()], np.argsort(order).astype(np.int32)[codes]
+        )
 
     def renamed(self, texts: Sequence[str]) -> "Labels":
         """With `texts` in place of the entries. Those that become equal are merged."""

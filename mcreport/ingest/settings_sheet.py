@@ -14,7 +14,7 @@ from mcreport.ingest import limits
 from mcreport.ingest.dataset import Source
 from mcreport.ingest.files.grid import Content, DataFile, Grid
 from mcreport.ingest.files.opening import open_file
-from mcreport.ingest.layout import ROLES
+from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.values.cells import STORED_NUMBER, tidy
 from mcreport.study.loading import MOST_BYTES
 from mcreport.study.settings import Analyte, Assay

@@ -49,6 +49,7 @@ class _Shared(Section):
     upper_row: RowNumber | None = None
     units_row: RowNumber | None = None
     last_row: RowNumber | None = None
+    transposed: bool = False
     method: str | None = None
     x: str | None = None
     y: str | None = None

@@ -34,10 +34,10 @@ _NUMBER = {
     )
     for mark, gap in (".,", ",.")
 }
-_LIMIT_NAME = r"(?:[lu]?lo[qdb]|[lmr]?dl|[lu]l|amr|test|range|limit|min|max|linearity|measuring range)"
+_LIMIT_NAME = r"(?:[lu]?lo[qdb]|[lmr]?dl|[lu]l|amr|test|range|limit|(?:tit(?:er|re) )?(?:min|max)|linearity|measuring range)"
 _UNSTATED_LIMIT = re.compile(
     rf"{_SIGN} ?{_LIMIT_NAME}?|(?P<absent>n\.? ?d\.?|not detected|non-?detect(?:ed)?|undetect(?:ed|able)"
-    r"|bl[qd]|bloq|blod|bdl|bql|tnd)|(?P<over>al[qd]|aloq)",
+    r"|target not detected|bl[qd]|bloq|blod|bdl|bql|tnd)|(?P<over>al[qd]|aloq)",
     re.IGNORECASE,
 )
 _FAILURE = (

@@ -20,6 +20,8 @@ _MOLAR_MASSES = {
     **dict.fromkeys(("Total cholesterol", "HDL cholesterol", "LDL cholesterol"), 386.65),
     **dict.fromkeys(("Thyroxine", "Free thyroxine"), 776.87),
 }
+# The factor and the offset, from one unit to the other, by the IFCC-NGSP master equation.
+HBA1C = {("mmol/mol", "%"): (0.09148, 2.152), ("%", "mmol/mol"): (10.9314, -23.5243)}
 
 
 def unit_factor(analyte: str, unit: str, wanted: str) -> float | None:

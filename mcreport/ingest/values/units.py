@@ -3,12 +3,15 @@
 import re
 
 _PREFIX = r"(?:mc|[kdcmuµμnpf])?"
-_AMOUNT = rf"{_PREFIX}(?:mol|g|eq|osm(?:ol)?|kat|[iae]?u|ie|ui|l)|cells|copies|mm|[kmt]|mio|thou"
+_AMOUNT = (
+    rf"{_PREFIX}(?:mol|g|eq|osm(?:ol)?|kat|[iae]?u|ie|ui|l)|cells|copies|cps?|mm|[kmt]|mio|thou|giga|tera"
+)
+_AMOUNT += r"|[kmr]?[aer]?ua?|[gm]pl(?:-?u)?|bau|cfu|geq|log(?:10)? ?\(?(?:iu|copies|cps?)\)?"
 _POWER = r"[x×*]? ?10 ?(?:[\^*e] ?[0-9]{1,2}|[0-9]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})"
-_PER = rf"{_PREFIX}(?:l|g|mol)|100 ?ml|mm[3³]|cumm|min|hr?|s|d|day|24 ?h|hpf|1[.,]73 ?m[2²]"
+_PER = rf"{_PREFIX}(?:l|g|mol)|lpf|100 ?ml|mm[3³]|cumm|min|hr?|s|d|day|24 ?h|hpf|1[.,]73 ?m[2²]"
 _UNIT = (
     rf"(?:(?:{_AMOUNT}|{_POWER})(?: (?:feu|ddu))? ?)?(?:/ ?(?:{_PER})){{1,2}}(?: (?:feu|ddu|hb|creat\w*))?"
-    r"|%|‰|percent|fl|pg|s|secs?|seconds|mm ?hg|kpa|ppm|ppb|[muµμnp]mol|s/co|coi"
+    r"|%|‰|percent|fl|pg|s|secs?|seconds|mm ?hg|kpa|ppm|ppb|[muµμnp]mol|s/co|coi|mm|vol ?%|% ?vol|°c"
 )
 _IS_UNIT = re.compile(_UNIT, re.IGNORECASE)
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,30})[)\]]")
@@ -39,6 +42,7 @@ def split_unit(heading: str) -> tuple[str, str]:
 def unit_key(unit: str) -> str:
     """Equal for spellings of one unit, and for concentrations of one size, such as ng/mL and µg/L."""
     key = unit.casefold().translate(_SPELLING).replace("mc", "u").replace("iu", "u").replace("10e", "10")
+    key = re.sub(r"cps?(?=/)", "copies", key).replace("giga", "109").replace("tera", "1012")
     if match := _CONCENTRATION.fullmatch(key):
         return f"{match[2]}/l {_EXPONENT[match[1]] - _EXPONENT[match[3]]}"
     if match := _COUNT.fullmatch(key):

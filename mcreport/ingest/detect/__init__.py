@@ -1,0 +1,1 @@
+"""Grids to a mapping and its open questions: the only place that guesses."""

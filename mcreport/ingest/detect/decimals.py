@@ -1,0 +1,88 @@
+"""Which mark is the decimal one, in cells such as `1,234`."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mcreport.ingest.detect.draft import Draft
+from mcreport.ingest.labels import Rows
+from mcreport.ingest.values.numbers import MARKS
+
+# Read with a thousands separator, a result this many times the column's largest is more likely a slip.
+_IMPLAUSIBLE = 20
+# Results grouped as 1.234 come with others such as 987.
+_NEAR_A_THOUSAND = 100
+
+
+class _Cells:
+    """One analyte's cells in one column."""
+
+    def __init__(self, draft: Draft, column: int, rows: Rows) -> None:
+        self.table, self.column, self.rows = draft.table.cells, column, rows
+        self.numbers, self.codes = self.table.parsed(column), self.table.raw(column).codes[rows]
+        self.plain, self.mark = self.numbers.plain[self.codes], self.numbers.mark[self.codes]
+        self.plain_marks, self.other_marks = (
+            {mark for mark in MARKS if (self.mark[where] == mark).any()}
+            for where in (self.plain, ~self.plain)
+        )
+
+    @property
+    def marks(self) -> set[str]:
+        """Numbers count first: a spreadsheet rewrites them in its locale but leaves `<0.5` alone."""
+        return self.plain_marks or self.other_marks
+
+    def refuse_mixed_marks(self, stated: str | None) -> None:
+        if len(self.plain_marks | ({stated} if stated else set())) > 1:
+            odd = (
+                MARKS.replace(stated, "")
+                if stated
+                else min(MARKS, key=lambda mark: np.sum(self.mark == mark))
+            )
+            against = "decimal under [data] in the study file" if stated else "the rest of the column"
+            problem = f"does not have the same decimal mark as {against}. Correct one of them."
+            raise self.table.error(self.rows[self.plain & (self.mark == odd)][0], self.column, problem)
+
+    def settle(self, ambiguous: Rows, file_marks: set[str], separator: str) -> tuple[str, Rows]:
+        """The likelier mark, and the rows that it leaves in doubt. `ambiguous` are positions among the cells."""
+        point, comma = (self.numbers.value[mark][self.codes] for mark in MARKS)
+        largest = np.abs(point[self.plain & (point == comma)]).max(initial=0)
+        has_comma = np.abs(point[ambiguous]) > np.abs(comma[ambiguous])
+        marks = self.marks or file_marks
+        if len(marks) == 1:
+            (mark,) = marks
+            slip = (has_comma == (mark == ".")) & (0 < largest * _IMPLAUSIBLE < 1000)
+            doubtful = np.where(self.plain[ambiguous], slip, bool(self.other_marks - marks))
+        else:
+            mark, doubtful = ".", has_comma | (separator == ";" or largest >= _NEAR_A_THOUSAND)
+        return mark, self.rows[ambiguous[doubtful]]
+
+
+def decimal_marks(draft: Draft, blocks: Iterable[tuple[int, Rows]]) -> dict[int, str]:
+    """The mark of each column that needs one. `blocks` are each analyte's rows in each column."""
+    table, stated = draft.table, draft.table.hints.given.decimal
+    found = [_Cells(draft, column, rows) for column, rows in blocks]
+    file_marks = set().union(*(cells.marks for cells in found))
+    ambiguous = {column: table.cells.parsed(column).ambiguous for column in {cells.column for cells in found}}
+    marks: dict[int, str] = {}
+    doubts = []
+    for cells in found:
+        cells.refuse_mixed_marks(stated)
+        if stated:
+            marks[cells.column] = stated
+        elif (own := np.flatnonzero(ambiguous[cells.column][cells.codes])).size:
+            mark, doubtful = cells.settle(own, file_marks, table.grid.separator)
+            if marks.setdefault(cells.column, mark) != mark:
+                doubtful = cells.rows[own]
+            doubts += [(row, cells.column) for row in doubtful[:1]]
+    if doubts:
+        fault = table.cells.fault(
+            *doubts[0], "could be a decimal or a number in the thousands. Which is the decimal mark?"
+        )
+        draft.ask(
+            fault.shown,
+            table.hints.answer("The point: 1.234 is just over one, and 1,234 over a thousand", decimal="."),
+            table.hints.answer("The comma: 1,234 is just over one, and 1.234 over a thousand", decimal=","),
+        )
+    elif len(set(marks.values())) == 1 and file_marks == set(marks.values()):
+        (draft.found["decimal"],) = file_marks
+    return marks

@@ -1,0 +1,116 @@
+"""A table's mapping while it is being proposed, with the notes and questions that arise."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcreport.errors import Answer, Question
+from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headings import Heading
+from mcreport.ingest.detect.layout import ColumnSet, Layout
+from mcreport.ingest.labels import Floats, Labels, Mask, Rows
+from mcreport.ingest.mapping import NEITHER, ROLES, Scale, SeriesKey, TableMapping
+from mcreport.ingest.read.rows import numbered
+
+
+@dataclass(eq=False)
+class Draft:
+    """`name` is the analyte's, for results that no column or heading names, and `source` is the table as it
+    stands in the file. `found` are keys of the study file that were settled beyond doubt. `titles` are the
+    lines of text between blocks of rows, by row number.
+    """
+
+    table: HeadedTable
+    layout: Layout
+    source: HeadedTable
+    name: str
+    mapping: TableMapping
+    notes: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    found: dict[str, Any] = field(default_factory=dict)
+    titles: dict[int, str] = field(default_factory=dict)
+
+    def choose(self, **choices: Any) -> None:
+        self.mapping = replace(self.mapping, **choices)
+
+    def ask(self, text: str, *answers: Answer) -> None:
+        self.questions.append(Question(text, answers))
+
+    @property
+    def patients(self) -> Mask:
+        """The rows that are samples and not controls."""
+        return ~numbered(self.table.cells, self.mapping.skipped | self.mapping.controls)
+
+    @property
+    def unused(self) -> list[Heading]:
+        """The columns with no role, of which the study file says nothing."""
+        used = {column for column, _ in self.mapping.roles()}
+        return [heading for heading in self.table.unstated if heading.column not in used]
+
+    def positions(self, numbers: NDArray[np.int32]) -> Rows:
+        return np.searchsorted(self.table.cells.numbers, numbers)
+
+
+@dataclass(eq=False)
+class DraftSeries:
+    """One method's results under one label. `rows` are the patients' among them."""
+
+    draft: Draft
+    key: SeriesKey
+    rows: Rows
+    scale: Scale
+
+    @property
+    def axis(self) -> int:
+        return ROLES.index(self.key.method) if self.key.method in ROLES else NEITHER
+
+    @property
+    def columns(self) -> ColumnSet:
+        return self.draft.layout.series[self.key.results]
+
+    @cached_property
+    def cells(self) -> list[Labels]:
+        return [self.draft.table.cells.raw(heading.column)[self.rows] for heading in self.columns.results]
+
+    @cached_property
+    def values(self) -> Floats:
+        """A column for each replicate."""
+        table, columns = self.draft.table.cells, self.draft.mapping.results[self.key.results].columns
+        both = zip(columns, self.cells, strict=True)
+        return np.column_stack(
+            [table.parsed(each.column).value[each.decimal][cells.codes] for each, cells in both]
+        )
+
+    @cached_property
+    def sides(self) -> NDArray[np.int8]:
+        both = zip(self.columns.results, self.cells, strict=True)
+        return np.column_stack(
+            [self.draft.table.cells.parsed(each.column).side[cells.codes] for each, cells in both]
+        )
+
+    @cached_property
+    def exact(self) -> Floats:
+        """As `values`, with NaN for limits and for results that a flag withdraws or censors."""
+        exact = np.where(self.sides == 0, self.values, np.nan)
+        for values, column in zip(exact.T, self.draft.mapping.results[self.key.results].columns, strict=True):
+            for flags in column.flags:
+                usable = {flag for flag, meaning in flags.meanings.items() if meaning == "use"}
+                values[~self.draft.table.cells.labels(flags.column)[self.rows].where(usable.__contains__)] = (
+                    np.nan
+                )
+        return exact
+
+    @property
+    def has_unit(self) -> bool:
+        table, results = self.draft.table.cells, self.draft.mapping.results[self.key.results]
+        beside = any(any(table.labels(column)[self.rows].distinct()) for column in results.unit_columns)
+        return beside or any(each.unit or table.parsed(each.column).units for each in results.columns)
+
+    def note(self, sentence: str) -> None:
+        self.scale = replace(self.scale, notes=(*self.scale.notes, sentence))
+
+    def refuse(self, problem: str) -> None:
+        self.scale = replace(self.scale, problem=self.scale.problem or problem)

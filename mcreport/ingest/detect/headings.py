@@ -1,0 +1,372 @@
+"""What a column's heading says about it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from mcreport.ingest.dataset import TimeScale
+from mcreport.ingest.values.names import name_key, without_accents
+from mcreport.ingest.values.units import split_unit
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Negative for the comparative method. The weaker words yield in "Reference test" and "Previous, Current".
+_ROLES = {
+    **dict.fromkeys(_words("old reference ref comparative comparator comparison predicate previous"), -2),
+    **dict.fromkeys(
+        _words(
+            "existing established incumbent gold ancien ancienne referenz bisher antiguo anterior referencia"
+        ),
+        -2,
+    ),
+    **dict.fromkeys(_words("current comp x"), -1),
+    **dict.fromkeys(_words("test y"), 1),
+    **dict.fromkeys(
+        _words(
+            "new candidate cand evaluation proposed trial nouveau nouvelle nuevo nueva candidat candidato"
+        ),
+        2,
+    ),
+}
+_NUMBERING = _words(
+    "id ids no nr num number # code barcode accession acc sid identifier seq sequence index nummer numero "
+    "codigo identifiant ident"
+)
+_SPECIMEN = _words(
+    "sample samples specimen spec tube lab probe proben echantillon muestra campione amostra auftrag "
+    "auftrags prelevement dossier peticion"
+)
+_SAMPLE = (
+    _NUMBERING
+    | _SPECIMEN
+    | _words(
+        "sampleid sampleno specimenid labno probennummer probennr probenid auftragsnummer auftragsnr "
+        "labornummer n s obs pair label de d la ctrl ctr"
+    )
+)
+_PERSONAL = _words(
+    "name names surname forename firstname lastname initials patient patients pat pid mrn nhs chi ssn dob "
+    "birth born hospital medical record subject donor participant person nom prenom nombre vorname "
+    "nachname paciente apellido apellidos nhc ipp nip fallnummer fallnr chart hosp client case"
+)
+_ANALYTE = _words(
+    "analyte analytes analyt measurand test tests assay parameter component analysis analyse testname "
+    "testcode compound analito prueba parametre parametro examen untersuchung dosage determinacion"
+)
+_CONTEXT = _words(
+    "date time timestamp datum age sex gender year operator tech technician rack position pos cup "
+    "dilution comment comments note notes remark remarks range limit limits interval weight row unnamed "
+    "type alter edad years yrs jahre ans anos geschlecht sexe sexo uhrzeit zeit heure hora fecha "
+    "kommentar bemerkung commentaire comentario posicion portoir gradilla tray carousel slot well lane "
+    "module cuvette room bed zip postcode postal phone telephone height bmi gewicht poids peso encounter "
+    "judgment judgement info information interpretation temp temperature "
+    "episode account visit doctor physician serial status location wt yr gest gestation gestational bsa"
+)
+_OF_THE_BODY = re.compile(r"(?:[(\[]|[ _])(?:kg|lbs?|cm|wks?|weeks|months)[)\]]?$", re.I)
+_REQUEST = re.compile(
+    r"(?:request|requisition)(?: (?:id|no|nr|number|#))?|(?:order|ref|reference) (?:id|no|nr|number|#)"
+)
+_CONTEXT_ALONE = _words(
+    "day run lot batch site period level group order week month ward dose reagent charge lote station "
+    "request requisition line page volume priority"
+)
+_TIMED_TESTS = _words("prothrombin thromboplastin thrombin clotting bleeding")
+_DERIVED = _words("diff difference delta bias ratio residual cv recovery deviation error tea allowable")
+_AVERAGE = _words("mean average avg median")
+_FLAG = _words(
+    "flag flags qualifier qual sign modifier censored censor cens censoring alarm alarms kennzeichen "
+    "alarme alarma indicateur mark marks"
+)
+_SD = _words("sd se stdev sem")
+_UNIT = _words("unit units uom einheit einheiten unite unites unidad unidades")
+_REPLICATE = _words("rep replicate repl repeat duplicate dup")
+_RESULT = _words(
+    "result results value values conc concentration ergebnis wert messwert resultat valeur resultado valor"
+)
+_METHOD = _words(
+    "method analyser analyzer instrument system platform device methode gerat automate appareil analyseur "
+    "metodo equipo analizador instrumento machine"
+)
+_GENERIC = _RESULT | _METHOD | _words("assay lot of")
+_SUBGROUP = _words("site lot matrix standort charge material matrice lote matriz centre center centro")
+_LEVEL = _words(
+    "level levels concentration concentrations conc dose dilution copies konzentration konz dosis verdunnung "
+    "niveau concentracion nivel dilucion"
+)
+_OF_LEVELS = _words("mean nominal target spiked spike input expected assigned analyte final per ml reaction")
+_CALL = _words("detected detection positive reactive hit call positiv positif positivo")
+_OF_CALLS = re.compile(r"(?<![a-z])(?:qual|pos ?/ ?neg|yes ?/ ?no)(?![a-z])", re.I)
+_BLOOD_CELLS = re.compile(r"(?:ne|ly|mo|eo|ba|ig|ret|nrbc|gran|luc|mxd)[a-z]* #|[rp]dw (?:sd|cv)")
+_DATE = _words("date datetime timestamp time datum fecha rundate testdate messdatum")
+_RUN = _words("run runs order batch series runorder lauf serie")
+_MEASURING = _words("measured analysed analyzed tested assayed")
+_OF_MEASURING = _MEASURING | _words(
+    "measurement analysis analytical analyse test testing assay result run of on at and de d mesure dd mm "
+    "yy yyyy hh ss"
+)
+_BIRTH = re.compile(
+    r"birth|\bborn|\bd ?o ?b\b|\bgeb|geburt|naiss|nacim|nasc|\bddn\b|\bage\b|\balter\b|\bedad\b"
+)
+_NUMBERED = re.compile(
+    r"(.*?[^\W\d_].*?)[ _.#(-]*(?:(?:rep(?:licate)?|run|dup)[ _.#-]*)?(?<!\d)(\d\d?)\)?", re.I
+)
+_WORD = re.compile(r"[^\W\d_]+|\d+|#")
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`text` is the heading as written, and `name` is that without its `unit`."""
+
+    column: int
+    text: str
+    name: str
+    unit: str
+
+    @classmethod
+    def parse(cls, column: int, text: str, unit: str = "") -> "Heading":
+        name, own_unit = split_unit(text[:200])
+        return cls(column, text, name, unit or own_unit)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return tuple(_WORD.findall(_CAMEL_CASE.sub(" ", without_accents(self.name)).casefold()))
+
+    def _has(self, vocabulary: frozenset[str]) -> bool:
+        return not vocabulary.isdisjoint(self.words)
+
+    def _is_only(self, vocabulary: frozenset[str]) -> bool:
+        return bool(self.words) and vocabulary.issuperset(self.words)
+
+    @cached_property
+    def role(self) -> int:
+        """Below 0 for the comparative method and above for the candidate; ±3 for plain x and y."""
+        if self.replicate[0].casefold() in ("x", "y"):
+            return 3 if self.replicate[0].casefold() == "y" else -3
+        roles = {_ROLES[word] for word in self.words if word in _ROLES}
+        if {-2, 2} <= roles:
+            return 0
+        return max(sorted(roles), key=abs, default=0)
+
+    @cached_property
+    def replicate(self) -> tuple[str, int]:
+        """`Old rep 2` as `Old` and 2. The number is 0 where there is none."""
+        if len(self.words) == 2 and self.words[0] in _ROLES and self.words[1] in ("a", "b", "c", "d"):
+            return self.name[:-1].rstrip(" _.-"), "abcd".index(self.words[1]) + 1
+        # "Na analyser 2" is another method, but "Old analyser 2" another result.
+        numbers_method = len(self.words) > 1 and self.words[-2] in _METHOD
+        match = _NUMBERED.fullmatch(self.name)
+        if not match or (numbers_method and _ROLES.keys().isdisjoint(self.words)):
+            return self.name, 0
+        return match[1], int(match[2])
+
+    @cached_property
+    def subject(self) -> tuple[str, ...]:
+        """The words that tie `Old result`, `Old flag` and `Old SD` together."""
+        return tuple(word for word in self.words if word not in _FLAG | _SD | _UNIT | _GENERIC)
+
+    @property
+    def sample_rank(self) -> int:
+        """How surely this heads the sample IDs: 0 for not at all."""
+        if self.words[1:] == ("ref",) and self.words[0] in _SPECIMEN:
+            return 3
+        if _REQUEST.fullmatch(" ".join(self.words)):
+            return 1
+        if not self._is_only(_SAMPLE) or self._is_only(_words("de d la ctrl ctr")):
+            return 0
+        specific = self._has(_SPECIMEN | {"barcode", "accession", "sid"}) or self.words[0].startswith(
+            ("sample", "specimen", "proben", "auftrag", "lab")
+        )
+        return 1 + 2 * specific + self._has(_words("id sampleid specimenid barcode accession sid"))
+
+    @property
+    def is_personal(self) -> bool:
+        # "PT" alone is the prothrombin time.
+        patient = "patient" in "".join(self.words) or ("pt" in self.words and self._has(_NUMBERING))
+        return (patient or self._has(_PERSONAL)) and not (
+            self.is_analyte or self.is_method or self.is_subgroup
+        )
+
+    @property
+    def names_patient(self) -> bool:
+        """A name or a patient number, as opposed to a patient's age or ward."""
+        return self.is_personal and not (self.is_context or self.is_birth_date or self._has(_RESULT))
+
+    @property
+    def is_context(self) -> bool:
+        return self._has(_CONTEXT) or self._is_only(_CONTEXT_ALONE)
+
+    @property
+    def is_method(self) -> bool:
+        return self._has(_METHOD) and self._is_only(_METHOD | _NUMBERING | {"name"})
+
+    @property
+    def is_subgroup(self) -> bool:
+        return self._has(_SUBGROUP) and self._is_only(_SUBGROUP | _NUMBERING | {"reagent", "sample", "name"})
+
+    @property
+    def may_be_subgroup(self) -> bool:
+        """Results from several of these are never pooled unseen."""
+        return self.is_subgroup or self.is_method or (self.is_sample_type and self._has(_SPECIMEN))
+
+    @property
+    def says_result(self) -> bool:
+        return self._has(_RESULT)
+
+    @property
+    def is_level(self) -> bool:
+        """The levels of a dilution series, as opposed to one method's results."""
+        words = set(Heading.parse(0, self.name.partition("(")[0]).words)
+        return bool(words & _LEVEL) and words <= _LEVEL | _OF_LEVELS
+
+    @property
+    def says_call(self) -> bool:
+        return self._has(_CALL) and self._is_only(_CALL | _RESULT | frozenset(_ROLES) | {"is", "0", "1"})
+
+    @property
+    def may_hold_calls(self) -> bool:
+        """Over words, `hCG qual` is no flag and `Result (pos/neg)` no position in a rack."""
+        return Heading.parse(0, _OF_CALLS.sub("result", self.name)).may_hold_results
+
+    @property
+    def is_analyte(self) -> bool:
+        return self._has(_ANALYTE) and self._is_only(
+            _ANALYTE | _words("name code id no nr nom nombre codigo de short long abbreviation description")
+        )
+
+    @property
+    def is_flag(self) -> bool:
+        return self._has(_FLAG)
+
+    @property
+    def is_status(self) -> bool:
+        """The state of a row's results, as opposed to that of a patient or an order."""
+        states = _words("status state error errors fehler exception exceptions validity")
+        return self._has(states) and self._is_only(
+            states | _RESULT | _FLAG | _words("test code codes message messages func")
+        )
+
+    @property
+    def says_valid(self) -> bool:
+        return "valid" in self.words and self._is_only(_RESULT | _words("valid is test"))
+
+    @property
+    def is_censoring(self) -> bool:
+        return any(word.startswith("cens") for word in self.words)
+
+    @cached_property
+    def is_sd(self) -> bool:
+        return self._has(_SD) and (self.words[0] != "sd" or len(self.words) == 1)
+
+    @property
+    def is_unit(self) -> bool:
+        return (
+            self._has(_UNIT)
+            and not self._has(_GENERIC - _RESULT)
+            and self.words[0] not in _RESULT - {"result"}
+        )
+
+    @property
+    def is_replicate_number(self) -> bool:
+        return self._has(_words("rep replicate repl")) and self._is_only(_REPLICATE | _NUMBERING)
+
+    @property
+    def is_sample_type(self) -> bool:
+        kinds = _words("type kind category class typ")
+        if self.words in (("probenart",), ("probentyp",), ("sampletype",)):
+            return True
+        return self._has(kinds) and self._is_only(kinds | _SPECIMEN | {"record", "result"})
+
+    @property
+    def is_birth_date(self) -> bool:
+        return bool(_BIRTH.search(" ".join(self.words)))
+
+    @property
+    def time_scale(self) -> TimeScale | None:
+        """Whether this heads dates of measurement or a run order.
+
+        Every word must be a known one, so that no date of birth, collection or expiry can pass.
+        """
+        if self.unit:
+            return None
+        dated = self._has(_DATE) or (self._has(_MEASURING) and self.words[-1] in ("on", "at"))
+        if dated and self._is_only(_DATE | _OF_MEASURING | frozenset(_ROLES)):
+            return "days"
+        if "day" in self.words and self._is_only(_OF_MEASURING | _NUMBERING | {"day", "study"}):
+            return "days"
+        # "Order number" is the request's, and "Test run" could hold results.
+        if self.words == ("test", "run") or self._is_only(_NUMBERING | {"order"}):
+            return "rank" if self.words in (("order",), ("sequence",), ("seq",)) else None
+        ordered = self._has(_RUN | {"sequence"}) and self._is_only(_RUN | _OF_MEASURING | _NUMBERING)
+        return "rank" if ordered else None
+
+    @property
+    def date_order(self) -> str | None:
+        """The order in a heading such as `Date (dd/mm/yyyy)`."""
+        order = "".join(word[0] for word in self.words if word in ("dd", "mm", "yy", "yyyy"))[:3]
+        return order if order in ("dmy", "mdy", "ymd") else None
+
+    @property
+    def is_derived(self) -> bool:
+        return self._has(_DERIVED)
+
+    @property
+    def is_average(self) -> bool:
+        return self._has(_AVERAGE)
+
+    @property
+    def may_hold_results(self) -> bool:
+        """False for identifiers, context, and figures worked out from the results."""
+        return not (
+            not self.words
+            # Beside "POCT", "Lab" is the laboratory's result.
+            or (self.sample_rank and self.words != ("lab",))
+            or _OF_THE_BODY.search(self.name)
+            or self.words[-1] in _NUMBERING
+            or (self.is_personal and not self.role and not self._has(_GENERIC))
+            or (self._has(_CONTEXT) and not self.unit and not self._has(_TIMED_TESTS))
+            or self._has(_DERIVED)
+            or self.is_birth_date
+            or self.is_subgroup
+            or self._is_only(_CONTEXT_ALONE)
+            or {"x", "y"} <= set(self.words)
+            or {"old", "new"} <= set(self.words)
+            or self.time_scale
+            or self.is_flag
+            or self.is_sd
+            or self.is_unit
+            or self.is_replicate_number
+        )
+
+    @property
+    def may_be_analyte(self) -> bool:
+        """As `may_hold_results`, with the tests whose names look like something else, such as RDW-CV."""
+        plain = " ".join(word for word in self.words if word not in _ROLES)
+        ratio = "ratio" in self.words and plain != "ratio" and len(self.words) - len(plain.split()) < 2
+        return self.may_hold_results or bool(_BLOOD_CELLS.fullmatch(plain)) or (ratio and not self.is_flag)
+
+
+def analyte_in(label: str) -> str:
+    """`Na` from `Na_old` or `Na result`, and nothing from `Result`."""
+    pieces = re.split(r"([\s_.()\[\]:-]+|(?<=[a-z])(?=Old|New|Ref))", label)
+    dropped = _GENERIC | _ROLES.keys() | _REPLICATE
+    words = [at for at in range(0, len(pieces), 2) if pieces[at] and name_key(pieces[at]) not in dropped]
+    name = "".join(pieces[words[0] : words[-1] + 1]).replace("_", " ") if words else ""
+    return name + ")" * (name.count("(") - name.count(")"))
+
+
+def name_role(name: str) -> int:
+    """The role in the name of a file, a sheet or a method, where Alt and Neu cannot be tests."""
+    return {"alt": -2, "neu": 2}.get(name.casefold()) or Heading.parse(0, name).role
+
+
+def shared_name(x: str, y: str) -> str:
+    """`Glucose` from `Glucose old` and `Glucose new`."""
+    x_words, y_words = (re.findall(r"[^\s_(),.]*[^\W_]", _CAMEL_CASE.sub(" ", label)) for label in (x, y))
+    others = (
+        {word.casefold() for word in y_words} - _GENERIC - _ROLES.keys() - _AVERAGE - _SPECIMEN - _REPLICATE
+    )
+    return " ".join(word for word in x_words if word.casefold() in others and not word.isdigit())

@@ -1,0 +1,63 @@
+"""Where the results are in a table. Every layout is described in these terms."""
+
+from dataclasses import dataclass, field
+
+from mcreport.ingest.detect.headings import Heading
+from mcreport.ingest.mapping import Counts, X, Y
+
+
+@dataclass(frozen=True)
+class ColumnSet:
+    """A column of results, or its replicates. It is `stated` if the study file says so.
+
+    `axis` is None where a column gives each row's method, and `analyte` is empty where a column gives each
+    row's analyte or nothing does.
+    """
+
+    label: str
+    results: tuple[Heading, ...]
+    axis: int | None = None
+    analyte: str = ""
+    stated: bool = False
+
+    @classmethod
+    def of(cls, heading: Heading) -> "ColumnSet":
+        return cls(heading.name, (heading,))
+
+    @property
+    def role(self) -> int:
+        return self.results[0].role
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`axes` gives the axis of each casefolded entry in the `method` column. `guessed` is true where
+    nothing but their order says which method is which.
+    """
+
+    series: tuple[ColumnSet, ...]
+    labels: tuple[str, str]
+    sample: Heading | None
+    analyte: Heading | None
+    method: Heading | None = None
+    axes: dict[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    guessed: bool = False
+    counts: Counts | None = None
+
+    @property
+    def results(self) -> tuple[Heading, ...]:
+        found = (heading for series in self.series for heading in series.results)
+        return tuple(sorted(found, key=lambda heading: heading.column))
+
+    @property
+    def used(self) -> set[Heading]:
+        return {*self.results, *filter(None, (self.sample, self.analyte, self.method))}
+
+    @property
+    def is_wide(self) -> bool:
+        return len({series.analyte for series in self.series}) > 1
+
+    @property
+    def is_side_by_side(self) -> bool:
+        return {series.axis for series in self.series} == {X, Y}

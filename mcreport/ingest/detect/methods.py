@@ -1,0 +1,55 @@
+"""Which of two named things is the comparative method: columns, sheets, or entries in a method column."""
+
+from collections.abc import Sequence
+
+from mcreport.display import listed
+from mcreport.ingest.detect.headings import name_role
+from mcreport.ingest.detect.hints import Hints, unsettled
+from mcreport.ingest.mapping import ROLES
+from mcreport.ingest.values.names import name_key
+
+# Every pair of them is offered as an answer.
+_MOST_METHODS = 8
+
+
+def stated_methods(names: Sequence[str], hints: Hints) -> tuple[str, str] | None:
+    """The two that the settings, the study's names for its methods, or words such as old and new pick."""
+    methods = [getattr(hints.study, role) for role in ROLES]
+    by_setting = [_called(names, name) for name in hints.named]
+    by_study = [_called(names, method.name) or _called(names, method.instrument) for method in methods]
+    by_role = [[name for name in names if name_role(name) * sign > 0] for sign in (-1, 1)]
+    for x, y in (by_setting, by_role, by_study):
+        if len(names) == 2:
+            x, y = (
+                x or [name for name in names if name not in y],
+                y or [name for name in names if name not in x],
+            )
+        if len(x) == len(y) == 1 and x != y:
+            return x[0], y[0]
+    return None
+
+
+def _called(names: Sequence[str], wanted: str | None) -> list[str]:
+    return [name for name in names if wanted and name_key(name) == name_key(wanted)]
+
+
+def order_methods(names: Sequence[str], hints: Hints, place: str) -> tuple[tuple[str, str], tuple[str, ...]]:
+    """The comparative method and the candidate, with a note if only their order says so."""
+    if stated := stated_methods(names, hints):
+        return stated, ()
+    if len(names) != 2:
+        x, y = (_called(names, name) or names for name in hints.named)
+        pairs = [(one, other) for one in x[:_MOST_METHODS] for other in y[:_MOST_METHODS] if one != other]
+        raise unsettled(
+            f"{place} has results by {listed(list(map(repr, names)))}. Which two are compared? "
+            "The comparative method is x, or --x, and the candidate y, or --y.",
+            (hints.answer(f"{one} (x) and {other} (y)", x=one, y=other) for one, other in pairs),
+        )
+    return (names[0], names[1]), (order_note(*names),)
+
+
+def order_note(x: str, y: str) -> str:
+    return (
+        f"{x!r} was taken as the comparative method (x) and {y!r} as the candidate (y). "
+        "If that is wrong, name them with --x and --y."
+    )

@@ -1,0 +1,135 @@
+"""Cells that stand in for a result: codes such as 9999, runs of zeros, and an analyser's own words."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from mcreport.display import as_given, counted
+from mcreport.errors import Answer, Question
+from mcreport.ingest.detect.draft import DraftSeries
+from mcreport.ingest.detect.hints import any_of
+from mcreport.ingest.labels import Floats
+from mcreport.ingest.values.cells import rough_number, tidy
+from mcreport.study.data_settings import CellMeaning
+from mcreport.study.settings import Analyte
+
+_LOW_CODES = (-99, -99.9, -999, -999.9, -999.99, -9999, -99999, -999999, -888, -8888)
+_CODES = (*_LOW_CODES, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999, 9999999)
+_FEWEST_IN_A_RUN = 3
+# Words of an analyser, and of no person's name.
+_ANALYSERS = re.compile(
+    r"\W*(?:(?:no|not|non|over|under|below|above|out|of|range|peak|found|limit|low|high|too|undetermined|undet"
+    r"|detected|calculated|calc|target|tit(?:er|re)|min|max|signal|ct|cq|overflow|linear|linearity|result|test"
+    r"|sample|cancel|canc|void|suppressed|incalculable|dil|rerun|repeat)\b\W*){1,4}",
+    re.IGNORECASE,
+)
+
+
+def stated_cells(series: DraftSeries, settings: Analyte) -> dict[float, str]:
+    """Give the series the meanings that the study file states for texts. Returns those for numbers."""
+    stated = series.draft.table.hints.given.cells | settings.cells
+    numbers = {number: meaning for key, meaning in stated.items() if (number := rough_number(key)) == number}
+    texts: dict[str, CellMeaning] = {}
+    for key, meaning in stated.items():
+        if np.isnan(rough_number(key)) and meaning != "result":
+            matches = any_of([key])
+            texts |= {
+                text: meaning for cells in series.cells for text in cells.distinct() if matches(tidy(text))
+            }
+    for number, meaning in numbers.items():
+        if meaning in ("below", "above"):
+            for cells, values, sides in zip(series.cells, series.values.T, series.sides.T, strict=True):
+                texts |= dict.fromkeys(cells[(values == number) & (sides == 0)].distinct(), meaning)
+    series.scale = replace(series.scale, cells=texts)
+    return dict(numbers)
+
+
+def _comes_near(code: float, others: Floats) -> bool:
+    return bool(code >= 2 * others.min(initial=0) if code < 0 else code <= 10 * others.max(initial=0))
+
+
+def _could_reach(code: float, others: Floats) -> bool:
+    """Results that span orders of magnitude, as a hormone's do, can have one far above the rest."""
+    positive = others[others > 0]
+    return len(positive) > 0 and 0 < code < 30 * positive.max() and positive.max() > 100 * positive.min()
+
+
+def _stands_apart(values: Floats) -> list[float]:
+    """The lowest or highest value, if it comes many times and far from the rest; or a zero far from all."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 5:
+        return []
+    found = []
+    for end, rest in ((0, distinct[1:]), (-1, distinct[:-1])):
+        value, count = float(distinct[end]), counts[end]
+        gap, spacing = np.abs(rest - value).min(), np.median(np.diff(rest[:6] if end == 0 else rest[-6:]))
+        if value <= 0 and end == 0:
+            apart = gap > 2 * np.ptp(rest) or (count >= _FEWEST_IN_A_RUN and gap > 5 * np.diff(rest).min())
+        else:
+            # Levels of a dilution series, or of a few pools, all come many times.
+            common = count >= max(5, 0.1 * len(values), 4 * np.median(counts))
+            apart = common and gap > 5 * spacing
+        found += [value] * bool(apart)
+    return found
+
+
+def find_placeholders(name: str, numeric: list[DraftSeries], stated: dict[float, str]) -> list[Question]:
+    """Give each series the numbers that are no results."""
+    exact = [series.exact[~np.isnan(series.exact)] for series in numeric]
+    others = [values[~np.isin(values, (*_CODES, *stated))] for values in exact]
+    doubtful: Counter[float] = Counter()
+    for series, values, own in zip(numeric, exact, others, strict=True):
+        missing = [number for number, meaning in stated.items() if meaning == "missing"]
+        for code in np.unique(values[np.isin(values, _CODES)]).tolist():
+            if code not in stated and not _comes_near(code, own):
+                missing.append(code)
+                if any(_comes_near(code, each) or _could_reach(code, each) for each in others):
+                    doubtful[code] += int(np.sum(values == code))
+        for value in _stands_apart(own) if len(numeric) > 1 else ():
+            doubtful[value] += int(np.sum(own == value))
+        series.scale = replace(series.scale, missing=tuple(missing))
+    return [ask_of_number(name, value, count) for value, count in doubtful.items()]
+
+
+def unconfirmed_codes(x: Floats, y: Floats) -> Counter[float]:
+    """Codes that were taken as results, though the other method's result for the sample is far from them."""
+    found: Counter[float] = Counter()
+    for own, other in ((x, y), (y, x)):
+        found.update(own[np.isin(own, _CODES) & (np.abs(other - own) > 0.75 * np.abs(own))].tolist())
+    return found
+
+
+def ask_of_number(name: str, value: float, count: int) -> Question:
+    key = as_given(value).replace("−", "-")
+    return Question(
+        f"{name} has {key} in {counted(count, 'cell')}, unlike its other results. What does it mean?",
+        [
+            Answer(text, {"analytes": {name: {"cells": {key: meaning}}}})
+            for meaning, text in (
+                ("missing", "No result: it only fills the cell"),
+                ("result", "It is a result"),
+            )
+        ],
+    )
+
+
+def ask_of_words(series: DraftSeries) -> list[Question]:
+    """Any other text that cannot be read makes its analyte unusable, and is never quoted."""
+    found = []
+    for heading, cells in zip(series.columns.results, series.cells, strict=True):
+        unreadable = series.draft.table.cells.parsed(heading.column).unreadable[cells.codes]
+        found += [tidy(text) for text in cells[unreadable].distinct() if text not in series.scale.cells]
+    meanings = {
+        "missing": "No result",
+        "below": "Below the measuring interval",
+        "above": "Above the measuring interval",
+    }
+    return [
+        Question(
+            f"Some results are written as {text!r}. What does that mean?",
+            [Answer(said, {"data": {"cells": {text: meaning}}}) for meaning, said in meanings.items()],
+        )
+        for text in filter(_ANALYSERS.fullmatch, found)
+    ]

@@ -1,0 +1,180 @@
+"""Which sheets of a workbook to read: one, one for each analyte, or one for each method."""
+
+import re
+from dataclasses import dataclass, replace
+
+from mcreport.display import listed
+from mcreport.errors import InputError
+from mcreport.ingest.detect.count_columns import count_columns
+from mcreport.ingest.detect.counts import counted_layout
+from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headings import shared_name
+from mcreport.ingest.detect.hints import Hints, data_answer, unsettled
+from mcreport.ingest.detect.layout import Layout
+from mcreport.ingest.detect.layouts import layout_of
+from mcreport.ingest.detect.methods import stated_methods
+from mcreport.ingest.detect.tables import NoTable, find_table
+from mcreport.ingest.files.grid import DataFile, Grid
+from mcreport.ingest.values.cells import tidy
+
+_NO_ANALYTE = re.compile(
+    r"(?:sheet|tabelle|feuille|feuil|hoja|blad|table|page|data|daten|raw|cleaned|clean|copy|backup|final|draft"
+    r"|first|second|original|edited|run|day|week|lot|site|batch|results?|export|summary|statistics|stats"
+    r"|notes?|info|read ?me|i?qc|controls?|calibration|limits|settings|(?:im)?precision|charts?|linearity"
+    r"|carry.?over|reference.(?:interval|range)s?|lo[bdq]|recovery|interference|stability|repeatability"
+    r"|[\W\d_])++|.*\(\d\)",
+    re.IGNORECASE,
+)
+_MOST_ANSWERS = 40
+
+Tables = dict[str, HeadedTable]
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A table with its layout, and its analyte if the sheet's name gives that.
+
+    `source` is the table as it stands in the file, which differs for one of counts.
+    """
+
+    table: HeadedTable
+    layout: Layout
+    source: HeadedTable
+    analyte: str = ""
+
+
+def place(table: HeadedTable, axis: int | None) -> Placed:
+    if axis is None and (counts := count_columns(table)):
+        return Placed(*counted_layout(table, counts), table)
+    return Placed(table, layout_of(table, axis), table)
+
+
+def _which_sheet(file: DataFile, hints: Hints, found: str, names: list[str]) -> InputError:
+    answers = [hints.answer(name, sheet=name) for name in names[:_MOST_ANSWERS]]
+    if len(names) == 2 and not hints.section:
+        answers += [data_answer(f"{x} (x) and {y} (y)", sheet=[x, y]) for x, y in (names, names[::-1])]
+    sheets = listed(list(map(repr, names)), most=_MOST_ANSWERS)
+    return unsettled(f"{file.name} has {found}. Its sheets are {sheets}. Which has the results?", answers)
+
+
+def sheet_tables(file: DataFile, hints: Hints) -> Tables:
+    """The table on the sheet that the settings name, or those on the visible sheets."""
+
+    def is_read(grid: Grid) -> bool:
+        stated = hints.for_sheet(grid.name, False).given.read
+        return grid.visible if stated is None else stated
+
+    grids = list(filter(is_read, file.grids))
+    if (sheet := hints.keys.get("sheet")) and file.grids[0].name:
+        grids = [grid for grid in file.grids if tidy(grid.name).casefold() == tidy(sheet).casefold()]
+        if not grids:
+            raise _which_sheet(file, hints, f"no sheet {sheet!r}", [grid.name for grid in file.grids])
+    tables: Tables = {}
+    for grid in grids:
+        own = hints.for_sheet(grid.name, len(grids) > 1)
+        try:
+            tables[grid.name] = find_table(grid, own)
+        except InputError as error:
+            unwanted = isinstance(error, NoTable) or (
+                error.questions and _NO_ANALYTE.fullmatch(grid.name) and tables
+            )
+            if len(grids) == 1 or own.given.read or not unwanted:
+                raise
+    if not tables:
+        raise _which_sheet(
+            file, hints, "no sheet with results under a row of headings", [each.name for each in grids]
+        )
+    if len(tables) == 1:
+        return {name: table.under(hints.for_sheet(name, False)) for name, table in tables.items()}
+    return tables
+
+
+def method_sheets(tables: Tables, hints: Hints) -> list[str]:
+    """The sheets of the two methods, if the workbook is laid out so."""
+    names = [name for name in tables if not hints.knows_analyte(name) or name.casefold() == "alt"]
+    stated = stated_methods(names, hints) if len(names) > 1 else None
+    if not stated:
+        names = [name for name in names if not _NO_ANALYTE.fullmatch(name) and not hints.knows_analyte(name)]
+    names = list(stated or names)
+    if len(names) != 2:
+        return []
+    for name in names:
+        try:
+            if not place(tables[name], None).layout.guessed or not stated:
+                return []
+        except InputError:
+            continue
+    return names
+
+
+def placed_sheets(file: DataFile, tables: Tables, hints: Hints, axis: int | None) -> list[Placed]:
+    """The only sheet with results, or all of those that are for different analytes."""
+    if len(tables) == 1:
+        ((name, table),) = tables.items()
+        named = hints.knows_analyte(name) and (not hints.study.analytes or len(hints.study.analytes) > 1)
+        return [replace(place(table, axis), analyte=name if named else "")]
+    found, errors = {}, {}
+    for name, table in tables.items():
+        try:
+            found[name] = place(table, axis)
+        except InputError as error:
+            errors[name] = error
+    wanted = [name for name, table in tables.items() if table.hints.given.read or hints.knows_analyte(name)]
+    # A sheet with the headings of one that is read is no stray table.
+    kinds = {tuple(tables[name].cells.headings) for name in wanted}
+    if blocking := [
+        error
+        for name, error in errors.items()
+        if name in wanted or tuple(tables[name].cells.headings) in kinds
+    ]:
+        raise InputError(str(blocking[0]), [question for error in blocking for question in error.questions])
+    chosen = [name for name in found if name in wanted or not _NO_ANALYTE.fullmatch(name)]
+    if len(chosen) < 2 and not wanted:
+        # Summary figures can pass for results, so only a sheet with sample IDs outranks another table.
+        chosen = [name for name, each in found.items() if each.layout.sample or len(found) == 1]
+        doubtful = [name for name, error in errors.items() if error.questions and _has_ids(tables[name])]
+        if (
+            doubtful
+            or len(chosen) != 1
+            or (found[chosen[0]].layout.guessed and not found[chosen[0]].layout.sample)
+        ):
+            raise _which_sheet(file, hints, "more than one sheet with a table", list(tables))
+        return [found[chosen[0]]]
+    _ask_of_strangers(
+        file, [found[name] for name in chosen if name not in wanted], [found[name] for name in wanted]
+    )
+    return [_of_analyte(name, found[name], hints) for name in chosen]
+
+
+def _has_ids(table: HeadedTable) -> bool:
+    return any(heading.sample_rank > 1 for heading in table.headings)
+
+
+def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[Placed]) -> None:
+    """A sheet with an unfamiliar name and another layout may be for another experiment."""
+    widths = {len(each.source.headings) for each in familiar}
+    strangers = [
+        each.source
+        for each in unfamiliar
+        if widths and each.layout.guessed and len(each.source.headings) not in widths
+    ]
+    errors = [
+        unsettled(
+            f"Sheet {table.grid.name!r} of {file.name} is laid out unlike the others. Is it part of the comparison?",
+            [table.hints.answer("No", read=False), table.hints.answer("Yes", read=True)],
+        )
+        for table in strangers
+    ]
+    if errors:
+        raise InputError(str(errors[0]), [error.questions[0] for error in errors])
+
+
+def _of_analyte(name: str, placed: Placed, hints: Hints) -> Placed:
+    """The sheet's name is the analyte's, unless the table has a better one."""
+    layout = placed.layout
+    if layout.analyte or layout.is_wide:
+        return placed
+    own = layout.series[0].analyte or shared_name(*layout.labels)
+    series = tuple(replace(each, analyte="") for each in layout.series)
+    better = hints.knows_analyte(own) and not hints.knows_analyte(name)
+    return replace(placed, layout=replace(layout, series=series), analyte=own if better else tidy(name))

@@ -1,0 +1,1 @@
+"""Measurements to pairs of two methods, with a status for every row."""

@@ -1,0 +1,58 @@
+"""Pairing every analyte of the measurements."""
+
+from dataclasses import dataclass
+
+from mcreport.ingest.mapping import NEITHER, ROLES, Mapping
+from mcreport.ingest.measurements import Fault, Measurements
+from mcreport.ingest.pairing.identities import Identities
+from mcreport.ingest.pairing.pairs import Paired, paired
+from mcreport.ingest.pairing.parts import Part
+from mcreport.ingest.pairing.units import CommonUnit, common_unit
+from mcreport.study.settings import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Each analyte's parts, the comparative method's first."""
+
+    parts: dict[str, list[Part]]
+    identities: Identities
+    study: Study
+
+    @classmethod
+    def of(cls, measurements: Measurements, mapping: Mapping, study: Study) -> "Panel":
+        parts = [Part(measurements, series, mapping) for series in measurements.series]
+        grouped: dict[str, list[Part]] = {}
+        for part in sorted(parts, key=lambda part: part.axis):
+            grouped.setdefault(part.series.analyte, []).append(part)
+        return cls(grouped, Identities(parts, mapping), study)
+
+    def compared(self, name: str) -> list[Part]:
+        return [part for part in self.parts[name] if part.axis != NEITHER]
+
+    def unit(self, name: str) -> CommonUnit:
+        numeric = [part.series for part in self.compared(name) if not part.series.calls]
+        return common_unit(
+            name, numeric, self.study.analytes[name].unit if name in self.study.analytes else ""
+        )
+
+    def fault(self, name: str) -> Fault:
+        """Why the analyte cannot be compared. Its problem is empty if it can."""
+        compared = self.compared(name)
+        if not compared:
+            return Fault(f"{name} has results by neither of the two methods.")
+        if len(compared) == 1:
+            found, other = ROLES[compared[0].axis], ROLES[1 - compared[0].axis]
+            return Fault(
+                f"{name} has results by the {found} method only. If the {other} method calls it something "
+                f'else, give that as code under [analytes."{name}".{other}] in the study file.'
+            )
+        return next(
+            (part.series.fault for part in compared if part.series.fault), Fault(self.unit(name).problem)
+        )
+
+    def pairs(self) -> list[Paired]:
+        return [
+            paired(name, self.unit(name).unit, self.fault(name).recorded, parts, self.identities)
+            for name, parts in self.parts.items()
+        ]

@@ -1,0 +1,1 @@
+"""Grids and a mapping to measurements. Nothing here guesses."""

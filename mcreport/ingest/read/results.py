@@ -1,0 +1,180 @@
+"""One column's cells for one analyte and method, as values: numbers or calls, flags, units and limits."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from mcreport.display import as_given, counted, listed
+from mcreport.ingest.dataset import INVALID, NEGATIVE
+from mcreport.ingest.labels import Floats, Mask, Rows
+from mcreport.ingest.mapping import Flags, ResultColumn, Scale
+from mcreport.ingest.measurements import Fault
+from mcreport.ingest.read.rows import numbered
+from mcreport.ingest.read.table import Table
+from mcreport.ingest.values.cells import parse_cell, tidy
+from mcreport.ingest.values.numbers import MARKS, why_unreadable
+from mcreport.ingest.values.words import call_of
+
+SIDES = {"below": -1, "above": 1}
+UNSTORED = (
+    "holds a formula that was saved without its value. Open the workbook in a spreadsheet program and save "
+    "it again."
+)
+# A longer flag is free text, which could hold a name.
+_LONGEST_PRINTED_FLAG = 8
+
+
+def converted(values: Floats, scale: Scale) -> Floats:
+    """In decimal, because rank fits decide ties on decimal values and 1.1 × 3 is not 3.3 in binary."""
+    if not (scale.factor or scale.offset):
+        return values
+    distinct, places = np.unique(values, return_inverse=True)
+    factor, offset = Decimal(repr(scale.factor or 1)), Decimal(repr(scale.offset or 0))
+    return np.array([float(Decimal(repr(value)) * factor + offset) for value in distinct.tolist()])[places]
+
+
+class ColumnResults:
+    """`remarks` holds what stood in place of each missing result, by position among `rows`.
+
+    `faults` are reasons why the results cannot be used. Only `patients` can have them, not controls.
+    """
+
+    def __init__(
+        self, table: Table, column: ResultColumn, scale: Scale, rows: Rows, patients: Mask, method: str
+    ) -> None:
+        self.table, self.column, self.rows, self.patients = table, column.column, rows, patients
+        self.cells = table.raw(column.column)[rows]
+        self.faults: list[Fault] = []
+        self.notes: list[str] = []
+        self.units: list[str] = []
+        self.side = np.zeros(len(rows), np.int8)
+        if unstored := table.unstored.get(column.column):
+            self._refuse(numbered(table, unstored)[rows], UNSTORED)
+        unknown = self._read_numbers(column, scale) if scale.calls is None else self._read_calls(scale.calls)
+        missing = (
+            ~(self.value >= NEGATIVE) if scale.calls is not None else np.isnan(self.value) & (self.side == 0)
+        )
+        self.remarks = {at: tidy(self.cells.at(at)) for at in np.flatnonzero(missing).tolist()}
+        # Such text could be anything, a name included.
+        private = unknown | (missing & self.cells.where(scale.cells.__contains__)) if scale.cells else unknown
+        self.remarks.update(dict.fromkeys(np.flatnonzero(private & missing).tolist(), "not a result"))
+        # A flag says that a result is beyond a limit, but the number beside it need not be that limit.
+        self._unsure = np.zeros(len(rows), bool)
+        for flags in column.flags:
+            unknown &= ~self._apply(flags, scale.calls is not None)
+        for at in np.flatnonzero(unknown & patients)[:1]:
+            problem = (
+                why_unreadable(self.cells.at(at)) if scale.calls is None else _unknown_word(scale.analyte)
+            )
+            self.faults.insert(0, table.fault(rows[at], self.column, problem))
+        if scale.calls is None:
+            self.value = converted(self.value, scale)
+            self._give_limits(scale.interval, method)
+
+    def _refuse(self, where: Mask, problem: str, column: int | None = None) -> None:
+        for at in np.flatnonzero(where & self.patients)[:1]:
+            self.faults.append(
+                self.table.fault(self.rows[at], self.column if column is None else column, problem)
+            )
+
+    def _read_numbers(self, column: ResultColumn, scale: Scale) -> Mask:
+        numbers, codes = self.table.parsed(self.column), self.cells.codes
+        self.value, self.side = numbers.value[column.decimal][codes], numbers.side[codes]
+        unknown = numbers.unreadable[codes]
+        self.value[np.isin(self.value, scale.missing) & (self.side == 0)] = np.nan
+        for meaning in set(scale.cells.values()):
+            texts = {text for text, own in scale.cells.items() if own == meaning}
+            where = self.cells.where(texts.__contains__)
+            self.value[where], self.side[where], unknown[where] = np.nan, SIDES.get(meaning, 0), False
+        if numbers.units:
+            self.units = list(
+                filter(None, map(numbers.units.get, dict.fromkeys(codes[self.patients].tolist())))
+            )
+        return unknown
+
+    def _read_calls(self, calls: dict[str, float]) -> Mask:
+        cells = self.cells.compacted()
+        self.value = np.array([calls.get(text, np.nan) for text in cells.texts])[cells.codes]
+        return ~cells.where(calls.__contains__)
+
+    def _apply(self, flags: Flags, qualitative: bool) -> Mask:
+        """Returns the results that the flags withdraw."""
+        entries = self.table.labels(flags.column)[self.rows]
+        withdrawn = np.zeros(len(self.rows), bool)
+        for flag, where in entries.groups().items():
+            meaning = flags.meanings[flag]
+            if meaning == "faulty":
+                withdrawn[where] = True
+                self.value[where] = INVALID if qualitative and call_of(flag) == INVALID else np.nan
+                self.side[where] = 0
+                known = len(flag) <= _LONGEST_PRINTED_FLAG or parse_cell(flag, ".")
+                remark = (
+                    "marked not valid"
+                    if flags.role == "valid"
+                    else f"flagged {flag if known else 'as faulty'}"
+                )
+                self.remarks.update(dict.fromkeys(where.tolist(), remark))
+            elif meaning in SIDES and not qualitative:
+                self._censor(flags, flag, entries.codes == entries.codes[where[0]], SIDES[meaning])
+        return withdrawn
+
+    def _censor(self, flags: Flags, flag: str, where: Mask, sign: int) -> None:
+        self._refuse(where & (self.side == -sign), "contradicts the result. Correct one.", flags.column)
+        where = where & (self.side == 0)
+        bounds = {cell.value for mark in MARKS if (cell := parse_cell(flag, mark)) and cell.side}
+        bounds = {bound for bound in bounds if not np.isnan(bound)}
+        if len(bounds) > 1:
+            self._refuse(where, "can be read two ways. Write it with no thousands separator.", flags.column)
+        elif bounds:
+            self.value[where] = bounds.pop()
+        elif flags.role == "censored" and flag not in ("<", ">"):
+            where &= ~np.isnan(self.value)
+            if flag.casefold() not in ("left", "below", "right", "above") and where.any():
+                self._refuse_upper_limit(flags, where)
+        else:
+            self._unsure |= where
+        self.side[where] = sign
+
+    def _refuse_upper_limit(self, flags: Flags, where: Mask) -> None:
+        """A plain yes means "below", which the highest result in a column cannot well be."""
+        top = self.value[where].max()
+        if np.sum(self.value[~where] < top) > max(2, 0.9 * np.sum(~where)):
+            problem = (
+                "means below the limit, but this is among the highest results. Use < and > in this column."
+            )
+            self._refuse(where & (self.value == top), problem, flags.column)
+
+    def _give_limits(self, interval: tuple[float, float] | None, method: str) -> None:
+        """Give a limit to each result that lacks one, from the method's measuring interval.
+
+        A flagged number is either the limit or a reading beyond it, so the weaker of the two bounds is true
+        in both cases. With no interval it is taken as the limit only if every such flag has the same number.
+        """
+        value = self.value
+        for end, (word, sign) in enumerate(SIDES.items()):
+            where = self.patients & (self.side == sign) & (self._unsure | np.isnan(value))
+            if not where.any():
+                continue
+            if interval:
+                value[where] = (np.fmax if sign < 0 else np.fmin)(value[where], interval[end])
+            elif (doubtful := where & ~((value == value[where][0]) & (value > 0))).any():
+                self._refuse(
+                    doubtful,
+                    f"is marked {word} a limit that the file does not give. Give measuring_interval = [lowest, "
+                    f"highest] for the {method} method in the study file, or write the limit in the cell, as "
+                    "in <0.5.",
+                )
+                continue
+            bounds = listed(["<>"[end] + as_given(limit) for limit in np.unique(value[where])], 3)
+            source = "from the measuring interval" if interval else "the number beside the flag"
+            self.notes.append(
+                f"In column {self.table.title(self.column)}, {counted(int(where.sum()), 'result')} became "
+                f"{bounds}, {source}."
+            )
+
+
+def _unknown_word(analyte: str) -> str:
+    return (
+        "is not a known qualitative result. Correct it, or list it under "
+        f'[analytes."{analyte}".words] in the study file as positive, negative, equivocal or invalid.'
+    )
