@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mcreport.api.study_text import study_text
-from mcreport.api.surveying import Survey, survey
+from mcreport.api.surveying import Ask, Survey, survey
 from mcreport.errors import InputError
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.locating import STUDY_FILE
 
 
 def initialise(
-    files: Sequence[Path], out: Path, settings: DataSettings, clia_fraction: float | None
+    files: Sequence[Path],
+    out: Path,
+    settings: DataSettings,
+    clia_fraction: float | None,
+    ask: Ask | None = None,
 ) -> tuple[Path, Survey]:
-    """`out` is the study file, or the folder for it."""
+    """`out` is the study file, or the folder for it. `ask` puts each open question to the user."""
     path = out if out.suffix.lower() == ".toml" else out / STUDY_FILE
     if os.path.lexists(path):
         raise InputError(
@@ -26,7 +30,7 @@ def initialise(
         raise InputError(
             f"--clia-fraction is {clia_fraction:g}. Give a fraction above 0 and at most 1, such as 0.5."
         )
-    found = survey(files, settings)
+    found = survey(files, {"data": settings.model_dump(exclude_defaults=True)}, ask)
     text = study_text(found, [_relative(file, path.parent) for file in files], clia_fraction)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8", errors="replace") as study_file:

@@ -1,22 +1,26 @@
 """A survey of the data as the text of a study file. It holds no sample's ID and nothing about a patient."""
 
-import json
 import math
-import re
 from collections.abc import Iterator, Sequence
 
+from mcreport.api.choices import Choices
+from mcreport.api.questions import single_line
 from mcreport.api.settings import unit_fits
 from mcreport.api.surveying import Finding, Survey
 from mcreport.display import as_given, counted, fixed, with_unit
-from mcreport.ingest.layout import ROLES
-from mcreport.ingest.needs import SettingNeeded
+from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.values.factors import unit_factor
 from mcreport.study.allowance import describe_clia
 from mcreport.study.clia import CliaLimit, find_clia
+from mcreport.study.writing import Keys, Line, literal
 
 _OPENING = """\
 # A method comparison, started by mcreport init. To use a line, remove its # and fill it in.
 # To use this file again on new data: mcreport build study.toml NEW_FILES
+"""
+_CHOOSE_FIRST = """
+# CHOOSE FIRST. The data cannot be read until you answer {questions}, marked CHOOSE below.
+# For each, remove the # before one answer.
 """
 _GENERAL = """\
 title = "Method comparison"
@@ -51,31 +55,17 @@ _QUALITATIVE_GUIDE = """
 #   minimum_agreement   against another such test, in per cent: { positive = 90, negative = 95 }
 # Under words, list any of your own for its results.
 """
-_QUESTIONS = {
-    "repeats": "Some samples have several rows. Keep the first or the last run, average them as "
-    "replicates, or treat them as separate samples?",
-    "decimal": "Some numbers, such as 1,234, can be read two ways. Which is the decimal mark?",
-    "date_order": "The dates can be read two ways. In which order are day, month and year?",
-    "sheet": "Which sheet holds the results?",
-    "sample": "Which column holds the sample IDs?",
-    "analyte": "Which column names the analytes?",
-    "x": "Which column holds the comparative (current) method's results?",
-    "y": "Which column holds the candidate (new) method's results?",
-}
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _plain(text: str) -> str:
-    """Text that stays within its comment."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
-
-
-def question(need: SettingNeeded) -> str:
-    """The reader's own message quotes cells, so it is not repeated."""
-    return _QUESTIONS.get(need.key, f"Which {need.key} applies?")
+_DATA = """
+# How the data are read. Correct anything that is wrong; a line that you delete is worked out afresh.
+# A column is named by its heading, or by its position, as in "#3".
+[data]
+"""
+_NO_ANALYTES = """
+# [analytes."NAME"]
+# unit = ""
+# limits = []
+# allowable = ""
+"""
 
 
 def clia_entry(finding: Finding) -> CliaLimit | None:
@@ -88,33 +78,61 @@ def clia_entry(finding: Finding) -> CliaLimit | None:
 
 
 def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None) -> str:
-    lines = [_OPENING]
-    if survey.needs:
-        keys = ", ".join(need.key for need in survey.needs)
-        lines.append(f"# CHOOSE FIRST, under [data] below: {keys}. The data cannot be read until you do.\n")
-    lines += [_GENERAL, "[data]", f"files = [{', '.join(map(_quoted, files))}]"]
-    lines += [
-        f"{key} = {_quoted(value)}"
-        for key in ("x", "y", "repeats")
-        if (value := getattr(survey.settings, key))
-    ]
-    for need in survey.needs:
-        lines.append(f"# CHOOSE ONE. {question(need)}")
-        lines += [f"# {need.key} = {_quoted(choice)}" for choice in need.choices or [""]]
-    text = "\n".join(lines) + "\n" + _PEOPLE
+    """What people must fill in comes first, and the mapping last."""
+    choices = Choices(survey.questions, survey.settings)
+    text = _OPENING
+    if survey.questions:
+        text += _CHOOSE_FIRST.format(questions=counted(len(survey.questions), "question"))
+    text += "\n" + _GENERAL + _PEOPLE
     meanings = "the current method, x", "the new method, y"
     for role, meaning, label in zip(ROLES, meanings, survey.labels or ("", ""), strict=True):
-        text += _METHOD.format(role=role, meaning=f"{meaning}: {_plain(label)}" if label else meaning)
+        text += _METHOD.format(role=role, meaning=f"{meaning}: {single_line(label)}" if label else meaning)
     qualitative = [any(finding.calls) for finding in survey.findings]
     text += _GUIDE * (not qualitative or not all(qualitative)) + _QUALITATIVE_GUIDE * any(qualitative)
-    if survey.needs and survey.findings:
-        text += "# The counts and ranges are provisional until you have made the choice above.\n"
+    if survey.questions and survey.findings:
+        text += "# The analytes, counts and ranges are provisional until you have answered the questions.\n"
     if not survey.findings:
-        text += '\n# [analytes."NAME"]\n# unit = ""\n# limits = []\n# allowable = ""\n'
-    return text + "".join("\n" + "\n".join(_section(each, clia_fraction)) + "\n" for each in survey.findings)
+        text += _NO_ANALYTES
+    sections = [_section(finding, choices, clia_fraction) for finding in survey.findings]
+    found = {finding.name.casefold() for finding in survey.findings}
+    sections += [_bare_section(name, choices) for name in choices.analytes() if name.casefold() not in found]
+    text += "".join("\n" + "\n".join(section) + "\n" for section in sections)
+    return text + _DATA + "\n".join(_data(files, choices)) + "\n"
 
 
-def _section(finding: Finding, clia_fraction: float | None) -> Iterator[str]:
+def _data(files: Sequence[str], choices: Choices) -> Iterator[str]:
+    yield f"files = {literal(files)}"
+    yield from (questions := list(choices.comments(("data",))))
+    paragraph = None if questions else ()
+    settled = choices.settled(("data",))
+    order = list(dict.fromkeys([(), *map(_paragraph, settled)]))
+    for line in sorted(settled, key=lambda line: (order.index(_paragraph(line)), "columns" in line.keys)):
+        if paragraph != (paragraph := _paragraph(line)):
+            yield ""
+        yield line.text
+
+
+def _paragraph(line: Line) -> Keys:
+    """Each export, and each sheet of one, is set apart."""
+    export = line.keys[:1] if line.keys[0] in ROLES else ()
+    rest = line.keys[len(export) :]
+    return export + (rest[:2] if rest[0] == "sheets" else ())
+
+
+def _bare_section(name: str, choices: Choices) -> Iterator[str]:
+    yield f"[analytes.{literal(name)}]"
+    yield from _answers(name, choices)
+
+
+def _answers(name: str, choices: Choices) -> Iterator[str]:
+    yield from (line.text for line in choices.settled(("analytes", name)))
+    yield from choices.comments(("analytes", name))
+
+
+def _section(finding: Finding, choices: Choices, clia_fraction: float | None) -> Iterator[str]:
+    def free(*keys: str) -> bool:
+        return not choices.takes(Line(("analytes", finding.name), keys, None))
+
     found = counted(finding.n, "result" if finding.only_by else "pair")
     if finding.only_by:
         found += f" by the {finding.only_by} method only"
@@ -122,18 +140,21 @@ def _section(finding: Finding, clia_fraction: float | None) -> Iterator[str]:
         found += f", from {as_given(finding.span[0])} to {with_unit(as_given(finding.span[1]), finding.unit)}"
     if finding.problem:
         found = "cannot be compared as it stands; mcreport check says why"
-    yield f"[analytes.{_quoted(finding.name)}]  # {_plain(found)}"
-    if not finding.calls[0]:
-        yield f"unit = {_quoted(finding.unit)}" if finding.unit else '# unit = ""'
-    yield from _code(finding)
+    yield f"[analytes.{literal(finding.name)}]  # {single_line(found)}"
+    if not finding.calls[0] and free("unit"):
+        yield f"unit = {literal(finding.unit)}" if finding.unit else '# unit = ""'
+    if free("candidate", "code"):
+        yield from _code(finding)
     if any(finding.calls):
         yield from _qualitative(finding)
-        return
-    yield from _factor(finding)
-    yield "# limits = []"
-    yield from _allowance(finding, clia_fraction)
-    yield "# comparative.cv_percent ="
-    yield "# candidate.cv_percent ="
+    else:
+        if free("candidate", "factor"):
+            yield from _factor(finding)
+        yield "# limits = []"
+        yield from _allowance(finding, clia_fraction)
+        yield "# comparative.cv_percent ="
+        yield "# candidate.cv_percent ="
+    yield from _answers(finding.name, choices)
 
 
 def _qualitative(finding: Finding) -> Iterator[str]:
@@ -157,7 +178,7 @@ def _code(finding: Finding) -> Iterator[str]:
         if not math.isnan(match.correlation)
         else "too few shared results to tell"
     )
-    line = f"candidate.code = {_quoted(match.candidate.name)}"
+    line = f"candidate.code = {literal(match.candidate.name)}"
     yield f"{line}  # CHECK: like names, {evidence}" if match.strong else f"# {line}  # PERHAPS: {evidence}"
 
 
@@ -165,7 +186,7 @@ def _factor(finding: Finding) -> Iterator[str]:
     if finding.candidate_unit:
         limit = clia_entry(finding)
         factor = unit_factor(limit.name if limit else finding.name, finding.candidate_unit, finding.unit)
-        units = _plain(f"from {finding.candidate_unit} to {finding.unit}")
+        units = single_line(f"from {finding.candidate_unit} to {finding.unit}")
         yield f"# candidate.factor = {as_given(factor) if factor else ''}  # NEEDED: multiplies, {units}"
 
 
@@ -175,7 +196,7 @@ def _allowance(finding: Finding, fraction: float | None) -> Iterator[str]:
         yield '# allowable = ""'
         return
     stated = f"CLIA: {describe_clia(limit)}"
-    line = f"allowable = {{ clia = {_quoted(limit.name)}, fraction = {as_given(fraction or 0.5)} }}"
+    line = f"allowable = {{ clia = {literal(limit.name)}, fraction = {as_given(fraction or 0.5)} }}"
     if not unit_fits(limit, finding.unit):
         yield f'# allowable = ""  # {stated}, which needs the unit {limit.units[0]}'
     else:

@@ -1,24 +1,25 @@
 """What data files hold, found without a study file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.api.code_matching import Match, match_codes
-from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
-from mcreport.ingest.needs import NothingComparable, SettingNeeded
-from mcreport.ingest.pairs import RERUN
-from mcreport.ingest.reading import read_unscreened
+from mcreport.errors import Answer, InputError, Question
+from mcreport.ingest.dataset import AnalyteData, ColumnUse, Readings
+from mcreport.ingest.pairing.pairs import RERUN
+from mcreport.ingest.pairing.privacy import is_doubtful
+from mcreport.ingest.reading import Proposal, open_files, propose
 from mcreport.ingest.values.units import unit_key
-from mcreport.ingest.withholding import is_doubtful
-from mcreport.study.data_settings import DataSettings
-from mcreport.study.settings import Analyte, Assay, Study
+from mcreport.study.settings import Study
+from mcreport.study.writing import Settings, merged, with_settings
 
-# Whatever these are set to, the same analytes are found. A guess at a column could survey patients' numbers.
-_HARMLESS_TO_TRY = ("repeats", "decimal", "date_order")
+# Is given a question and why its last answer was refused, if it was. Returns None to leave it open.
+Ask = Callable[[Question, str], Answer | None]
 
 
 @dataclass(frozen=True)
@@ -43,47 +44,74 @@ class Finding:
 
 @dataclass(frozen=True)
 class Survey:
-    """`needs` are for the user to settle. `findings` is empty if one of them stopped the reading."""
+    """`settings` are study-file keys: the mapping and the answers given.
 
-    settings: DataSettings
-    needs: list[SettingNeeded]
+    `questions` are still open. `findings` is empty if one of them stopped the reading.
+    """
+
+    settings: Settings
+    questions: tuple[Question, ...]
     findings: list[Finding]
     labels: tuple[str, str] | None = None
     notes: tuple[str, ...] = ()
+    columns: tuple[ColumnUse, ...] = ()
 
 
 class _Reader:
-    """Reads on past a harmless question with a trial answer, and keeps the question."""
+    """Files that were opened once, and their reading under the answers so far."""
 
-    def __init__(self, files: Sequence[Path], settings: DataSettings) -> None:
-        self.files, self.trial = files, settings
-        self.needs: list[SettingNeeded] = []
+    def __init__(self, paths: Sequence[Path], stated: Settings, ask: Ask | None) -> None:
+        self.ask, self.stated = ask, stated
+        self.codes: dict[str, Any] = {}
+        self.asked: list[Question] = []
+        self.files = open_files(paths, self._study(stated))
+        self.proposal = self._propose(stated)
+        self._settle()
 
-    def read(self, analytes: Mapping[str, Analyte]) -> Dataset:
-        try:
-            return read_unscreened(self.files, Study(data=self.trial, analytes=dict(analytes)))
-        except NothingComparable as error:
-            return error.dataset
-        except SettingNeeded as need:
-            self.needs.append(need)
-            if need.key not in _HARMLESS_TO_TRY or getattr(self.trial, need.key):
-                raise
-            self.trial = self.trial.model_copy(update={need.key: need.choices[0]})
-        return self.read(analytes)
+    def _study(self, stated: Settings) -> Study:
+        return with_settings(Study(), merged({"analytes": self.codes}, stated), "Options")
+
+    def _propose(self, stated: Settings) -> Proposal:
+        return propose(self.files, self._study(stated))
+
+    def _settle(self) -> None:
+        while self.ask and (fresh := [each for each in self.proposal.questions if each not in self.asked]):
+            self.asked.append(fresh[0])
+            self._put(fresh[0], self.ask)
+
+    def _put(self, question: Question, ask: Ask) -> None:
+        refusal = ""
+        while answer := ask(question, refusal):
+            stated = merged(self.stated, answer.settings)
+            try:
+                self.proposal, self.stated = self._propose(stated), stated
+                return
+            except InputError as error:
+                # One wrong answer must not cost the user all the earlier ones.
+                refusal = str(error)
+
+    def join(self, matches: Sequence[Match]) -> None:
+        """Reads again, with each match as one analyte."""
+        self.codes = {each.comparative.name: {"candidate": {"code": each.candidate.name}} for each in matches}
+        self.proposal = self._propose(self.stated)
+        self._settle()
 
 
-def survey(files: Sequence[Path], settings: DataSettings) -> Survey:
-    reader = _Reader(files, settings)
-    try:
-        dataset = reader.read({})
-        findings = _findings(reader, dataset)
-    except SettingNeeded as need:
-        if getattr(reader.trial, need.key):
-            raise
-        return Survey(settings, reader.needs, [])
-    # Under a trial answer the notes would tell of a choice that nobody made.
-    notes = () if reader.needs else dataset.notes
-    return Survey(settings, reader.needs, findings, (dataset.x_label, dataset.y_label), notes)
+def survey(paths: Sequence[Path], stated: Settings, ask: Ask | None = None) -> Survey:
+    """`stated` are study-file keys that are already settled. Without `ask`, every question is left open."""
+    reader = _Reader(paths, stated, ask)
+    matches = _matches(reader.proposal)
+    if strong := [match for match in matches if match.strong]:
+        reader.join(strong)
+    proposal = reader.proposal
+    settings = merged({"data": proposal.settings}, reader.stated)
+    if (dataset := proposal.dataset) is None:
+        return Survey(settings, proposal.questions, [])
+    found = Survey(
+        settings, proposal.questions, _findings(proposal, matches), (dataset.x_label, dataset.y_label)
+    )
+    # Under provisional answers, the notes and columns would tell of a choice that nobody made.
+    return found if proposal.questions else replace(found, notes=dataset.notes, columns=dataset.columns)
 
 
 def _results(data: AnalyteData, readings: Readings) -> NDArray[np.float64]:
@@ -105,35 +133,26 @@ def _finding(data: AnalyteData) -> Finding:
     return replace(found, n=data.status.count("paired"), problem=data.problem)
 
 
-def _findings(reader: _Reader, dataset: Dataset) -> list[Finding]:
-    found = {data.name: _finding(data) for data in dataset.analytes}
-    matches = match_codes(
-        [data for data in dataset.analytes if found[data.name].only_by == "comparative"],
-        [data for data in dataset.analytes if found[data.name].only_by == "candidate"],
+def _matches(proposal: Proposal) -> list[Match]:
+    analytes = (
+        [(data, _finding(data).only_by) for data in proposal.dataset.analytes] if proposal.dataset else []
     )
-    coded = {
-        match.comparative.name: Analyte(candidate=Assay(code=match.candidate.name))
-        for match in matches
-        if match.strong
-    }
-    if coded:
-        found = {data.name: _finding(data) for data in reader.read(coded).analytes}
-    # A factor on the comparative method leaves the candidate's unit as the only one that the reader reports.
-    if unitless := {
-        name: coded.get(name, Analyte()).model_copy(update={"comparative": Assay(factor=1)})
-        for name, finding in found.items()
-        if finding.problem
-    }:
-        for data in reader.read(coded | unitless).analytes:
-            if data.name in unitless and not data.problem:
-                found[data.name] = replace(
-                    _finding(data), unit=found[data.name].unit, candidate_unit=data.unit
-                )
-    for match in matches:
+    return match_codes(
+        [data for data, only_by in analytes if only_by == "comparative"],
+        [data for data, only_by in analytes if only_by == "candidate"],
+    )
+
+
+def _findings(proposal: Proposal, matches: Sequence[Match]) -> list[Finding]:
+    found = {data.name: _finding(data) for data in (proposal.dataset.analytes if proposal.dataset else ())}
+    for name, (unit, candidate_unit) in proposal.units.items():
+        if name in found:
+            found[name] = replace(found[name], unit=unit, candidate_unit=candidate_unit, problem="")
+    for match in (match for match in matches if match.comparative.name in found):
         old, new = match.comparative, match.candidate
         found[old.name] = replace(found[old.name], match=match)
         if not match.strong:
-            del found[new.name]
+            found.pop(new.name, None)
             if old.unit and new.unit and unit_key(old.unit) != unit_key(new.unit):
                 found[old.name] = replace(found[old.name], candidate_unit=new.unit)
     return list(found.values())

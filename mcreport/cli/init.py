@@ -1,7 +1,5 @@
 """`mcreport init`."""
 
-import re
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -33,39 +31,41 @@ def init(
 ) -> None:
     """Read the data and write a study file to fill in."""
     from mcreport.api.initialising import initialise
-    from mcreport.cli import terminal
+    from mcreport.api.questions import for_a_shell
+    from mcreport.cli import dialogue, terminal
     from mcreport.study.data_settings import DataSettings
     from mcreport.study.locating import STUDY_FILE
 
-    with terminal.progress() as progress:
-        progress("Reading the results")
-        path, survey = initialise(inputs, out, DataSettings(x=x, y=y, repeats=repeats), clia_fraction)
+    settings = DataSettings(x=x, y=y, repeats=repeats)
+    if dialogue.is_possible():
+        # A spinner would write over the questions.
+        terminal.say("Reading the results…")
+        path, survey = initialise(inputs, out, settings, clia_fraction, dialogue.ask)
+        terminal.say()
+    else:
+        with terminal.progress() as progress:
+            progress("Reading the results")
+            path, survey = initialise(inputs, out, settings, clia_fraction)
     found = f", with {counted(len(survey.findings), 'analyte')}" if survey.findings else ""
     terminal.say(f"Wrote {path}{found}.", "bold")
     if survey.labels:
         terminal.say(f"Comparative (x): {survey.labels[0]}. Candidate (y): {survey.labels[1]}.")
+    terminal.show_columns(survey.columns)
     for note in survey.notes:
         terminal.say(note)
     terminal.say("\nOpen it in a text editor, and:")
     for number, step in enumerate(_steps(survey, clia_fraction is not None), 1):
         terminal.say(f"  {number}. {step}")
-    argument = "" if path == Path(STUDY_FILE) else f" {_for_a_shell(path)}"
+    argument = "" if path == Path(STUDY_FILE) else f" {for_a_shell(path)}"
     terminal.say(f"\nThen run: mcreport build{argument}", "bold")
 
 
-def _for_a_shell(path: Path) -> str:
-    text = path.as_posix()
-    if re.fullmatch(r"[\w./:+-]+", text):
-        return text
-    # Double quotes work in every shell, Windows's included, unless the name has something to expand.
-    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
-
-
 def _steps(survey: "Survey", clia_asked: bool) -> list[str]:
+    from mcreport.api.questions import single_line
     from mcreport.api.settings import unit_fits
-    from mcreport.api.study_text import clia_entry, question
+    from mcreport.api.study_text import clia_entry
 
-    steps = [f"Choose {need.key} under [data]. {question(need)}" for need in survey.needs]
+    steps = [f"Choose an answer (CHOOSE): {single_line(question.text)}" for question in survey.questions]
     findings = survey.findings
     matches = [each.match for each in findings if each.match]
     with_clia = [each for each in findings if (limit := clia_entry(each)) and unit_fits(limit, each.unit)]

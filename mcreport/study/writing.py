@@ -30,6 +30,13 @@ class Line(NamedTuple):
     def text(self) -> str:
         return f"{_dotted(self.keys)} = {literal(self.value)}"
 
+    @property
+    def settings(self) -> Settings:
+        nested = self.value
+        for key in reversed(self.section + self.keys):
+            nested = {key: nested}
+        return nested
+
 
 def merged(settings: Settings, changes: Settings) -> dict[str, Any]:
     """Tables are merged key by key. Any other value, a list included, replaces the one before it."""

@@ -81,7 +81,8 @@ def test_files_that_the_build_did_not_make_survive(tmp_path):
 def test_sample_ids_stay_text_in_the_csv(tmp_path):
     ids = ["=1+1", "+A1", "-B2", "@SUM(A1)", "{{< env HOME >}}", "a|b", '#read("x")', "钠", "[bold]"]
     x, y = simulated(len(ids), sd=0.2)
-    mcreport.build(pd.DataFrame({"sample": ids, "x": x, "y": y}), tmp_path, formats="html", engine="builtin")
+    frame, printed = pd.DataFrame({"sample": ids, "x": x, "y": y}), {"data": {"sample_ids": "print"}}
+    mcreport.build(frame, tmp_path, settings=printed, formats="html", engine="builtin")
     with (tmp_path / "data.csv").open(encoding="utf-8-sig") as file:
         assert [row["sample"] for row in csv.DictReader(file)] == [f"'{i}" for i in ids[:4]] + ids[4:]
 

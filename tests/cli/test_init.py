@@ -7,6 +7,7 @@ import pytest
 
 import mcreport
 from mcreport.api.initialising import initialise
+from mcreport.ingest import reading
 from mcreport.ingest.values.factors import unit_factor
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.settings import Study
@@ -90,13 +91,19 @@ def test_a_broken_study_file_stops_only_its_own_data(study, tmp_path):
 
 def test_a_needed_setting_is_asked_for_and_the_rest_surveyed(study, tmp_path):
     write_exports(tmp_path, extra="0077100,Secretname,ALB,3.1,g/dL\n")
-    assert "Choose repeats" in run("init", "old.csv", "new.csv").out
+    assert "Choose an answer (CHOOSE)" in run("init", "old.csv", "new.csv").out
     text = study.read_text("utf-8")
     assert text.index("CHOOSE FIRST") < text.index("title") and "771" not in text
     assert "repeats" not in tomllib.loads(text)["data"] and "GLU" in tomllib.loads(text)["analytes"]
     assert "repeats" in run("check").err
     fill(study, ('# repeats = "last"', 'repeats = "last"'))
     assert run("check").status == 0
+
+
+def test_each_file_is_opened_once(study, monkeypatch):
+    opened, open_file = [], reading.open_file
+    monkeypatch.setattr(reading, "open_file", lambda *args: opened.append(args[0].name) or open_file(*args))
+    assert (run("init", "old.csv", "new.csv").status, opened) == (0, ["old.csv", "new.csv"])
 
 
 def test_columns_are_never_guessed(study, tmp_path):
@@ -111,10 +118,10 @@ def test_paths_are_relative_and_nothing_is_overwritten(study, tmp_path):
     assert 'mcreport build "next year/study.toml"' in ran.out
     path = tmp_path / "next year" / "study.toml"
     written = path.read_bytes()
-    assert tomllib.loads(written.decode())["data"] == {
-        "files": ["../old.csv", "../new.csv"],
-        "repeats": "last",
-    }
+    data = tomllib.loads(written.decode())["data"]
+    assert data.keys() == {"files", "repeats", "comparative", "candidate"}
+    assert (data["files"], data["repeats"]) == (["../old.csv", "../new.csv"], "last")
+    assert data["candidate"]["columns"]["Result"] == "y"
     assert "never overwrites" in run("init", "old.csv", "new.csv", "--out", path).err
     assert path.read_bytes() == written
 
