@@ -109,7 +109,8 @@ def with_codes(dataset: Dataset, study: Study) -> tuple[Dataset, Study, dict[str
         for data in dataset.analytes
     ]
     notes = (*map(coder.prose, dataset.notes), "Sample IDs have been replaced with codes.")
-    values = coder.settings(study.model_dump(exclude_unset=True, exclude={"data"}))
+    # Pydantic writes a derived allowance correctly, but warns of its type.
+    values = coder.settings(study.model_dump(exclude_unset=True, exclude={"data"}, warnings=False))
     reading = coder.mapping(study.data.model_dump(exclude_unset=True))
     coded = Study.model_validate(values | {"code_samples": True, "data": reading})
     mapping = coder.mapping(dataset.mapping)

@@ -103,7 +103,7 @@ def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None
 def _data(files: Sequence[str], choices: Choices) -> Iterator[str]:
     yield f"files = {literal(files)}"
     yield from (questions := list(choices.comments(("data",))))
-    paragraph = None if questions else ()
+    paragraph: Keys | None = None if questions else ()
     settled = choices.settled(("data",))
     order = list(dict.fromkeys([(), *map(_paragraph, settled)]))
     for line in sorted(settled, key=lambda line: (order.index(_paragraph(line)), "columns" in line.keys)):
