@@ -267,6 +267,7 @@ def test_awkward_but_genuine_reports_verify(engine, tmp_path):
         "\n".join(["analyte,sample,x,y", *rows, "T4,a,1,1", "T4,b,2,2"]), "utf-8"
     )
     (tmp_path / "study.toml").write_text(
+        '[data]\nsample_ids = "print"\n'
         '[analytes.T4]\nlimits = [5]\nallowable = "5%"\n[analytes.Absent]\n'
         "[analytes.Range]\nlimits = [5e-9, 9e-9]\nallowable = { cvi = 5, cvg = 20 }\n"
         f'exclusions = [{{ sample = "=1+0", reason = "{"long reason " * 700}" }}]'
