@@ -1,4 +1,4 @@
-"""How files become measurements, with every choice made. Columns count from 0, and rows as a spreadsheet's."""
+"""How files become measurements, with every choice made. Columns count from 0, and rows from 1."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

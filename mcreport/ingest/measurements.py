@@ -33,7 +33,7 @@ class Fault(NamedTuple):
     @property
     def recorded(self) -> str:
         """Without the cell's text, which could be anything, a name included."""
-        subject = "the text there" if self.cell else "the empty cell"
+        subject = "the text there" if self.cell else "the cell"
         return f"{self.place}: {subject} {self.problem}" if self.place else self.problem
 
     @property

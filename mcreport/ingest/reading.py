@@ -12,6 +12,7 @@ from mcreport.ingest.files.grid import DataFile
 from mcreport.ingest.files.opening import open_file, open_frame
 from mcreport.ingest.mapping import X, Y
 from mcreport.ingest.pairing.privacy import withheld
+from mcreport.study.data_settings import SEPARATORS
 from mcreport.study.settings import Study
 
 if TYPE_CHECKING:
@@ -30,7 +31,9 @@ def open_files(paths: Sequence[Path], study: Study) -> list[DataFile]:
     axes = [None] if len(paths) == 1 else [Y, X] if study.data.first_file == "candidate" else [X, Y]
     stated = [export_keys(study, axis) for axis in axes]
     return [
-        open_file(path, keys.get("encoding"), keys.get("separator", "").replace("tab", "\t") or None)
+        open_file(
+            path, keys.get("encoding"), SEPARATORS.get(keys.get("separator", ""), keys.get("separator"))
+        )
         for path, keys in zip(paths, stated, strict=True)
     ]
 

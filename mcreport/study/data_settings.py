@@ -19,6 +19,7 @@ Role = Literal[
     "x", "y", "result", "flag", "censored", "valid", "unit", "sd",
     "level", "positive", "negative", "equivocal", "invalid", "total",
 ]  # fmt: skip
+SEPARATORS = {"tab": "\t", "spaces": " "}
 RowNumber = Annotated[int, Field(strict=True, ge=0)]
 
 
@@ -83,7 +84,7 @@ class TableSettings(_Shared):
 
 class _File(Section):
     encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
-    separator: Literal[",", ";", "tab", "|"] | None = None
+    separator: Literal[",", ";", "|", "tab", "spaces"] | None = None
     sheets: dict[str, TableSettings] = Field(default_factory=dict)
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from mcreport.api.surveying import survey
 from mcreport.errors import InputError
-from mcreport.ingest import parts
 from mcreport.ingest.reading import read_files
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.settings import Study

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mcreport.ingest.needs import SettingNeeded
+from mcreport.errors import InputError as SettingNeeded
 from tests.ingest.files import xlsx
 from tests.ingest.panels import (
     IDS,

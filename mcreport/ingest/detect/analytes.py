@@ -115,7 +115,10 @@ def is_context(panel: Panel, own: list[DraftSeries]) -> bool:
 
 
 def convert_hba1c(panel: Panel, own: list[DraftSeries]) -> bool:
-    """Between % and mmol/mol there is one conversion, the IFCC-NGSP master equation. Returns whether it applied."""
+    """Between % and mmol/mol there is one conversion, the IFCC-NGSP master equation.
+
+    Returns whether it applied.
+    """
     name = own[0].scale.analyte
     differing = panel.unit(name).differing
     if not differing or not any(

@@ -1,7 +1,7 @@
 """Finding single columns in a table: results, sample IDs, analytes and subgroups."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from statistics import median
 
@@ -110,9 +110,17 @@ def analyte_column(table: HeadedTable, headings: list[Heading], hints: Hints) ->
         )
     ]
     found = found or [heading for heading in headings if _lists_analytes(table, heading, hints)]
-    return min(
-        found, key=lambda heading: (holds_results(table, heading), "code" in heading.words), default=None
-    )
+
+    def unlikeliness(heading: Heading) -> tuple[int, bool, bool]:
+        # Beside the components, a panel's name has fewer entries. A row's own number has far more.
+        names = Counter(table.preview(heading, 5000) if len(found) > 1 else ())
+        return (
+            -sum(count > 2 for count in names.values()),
+            holds_results(table, heading),
+            "code" in heading.words,
+        )
+
+    return min(found, key=unlikeliness, default=None)
 
 
 def _lists_analytes(table: HeadedTable, heading: Heading, hints: Hints) -> bool:
@@ -142,7 +150,11 @@ def disagreement(first: float, second: float) -> float:
 
 def sample_column(table: HeadedTable, headings: list[Heading]) -> Heading | None:
     """A heading that says so, or a first column of short codes. Any other could identify patients."""
-    if known := [heading for heading in headings if heading.sample_rank and table.preview(heading)]:
+    if known := [
+        heading
+        for heading in headings
+        if heading.sample_rank and re.search(r"\w", "".join(table.preview(heading)))
+    ]:
         return max(known, key=lambda heading: heading.sample_rank)
     first = next((heading for heading in table.headings if table.preview(heading)), None)
     if (

@@ -97,6 +97,13 @@ def holds_signs(table: HeadedTable, heading: Heading) -> bool:
     return any(cell and cell.side and (heading.is_flag or math.isnan(cell.value)) for cell in cells)
 
 
+def _holds_scores(table: HeadedTable, heading: Heading) -> bool:
+    """A different number on nearly every row is a score, though its heading says flag."""
+    cells = table.preview(heading, 200) if holds_results(table, heading) else []
+    varied = len(set(cells)) > 3 and 2 * max(map(cells.count, cells)) < len(cells)
+    return varied and (len(cells) > 0.9 * min(table.size, 200) or heading.is_derived)
+
+
 def _holds_marks(table: HeadedTable, heading: Heading) -> bool:
     """A letter or a sign here and there, under no heading."""
     cells = [] if heading.text else table.preview(heading)
@@ -109,7 +116,11 @@ def flag_columns(table: HeadedTable, layout: Layout) -> tuple[dict[Heading, list
     others = [each for each in table.unstated if each not in used]
     signed = {heading for heading in others if holds_signs(table, heading)}
     marks = {heading: owner for heading in others if (owner := marked_column(table, heading))}
-    possible = signed | {each for each in others if each.is_flag or _holds_marks(table, each)}
+    possible = signed | {
+        each
+        for each in others
+        if (each.is_flag and not _holds_scores(table, each)) or _holds_marks(table, each)
+    }
     flags = {
         result: _named(table, method, result, possible.__contains__) if possible else []
         for method in layout.series
@@ -147,7 +158,7 @@ def flag_columns(table: HeadedTable, layout: Layout) -> tuple[dict[Heading, list
     states = [each for each in others if (each.is_status or each.says_valid) and each not in possible]
     # An empty column can hold a place in the pattern, but is no flag.
     flags = {
-        result: [each for each in own if each in loose or each.is_flag or table.preview(each, 1)]
+        result: [each for each in own if table.preview(each, 1) or each.is_flag or each in marks]
         + _stated(table, [result], "flag", "censored", "valid")
         + states * (len(layout.series) == 1)
         for result, own in flags.items()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mcreport.display import counted, listed
+from mcreport.ingest.detect.columns import patient_column
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headed import shapes
 from mcreport.ingest.detect.headings import Heading
@@ -19,10 +20,13 @@ _MATERIAL = (
     r"|ntc|liquichek|lyphochek|multiqual|precinorm|precipath|pccc|bio-?rad)(?:low|high)?(?![a-z])"
 )
 _CONTROL = re.compile(
-    rf"(?:(?:(?:{_GRADE})[-_ ]*)?{_MATERIAL}|.*[-_ ]i?qc(?![a-z]))(?![-_ ]?\d{{5}})", re.IGNORECASE
+    rf"(?:(?:(?:{_GRADE})[-_ ]*)?{_MATERIAL}|.*[-_ ]i?qc(?![a-z])"
+    rf"|\w+ control(?: ?\w{{1,2}})?$)(?![-_ ]?\d{{5}})",
+    re.IGNORECASE,
 )
 _NOTHING_ELSE = re.compile(rf"(?:(?:{_GRADE}|{_MATERIAL}|[a-z]{{1,2}}(?![a-z])|[\W\d_]))++", re.IGNORECASE)
 _ALSO_A_NAME = re.compile(r"(?:blank|cal|standard)\b(?![-_ ]*(?:low|high|level))(\D*)", re.IGNORECASE)
+_OF_A_PLATE = re.compile(r"[HL]?PC|NC|BACKGROUND ?(?:CHECK)?|Background|.*\([+-]\) ?C(?:trl)?")
 # In a clinical study, the people without the disease.
 _ALSO_A_PERSON = re.compile(
     r"(?:normal[-_ ]*)?(?:controls?|ctrl|ctl|kontrolle|contr[oô]le)[\W\d_]*", re.IGNORECASE
@@ -45,9 +49,9 @@ def find_controls(draft: Draft, samples: Mask) -> None:
     """`samples` are the rows that are not skipped."""
     table, given = draft.table, draft.table.hints.given
     stated = {}
-    for key, entries in (("controls", given.controls), ("patients", given.patients)):
+    for key, listing in (("controls", given.controls), ("patients", given.patients)):
         stated[key] = np.zeros(table.size, bool)
-        for name, own in entries.items():
+        for name, own in listing.items():
             # An entry that serves two exports may name a column of one of them.
             for heading in table.matching(name) or [table.named(name, key)] * (not table.hints.section):
                 stated[key] |= table.labels(heading).where(any_of(own))
@@ -58,7 +62,7 @@ def find_controls(draft: Draft, samples: Mask) -> None:
             _ask_of_families(draft, heading, rows)
         for heading, entries, certain in _by_kind(draft, undecided):
             rows = undecided & table.labels(heading).where(entries.__contains__)
-            if (rows & ~control).any() and (not certain or _are_many(draft, rows & ~control, undecided)):
+            if (rows & ~control).any() and _is_doubtful(draft, rows & ~control, undecided, certain):
                 _ask(draft, heading, sorted(entries), int(rows.sum()))
             elif rows.any():
                 draft.found.setdefault("controls", {})[table.key(heading)] = sorted(entries)
@@ -79,6 +83,10 @@ def _by_label(draft: Draft, undecided: Mask) -> Iterator[tuple[Heading, Mask]]:
     for heading in dict.fromkeys([*filter(None, [layout.sample]), *naming, *leading]):
         forms = shapes(table.labels(heading))
         found = set(filter(is_control, forms.texts))
+        if heading == layout.sample and 2 * sum("9" in form for form in forms[:200].tolist()) > min(
+            table.size, 200
+        ):
+            found |= set(filter(_OF_A_PLATE.fullmatch, forms.texts))
         if heading in naming:
             # "Blank" alone is a control where it is all that identifies the row.
             names = filter(None, map(_ALSO_A_NAME.fullmatch, found))
@@ -119,7 +127,11 @@ def _by_kind(draft: Draft, undecided: Mask) -> Iterator[tuple[Heading, set[str],
         if letter and max(map(len, entries), default=0) == 1:
             yield heading, {entry for entry in entries if entry.casefold() not in (letter, "")}, True
         elif heading.is_sample_type:
-            yield heading, set(filter(is_control, entries)), True
+            yield (
+                heading,
+                {entry for entry in entries if is_control(entry) or _OF_A_PLATE.fullmatch(entry)},
+                True,
+            )
             letters = {entry for entry in entries if entry.upper() in ("C", "Q", "K", "CTR")}
             yield heading, letters if letters < entries else set(), False
         elif heading.words in (("qc",), ("is", "qc"), ("control",), ("is", "control"), ("qc", "sample")):
@@ -136,13 +148,24 @@ def _by_kind(draft: Draft, undecided: Mask) -> Iterator[tuple[Heading, set[str],
         elif not heading.names_patient and len(entries) <= _MOST_KINDS:
             found = {entry for entry in entries if is_control(entry) and says_only_control(entry)}
             if found and any(map(_PATIENT.fullmatch, entries)):
-                yield heading, found, not any(map(_ALSO_A_PERSON.fullmatch, found))
+                rows = undecided & table.labels(heading).where(found.__contains__)
+                yield heading, found, not any(map(_ALSO_A_PERSON.fullmatch, found)) or _few_ids(draft, rows)
             elif found < entries and not (heading.is_context or any(map(is_control, heading.words))):
                 yield heading, {entry for entry in found if not _ALSO_A_PERSON.fullmatch(entry)}, False
 
 
-def _are_many(draft: Draft, rows: Mask, undecided: Mask) -> bool:
+def _few_ids(draft: Draft, rows: Mask) -> bool:
+    """Controls are run again and again, and people once."""
+    ids = draft.layout.sample or patient_column(draft.table)
+    return bool(
+        ids and 2 * len(draft.table.labels(ids)[rows].distinct()) <= min(rows.sum(), 2 * _MOST_LEVELS)
+    )
+
+
+def _is_doubtful(draft: Draft, rows: Mask, undecided: Mask, certain: bool) -> bool:
     """Controls come under a few IDs, or are a small part of the run."""
+    if not certain:
+        return True
     if not draft.layout.sample:
         return bool(rows.sum() > max(_MOST_CALIBRATORS, undecided.sum() / 4))
     ids = draft.table.labels(draft.layout.sample)

@@ -64,7 +64,8 @@ def find_copies(draft: Draft) -> None:
         and (_repeats_a_run(contents) or _repeats_pairs(contents, x[rows], y[rows]))
     ):
         draft.ask(
-            f"In {table.place}, {counted(copies, 'row')} of {len(rows):,} repeat the results of earlier rows, "
+            f"In {table.place}, {counted(copies, 'row')} of {len(rows):,} repeat the results of "
+            f"earlier rows, "
             "as if pasted again. Are they further samples?",
             hints.answer("No: identical rows count once", identical_rows="once"),
             hints.answer("Yes: every row is a different sample", identical_rows="all"),

@@ -43,7 +43,10 @@ class _Cells:
             raise self.table.error(self.rows[self.plain & (self.mark == odd)][0], self.column, problem)
 
     def settle(self, ambiguous: Rows, file_marks: set[str], separator: str) -> tuple[str, Rows]:
-        """The likelier mark, and the rows that it leaves in doubt. `ambiguous` are positions among the cells."""
+        """The likelier mark, and the rows that it leaves in doubt.
+
+        `ambiguous` are positions among the cells.
+        """
         point, comma = (self.numbers.value[mark][self.codes] for mark in MARKS)
         largest = np.abs(point[self.plain & (point == comma)]).max(initial=0)
         has_comma = np.abs(point[ambiguous]) > np.abs(comma[ambiguous])

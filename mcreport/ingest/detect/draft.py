@@ -20,7 +20,7 @@ from mcreport.ingest.read.rows import numbered
 class Draft:
     """`name` is the analyte's, for results that no column or heading names, and `source` is the table as it
     stands in the file. `found` are keys of the study file that were settled beyond doubt. `titles` are the
-    lines of text between blocks of rows, by row number.
+    lines of text between blocks of rows, by row number. `unknown_flags` each come with their place.
     """
 
     table: HeadedTable
@@ -32,6 +32,7 @@ class Draft:
     questions: list[Question] = field(default_factory=list)
     found: dict[str, Any] = field(default_factory=dict)
     titles: dict[int, str] = field(default_factory=dict)
+    unknown_flags: dict[str, str] = field(default_factory=dict)
 
     def choose(self, **choices: Any) -> None:
         self.mapping = replace(self.mapping, **choices)

@@ -157,7 +157,8 @@ def _reversed(first: int, second: int) -> bool:
 
 def _which_order(files: Sequence[DataFile], evidence: str) -> InputError:
     return unsettled(
-        f"By their {evidence}, {files[X].name} and {files[Y].name} seem to be given with the new method first. "
+        f"By their {evidence}, {files[X].name} and {files[Y].name} seem to be given with the new "
+        f"method first. "
         "Which is the comparative (current) method's?",
         [
             data_answer(files[Y].name, first_file="candidate"),

@@ -1,27 +1,31 @@
 """What each entry in a column of flags means."""
 
 import re
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
-from mcreport.display import counted, listed
-from mcreport.errors import InputError
-from mcreport.ingest.detect.companions import flag_columns, holds_signs
+from mcreport.display import listed
+from mcreport.errors import Answer, Question
+from mcreport.ingest.detect.companions import flag_columns
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.labels import Mask
 from mcreport.ingest.mapping import Flags
+from mcreport.ingest.read.results import SIDES
 from mcreport.ingest.values.cells import FAILURE, parse_cell
 from mcreport.ingest.values.words import is_call
 from mcreport.study.data_settings import FlagMeaning, Role
 
 # Against a reference interval, or the ordinary states of a finished result.
 _HARMLESS = re.compile(
-    r"(?:(?:critical(?:ly)?|crit|panic|very) ?)?(?:hh?|ll?|hi|lo|high|low)(?: ?(?:critical|crit|panic))?|[cp][hl]"
-    r"|n|aa?|normal|abnormal|abn|critical|crit|panic|ok|none|nan?|n/a|no|false|[-+=0↑↓]*|f|final(?:i[sz]ed)?|valid(?:ated)?"
-    r"|(?:auto ?-?)?verified|auth \(verified\)|released|complete[d]?|done|accepted|approved|authori[sz]ed|pass(?:ed)?"
-    r"|reported|resulted|success(?:ful)?|no errors?|final result|hoch|niedrig|validiert|freigegeben",
+    r"(?:(?:critical(?:ly)?|crit|panic|very) ?)?(?:hh?|ll?|hi|lo|high|low)(?: ?(?:critical|crit|panic))?"
+    r"|[cp][hl]|n|aa?|normal|abnormal|abn|critical|crit|panic|ok|none|nan?|n/a|no|false|[-+=0↑↓]*|f"
+    r"|final(?:i[sz]ed| result)?|valid(?:ated)?|(?:auto ?-?)?verified|auth \(verified\)|released|completed?"
+    r"|done|accepted|approved|authori[sz]ed|pass(?:ed)?|reported|resulted|success(?:ful)?|no errors?"
+    r"|hoch|niedrig|validiert|freigegeben",
     re.IGNORECASE,
 )
 _FAULTY = re.compile(
@@ -37,8 +41,10 @@ _BY_ROLE: dict[Role, dict[str, FlagMeaning]] = {
     },
     "valid": {**dict.fromkeys(("", *_YES), "use"), **dict.fromkeys(_NO, "faulty")},
 }
-# With more unknown flags, or with one as long as a name, a single question covers them all.
-_MOST_ASKED, _LONGEST = 4, 12
+# A longer flag could be a name, so is never written into the study file.
+_LONGEST = 12
+_MOST_COMBINED, _MOST_LISTED = 4, 20
+_OF_A_LIMIT = re.compile(r"[<>≤≥]|range|lin|lim|cens|ove?r|under", re.IGNORECASE)
 
 
 def _known(flag: str, role: Role) -> FlagMeaning | None:
@@ -82,7 +88,9 @@ def find_flags(draft: Draft) -> dict[Heading, tuple[Flags, ...]]:
     stated = {
         flag.strip().casefold(): meaning for flag, meaning in reversed(given.flags.items())
     } | given.flags
-    unknown: dict[str, list[Heading]] = {}
+    for heading in loose:
+        if _is_of_the_row(draft, heading):
+            owned = {result: [*own, heading] for result, own in owned.items()}
     found: dict[Heading, Flags] = {}
     for heading in dict.fromkeys(each for own in owned.values() for each in own):
         role, labels = _role(draft, heading), table.labels(heading)
@@ -92,9 +100,8 @@ def find_flags(draft: Draft) -> dict[Heading, tuple[Flags, ...]]:
         }
         if None in meanings.values() and not given.other_flags:
             rows = _with_results(draft, [result for result, own in owned.items() if heading in own])
-            for flag in labels[rows].distinct():
-                if meanings[flag] is None:
-                    unknown.setdefault(flag, []).append(heading)
+            unknown = [flag for flag in labels[rows].distinct() if meanings[flag] is None]
+            draft.unknown_flags |= dict.fromkeys(unknown, f"{table.place}, column {table.title(heading)}")
         found[heading] = Flags(
             heading.column, role, {flag: own or given.other_flags or "use" for flag, own in meanings.items()}
         )
@@ -105,68 +112,54 @@ def find_flags(draft: Draft) -> dict[Heading, tuple[Flags, ...]]:
         }
         if certain:
             draft.found.setdefault("flags", {}).update(certain)
-    _ask_meanings(draft, unknown)
-    for heading in loose:
-        _ask_owner(draft, heading)
     return {result: tuple(map(found.__getitem__, dict.fromkeys(own))) for result, own in owned.items()}
 
 
-def _ask_meanings(draft: Draft, unknown: dict[str, list[Heading]]) -> None:
-    table = draft.table
-    if len(unknown) > _MOST_ASKED or any(len(flag) > _LONGEST for flag in unknown):
-        columns = list(dict.fromkeys(each for own in unknown.values() for each in own))
-        codes = listed([repr(flag) for flag in unknown if len(flag) <= _LONGEST], most=20)
-        draft.ask(
-            f"{table.place} has {counted(len(unknown), 'flag')} of unknown meaning in {table.title(*columns)}"
-            f"{': ' + codes if codes else ''}. Are those results used? Single flags can be listed under [data.flags].",
-            table.hints.answer("No: they are set aside and listed", other_flags="faulty"),
-            table.hints.answer("Yes: the flags do not affect them", other_flags="use"),
-        )
-        return
-    for flag in unknown:
-        meanings = {
-            "faulty": "The result is faulty: it is set aside and listed",
-            "use": "Nothing: the result is used",
-        }
-        if re.search(r"[<>≤≥]|range|lin|lim|cens", flag, re.I) or any(
-            each.is_censoring for each in unknown[flag]
-        ):
-            meanings |= {"below": "Below the measuring interval", "above": "Above the measuring interval"}
-        # One answer serves both exports, so the two ask in the same words.
-        draft.ask(
-            f"What does the flag {flag!r} mean?",
-            *(data_answer(text, flags={flag: key}) for key, text in meanings.items()),
-        )
+def ask_of_flags(drafts: list[Draft]) -> list[Question]:
+    """One question for all the unknown flags, with every way to answer it if they are few."""
+    unknown = {flag: place for draft in drafts for flag, place in draft.unknown_flags.items()}
+    if not unknown:
+        return []
+    codes = [flag for flag in unknown if len(flag) <= _LONGEST][:_MOST_LISTED]
+    others = len(codes) < len(unknown)
+
+    def answer(text: str, used: Sequence[str], rest: str = "faulty") -> Answer:
+        keys = {"flags": {flag: "use" if flag in used else "faulty" for flag in codes}} if codes else {}
+        return data_answer(text, **keys, **({"other_flags": rest} if others else {}))
+
+    answers = [answer("No: they are set aside and listed", ()), answer("Yes", codes, "use")]
+    sizes = range(1, len(codes) + others) if len(codes) <= _MOST_COMBINED else (1, len(codes) - 1)
+    for used in (own for size in sizes for own in combinations(codes, size)):
+        answers.append(answer(f"Only those with {listed(list(map(repr, used)), _MOST_LISTED)}", used))
+    for flag in filter(_OF_A_LIMIT.search, codes):
+        # The other flags are then asked about again.
+        answers += [
+            data_answer(f"{flag!r} means {side} the measuring interval", flags={flag: side}) for side in SIDES
+        ]
+    named = listed([*map(repr, codes), *["other text"] * others], _MOST_LISTED + 1)
+    places = listed(list(dict.fromkeys(unknown.values())), most=3)
+    return [
+        Question(f"Some results carry flags of unknown meaning: {named} ({places}). Are they used?", answers)
+    ]
 
 
-def _ask_owner(draft: Draft, heading: Heading) -> None:
-    """A flag that stands beside no one column of results matters if it would censor or withdraw any."""
+def _is_of_the_row(draft: Draft, heading: Heading) -> bool:
+    """A flag beside no one column of results holds for all in its row, unless it marks a limit."""
     table, layout, role = draft.table, draft.layout, _role(draft, heading)
     entries = table.labels(heading)[_with_results(draft, list(layout.results))].distinct()
-    meanings = {_known(flag, role) for flag in entries}
-    if heading.is_status and "1" in entries:
-        meanings.add("faulty")
-    if meanings <= {"use"} or (
-        meanings <= {"use", None}
-        and not (heading.is_flag or heading.is_status or holds_signs(table, heading))
-    ):
-        return
+    if {_known(flag, role) for flag in entries}.isdisjoint(SIDES):
+        return heading.is_flag or heading.is_status or heading.says_valid
     key = table.key(heading)
-    owners = layout.series if not layout.is_wide or meanings & {"below", "above"} else ()
-    if len(owners) > 2 * _LONGEST:
-        raise InputError(
-            f"{table.place}: column {table.title(heading)} marks results as beyond a limit, but not which "
-            "analyte's. Say which it is of under [data.columns] in the study file."
-        )
     draft.ask(
-        f"{table.place}: column {table.title(heading)} marks results, but not which method's or analyte's. Whose are they?",
+        f"{table.place}: column {table.title(heading)} marks results as beyond a limit, but not which "
+        "method's or analyte's. Whose are they?",
         *(
             table.hints.answer(
                 table.title(*each.results),
                 columns={key: {"role": role, "of": [table.key(h) for h in each.results]}},
             )
-            for each in owners
+            for each in layout.series[:_MOST_LISTED]
         ),
-        table.hints.answer("All the results in the row", columns={key: role}),
         table.hints.answer("None: the column is not used", columns={key: "ignore"}),
     )
+    return False

@@ -96,7 +96,7 @@ class HeadedTable:
     @cached_property
     def stated(self) -> dict[Heading, ColumnSettings]:
         """An ignored column may be absent, and so may one analyte's, which is then reported as missing."""
-        found, absent = {}, set()
+        found, absent = {}, set[str]()
         given = {
             name: ColumnSettings(role=own) if isinstance(own, str) else own
             for name, own in self.hints.given.columns.items()
@@ -108,10 +108,6 @@ class HeadedTable:
             )
             if optional and not self.matching(name):
                 absent.add(name)
-            elif (
-                not isinstance(self.hints.given.columns[name], str) and "analyte" not in own.model_fields_set
-            ):
-                found[self.named(name, "columns")] = own.model_copy(update={"analyte": ""})
             else:
                 found[self.named(name, "columns")] = own
         return found

@@ -125,7 +125,8 @@ def _heads_calls(texts: list[str]) -> bool:
 def _is_units_row(cells: list[str]) -> bool:
     filled = [cell.strip("()[] ") for cell in cells if cell.strip("-")]
     bracketed = sum(cell[:1] + cell[-1:] in ("()", "[]") for cell in cells) >= max(2, len(filled))
-    return (bracketed or not filled or any(map(is_unit, filled))) and not any(
+    units = sum(map(is_unit, filled))
+    return (bracketed or not filled or (units > 0 and len(filled) < 4 * units + 3)) and not any(
         re.search(r"\d", cell) or is_plain_call(cell) for cell in filled if not is_unit(cell)
     )
 

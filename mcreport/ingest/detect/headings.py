@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mcreport.ingest.dataset import TimeScale
 from mcreport.ingest.values.names import name_key, without_accents
-from mcreport.ingest.values.units import split_unit
+from mcreport.ingest.values.units import is_unit, split_unit
 
 
 def _words(text: str) -> frozenset[str]:
@@ -54,7 +54,8 @@ _PERSONAL = _words(
 )
 _ANALYTE = _words(
     "analyte analytes analyt measurand test tests assay parameter component analysis analyse testname "
-    "testcode compound analito prueba parametre parametro examen untersuchung dosage determinacion"
+    "testcode compound target detector analito prueba parametre parametro examen untersuchung dosage "
+    "determinacion"
 )
 _CONTEXT = _words(
     "date time timestamp datum age sex gender year operator tech technician rack position pos cup "
@@ -62,7 +63,8 @@ _CONTEXT = _words(
     "type alter edad years yrs jahre ans anos geschlecht sexe sexo uhrzeit zeit heure hora fecha "
     "kommentar bemerkung commentaire comentario posicion portoir gradilla tray carousel slot well lane "
     "module cuvette room bed zip postcode postal phone telephone height bmi gewicht poids peso encounter "
-    "judgment judgement info information interpretation temp temperature "
+    "judgment judgement info information interpretation temp temperature qflag dil rt resp area accuracy "
+    "istd absorbance rlu "
     "episode account visit doctor physician serial status location wt yr gest gestation gestational bsa"
 )
 _OF_THE_BODY = re.compile(r"(?:[(\[]|[ _])(?:kg|lbs?|cm|wks?|weeks|months)[)\]]?$", re.I)
@@ -74,17 +76,18 @@ _CONTEXT_ALONE = _words(
     "request requisition line page volume priority"
 )
 _TIMED_TESTS = _words("prothrombin thromboplastin thrombin clotting bleeding")
-_DERIVED = _words("diff difference delta bias ratio residual cv recovery deviation error tea allowable")
+_DERIVED = _words("dev diff difference delta bias ratio residual cv recovery deviation error tea allowable")
 _AVERAGE = _words("mean average avg median")
 _FLAG = _words(
     "flag flags qualifier qual sign modifier censored censor cens censoring alarm alarms kennzeichen "
-    "alarme alarma indicateur mark marks"
+    "alarme alarma indicateur mark marks exception"
 )
 _SD = _words("sd se stdev sem")
 _UNIT = _words("unit units uom einheit einheiten unite unites unidad unidades")
 _REPLICATE = _words("rep replicate repl repeat duplicate dup")
 _RESULT = _words(
-    "result results value values conc concentration ergebnis wert messwert resultat valeur resultado valor"
+    "result results value values conc concentration quantity ergebnis wert messwert resultat valeur "
+    "resultado valor"
 )
 _METHOD = _words(
     "method analyser analyzer instrument system platform device methode gerat automate appareil analyseur "
@@ -214,7 +217,7 @@ class Heading:
 
     @property
     def says_result(self) -> bool:
-        return self._has(_RESULT)
+        return self._has(_RESULT) or self.name == self.unit != ""
 
     @property
     def is_level(self) -> bool:
@@ -233,8 +236,16 @@ class Heading:
 
     @property
     def is_analyte(self) -> bool:
-        return self._has(_ANALYTE) and self._is_only(
-            _ANALYTE | _words("name code id no nr nom nombre codigo de short long abbreviation description")
+        # "Target" alone is as often an assigned value.
+        return (
+            self.words != ("target",)
+            and self._has(_ANALYTE)
+            and self._is_only(
+                _ANALYTE
+                | _words(
+                    "name code id no nr nom nombre codigo de short long abbreviation description task disp"
+                )
+            )
         )
 
     @property
@@ -244,9 +255,9 @@ class Heading:
     @property
     def is_status(self) -> bool:
         """The state of a row's results, as opposed to that of a patient or an order."""
-        states = _words("status state error errors fehler exception exceptions validity")
+        states = _words("status state error errors fehler exceptions validity omit omitted")
         return self._has(states) and self._is_only(
-            states | _RESULT | _FLAG | _words("test code codes message messages func")
+            states | _RESULT | _FLAG | _words("test code codes message messages func warnings disp")
         )
 
     @property
@@ -351,6 +362,8 @@ class Heading:
 
 def analyte_in(label: str) -> str:
     """`Na` from `Na_old` or `Na result`, and nothing from `Result`."""
+    if "/" in label and is_unit(label):
+        return ""
     pieces = re.split(r"([\s_.()\[\]:-]+|(?<=[a-z])(?=Old|New|Ref))", label)
     dropped = _GENERIC | _ROLES.keys() | _REPLICATE
     words = [at for at in range(0, len(pieces), 2) if pieces[at] and name_key(pieces[at]) not in dropped]

@@ -30,7 +30,9 @@ def _entries(table: HeadedTable, heading: Heading) -> set[str]:
 def _is_counter(table: HeadedTable, heading: Heading) -> bool:
     """Whole numbers that count the rows or the samples."""
     cells = list(dict.fromkeys(table.preview(heading, 200)))
-    numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,6}", cell)]
+    # Under a heading such as `Seq`, a letter may lead the count.
+    pattern = "[A-Z]?([0-9]{1,6})" if heading.sample_rank == 1 else "([0-9]{1,6})"
+    numbers = [int(match[1]) for cell in cells if (match := re.fullmatch(pattern, cell))]
     return len(numbers) > max(2, 0.7 * len(cells)) and bool(np.mean(np.diff(numbers) == 1) > 0.7)
 
 
@@ -65,7 +67,10 @@ def _answer(tables: Sequence[HeadedTable], headings: Sequence[Heading]) -> Answe
 
 
 def which_ids(problem: str, placed: Sequence[tuple[HeadedTable, Layout]]) -> InputError:
-    """`placed` are a table of each method's, or the one that holds both. Columns that share entries are offered."""
+    """`placed` are a table of each method's, or the one that holds both.
+
+    Columns that share entries are offered.
+    """
     tables = [table for table, _ in placed]
     options = [_id_columns(table, layout, loosely=True) for table, layout in placed]
     entries = [
@@ -84,7 +89,8 @@ def which_ids(problem: str, placed: Sequence[tuple[HeadedTable, Layout]]) -> Inp
         return unsettled(f"{problem} Which column pairs them?", answers)
     listing = " ".join(f"The columns of {table.place} are {table.heading_list()}." for table in tables)
     return unsettled(
-        f"{problem} {listing} No two share their entries. Check that the files are for the same samples, or name "
+        f"{problem} {listing} No two share their entries. Check that the files are for the same "
+        f"samples, or name "
         'the IDs under [data] in the study file: sample = "...", or sample = ["...", "..."] for two exports.',
         (),
     )
@@ -167,7 +173,8 @@ def ask_of_second_ids(draft: Draft) -> None:
             first = next(each for each in layout.series if layout.results[0] in each.results)
             by_axis = (right, left) if first.axis else (left, right)
             draft.ask(
-                f"In {table.place}, the IDs in columns {table.title(left, right)} differ within rows. How are "
+                f"In {table.place}, the IDs in columns {table.title(left, right)} differ within rows. "
+                f"How are "
                 "the results paired?",
                 table.hints.answer(
                     "By ID: each method has its own column of IDs", sample=list(map(table.key, by_axis))

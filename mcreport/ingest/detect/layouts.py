@@ -142,6 +142,10 @@ class _Survey:
         worded = [
             each for each in free if each.says_result and each.may_hold_results and len(each.words) == 1
         ]
+        if len(plain) > 1:
+            # Beside the results, a column that is mostly empty holds the controls' targets.
+            filled = [len(self.table.preview(each.results[0], 2000)) for each in plain]
+            plain = [each for each, count in zip(plain, filled, strict=True) if 2 * count > max(filled)]
         return plain or [ColumnSet.of(each) for each in worded] or headed or sets
 
     def _candidates(self, free: list[Heading]) -> list[Heading]:

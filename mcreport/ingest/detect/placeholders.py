@@ -22,7 +22,7 @@ _FEWEST_IN_A_RUN = 3
 _ANALYSERS = re.compile(
     r"\W*(?:(?:no|not|non|over|under|below|above|out|of|range|peak|found|limit|low|high|too|undetermined|undet"
     r"|detected|calculated|calc|target|tit(?:er|re)|min|max|signal|ct|cq|overflow|linear|linearity|result|test"
-    r"|sample|cancel|canc|void|suppressed|incalculable|dil|rerun|repeat)\b\W*){1,4}",
+    r"|sample|cancel|canc|void|suppressed|incalculable|dil|rerun|repeat|v|vmax|vmin)\b\W*){1,4}",
     re.IGNORECASE,
 )
 

@@ -14,6 +14,7 @@ from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.detect.drafting import draft_of
 from mcreport.ingest.detect.evidence import weigh_pairs
 from mcreport.ingest.detect.exports import Exports, find_exports
+from mcreport.ingest.detect.flags import ask_of_flags
 from mcreport.ingest.detect.identifiers import which_ids
 from mcreport.ingest.detect.placeholders import ask_of_words, find_placeholders, stated_cells
 from mcreport.ingest.detect.privacy import choose_sample_ids
@@ -75,7 +76,13 @@ class _Trial:
 
     @property
     def open_questions(self) -> tuple[Question, ...]:
-        return _once([*(question for draft in self.drafts for question in draft.questions), *self.questions])
+        return _once(
+            [
+                *(question for draft in self.drafts for question in draft.questions),
+                *ask_of_flags(self.drafts),
+                *self.questions,
+            ]
+        )
 
     def proposal(self) -> Proposal:
         exports = find_exports(self.files, self.study)

@@ -116,7 +116,10 @@ def _ask_date_order(draft: Draft, rows: Rows, group: Rows) -> list[Question]:
                 return []
             orders[order] = np.array_equal(np.lexsort((rows, days, group)), by_sample)
         if not all(orders.values()):
-            text = f"{table.place}: the dates in {table.title(heading)} say which run is the last. In which order are they?"
+            text = (
+                f"{table.place}: the dates in {table.title(heading)} say which run is the last. In which "
+                f"order are they?"
+            )
             return [
                 Question(
                     text,

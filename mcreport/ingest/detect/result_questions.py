@@ -42,7 +42,7 @@ def _answers(table: HeadedTable, options: list[ColumnSet], axes: Sequence[int | 
     for each in options:
         text = " and ".join(heading.text or table.key(heading) for heading in each.results)
         if axes[0] is None:
-            chosen = {table.key(heading): {"role": "result"} for heading in each.results}
+            chosen = {table.key(heading): {"role": "result", "analyte": ""} for heading in each.results}
             yield hints.answer(text, columns=dict.fromkeys(keys, "ignore") | chosen)
         else:
             yield hints.answer(text, **{AXES[axes[0]]: table.key(*each.results)})

@@ -54,6 +54,10 @@ def _is_rival(draft: Draft, heading: Heading, own: list[Aligned], chosen: Aligne
         return False
     rows, sets = chosen.series.rows, [each.series for each in own]
     result, rival = complete(results[rows], column[rows])
+    limits = table.cells.parsed(heading.column).side[table.cells.raw(heading.column).codes[rows]] != 0
+    if (limits & (chosen.series.sides[:, 0] == 0)).any() and tracks(result, rival, closely=True):
+        # It has "<40" where the chosen column has nothing, or a number that is not to be reported.
+        return True
     if not tracks(result, rival, closely=True) and rank_correlation(result, rival) > 0.9999:
         # The same result in another unit, or as its logarithm.
         return False
@@ -115,7 +119,8 @@ def _ask(draft: Draft, sets: tuple[ColumnSet, ...], rivals: list[Heading]) -> No
     for rival in rivals:
         key = table.key(rival)
         draft.ask(
-            f"{table.place}: column {table.title(rival)} follows the results for {sets[0].analyte}. Is it used?",
+            f"{table.place}: column {table.title(rival)} follows the results for {sets[0].analyte}. "
+            f"Is it used?",
             hints.answer("No", columns={key: "ignore"}),
             *(
                 hints.answer(

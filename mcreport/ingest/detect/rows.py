@@ -11,7 +11,7 @@ from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headed import HeadedTable
 from mcreport.ingest.detect.hints import any_of
 from mcreport.ingest.detect.layout import Layout
-from mcreport.ingest.detect.summaries import repeated_headers, row_labels, summary_rows
+from mcreport.ingest.detect.summaries import page_furniture, repeated_headers, row_labels, summary_rows
 from mcreport.ingest.detect.titles import find_titles
 from mcreport.ingest.labels import Mask, Rows
 from mcreport.ingest.read.results import UNSTORED
@@ -40,7 +40,16 @@ def find_rows(draft: Draft) -> None:
     table, layout, cells, given = draft.table, draft.layout, draft.table.cells, draft.table.hints.given
     labels, headers = row_labels(table, layout), repeated_headers(table, layout)
     text = np.zeros(table.size, bool)
-    text[list(summary_rows(table, layout, labels, headers | find_titles(draft, labels, headers)))] = True
+    text[
+        list(
+            summary_rows(
+                table,
+                layout,
+                labels,
+                headers | find_titles(draft, labels, headers) | page_furniture(table, headers),
+            )
+        )
+    ] = True
     text &= ~numbered(cells, given.keep_rows)
     stated = numbered(cells, given.skip_rows)
     for name, entries in given.skip.items():
@@ -67,7 +76,8 @@ def _hidden(draft: Draft, samples: Mask) -> Mask:
     if hidden.any() and hints.given.hidden_rows is None:
         draft.ask(
             f"{table.place} has {counted(int(hidden.sum()), 'hidden row')}, from row "
-            f"{table.cells.numbers[hidden][0]}, beside {np.sum(samples & ~hidden):,} that show. Are they used?",
+            f"{table.cells.numbers[hidden][0]}, beside {np.sum(samples & ~hidden):,} that show. Are "
+            f"they used?",
             hints.answer("No: only the rows that show", hidden_rows="skip"),
             hints.answer("Yes: all the rows", hidden_rows="use"),
         )
@@ -98,7 +108,8 @@ def _misaligned(table: HeadedTable, row: int) -> InputError:
         else "Leave an empty cell where a value is missing"
     )
     return InputError(
-        f"{table.place}, row {table.cells.numbers[row]} has {length} cells, but the header has {width}, so its "
+        f"{table.place}, row {table.cells.numbers[row]} has {length} cells, but the header has "
+        f"{width}, so its "
         f"results may be in the wrong columns. {cause}, or save the file as .xlsx."
     )
 

@@ -25,6 +25,7 @@ _NO_ANALYTE = re.compile(
     r"|[\W\d_])++|.*\(\d\)",
     re.IGNORECASE,
 )
+_RESULTS = re.compile(r"results?|ergebnisse|r[eé]sultats|resultados", re.IGNORECASE)
 _MOST_ANSWERS = 40
 
 Tables = dict[str, HeadedTable]
@@ -128,6 +129,8 @@ def placed_sheets(file: DataFile, tables: Tables, hints: Hints, axis: int | None
         if name in wanted or tuple(tables[name].cells.headings) in kinds
     ]:
         raise InputError(str(blocking[0]), [question for error in blocking for question in error.questions])
+    if not wanted and (results := _results_sheet(tables, found)):
+        return [place(results, axis)]
     chosen = [name for name in found if name in wanted or not _NO_ANALYTE.fullmatch(name)]
     if len(chosen) < 2 and not wanted:
         # Summary figures can pass for results, so only a sheet with sample IDs outranks another table.
@@ -146,8 +149,23 @@ def placed_sheets(file: DataFile, tables: Tables, hints: Hints, axis: int | None
     return [_of_analyte(name, found[name], hints) for name in chosen]
 
 
+def _results_sheet(tables: Tables, found: dict[str, Placed]) -> HeadedTable | None:
+    """A sheet called Results, if the others hold other things, such as the set-up and the raw signals."""
+    for name, table in tables.items():
+        if _RESULTS.fullmatch(name) and _has_ids(table):
+            others = [each for each in tables.values() if each is not table]
+            alike = any(each.cells.headings == table.cells.headings for each in others)
+            paired = any(
+                each.layout.is_side_by_side and each.layout.sample
+                for each in found.values()
+                if each.source in others
+            )
+            return None if alike or paired else table
+    return None
+
+
 def _has_ids(table: HeadedTable) -> bool:
-    return any(heading.sample_rank > 1 for heading in table.headings)
+    return any(heading.sample_rank > 1 or heading.names_patient for heading in table.headings)
 
 
 def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[Placed]) -> None:
@@ -160,7 +178,8 @@ def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[P
     ]
     errors = [
         unsettled(
-            f"Sheet {table.grid.name!r} of {file.name} is laid out unlike the others. Is it part of the comparison?",
+            f"Sheet {table.grid.name!r} of {file.name} is laid out unlike the others. Is it part of "
+            f"the comparison?",
             [table.hints.answer("No", read=False), table.hints.answer("Yes", read=True)],
         )
         for table in strangers

@@ -9,8 +9,10 @@ from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.exports import Exports
 from mcreport.ingest.files.grid import DataFile
 from mcreport.ingest.mapping import ROLES
+from mcreport.study.data_settings import SEPARATORS
 from mcreport.study.writing import merged
 
+_SEPARATOR_NAMES = {mark: name for name, mark in SEPARATORS.items()}
 # An answer with one of these could be silenced by a role that is written for its column.
 _OF_COLUMNS = {"x", "y", "columns", "sample", "analyte", "first_file", "transposed"}
 
@@ -120,7 +122,7 @@ def statement(
             keys["columns"] = used | {key: "ignore" for key in unused if key not in (*others, *dated)}
         data = merged(data, table.hints.placed(keys))
         export = (
-            {"encoding": grid.encoding, "separator": grid.separator.replace("\t", "tab")}
+            {"encoding": grid.encoding, "separator": _SEPARATOR_NAMES.get(grid.separator, grid.separator)}
             if grid.encoding
             else {}
         )

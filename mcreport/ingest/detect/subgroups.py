@@ -77,7 +77,8 @@ def ask_of_pooling(series: DraftSeries) -> None:
         crossed = ids is not None and ids.where(bool).all() and distinguishes(ids, groups) > 0.5
         if max(medians) > 1.2 * min(medians) and (crossed or _kept_apart(groups, values)):
             draft.ask(
-                f"{table.place}: the results differ in size with column {table.title(heading)}. Does it name analytes?",
+                f"{table.place}: the results differ in size with column {table.title(heading)}. Does "
+                f"it name analytes?",
                 table.hints.answer("Yes: each is analysed apart", analyte=table.key(heading)),
                 table.hints.answer("No: they are all of one analyte", analyte=""),
             )

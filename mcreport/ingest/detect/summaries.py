@@ -26,7 +26,8 @@ _SUMMARY = re.compile(
     r"(?: ?\(.*\))?[ %:=.]*",
     re.IGNORECASE,
 )
-_FOOT_ROWS = 50
+_RULE = re.compile(r"[-=_*]{12,}")
+_FOOT_ROWS, _PAGE_HEADING_ROWS = 50, 4
 
 
 def row_labels(table: HeadedTable, layout: Layout) -> Labels:
@@ -61,16 +62,30 @@ def row_labels(table: HeadedTable, layout: Layout) -> Labels:
 def repeated_headers(table: HeadedTable, layout: Layout) -> set[int]:
     """The header again, as at a page break."""
     x, y = layout.results[0], layout.results[-1]
-    names = [table.cells.store.row(table.cells.start - 1)] if table.cells.start else []
+    cells = table.cells
     if not x.text or (is_result(x.text) and is_result(y.text)) or (is_call(x.text) and is_call(y.text)):
         return set()
-    rows = np.flatnonzero(table.labels(x).where(x.text.__eq__) & table.labels(y).where(y.text.__eq__))
-    if table.cells.region.units_row:
-        following = rows[rows + 1 < table.size] + 1
-        rows = np.append(
-            rows, [row for row in following if [table.cells.store.row(table.cells.start + row)] == names]
-        )
-    return set(rows.astype(int).tolist())
+    header = cells.store.row(cells.store.after(cells.region.header_row) - 1)
+    again = [
+        cells.raw(each.column).where(header[each.column : each.column + 1].__contains__) for each in (x, y)
+    ]
+    return set(np.flatnonzero(again[0] & again[1]).tolist())
+
+
+def page_furniture(table: HeadedTable, headers: set[int]) -> set[int]:
+    """Rules of dashes, and the rows around a repeated header that stand around the first one too."""
+    cells, store = table.cells, table.cells.store
+
+    def form(position: int) -> str:
+        return re.sub(r"\d+", "9", "".join("".join(store.row(position)).split()))
+
+    header = store.after(cells.region.header_row) - 1
+    around = {form(at) for at in range(max(header - _PAGE_HEADING_ROWS, 0), cells.start) if at != header}
+    # A line of numbers alone could be anything.
+    around = {each for each in around if re.search(r"[^\W\d]{3}", each)}
+    near = {row + step for row in headers for step in range(-_PAGE_HEADING_ROWS, 3)} | {0}
+    forms = {row: form(cells.start + row) for row in sorted(near) if 0 <= row < table.size}
+    return {row for row, own in forms.items() if (row and own in around) or _RULE.fullmatch(own)}
 
 
 def summary_rows(table: HeadedTable, layout: Layout, labels: Labels, aside: set[int]) -> set[int]:

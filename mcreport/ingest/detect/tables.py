@@ -42,8 +42,9 @@ def _regions(grid: Grid, hints: Hints) -> list[Region]:
     store = store_of(grid, given.transposed)
     if given.header_row is None:
         header = first_header(store, {tidy(name).casefold() for name in hints.named if name})
-        if header is None:
+        if header is None and not given.transposed:
             raise _no_header(grid, store)
+        header = header or 0
     else:
         header = store.after(given.header_row) - 1
     first = Region(given.header_row or 0)
@@ -99,6 +100,11 @@ def find_table(grid: Grid, hints: Hints) -> HeadedTable:
             (hints.answer(_describe(each), table=each.number) for each in likely),
         )
     (table,) = likely
+    if hints.given.header_row and sum(map(bool, table.cells.headings)) < 2:
+        raise InputError(
+            f"{grid.place}: row {hints.given.header_row} holds no headings. Correct header_row in the "
+            f"study file, or leave it out."
+        )
     if not table.size:
         raise NoTable(
             f"{grid.place} has headings but no sample with a result. Check that it was saved complete."

@@ -73,7 +73,10 @@ def find_time(draft: Draft) -> None:
             )
             continue
         gaps = int(np.isnan(values).sum())
-        note = f"The drift check leaves out {counted(gaps, 'row')} with no readable entry under {heading.text!r}."
+        note = (
+            f"The drift check leaves out {counted(gaps, 'row')} with no readable entry under "
+            f"{heading.text!r}."
+        )
         enough = len(np.unique(values[values >= 0])) >= ENOUGH_TIMES
         if enough or not chosen[1]:
             chosen = time, note if gaps else ""

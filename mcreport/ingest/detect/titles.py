@@ -65,10 +65,14 @@ def _choose_meaning(draft: Draft, captioned: bool, under_headers: bool) -> None:
         meaning = draft.found["titles"] = "analytes"
     if meaning in ("analytes", "subgroups"):
         draft.choose(titles=draft.titles, titles_are_analytes=meaning == "analytes" and lone)
-    elif meaning is None and lone and len(names) > 1:
-        if 0 not in draft.titles or under_headers or any(map(hints.knows_analyte, names)):
-            ask_of_titles(draft)
-            draft.choose(titles=draft.titles, titles_are_analytes=True)
+    elif (
+        meaning is None
+        and lone
+        and len(names) > 1
+        and (0 not in draft.titles or under_headers or any(map(hints.knows_analyte, names)))
+    ):
+        ask_of_titles(draft)
+        draft.choose(titles=draft.titles, titles_are_analytes=True)
 
 
 def ask_of_titles(draft: Draft) -> None:

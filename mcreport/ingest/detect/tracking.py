@@ -79,7 +79,7 @@ def is_computed(column: Floats, sets: list[Floats]) -> bool:
 
 
 def agree_as_replicates(one: Floats, other: Floats, tolerance: float) -> bool:
-    """False if one reads higher beyond chance by a share above `tolerance`, or twice that in half the range."""
+    """False if one reads higher, beyond chance, by over `tolerance`, or twice that in half the range."""
     one, other = complete(one, other)
     differences = relative_differences(one, other)[np.argsort(one + other)]
     if len(differences) < 3:

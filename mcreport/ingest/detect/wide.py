@@ -20,6 +20,7 @@ from mcreport.ingest.detect.layout import ColumnSet
 from mcreport.ingest.mapping import AXES, X, Y
 from mcreport.ingest.values.cells import is_result
 from mcreport.ingest.values.names import name_key
+from mcreport.ingest.values.units import is_unit
 from mcreport.ingest.values.words import are_answers, is_plain_call
 
 # Replicates' medians are far closer than this, and those of IgG1 and IgG2 further apart.
@@ -114,10 +115,10 @@ def marked_column(table: HeadedTable, heading: Heading) -> Heading | None:
             and not heading.name[len(other.name) :][:1].isalnum()
         ):
             marks = all(
-                len(cell) < 4 and not is_result(cell) and not is_plain_call(cell)
+                len(cell) < 4 and not (is_result(cell) or is_plain_call(cell) or is_unit(cell))
                 for cell in table.preview(heading)
             )
-            if marks and holds_results(table, other):
+            if marks and holds_results(table, other) and not heading.is_unit:
                 return other
     return None
 

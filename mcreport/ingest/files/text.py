@@ -9,6 +9,7 @@ from itertools import islice
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
+from mcreport.ingest.files.fixed_width import aligned_lines, cells_of, column_spans
 from mcreport.ingest.files.foreign_formats import refuse_foreign_format
 from mcreport.ingest.files.grid import Content, Grid
 from mcreport.ingest.files.rows import Rows
@@ -36,6 +37,14 @@ def text_grid(data: bytes, place: str, encoding: str | None = None, separator: s
     hint = _EXCEL_HINT.fullmatch(head[0]) if head else None
     hinted = hint[1] if hint and hint[1] in (*_SEPARATORS, separator) else None
     mark = separator or hinted or max(_SEPARATORS, key=lambda mark: _fit(head, mark))
+    if not (separator or hinted) and 2 * _fit(head, mark)[0] < sum(
+        any(map(is_result, line.split())) for line in aligned_lines(head)
+    ):
+        mark = " "
+    if mark == " ":
+        spans = column_spans(head)
+        rows = Rows(lambda: (cells_of(line, spans) for line in _lines(data, name, place)))
+        return Grid("", place, lambda: Content(rows), encoding=name, separator=mark)
     # A spreadsheet neither shows nor counts the line with the hint.
     rows = Rows(lambda: _rows(islice(_lines(data, name, place), bool(hinted), None), mark, place))
     return Grid("", place, lambda: Content(rows), encoding=name, separator=mark)

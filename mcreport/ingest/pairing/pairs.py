@@ -255,6 +255,6 @@ def _groups(sides: list[_Side], is_paired: Mask) -> dict[str, list[str]]:
             )
             if other is None:
                 groups[heading] = own.tolist()
-            elif not np.array_equal(*(each[is_paired].compacted().codes for each in (own, Labels.of(other)))):
+            elif (own[is_paired].compacted().codes != Labels.of(other)[is_paired].compacted().codes).any():
                 groups[f"{heading} ({side.part.series.method})"] = own.tolist()
     return groups

@@ -33,7 +33,8 @@ def superseded(part: Part, kept: Rows, samples: Rows) -> Mask:
         limits.MAX_REPEATS,
         "rows for one sample",
         part.series.place,
-        f"That sample is {part.sample.at(commonest)[:40]!r}, in row {part.row[commonest]}. If it is a control, "
+        f"That sample is {part.sample.at(commonest)[:40]!r}, in row {part.row[commonest]}. If it is a "
+        f"control, "
         "list it under [data.controls] in the study file; if not, check that the column holds sample IDs.",
     )
     joined = "joined" if part.series.calls else "averaged"

@@ -12,7 +12,10 @@ _SINGLY_CHARGED = re.compile(r"c?(?:na|k|cl|li|t?co2|hco3)|sodium|potassium|chlo
 
 
 class CommonUnit(NamedTuple):
-    """`problem` says why there is none. `differing` are the two methods' units, where a factor would mend it."""
+    """`problem` says why there is none.
+
+    `differing` are the two methods' units, where a factor would mend it.
+    """
 
     unit: str
     problem: str = ""

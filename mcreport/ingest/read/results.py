@@ -17,7 +17,7 @@ from mcreport.ingest.values.words import call_of
 
 SIDES = {"below": -1, "above": 1}
 UNSTORED = (
-    "holds a formula that was saved without its value. Open the workbook in a spreadsheet program and save "
+    "is a formula that was saved without its value. Open the workbook in a spreadsheet program and save "
     "it again."
 )
 # A longer flag is free text, which could hold a name.
@@ -47,6 +47,7 @@ class ColumnResults:
         self.faults: list[Fault] = []
         self.notes: list[str] = []
         self.units: list[str] = []
+        self.value: Floats = np.full(len(rows), np.nan)
         self.side = np.zeros(len(rows), np.int8)
         if unstored := table.unstored.get(column.column):
             self._refuse(numbered(table, unstored)[rows], UNSTORED)
@@ -160,7 +161,8 @@ class ColumnResults:
             elif (doubtful := where & ~((value == value[where][0]) & (value > 0))).any():
                 self._refuse(
                     doubtful,
-                    f"is marked {word} a limit that the file does not give. Give measuring_interval = [lowest, "
+                    f"is marked {word} a limit that the file does not give. Give measuring_interval = "
+                    f"[lowest, "
                     f"highest] for the {method} method in the study file, or write the limit in the cell, as "
                     "in <0.5.",
                 )

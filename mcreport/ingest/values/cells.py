@@ -34,7 +34,10 @@ _NUMBER = {
     )
     for mark, gap in (".,", ",.")
 }
-_LIMIT_NAME = r"(?:[lu]?lo[qdb]|[lmr]?dl|[lu]l|amr|test|range|limit|(?:tit(?:er|re) )?(?:min|max)|linearity|measuring range)"
+_LIMIT_NAME = (
+    r"(?:[lu]?lo[qdb]|[lmr]?dl|[lu]l|amr|test|range|limit|(?:tit(?:er|re) )?(?:min|max)|linearity"
+    r"|measuring range)"
+)
 _UNSTATED_LIMIT = re.compile(
     rf"{_SIGN} ?{_LIMIT_NAME}?|(?P<absent>n\.? ?d\.?|not detected|non-?detect(?:ed)?|undetect(?:ed|able)"
     r"|target not detected|bl[qd]|bloq|blod|bdl|bql|tnd)|(?P<over>al[qd]|aloq)",
@@ -44,12 +47,13 @@ _FAILURE = (
     r"qns|tnp|dnr|ins|insuff\.?|insufficient(?: sample| volume)?|quantity not sufficient|short(?: sample)?"
     r"|no (?:result|sample|value|data)|not (?:done|run|tested|measured|available|performed)|missing|pending"
     r"|error|fail(?:ed)?|invalid|cancell?ed|rejected|clot(?:ted)?|ha?emoly[sz](?:ed|is)|lipa?emic|icteric"
-    r"|see (?:comments?|notes?|below|report)"
+    r"|see (?:comments?|notes?|below|report)|hemo|cnc|h[aä]e?molytisch|lip[aä]e?misch|geronnen|storniert"
+    r"|verworfen|zu wenig mat(?:erial|\.)?|z\. ?w\. ?mat\.?|h[eé]molys[eé]|coagul[eé]|annul[eé]"
 )
 FAILURE = re.compile(_FAILURE, re.IGNORECASE)
 _NO_RESULT = re.compile(
-    r"[-+*?#._/ ]+|xx+|\*+[0-9.]+|#[a-z/0_]+[!?]?|err ?:? ?[0-9]*|n[./]? ?[arstv]\.?|nan|nat|<na>|null|none"
-    rf"|\\n|{_FAILURE}",
+    r"[-+*?#.,_/ ]+|\? ?[0-9.,]+|xx+|\*+[0-9.]+|#[a-z/0_]+[!?]?|err ?:? ?[0-9]*|n[./]? ?[arstv]\.?|nan|nat"
+    rf"|<na>|null|none|\\n|{_FAILURE}",
     re.IGNORECASE,
 )
 FRACTION = re.compile(r"([0-9]{1,9}) ?(?:/|of) ?([0-9]{1,9})(?: ?\([0-9., ]+%\))?")

@@ -7,14 +7,15 @@ _AMOUNT = (
     rf"{_PREFIX}(?:mol|g|eq|osm(?:ol)?|kat|[iae]?u|ie|ui|l)|cells|copies|cps?|mm|[kmt]|mio|thou|giga|tera"
 )
 _AMOUNT += r"|[kmr]?[aer]?ua?|[gm]pl(?:-?u)?|bau|cfu|geq|log(?:10)? ?\(?(?:iu|copies|cps?)\)?"
-_POWER = r"[x×*]? ?10 ?(?:[\^*e] ?[0-9]{1,2}|[0-9]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})"
+_POWER = r"[x×*]? ?10 ?(?:[\^*e] ?[0-9]{1,2}|[0-9]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})?"
 _PER = rf"{_PREFIX}(?:l|g|mol)|lpf|100 ?ml|mm[3³]|cumm|min|hr?|s|d|day|24 ?h|hpf|1[.,]73 ?m[2²]"
 _UNIT = (
     rf"(?:(?:{_AMOUNT}|{_POWER})(?: (?:feu|ddu))? ?)?(?:/ ?(?:{_PER})){{1,2}}(?: (?:feu|ddu|hb|creat\w*))?"
-    r"|%|‰|percent|fl|pg|s|secs?|seconds|mm ?hg|kpa|ppm|ppb|[muµμnp]mol|s/co|coi|mm|vol ?%|% ?vol|°c"
+    r"|%|‰|percent|fl|pg|s|secs?|seconds|mm ?hg|kpa|ppm|ppb|[muµμnp]mol|s/co|coi|10\^\(-\d\) ?(?:%|fl"
+    r"|pg)|mm|vol ?%|% ?vol|°c"
 )
 _IS_UNIT = re.compile(_UNIT, re.IGNORECASE)
-_BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,30})[)\]]")
+_BRACKETED = re.compile(r"[(\[]((?:[^()\[\]]|(?<=\^)\(-\d\)){1,30})[)\]]")
 _TRAILING = re.compile(rf"(?:,? in |[ ,_]+| / )(?!s$)({_UNIT})$", re.IGNORECASE)
 _SNAKE_CASE = re.compile(rf"_({_PREFIX}(?:mol|g|eq|i?u))_?(?:per_)?([dmu]?)l$", re.IGNORECASE)
 _CONCENTRATION = re.compile(r"([kmunpf]?)(mol|g|eq|kat|u)/([dmu]?)l")
@@ -36,7 +37,7 @@ def split_unit(heading: str) -> tuple[str, str]:
         return heading[: trailing.start()], trailing[1]
     if snake := _SNAKE_CASE.search(heading):
         return heading[: snake.start()], f"{snake[1]}/{snake[2]}L"
-    return heading, ""
+    return heading, heading if "/" in heading[1:] and is_unit(heading) else ""
 
 
 def unit_key(unit: str) -> str:

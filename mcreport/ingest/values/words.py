@@ -38,6 +38,10 @@ _SHORT = {
     **dict.fromkeys(("+/-", "-/+", "+-", "±", "eq", "eqv", "ind"), EQUIVOCAL),
 }
 _INVALID = re.compile(r"inv|invalid[eoa]?|err(?:or|eur)?|fail(?:ed|ure)?|ungultig|fehler|novalido|nonvalide")
+# As in "CT Positive" and "SARS-CoV-2 Negative".
+_AFTER_A_TARGET = re.compile(
+    r"(?!NO|UN|FALSE|MAY|PRE|PROB|POSS)[A-Z]{2,5}(?:-[\w-]{1,8}|\d{0,2}) (Positive|Negative)"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +60,7 @@ def call_of(text: str) -> float | None:
     """What a cell says, if it stands among qualitative results."""
     if len(text) > 80:
         return None
-    key = word_key(text)
+    key = word_key(targeted[1] if (targeted := _AFTER_A_TARGET.fullmatch(tidy(text))) else text)
     if _INVALID.fullmatch(key):
         return INVALID
     return next((call for call, words in _PLAIN.items() if words.fullmatch(key)), _SHORT.get(key))
