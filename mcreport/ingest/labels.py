@@ -81,6 +81,8 @@ class Labels:
 
     def groups(self) -> dict[str, Rows]:
         """The rows of each entry, in order of appearance."""
+        if len(self.texts) == 1 and len(self.codes):
+            return {self.texts[0]: np.arange(len(self.codes))}
         order = np.argsort(self.codes, kind="stable")
         parts = np.split(order, np.flatnonzero(np.diff(self.codes[order])) + 1) if len(order) else []
         return {self.at(rows[0]): rows for rows in sorted(parts, key=lambda rows: rows[0])}

@@ -16,6 +16,7 @@ from mcreport.ingest.files.grid import Content, DataFile, Grid
 from mcreport.ingest.files.opening import open_file
 from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.values.cells import STORED_NUMBER, tidy
+from mcreport.study.allowance_text import allowance_parts
 from mcreport.study.loading import MOST_BYTES
 from mcreport.study.settings import Analyte, Assay
 from mcreport.study.validation import validated
@@ -62,7 +63,7 @@ class _Cell:
         return InputError(f"{self.place}: {self.text[:60]!r} {problem}")
 
     def items(self) -> list[str]:
-        return [item for item in re.split(r" ?; ?|, ", self.text) if item]
+        return [item for item in re.split(r" ?; ?|, (?!which|or )", self.text) if item]
 
 
 def read_settings_sheet(path: Path) -> tuple[dict[str, Analyte], Source]:
@@ -209,12 +210,10 @@ class _Numbers:
         return float(text.replace(",", "."))
 
     def allowance(self, cell: _Cell, text: str) -> str:
-        parts = [part.strip().lstrip("±") for part in text.lower().split(" or ")]
-        if cell.in_percent and len(parts) == 1:
-            parts = [parts[0].removesuffix("%") + "%"]
-        return " or ".join(
-            as_given(self.read(cell, part.removesuffix("%"))) + "%" * part.endswith("%") for part in parts
-        )
+        if not (parts := allowance_parts(text)):
+            raise cell.error("is not an allowance. Write 5%, 0.2, or 5% or 0.2 for the greater.")
+        bare = "%" if cell.in_percent and len(parts) == 1 else ""
+        return " or ".join(as_given(self.read(cell, number)) + (suffix or bare) for number, suffix in parts)
 
     def value(self, cell: _Cell) -> Any:
         key = cell.column.split()[-1]

@@ -14,12 +14,20 @@ from mcreport.ingest.detect.layout import ColumnSet
 from mcreport.ingest.values.cells import NO_RESULT, is_result, parse_cell, rough_number, tidy
 from mcreport.ingest.values.words import tell_of_calls, word_key
 
+_NUMBERS = re.compile(r"(?:[0-9]{1,15}(?:[.,][0-9]+)?(?: |$))+")
 # Too short to be a patient number.
 _SHORT_CODE = re.compile(r"[A-Za-z]{1,6}[-_ ]?[0-9]{1,4}")
 
 
+def _only_numbers(table: HeadedTable, heading: Heading) -> bool:
+    """The commonest case, which is quick to see."""
+    return _NUMBERS.fullmatch(" ".join(table.preview(heading))) is not None
+
+
 def holds_results(table: HeadedTable, heading: Heading) -> bool:
     """Whether most of the column's entries, gaps aside, are results, with a number among them."""
+    if _only_numbers(table, heading):
+        return True
     cells = [cell for cell in table.preview(heading) if parse_cell(cell, ".") != NO_RESULT]
     found = list(filter(is_result, cells))
     return 2 * len(found) >= len(cells) and bool(re.search("[0-9]", "".join(found)))
@@ -27,6 +35,8 @@ def holds_results(table: HeadedTable, heading: Heading) -> bool:
 
 def holds_calls(table: HeadedTable, heading: Heading, hints: Hints) -> bool:
     """Whether most of the column's entries, gaps aside, are results, with more words than numbers."""
+    if _only_numbers(table, heading):
+        return False
     cells = table.preview(heading)
     calls = list(filter(hints.is_call, cells))
     rest = [cell for cell in cells if not hints.is_call(cell) and parse_cell(cell, ".") != NO_RESULT]
@@ -130,6 +140,7 @@ def _lists_analytes(table: HeadedTable, heading: Heading, hints: Hints) -> bool:
         or heading.is_unit
         or heading.is_context
         or heading.sample_rank > 2
+        or (_only_numbers(table, heading) and not "".join(table.preview(heading)).isdigit())
     ):
         return False
     names = set(table.preview(heading, 5000))

@@ -11,6 +11,8 @@ from mcreport.ingest.detect.subgroups import ask_of_splits
 from mcreport.ingest.labels import Floats, Rows
 from mcreport.ingest.pairing.pairs import Paired
 
+_MATCHED = frozenset(("paired", "excluded"))
+
 
 def weigh_pairs(
     drafts: list[Draft],
@@ -26,8 +28,8 @@ def weigh_pairs(
     for data, placed in pairs:
         if len(placed) < 2:
             continue
-        both = np.logical_and(*(first >= 0 for first in placed.values())) & np.isin(
-            np.array(data.status), ("paired", "excluded")
+        both = np.logical_and(*(first >= 0 for first in placed.values())) & np.fromiter(
+            map(_MATCHED.__contains__, data.status), bool
         )
         x, y = (np.where(each.side == 0, each.value, np.nan)[both] for each in (data.x, data.y))
         own = [

@@ -27,6 +27,7 @@ class HeadedTable:
         self.place, self.size = cells.place, len(cells.numbers)
         self.headings = list(map(Heading.parse, range(cells.width), cells.headings, cells.units))
         self.notes: list[str] = []
+        self._values: dict[Heading, Floats] = {}
         self._previews: dict[tuple[int, int], list[str]] = {}
 
     def under(self, hints: Hints) -> "HeadedTable":
@@ -45,9 +46,11 @@ class HeadedTable:
 
     def values(self, heading: Heading) -> Floats:
         """The exact numbers of a column, and otherwise NaN: good for telling what it is, and no more."""
-        numbers = self.cells.parsed(heading.column)
-        exact = np.where(numbers.side == 0, numbers.value["," if "," in numbers.mark else "."], np.nan)
-        return exact[self.cells.raw(heading.column).codes]
+        if heading not in self._values:
+            numbers = self.cells.parsed(heading.column)
+            exact = np.where(numbers.side == 0, numbers.value["," if "," in numbers.mark else "."], np.nan)
+            self._values[heading] = exact[self.cells.raw(heading.column).codes]
+        return self._values[heading]
 
     def key(self, *headings: Heading) -> str:
         """What the study file calls a column, or a set of replicates."""

@@ -112,6 +112,8 @@ def _result_columns(cells: list[list[str]]) -> list[set[int]]:
 
 
 def _is_worded(text: str) -> bool:
+    if text[:1].isdigit() and text[-1].isdigit():
+        return FRACTION.fullmatch(text) is not None
     return call_of(text) is not None or FRACTION.fullmatch(text) is not None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from mcreport.display import as_given, counted
 from mcreport.errors import Answer, Question
 from mcreport.ingest.detect.draft import DraftSeries
 from mcreport.ingest.detect.hints import any_of
-from mcreport.ingest.labels import Floats
+from mcreport.ingest.labels import Floats, Mask
 from mcreport.ingest.values.cells import rough_number, tidy
 from mcreport.study.data_settings import CellMeaning
 from mcreport.study.settings import Analyte
@@ -46,6 +47,10 @@ def stated_cells(series: DraftSeries, settings: Analyte) -> dict[float, str]:
     return dict(numbers)
 
 
+def _among(values: Floats, numbers: Sequence[float]) -> Mask:
+    return np.asarray((values[:, None] == numbers).any(axis=1))
+
+
 def _comes_near(code: float, others: Floats) -> bool:
     return bool(code >= 2 * others.min(initial=0) if code < 0 else code <= 10 * others.max(initial=0))
 
@@ -78,11 +83,11 @@ def _stands_apart(values: Floats) -> list[float]:
 def find_placeholders(name: str, numeric: list[DraftSeries], stated: dict[float, str]) -> list[Question]:
     """Give each series the numbers that are no results."""
     exact = [series.exact[~np.isnan(series.exact)] for series in numeric]
-    others = [values[~np.isin(values, (*_CODES, *stated))] for values in exact]
+    others = [values[~_among(values, (*_CODES, *stated))] for values in exact]
     doubtful: Counter[float] = Counter()
     for series, values, own in zip(numeric, exact, others, strict=True):
         missing = [number for number, meaning in stated.items() if meaning == "missing"]
-        for code in np.unique(values[np.isin(values, _CODES)]).tolist():
+        for code in np.unique(values[_among(values, _CODES)]).tolist():
             if code not in stated and not _comes_near(code, own):
                 missing.append(code)
                 if any(_comes_near(code, each) or _could_reach(code, each) for each in others):
@@ -97,7 +102,7 @@ def unconfirmed_codes(x: Floats, y: Floats) -> Counter[float]:
     """Codes that were taken as results, though the other method's result for the sample is far from them."""
     found: Counter[float] = Counter()
     for own, other in ((x, y), (y, x)):
-        found.update(own[np.isin(own, _CODES) & (np.abs(other - own) > 0.75 * np.abs(own))].tolist())
+        found.update(own[_among(own, _CODES) & (np.abs(other - own) > 0.75 * np.abs(own))].tolist())
     return found
 
 

@@ -46,8 +46,9 @@ def ask_of_repeats(panel: Panel, drafts: list[Draft]) -> list[Question]:
         for part, kept, samples in kept_rows(parts, panel.identities):
             if part.axis == NEITHER or part.series.separate or part.series.table in repeated:
                 continue
-            _, group, sizes = np.unique(samples, return_inverse=True, return_counts=True)
-            if (again := sizes[group] > 1).any():
+            if not np.diff(np.sort(samples)).all():
+                _, group, sizes = np.unique(samples, return_inverse=True, return_counts=True)
+                again = sizes[group] > 1
                 rows = drafts[part.series.table].positions(part.row[kept[again]])
                 repeated[part.series.table] = name, rows, group[again]
     questions, unruled = [], []

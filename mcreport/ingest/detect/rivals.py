@@ -45,7 +45,9 @@ def _may_be_a_result(draft: Draft, heading: Heading) -> bool:
 def _is_rival(draft: Draft, heading: Heading, own: list[Aligned], chosen: Aligned) -> bool:
     table = draft.table
     column, first = table.values(heading), chosen.series.columns.results[0]
-    results = table.values(first)
+    results, cells = table.values(first), table.cells.raw(heading.column).codes[chosen.rows]
+    if not (cells != cells[:1]).any():
+        return False
     closely = draft.layout.is_wide or not _may_be_a_result(draft, heading)
     others = [] if draft.layout.is_wide or chosen.series.scale.factor else [chosen.other]
     if not any(

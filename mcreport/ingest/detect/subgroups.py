@@ -100,26 +100,33 @@ def _kept_apart(groups: Labels, values: Floats) -> bool:
 
 def _explained(groups: Labels, values: Floats) -> float:
     centred = values - values.mean()
-    between = np.sum(np.bincount(groups.codes, centred) ** 2 / np.bincount(groups.codes))
+    between = np.sum(np.bincount(groups.codes, centred) ** 2 / np.maximum(np.bincount(groups.codes), 1))
     return float(between / max(np.sum(centred**2), 1e-300))
+
+
+def _line(x: Floats, y: Floats, weights: Floats) -> Floats:
+    """The weighted least-squares line's value at each x."""
+    weights = weights / weights.sum()
+    x = x - weights @ x
+    return weights @ y + x * (weights @ (x * y)) / (weights @ x**2 or 1)
 
 
 def scaled_residuals(x: Floats, y: Floats) -> Floats:
     """The differences about their trend, in units of their scatter at that level, with outliers pulled in."""
-    design, differences = np.column_stack([np.ones(len(x)), (x + y) / 2]), y - x
+    level, differences = (x + y) / 2, y - x
     scale = np.ones(len(x))
-    for _ in range(3):
-        residuals = differences - design @ np.linalg.lstsq(design / scale[:, None], differences / scale)[0]
+    for _ in range(2):
+        residuals = differences - _line(level, differences, scale**-2)
         size = np.abs(residuals)
-        fitted = design @ np.linalg.lstsq(design / scale[:, None], size / scale)[0]
-        scale = np.maximum(fitted, 0.1 * size.mean() + 1e-300)
+        scale = np.maximum(_line(level, size, scale**-2), 0.1 * size.mean() + 1e-100)
     return np.clip(residuals / scale, -4, 4)
 
 
 def _splits(groups: Labels, residuals: Floats, tests: int) -> bool:
     from scipy.special import fdtrc
 
-    between, within = len(groups.texts) - 1, len(residuals) - len(groups.texts) - 1
+    count = np.count_nonzero(np.bincount(groups.codes))
+    between, within = count - 1, len(residuals) - count - 1
     if not between or within < 2 * between + 2 or not np.ptp(residuals):
         return False
     share = min(_explained(groups, residuals), 1 - 1e-12)
@@ -143,9 +150,7 @@ def ask_of_splits(draft: Draft, analytes: list[tuple[Rows, Floats, Floats]]) -> 
     residuals = [(rows, scaled_residuals(x, y)) for rows, x, y in analytes if labelled and len(rows) >= 8]
     asked: list[Labels] = []
     for heading, labels in labelled.items():
-        if not any(
-            _splits(labels[rows].compacted(), own, len(labelled) * len(residuals)) for rows, own in residuals
-        ):
+        if not any(_splits(labels[rows], own, len(labelled) * len(residuals)) for rows, own in residuals):
             continue
         # Of columns that divide the rows alike, one is enough.
         if any(np.array_equal(labels.compacted().codes, other.codes) for other in asked):

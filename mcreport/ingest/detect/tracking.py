@@ -13,7 +13,7 @@ _CLOSE = 0.25
 
 def complete(*columns: Floats) -> list[Floats]:
     """The rows that have a number in every column, thinned out evenly if they are many."""
-    rows = np.flatnonzero(np.isfinite(columns).all(axis=0))
+    rows = np.flatnonzero(np.isfinite(sum(columns)))
     return [column[rows[:: len(rows) // _MOST_ROWS + 1]] for column in columns]
 
 
@@ -25,7 +25,8 @@ def ranks(values: Floats) -> Floats:
 def rank_correlation(one: Floats, other: Floats) -> float:
     if len(one) < 3 or not np.ptp(one) or not np.ptp(other):
         return 0.0
-    return float(np.corrcoef(ranks(one), ranks(other))[0, 1])
+    one, other = (ranks(each) - len(each) / 2 for each in (one, other))
+    return float(one @ other / np.sqrt((one @ one) * (other @ other)))
 
 
 def relative_differences(one: Floats, other: Floats) -> Floats:
@@ -36,9 +37,9 @@ def relative_differences(one: Floats, other: Floats) -> Floats:
 def tracks(one: Floats, other: Floats, *, closely: bool) -> bool:
     """Whether they rise together beyond chance. `closely` also asks that they are of one size."""
     one, other = complete(one, other)
-    if len(one) < 3:
+    if len(one) < 3 or other.min() == other.max():
         return False
-    close = np.median(np.abs(relative_differences(one, other))) < _CLOSE
+    close = 2 * np.count_nonzero(2 * np.abs(one - other) <= _CLOSE * np.abs(one + other)) > len(one)
     if closely and not close:
         return False
     correlation = rank_correlation(one, other)

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
@@ -46,7 +46,9 @@ def text_grid(data: bytes, place: str, encoding: str | None = None, separator: s
         rows = Rows(lambda: (cells_of(line, spans) for line in _lines(data, name, place)))
         return Grid("", place, lambda: Content(rows), encoding=name, separator=mark)
     # A spreadsheet neither shows nor counts the line with the hint.
-    rows = Rows(lambda: _rows(islice(_lines(data, name, place), bool(hinted), None), mark, place))
+    rows = Rows(
+        lambda: _rows(islice(_lines(data, name, place), bool(hinted), None), mark, place, b'"' in data)
+    )
     return Grid("", place, lambda: Content(rows), encoding=name, separator=mark)
 
 
@@ -88,13 +90,16 @@ def _not_text(place: str) -> InputError:
 
 def _lines(data: bytes, encoding: str, place: str) -> Iterator[str]:
     stream = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
-    while line := stream.readline(_LONGEST_LINE):
-        if "\0" in line:
+
+    def checked(lines: list[str]) -> list[str]:
+        text = "".join(lines)
+        if "\0" in text:
             raise _not_text(place)
-        if len(line) == _LONGEST_LINE:
-            limits.enforce(len(line) + 1, _LONGEST_LINE, "characters in a row", place)
+        limits.enforce(max(map(len, lines)), _LONGEST_LINE, "characters in a row", place)
         # Byte-order marks recur where files were joined, and old DOS programs end with Ctrl-Z.
-        yield line.strip("\ufeff\x1a")
+        return [line.strip("\ufeff\x1a") for line in lines] if "\ufeff" in text or "\x1a" in text else lines
+
+    return chain.from_iterable(map(checked, iter(lambda: stream.readlines(_START_BYTES), [])))
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, bool]:
@@ -104,17 +109,19 @@ def _fit(lines: list[str], separator: str) -> tuple[int, bool]:
     return sum(min(2, sum(map(is_result, row[:50]))) for row in split), bool(split)
 
 
-def _rows(lines: Iterator[str], separator: str, place: str) -> Iterator[list[str]]:
+def _rows(lines: Iterator[str], separator: str, place: str, quoted: bool) -> Iterator[list[str]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = line = 0
     try:
+        if not quoted:
+            yield from reader
         for number, row in enumerate(reader, 1):
             if reader.line_num > line + 1 and _swallows_rows(row, separator):
                 raise _unclosed_quote(place, number)
             line = reader.line_num
             yield row
     except csv.Error:
-        raise _unclosed_quote(place, number + 1) from None
+        raise _unclosed_quote(place, number + 1 if quoted else reader.line_num) from None
 
 
 def _swallows_rows(row: list[str], separator: str) -> bool:

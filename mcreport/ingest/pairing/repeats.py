@@ -22,10 +22,10 @@ def superseded(part: Part, kept: Rows, samples: Rows) -> Mask:
     `first` and `last` pick among the rows that have a result, as a rerun is often on one analyser only.
     They go by the date where there is one, as some exports list the newest row first.
     """
-    _, group, sizes = np.unique(samples, return_inverse=True, return_counts=True)
     dropped = np.zeros(len(kept), bool)
-    if len(sizes) == len(kept):
+    if np.diff(np.sort(samples)).all():
         return dropped
+    _, group, sizes = np.unique(samples, return_inverse=True, return_counts=True)
     table, rule = part.table, part.table.repeats
     commonest = kept[np.argmax(sizes[group])]
     limits.enforce(

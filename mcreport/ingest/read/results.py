@@ -82,7 +82,8 @@ class ColumnResults:
         numbers, codes = self.table.parsed(self.column), self.cells.codes
         self.value, self.side = numbers.value[column.decimal][codes], numbers.side[codes]
         unknown = numbers.unreadable[codes]
-        self.value[np.isin(self.value, scale.missing) & (self.side == 0)] = np.nan
+        for number in scale.missing:
+            self.value[(self.value == number) & (self.side == 0)] = np.nan
         for meaning in set(scale.cells.values()):
             texts = {text for text, own in scale.cells.items() if own == meaning}
             where = self.cells.where(texts.__contains__)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from mcreport.ingest import limits
 
 NumberedRow = tuple[int, list[str]]
 
-_BLOCK_CELLS = 20_000
+_BLOCK_CELLS, _LEAST_ROWS = 20_000, 50
 
 
 class Store:
@@ -67,16 +67,10 @@ class Store:
 
 
 def _in_blocks(rows: Iterable[NumberedRow]) -> Iterator[list[NumberedRow]]:
-    block: list[NumberedRow] = []
-    size = 0
-    for row in rows:
-        block.append(row)
-        size += len(row[1])
-        if size >= _BLOCK_CELLS and len(block) >= 50:
-            yield block
-            block, size = [], 0
-    if block:
+    rows, count = iter(rows), _LEAST_ROWS
+    while block := list(islice(rows, count)):
         yield block
+        count = max(_LEAST_ROWS, _BLOCK_CELLS // max(len(block[-1][1]), 10))
 
 
 def _joined(cells: tuple[str, ...]) -> str:

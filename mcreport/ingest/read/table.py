@@ -34,7 +34,11 @@ def store_of(grid: Grid, transposed: bool = False) -> Store:
             size, width = len(upright.numbers), int(upright.lengths.max(initial=0))
             limits.enforce(size, limits.MAX_COLUMNS, "rows that become columns", grid.place)
             rows = (list(chain(*upright.pieces(column, 0, size))) for column in range(width))
-        filled = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
+        filled = (
+            each
+            for each in enumerate(rows, 1)
+            if each[1] and (each[1][0].strip() or "".join(each[1]).strip())
+        )
         stores[transposed] = Store(filled, grid.place)
     return stores[transposed]
 

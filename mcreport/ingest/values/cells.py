@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +57,7 @@ _NO_RESULT = re.compile(
     rf"|<na>|null|none|\\n|{_FAILURE}",
     re.IGNORECASE,
 )
+_SIMPLE = re.compile(r"[0-9]{1,15}(?:[.,][0-9]{1,20})?")
 FRACTION = re.compile(r"([0-9]{1,9}) ?(?:/|of) ?([0-9]{1,9})(?: ?\([0-9., ]+%\))?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _TYPOGRAPHY = str.maketrans("−–—‐‑’", "-----'", "\u200b\u200e\u200f\u2060\ufeff") | _FULL_WIDTH
@@ -110,6 +112,7 @@ def parse_number(text: str, decimal: str) -> float | None:
         return None
 
 
+@lru_cache(maxsize=4096)
 def parse_cell(text: str, decimal: str) -> Cell | None:
     """What a cell says, or None if that is not known."""
     text = tidy(text)
@@ -130,6 +133,8 @@ def parse_cell(text: str, decimal: str) -> Cell | None:
 
 def is_result(text: str) -> bool:
     """Whether a cell is a number or a limit under either decimal mark, as opposed to a label or a gap."""
+    if _SIMPLE.fullmatch(text):
+        return True
     cell = parse_cell(text, ".") or parse_cell(text, ",")
     return cell is not None and (cell.side != 0 or not math.isnan(cell.value))
 

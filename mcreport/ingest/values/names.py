@@ -39,10 +39,11 @@ def matching_keys(exports: Iterable[Iterable[str]], loose: Callable[[str], str])
     """Each text's loose key, unless one export uses that for two texts, as with 7 and 007 or Ca and Ca++."""
     keys: dict[str, str] = {}
     shared = set()
-    for texts in exports:
+    for texts in map(set, exports):
+        keys.update((text, loose(text)) for text in texts - keys.keys())
         seen: dict[str, str] = {}
-        for text in set(texts):
-            key = keys[text] = loose(text)
+        for text in texts if len(set(map(keys.__getitem__, texts))) < len(texts) else ():
+            key = keys[text]
             if seen.setdefault(key, text).casefold() != text.casefold():
                 shared.add(key)
     return keys | {text: "=" + text.casefold() for text, key in keys.items() if key in shared}
