@@ -7,7 +7,7 @@ import xlwt
 
 from mcreport.ingest.reading import read_files
 from mcreport.study.settings import Study
-from tests.ingest.files import xlsx
+from tests.ingest.glucose import xlsx
 
 IDS = ["0071", "0093", "0118", "0240"]
 OLD = {"Na": [131, 140, 152, 138], "K": [3.1, 4.25, 5.6, "<1.5"]}

@@ -7,7 +7,8 @@ import pytest
 from mcreport.errors import InputError
 from mcreport.ingest.reading import read_files, read_frame
 from mcreport.study.settings import Study
-from tests.ingest.files import BODY, CLEAN, HEADER, assert_clean, read
+from tests.ingest.glucose import BODY, CLEAN, HEADER, assert_clean, read
+from tests.ingest.questions import offered
 
 NUMBERED = ["1", "2", "3", "4", "5"]
 INTERVAL = {"Glucose": {"comparative": {"measuring_interval": (0.5, 2000)}}}
@@ -37,8 +38,10 @@ def test_numeric_ids_are_not_results(tmp_path, heading):
 
 def test_three_methods_need_naming(tmp_path):
     content = "A,B,C\n1.5,2.5,3.5\n4.5,5.5,6.5\n"
-    with pytest.raises(InputError, match=r"'A', 'B' and 'C'.*--x"):
+    with pytest.raises(InputError, match="--x") as error:
         read(tmp_path, content)
+    (question,) = error.value.questions
+    assert {*offered(question, "x"), *offered(question, "y")} == {"A", "B", "C"}
     assert read(tmp_path, content, x="c", y="A").analytes[0].x.value.tolist() == [3.5, 6.5]
 
 
@@ -71,8 +74,9 @@ def test_controls_and_codes_keep_their_rows(tmp_path):
 )
 def test_repeated_rows_need_a_rule(tmp_path, rule, x, y):
     content = HEADER + "A1,1,2\nA2,5,6\na1,3,\n"
-    with pytest.raises(InputError, match=r"'A1' is in rows 2 and 4.*repeats"):
+    with pytest.raises(InputError, match=r"is in rows 2 and 4.*repeats") as error:
         read(tmp_path, content)
+    assert rule in offered(error.value.questions[0], "repeats")
     (analyte,) = read(tmp_path, content, repeats=rule).analytes
     assert (analyte.x.value[:2].tolist(), analyte.y.value[:2].tolist()) == (x, y)
     assert analyte.status == ["paired"] * 2 + ["excluded"] * (rule != "replicates")

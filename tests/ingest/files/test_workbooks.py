@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 from mcreport.errors import InputError
-from tests.ingest.files import IDS, X, Y, assert_clean, read, xlsx
+from tests.ingest.glucose import IDS, X, Y, assert_clean, read, xlsx
+from tests.ingest.questions import offered
 
 ROWS = [["sample", "x", "y"], *map(list, zip(IDS, ["< 0,5", *X[1:]], [*Y[:4], ">1000"], strict=True))]
 
@@ -44,8 +45,9 @@ def test_formula_error_is_no_result(tmp_path):
 
 def test_two_sheets_of_results_need_a_choice(tmp_path):
     content = xlsx(First=ROWS[:3], Second=ROWS)
-    with pytest.raises(InputError, match=r"'First' and 'Second'.*sheet = "):
+    with pytest.raises(InputError, match="'First' and 'Second'") as error:
         read(tmp_path, content)
+    assert offered(error.value.questions[0], "sheet")[:2] == ["First", "Second"]
     assert_clean(read(tmp_path, content, sheet="second"))
 
 

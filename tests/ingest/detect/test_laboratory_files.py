@@ -7,8 +7,8 @@ import pytest
 
 from mcreport.api.surveying import survey
 from mcreport.errors import InputError
+from mcreport.ingest.read.table import Table
 from mcreport.ingest.reading import read_files
-from mcreport.study.data_settings import DataSettings
 from mcreport.study.settings import Study
 
 IDS = [f"S{number}" for number in range(101, 111)]
@@ -42,7 +42,9 @@ def assert_pairs(analyte):
 @pytest.mark.parametrize("rows", range(3, 60, 7))
 def test_utf8_with_one_sign_is_not_taken_for_windows_1252(tmp_path, rows):
     body = "".join(f"S{row},{OLD[row % 10]},{NEW[row % 10]}\n" for row in range(rows))
-    (analyte,) = read(tmp_path, f"Sample,Old,New\n{body}S99,≤0.01,5.5\n").analytes
+    (analyte,) = read(
+        tmp_path, f"Sample,Old,New\n{body}S99,≤0.01,5.5\n", data={"identical_rows": "all"}
+    ).analytes
     assert (analyte.x.value[-1], analyte.x.side[-1]) == (0.01, -1)
 
 
@@ -63,7 +65,7 @@ def test_weights_are_not_results(tmp_path, heading, in_both):
     analytes = read(tmp_path, old, new).analytes
     assert_pairs(analytes[0])
     assert not any(np.isin([each.x.value, each.y.value], WEIGHTS).any() for each in analytes)
-    found = survey(saved(tmp_path, old, new), DataSettings()).findings
+    found = survey(saved(tmp_path, old, new), {}).findings
     assert {finding.span for finding in found} - {None} == {(3.9, 18.3)}
 
 
@@ -78,7 +80,7 @@ def test_a_section_written_by_init_lets_no_weights_through(tmp_path):
 def test_unfamiliar_codes_are_still_matched_by_their_numbers(tmp_path):
     old = table("Sample;Urea;CYSC;Kilos", IDS, OLD, OLD, WEIGHTS)
     new = table("Sample;Urea;CYSC2", IDS, NEW, NEW)
-    _, cystatin, kilos = survey(saved(tmp_path, old, new), DataSettings()).findings
+    _, cystatin, kilos = survey(saved(tmp_path, old, new), {}).findings
     assert (cystatin.match.candidate.name, cystatin.n, cystatin.span) == ("CYSC2", 10, (3.9, 18.3))
     assert (kilos.only_by, kilos.span) == ("comparative", None)
 
@@ -86,7 +88,7 @@ def test_unfamiliar_codes_are_still_matched_by_their_numbers(tmp_path):
 def test_surveyed_range_leaves_out_superseded_runs(tmp_path):
     old = table("Sample;Result", ["S101", *IDS], [95.5, *OLD])
     files = saved(tmp_path, old, table("Sample;Result", IDS, NEW))
-    assert survey(files, DataSettings(repeats="last")).findings[0].span == (3.9, 18.3)
+    assert survey(files, {"data": {"repeats": "last"}}).findings[0].span == (3.9, 18.3)
 
 
 @pytest.mark.parametrize("headings", ["Case;Result", "Vial;Result", "Vial;Glucose"])
@@ -153,8 +155,11 @@ def test_rows_without_an_id_are_noted(tmp_path):
     assert "no sample ID in row 12" in " ".join(read(tmp_path, old, table("Sample;Result", IDS, NEW)).notes)
 
 
-def test_too_many_columns_of_analytes_are_refused_before_any_is_parsed(tmp_path, monkeypatch):
-    monkeypatch.delattr(parts.Export, "parts")
+def test_too_many_columns_of_analytes_are_refused_before_they_are_parsed(tmp_path, monkeypatch):
+    """Finding the table may look at a few."""
+    seen, parsed = set(), Table.parsed
+    monkeypatch.setattr(Table, "parsed", lambda self, column: seen.add(column) or parsed(self, column))
     headings = "Sample;" + ";".join(f"T{number}q" for number in range(501))
     with pytest.raises(InputError, match="500 analytes"):
         read(tmp_path, *(table(headings, IDS, *[each] * 501) for each in (OLD, NEW)))
+    assert len(seen) < 100

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from tests.ingest.files import BODY, CLEAN, HEADER, assert_clean, read
+from tests.ingest.glucose import BODY, CLEAN, HEADER, assert_clean, read
+from tests.ingest.questions import offered
 
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 MICRO = "Sample,Old (µmol/L),New (µmol/L)\n" + BODY
@@ -86,11 +87,7 @@ def test_unlabelled_mean_is_no_sample(tmp_path):
         ("sample,x,y,note\nA1,1.5,2,\nA2,2,5,3,\nA3,3,4,\n", "row 3 has 5 cells"),
         (CLEAN.replace("S2", '"S2'), "row 3.*quotation mark"),
         (GERMAN.replace("1,25", "1.25"), "row 3.*same decimal mark"),
-        ("x;y\n1,234;2,345\n987;999\n", "'1,234'.*decimal = "),
-        ("x;y\n1.234;2.345\n987;999\n", "'1.234'.*decimal = "),
-        ('x,y\n1.2,1.3\n"1,234",1.1\n', "'1,234'.*decimal = "),
         ("sample,x (mg/dL),y (mmol/L)\n" + BODY, "different units, mg/dL and mmol/L"),
-        (CLEAN + "\nUrea\n" + HEADER + "S6,1,2\n", "second table"),
         (BODY, "no header row"),
         (HEADER, "no sample with a result"),
         ("", "is empty"),
@@ -99,6 +96,30 @@ def test_unlabelled_mean_is_no_sample(tmp_path):
 def test_doubt_gets_a_message(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "cell"),
+    [
+        ("x;y\n1,234;2,345\n987;999\n", "'1,234'"),
+        ("x;y\n1.234;2.345\n987;999\n", "'1.234'"),
+        ('x,y\n1.2,1.3\n"1,234",1.1\n', "'1,234'"),
+    ],
+)
+def test_doubtful_decimal_mark_is_a_question(tmp_path, content, cell):
+    with pytest.raises(InputError, match=cell) as error:
+        read(tmp_path, content)
+    (question,) = error.value.questions
+    assert sorted(offered(question, "decimal")) == [",", "."]
+
+
+def test_second_table_is_not_pooled(tmp_path):
+    content = CLEAN + "\nUrea\n" + HEADER + "S6,1,2\n"
+    with pytest.raises(InputError, match=r"blocks.*row 8") as error:
+        read(tmp_path, content)
+    assert "analytes" in offered(error.value.questions[0], "titles")
+    first, urea = read(tmp_path, content, titles="analytes").analytes
+    assert (len(first.sample), urea.name, urea.sample) == (5, "Urea", ["S6"])
 
 
 @pytest.mark.parametrize(("mark", "value"), [(",", 1.234), (".", 1234)])

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from mcreport.errors import InputError
 from mcreport.ingest import limits
+from tests.ingest.detect.test_forms import EDITS, edited
 from tests.ingest.panels import NEW, OLD, assert_panel, long, paired, read, stacked, text, wide, with_columns
-from tests.ingest.test_forms import EDITS, edited
 
 
 def test_every_row_has_an_entry(tmp_path):
@@ -115,9 +115,10 @@ def test_unusable_analytes_leave_the_rest(tmp_path):
     for name, cause in (
         ("Glu", "mg/dL and mmol/L"),
         ("TSH", "measuring_interval"),
-        ("Urea", "1.2.3"),
+        ("Urea", "a.csv, row 2, column 'Urea': the text there is not a result"),
     ):
         assert cause in found[name].problem
+    assert "1.2.3" not in found["Urea"].problem
     with pytest.raises(InputError, match="factor"):
         read(tmp_path, "ID,Glu (mg/dL)\nA1,90\n", "ID,Glu (mmol/L)\nA1,5\n")
 

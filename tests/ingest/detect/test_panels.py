@@ -2,8 +2,10 @@
 
 import pytest
 
-from mcreport.errors import InputError as SettingNeeded
-from tests.ingest.files import xlsx
+from mcreport.errors import InputError
+from mcreport.ingest.reading import open_files, propose
+from mcreport.study.settings import Study
+from tests.ingest.glucose import xlsx
 from tests.ingest.panels import (
     IDS,
     NEW,
@@ -20,6 +22,7 @@ from tests.ingest.panels import (
     with_columns,
     xls,
 )
+from tests.ingest.questions import answered, asked, offered, read_under
 
 FLAGGED = [
     ["Sample ID", "Na", "Flag", "Unit", "K", "Flag", "Unit"],
@@ -97,10 +100,19 @@ ONE_FILE = {
 }
 
 
+def assert_stated_alike(folder, *contents):
+    """The settings that are proposed for files just read give the same pairs, and no question."""
+    paths = [folder / name for name in ("a.csv", "b.csv")[: len(contents)]]
+    proposal = propose(open_files(paths, Study()), Study())
+    assert proposal.settings and not proposal.questions
+    assert_panel(read(folder, *contents, **proposal.settings))
+
+
 @pytest.mark.parametrize("new", NEW_EXPORTS)
 @pytest.mark.parametrize("old", OLD_EXPORTS)
 def test_two_files(tmp_path, old, new):
     assert_panel(read(tmp_path, OLD_EXPORTS[old], NEW_EXPORTS[new]))
+    assert_stated_alike(tmp_path, OLD_EXPORTS[old], NEW_EXPORTS[new])
 
 
 @pytest.mark.parametrize("layout", ONE_FILE)
@@ -109,6 +121,7 @@ def test_one_file(tmp_path, layout):
     assert_panel(dataset)
     guessed = any("was taken as the comparative" in note for note in dataset.notes)
     assert guessed == ("Alpha" in dataset.x_label)
+    assert_stated_alike(tmp_path, ONE_FILE[layout])
 
 
 @pytest.mark.parametrize(
@@ -146,27 +159,35 @@ def test_unknown_analyte_column_is_not_pooled(tmp_path):
         for name, size in (("P", 10), ("Q", 90))
         for at in range(5)
     ]
-    with pytest.raises(SettingNeeded) as error:
-        read(tmp_path, rows)
-    assert (error.value.key, error.value.choices) == ("analyte", ("Bepaling", ""))
-    assert [len(read(tmp_path, rows, analyte=each).analytes) for each in error.value.choices] == [2, 1]
+    question = asked(tmp_path, rows)
+    assert offered(question, "analyte")[0] == "Bepaling"
+    found = [len(read_under(tmp_path, [rows], each.settings).analytes) for each in question.answers]
+    assert found == [2, 1], repr(question)
 
 
 @pytest.mark.parametrize(
     ("contents", "key", "choices"),
     [
-        ([wide(OLD) + wide(OLD)[1:2], wide(NEW)], "repeats", ("first", "last", "replicates")),
+        ([wide(OLD) + wide(OLD)[1:2], wide(NEW)], "repeats", ("last", "first", "replicates")),
         (["ID;Na\nA1;1,234\n", wide(NEW)], "decimal", (".", ",")),
         ([wide(OLD)], "x", ("Na", "K")),
-        ([wide(OLD, [1, 2, 3, 4], ("No", "Na", "K")), wide(NEW, [1, 2, 3, 4])], "sample", ("No", "Na", "K")),
-        ([wide(OLD, ["A1", "A2", "A3", "A4"]), wide(NEW)], "sample", ("Sample ID", "Na", "K")),
         ([{"Sheet1": wide(OLD), "Sheet2": wide(OLD)}, wide(NEW)], "sheet", ("Sheet1", "Sheet2")),
     ],
 )
-def test_setting_needed(tmp_path, contents, key, choices):
-    with pytest.raises(SettingNeeded) as error:
-        read(tmp_path, *contents)
-    assert (error.value.key, error.value.choices) == (key, choices)
+def test_question_offers_the_choices(tmp_path, contents, key, choices):
+    question = asked(tmp_path, *contents)
+    assert tuple(offered(question, key)) == choices, repr(question)
+
+
+def test_counter_pairs_only_when_confirmed(tmp_path):
+    files = wide(OLD, [1, 2, 3, 4], ("No", "Na", "K")), wide(NEW, [1, 2, 3, 4])
+    assert offered(asked(tmp_path, *files), "sample") == [["No", "Sample ID"]]
+    assert_panel(answered(tmp_path, *files, choose="'No'"), ["1", "2", "3", "4"])
+
+
+def test_exports_with_no_id_in_common_list_their_columns(tmp_path):
+    with pytest.raises(InputError, match=r"a.csv are 'Sample ID', 'Na' and 'K'.*sample = "):
+        read(tmp_path, wide(OLD, ["A1", "A2", "A3", "A4"]), wide(NEW))
 
 
 def test_settings_for_each_file(tmp_path):

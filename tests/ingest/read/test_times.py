@@ -7,7 +7,7 @@ import pytest
 
 import mcreport
 from mcreport.errors import InputError
-from tests.ingest.files import BODY, assert_clean, read
+from tests.ingest.glucose import BODY, assert_clean, read
 from tests.studies import simulated
 
 DATES = [datetime.datetime(2025, *day, 14, 30) for day in [(2, 26), (2, 25), (3, 1), (3, 3), (3, 14)]]

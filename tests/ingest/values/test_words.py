@@ -11,7 +11,7 @@ from mcreport.ingest.dataset import CALLS, NEGATIVE, POSITIVE
 from mcreport.ingest.reading import read_files, read_frame
 from mcreport.ingest.values.words import call_of
 from mcreport.study.settings import Study
-from tests.ingest.files import read, xlsx
+from tests.ingest.glucose import read, xlsx
 
 OLD, NEW = "ppnnpn", "pnnppn"
 SPELLINGS = [
@@ -183,7 +183,7 @@ def test_zeros_and_ones(tmp_path):
     (analyte,) = read(tmp_path, pairs, {"A": {"claim": {"c95": 1}}}).analytes
     assert (analyte.x.calls, analyte.y.calls) == (False, True)
     for header in ("Dose,Detected", "Concentration,Result"):
-        (analyte,) = read(tmp_path, digits(header, "{i},{y}")).analytes
+        (analyte,) = read(tmp_path, digits(header, "{i},{y}"), identical_rows="all").analytes
         assert letters(analyte.y) == NEW * 2 and "1 was read as positive" in analyte.notes[0]
     assert not read(tmp_path, digits("Old (%),New (%)", "{x},{y}")).analytes[0].y.calls
 

@@ -9,7 +9,7 @@ from mcreport.errors import InputError
 from mcreport.ingest.dataset import CALLS
 from mcreport.ingest.reading import read_frame
 from mcreport.study.settings import Study
-from tests.ingest.files import read, xlsx
+from tests.ingest.glucose import read, xlsx
 
 ROWS = [(0, 0, 20), (2.5, 11, 20), (5, 19, 20), (10, 24, 24)]
 EXPECTED = +Counter(
