@@ -17,6 +17,7 @@ class Region:
     """Where a table lies in its grid. A row of 0 means that there is none.
 
     The headings in `upper_row` each span the columns up to the next. `transposed` exchanges rows and columns.
+    In the columns that are `filled_down`, an empty cell repeats the one just above it.
     """
 
     header_row: int
@@ -24,6 +25,7 @@ class Region:
     units_row: int = 0
     last_row: int | None = None
     transposed: bool = False
+    filled_down: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,7 @@ class Scale:
     `calls` makes the method qualitative, and gives the call for each text; with `separate`, rows of one
     sample are separate results. `cells` are texts, and `missing` numbers, that are not to be taken as
     written. Results are multiplied by `factor`, and `offset` is added. `interval` is in the resulting unit.
+    `decimal` comes before the columns' own.
     """
 
     analyte: str
@@ -158,6 +161,7 @@ class Scale:
     separate: bool = False
     cells: dict[str, CellMeaning] = field(default_factory=dict)
     missing: tuple[float, ...] = ()
+    decimal: str | None = None
     factor: float | None = None
     offset: float | None = None
     interval: tuple[float, float] | None = None

@@ -51,6 +51,7 @@ class _Shared(Section):
     units_row: RowNumber | None = None
     last_row: RowNumber | None = None
     transposed: bool = False
+    fill_down: dict[str, bool] = Field(default_factory=dict)
     method: str | None = None
     x: str | None = None
     y: str | None = None

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PlainValidator, field_validator, model_validator
 
 from mcreport.study.allowance import Allowance, Derivation
-from mcreport.study.data_settings import CellMeaning, DataSettings
+from mcreport.study.data_settings import CellMeaning, DataSettings, DecimalMark
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words
 from mcreport.study.section import Number, Positive, Section
 
@@ -121,6 +121,7 @@ class Analyte(Section):
     assessment: str = ""
     scatter_reason: Reason | None = None
     cells: dict[str, CellMeaning] = Field(default_factory=dict)
+    decimal: DecimalMark | None = None
     words: Words = Words()
     claim: Claim = Claim()
     curve: CurveSettings = CurveSettings()

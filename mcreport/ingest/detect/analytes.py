@@ -1,6 +1,7 @@
 """Which series are one analyte, what it is called, and how its results come to one unit."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from mcreport.study.settings import Study
 
 # Two methods can agree to the last decimal on fewer samples than this.
 _BEYOND_CHANCE = 5
+_PERSON = re.compile(r"[A-Z][^\W\d]+(?:,? [A-Z][^\W\d]+){1,2}")
 _IS_HBA1C = re.compile(r"a1c")
 
 
@@ -50,6 +52,20 @@ def name_lone_analyte(
     for series in found:
         _rename(series, series.scale.analyte or name)
     return notes
+
+
+def hide_stray_names(found: list[DraftSeries]) -> None:
+    """A name that was typed into the column of analytes must not become one."""
+    uses = Counter(series.scale.analyte for series in found)
+    for series in found:
+        label, table = series.key.label, series.draft.table
+        if (
+            len(series.rows) == 1
+            and _PERSON.fullmatch(label)
+            and not table.hints.knows_analyte(label)
+            and uses[label] == len(series.draft.layout.series) == 1
+        ):
+            _rename(series, f"Test in row {table.cells.numbers[series.rows[0]]}")
 
 
 def by_analyte(found: list[DraftSeries], study: Study) -> dict[str, list[DraftSeries]]:

@@ -146,7 +146,9 @@ def _lists_analytes(table: HeadedTable, heading: Heading, hints: Hints) -> bool:
     names = set(table.preview(heading, 5000))
     # NA alone is a gap, and K or CA alone could be anything.
     known = [name for name in names if hints.knows_analyte(name)]
-    return len(known) > 1 and 3 * len(known) >= len(names)
+    # Clinics K1 and K2 are not potassium.
+    stems = {name.rstrip("0123456789") if len(name) < 4 and name[:1] in "kK" else name for name in known}
+    return len(stems) > 1 and 3 * len(known) >= len(names)
 
 
 def typical_size(table: HeadedTable, series: ColumnSet) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mcreport.display import counted, listed
-from mcreport.ingest.detect.columns import patient_column
+from mcreport.ingest.detect.columns import holds_results, patient_column
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headed import shapes
 from mcreport.ingest.detect.headings import Heading
@@ -100,11 +100,21 @@ def _ask_of_families(draft: Draft, heading: Heading, rows: Mask) -> None:
     families: dict[str, list[str]] = {}
     for label in draft.table.labels(heading)[rows].distinct():
         families.setdefault(re.split(r"[-_ ]*\d", label)[0].casefold(), []).append(label)
+    patients = set(map(_form, draft.table.labels(heading)[~rows][:200].tolist())) if families else set()
     for stem, labels in families.items():
         most = _MOST_LEVELS if _ALSO_A_PERSON.fullmatch(stem) else _MOST_CALIBRATORS
+        # CAL-2100 among EDM-2101 is a sample from another site.
+        if len(labels) > 2 and all(
+            _form(label) in patients and re.search(r"\d{3}", label) for label in labels
+        ):
+            most = 0
         if len(labels) > most and stem and "qc" not in stem:
             count = np.sum(rows & draft.table.labels(heading).where(set(labels).__contains__))
             _ask(draft, heading, [labels[0][: len(stem)] + "*"], int(count))
+
+
+def _form(label: str) -> str:
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d", "9", label))
 
 
 def _legend(heading: Heading) -> str:
@@ -121,6 +131,8 @@ def _by_kind(draft: Draft, undecided: Mask) -> Iterator[tuple[Heading, set[str],
         first = set(table.preview(heading))
         stated = heading in table.stated and table.stated[heading].role != "subgroup"
         if heading in draft.layout.used or stated or not first or len(first) > _MOST_KINDS:
+            continue
+        if holds_results(table, heading) and not first <= {"0", "1"}:
             continue
         labels = table.labels(heading)[undecided]
         entries, letter = set(labels.distinct()), _legend(heading)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mcreport.ingest.detect.draft import Draft
+from mcreport.errors import Answer, Question
+from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.labels import Rows
 from mcreport.ingest.values.numbers import MARKS
 
@@ -65,14 +66,13 @@ def decimal_marks(draft: Draft, blocks: Iterable[tuple[int, Rows]]) -> dict[int,
     table, stated = draft.table, draft.table.hints.given.decimal
     found = [_Cells(draft, column, rows) for column, rows in blocks]
     file_marks = set().union(*(cells.marks for cells in found))
-    ambiguous = {column: table.cells.parsed(column).ambiguous for column in {cells.column for cells in found}}
     marks: dict[int, str] = {}
     doubts = []
     for cells in found:
         cells.refuse_mixed_marks(stated)
         if stated:
             marks[cells.column] = stated
-        elif (own := np.flatnonzero(ambiguous[cells.column][cells.codes])).size:
+        elif (own := np.flatnonzero(cells.numbers.ambiguous[cells.codes])).size:
             mark, doubtful = cells.settle(own, file_marks, table.grid.separator)
             if marks.setdefault(cells.column, mark) != mark:
                 doubtful = cells.rows[own]
@@ -89,3 +89,41 @@ def decimal_marks(draft: Draft, blocks: Iterable[tuple[int, Rows]]) -> dict[int,
     elif len(set(marks.values())) == 1 and file_marks == set(marks.values()):
         (draft.found["decimal"],) = file_marks
     return marks
+
+
+def ask_of_thousands(name: str, numeric: list[DraftSeries]) -> list[Question]:
+    """Among whole numbers in the hundreds, 1.805 may be in the thousands whatever other analytes show."""
+    for series in numeric:
+        table, draft = series.draft.table, series.draft
+        if (
+            series.scale.decimal
+            or table.hints.given.decimal
+            or any("decimal" in repr(each.answers) for each in draft.questions)
+        ):
+            continue
+        for heading, cells, values in zip(series.columns.results, series.cells, series.values.T, strict=True):
+            numbers = table.cells.parsed(heading.column)
+            ambiguous = numbers.ambiguous[cells.codes]
+            small = ambiguous & (np.abs(values) < 1000)
+            if (
+                small.any()
+                and not any(numbers.mark[cells.codes])
+                and (np.abs(values[~ambiguous]) >= _NEAR_A_THOUSAND).any()
+            ):
+                mark = "," if "," in cells[small].at(0) else "."
+                fault = table.cells.fault(
+                    series.rows[small][0],
+                    heading.column,
+                    f"stands among whole numbers for {name}. What is it?",
+                )
+                meanings = {MARKS.replace(mark, ""): "A number in the thousands", mark: "A decimal"}
+                return [
+                    Question(
+                        fault.shown,
+                        [
+                            Answer(text, {"analytes": {name: {"decimal": key}}})
+                            for key, text in meanings.items()
+                        ],
+                    )
+                ]
+    return []

@@ -76,13 +76,16 @@ class DraftSeries:
     def cells(self) -> list[Labels]:
         return [self.draft.table.cells.raw(heading.column)[self.rows] for heading in self.columns.results]
 
-    @cached_property
+    @property
     def values(self) -> Floats:
         """A column for each replicate."""
         table, columns = self.draft.table.cells, self.draft.mapping.results[self.key.results].columns
         both = zip(columns, self.cells, strict=True)
         return np.column_stack(
-            [table.parsed(each.column).value[each.decimal][cells.codes] for each, cells in both]
+            [
+                table.parsed(each.column).value[self.scale.decimal or each.decimal][cells.codes]
+                for each, cells in both
+            ]
         )
 
     @cached_property

@@ -8,6 +8,7 @@ import numpy as np
 
 from mcreport.display import listed
 from mcreport.errors import Answer, Question
+from mcreport.ingest.detect.columns import holds_results
 from mcreport.ingest.detect.companions import flag_columns
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headings import Heading
@@ -29,7 +30,9 @@ _HARMLESS = re.compile(
     re.IGNORECASE,
 )
 _FAULTY = re.compile(
-    r"e|err|(?:sample |result )?error\b.*|abort(?:ed)?|not valid|fehler|ungültig", re.IGNORECASE
+    r"e|err|(?:sample |result )?(?:error|erreur|fehler)\b.*|clot detected|abort(?:ed)?|not valid"
+    r"|fehler|ungültig",
+    re.IGNORECASE,
 )
 _NO = ("0", "0.0", "0,0", "false", "f", "no", "n")
 _YES = ("1", "1.0", "1,0", "true", "t", "yes", "y")
@@ -43,6 +46,10 @@ _BY_ROLE: dict[Role, dict[str, FlagMeaning]] = {
 }
 # A longer flag could be a name, so is never written into the study file.
 _LONGEST = 12
+_LIKE_A_NAME = re.compile(r"[^\W\d]{2}[,^] ?[^\W\d]{3}|[A-Z][a-z]+ [A-Z]")
+_TELLS_OF_A_FAULT = re.compile(
+    r"\b(?:error|erreur|fehler|clot|caillot|gerinnsel|invalid|short sample|qns)", re.IGNORECASE
+)
 _MOST_COMBINED, _MOST_LISTED = 4, 20
 _OF_A_LIMIT = re.compile(r"[<>≤≥]|range|lin|lim|cens|ove?r|under", re.IGNORECASE)
 
@@ -88,6 +95,7 @@ def find_flags(draft: Draft) -> dict[Heading, tuple[Flags, ...]]:
     stated = {
         flag.strip().casefold(): meaning for flag, meaning in reversed(given.flags.items())
     } | given.flags
+    _ask_of_remarks(draft, {*loose, *(each for own in owned.values() for each in own)})
     for heading in loose:
         if _is_of_the_row(draft, heading):
             owned = {result: [*own, heading] for result, own in owned.items()}
@@ -120,7 +128,9 @@ def ask_of_flags(drafts: list[Draft]) -> list[Question]:
     unknown = {flag: place for draft in drafts for flag, place in draft.unknown_flags.items()}
     if not unknown:
         return []
-    codes = [flag for flag in unknown if len(flag) <= _LONGEST][:_MOST_LISTED]
+    codes = [flag for flag in unknown if len(flag) <= _LONGEST and not _LIKE_A_NAME.search(flag)][
+        :_MOST_LISTED
+    ]
     others = len(codes) < len(unknown)
 
     def answer(text: str, used: Sequence[str], rest: str = "faulty") -> Answer:
@@ -141,6 +151,33 @@ def ask_of_flags(drafts: list[Draft]) -> list[Question]:
     return [
         Question(f"Some results carry flags of unknown meaning: {named} ({places}). Are they used?", answers)
     ]
+
+
+def _ask_of_remarks(draft: Draft, flags: set[Heading]) -> None:
+    """A comment may be where the analyser reports a fault."""
+    table = draft.table
+    for heading in table.unstated:
+        if (
+            heading in draft.layout.used
+            or heading in flags
+            or heading.is_personal
+            or heading.sample_rank
+            or holds_results(table, heading)
+        ):
+            continue
+        labels = table.labels(heading)
+        if _TELLS_OF_A_FAULT.search("\n".join(labels.texts)):
+            rows = np.flatnonzero(
+                labels.where(_TELLS_OF_A_FAULT.search) & _with_results(draft, list(draft.layout.results))
+            )
+            if rows.size:
+                key = table.key(heading)
+                draft.ask(
+                    f"{table.place}: column {table.title(heading)} tells of a fault in "
+                    f"{table.cells.row_list(rows)}. Is it a column of flags?",
+                    table.hints.answer("Yes: results with a fault are set aside", columns={key: "flag"}),
+                    table.hints.answer("No: the column is not used", columns={key: "ignore"}),
+                )
 
 
 def _is_of_the_row(draft: Draft, heading: Heading) -> bool:

@@ -71,9 +71,10 @@ def later_headers(table: Table) -> list[int]:
 def _starts_a_table(store: Store, at: int, header: list[str]) -> bool:
     filled = [text for text in map(tidy, store.row(at)[:200]) if text]
     words = [text for text in filled if not re.search(r"\d", text)]
-    if len(words) < 2 or [text.casefold() for text in filled] == [
-        text.casefold() for text in header[:200] if text
-    ]:
+    if (
+        len(words) < 2
+        or [text.casefold() for text in filled[1:]] == [text.casefold() for text in header[:200] if text][1:]
+    ):
         return False
     if (
         any(is_plain_call(text) or not _is_label(text, False) for text in filled if text != "#")
@@ -143,7 +144,7 @@ def _header_row(cells: list[list[str]], results: list[set[int]], named: set[str]
             return row
         # Lots and test codes can head the columns, and then only the heading of the IDs gives the row away.
         numbered = bool(found) and not any(least == 2 for _, least in rows_under)
-        numbered = numbered and Heading.parse(0, texts[0]).sample_rank > 2 and not re.search(r"\d", texts[0])
+        numbered = numbered and Heading.parse(0, texts[0]).sample_rank > 1 and not re.search(r"\d", texts[0])
         if numbered or not found:
             if not _is_units_row(texts) or any(Heading.parse(0, text).sample_rank for text in texts[:1]):
                 lenient, worded = numbered or _names_columns(texts), not row or _heads_calls(texts)

@@ -48,6 +48,8 @@ class _Survey:
         self.table, self.hints = table, table.hints
         self.sample, self.analyte = table.column_for("sample"), table.column_for("analyte")
         taken = {self.sample, self.analyte, table.column_for("time"), *columns.stated_subgroups(table)}
+        if isinstance(names := table.hints.given.sample, tuple):
+            taken.add(table.named(names[1], "sample"))
         taken |= table.stated.keys() - set(table.with_role("x", "y", "result"))
         self.free = [
             heading for heading in table.headings if heading not in taken and not heading.is_subgroup

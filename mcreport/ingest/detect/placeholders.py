@@ -61,7 +61,7 @@ def _could_reach(code: float, others: Floats) -> bool:
     return len(positive) > 0 and 0 < code < 30 * positive.max() and positive.max() > 100 * positive.min()
 
 
-def _stands_apart(values: Floats) -> list[float]:
+def _stands_apart(values: Floats, has_zeros: bool) -> list[float]:
     """The lowest or highest value, if it comes many times and far from the rest; or a zero far from all."""
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) < 5:
@@ -69,9 +69,13 @@ def _stands_apart(values: Floats) -> list[float]:
     found = []
     for end, rest in ((0, distinct[1:]), (-1, distinct[:-1])):
         value, count = float(distinct[end]), counts[end]
+        if count < _FEWEST_IN_A_RUN and value > 0:
+            continue
         gap, spacing = np.abs(rest - value).min(), np.median(np.diff(rest[:6] if end == 0 else rest[-6:]))
         if value <= 0 and end == 0:
-            apart = gap > 2 * np.ptp(rest) or (count >= _FEWEST_IN_A_RUN and gap > 5 * np.diff(rest).min())
+            apart = gap > 2 * np.ptp(rest) or (
+                count >= _FEWEST_IN_A_RUN and gap > 5 * spacing and not has_zeros
+            )
         else:
             # Levels of a dilution series, or of a few pools, all come many times.
             common = count >= max(5, 0.1 * len(values), 4 * np.median(counts))
@@ -80,11 +84,20 @@ def _stands_apart(values: Floats) -> list[float]:
     return found
 
 
+def _zero_among_results(series: DraftSeries) -> bool:
+    """In a row with other analytes' results, zero by both methods is a count of nothing, as of blasts."""
+    table, layout = series.draft.table, series.draft.layout
+    rows = series.rows[series.exact[:, 0] == 0] if layout.is_wide else series.rows[:0]
+    others = (each.results[0] for each in layout.series if each.analyte != series.columns.analyte)
+    return rows.size > 0 and any((table.values(heading)[rows] > 0).all() for heading in others)
+
+
 def find_placeholders(name: str, numeric: list[DraftSeries], stated: dict[float, str]) -> list[Question]:
     """Give each series the numbers that are no results."""
     exact = [series.exact[~np.isnan(series.exact)] for series in numeric]
     others = [values[~_among(values, (*_CODES, *stated))] for values in exact]
     doubtful: Counter[float] = Counter()
+    has_zeros = all(map(_zero_among_results, numeric))
     for series, values, own in zip(numeric, exact, others, strict=True):
         missing = [number for number, meaning in stated.items() if meaning == "missing"]
         for code in np.unique(values[_among(values, _CODES)]).tolist():
@@ -92,7 +105,7 @@ def find_placeholders(name: str, numeric: list[DraftSeries], stated: dict[float,
                 missing.append(code)
                 if any(_comes_near(code, each) or _could_reach(code, each) for each in others):
                     doubtful[code] += int(np.sum(values == code))
-        for value in _stands_apart(own) if len(numeric) > 1 else ():
+        for value in _stands_apart(own, has_zeros) if len(numeric) > 1 else ():
             doubtful[value] += int(np.sum(own == value))
         series.scale = replace(series.scale, missing=tuple(missing))
     return [ask_of_number(name, value, count) for value, count in doubtful.items()]

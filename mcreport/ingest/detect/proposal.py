@@ -10,6 +10,7 @@ from mcreport.ingest import limits
 from mcreport.ingest.dataset import Dataset, Source
 from mcreport.ingest.detect import analytes
 from mcreport.ingest.detect.calls import choose_calls
+from mcreport.ingest.detect.decimals import ask_of_thousands
 from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.detect.drafting import draft_of
 from mcreport.ingest.detect.evidence import weigh_pairs
@@ -131,6 +132,7 @@ class _Trial:
             *exports.notes,
             *analytes.name_lone_analyte(found, exports.labels, self.study, exports.name),
         ]
+        analytes.hide_stray_names(found)
         self.grouped = analytes.by_analyte(found, self.study)
         limits.enforce(len(self.grouped), limits.MAX_ANALYTES, "analytes", self.place)
 
@@ -139,10 +141,13 @@ class _Trial:
         compared = [series for series in own if series.axis != NEITHER]
         self.stated[name] = {}
         for series in compared:
+            series.scale = replace(series.scale, decimal=settings.decimal)
             self.stated[name] |= stated_cells(series, settings)
         self.remedies += choose_calls(name, compared, settings)
         numeric = [series for series in compared if series.scale.calls is None]
-        self.questions += find_placeholders(name, numeric, self.stated[name])
+        self.questions += ask_of_thousands(name, numeric) or find_placeholders(
+            name, numeric, self.stated[name]
+        )
         for series in numeric:
             assay, method = (getattr(each, ROLES[series.axis]) for each in (settings, self.study))
             interval = assay.measuring_interval or method.measuring_interval

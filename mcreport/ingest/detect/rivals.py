@@ -1,5 +1,6 @@
 """Columns that could be the results in place of those chosen, and replicates that do not agree."""
 
+import re
 from itertools import combinations
 from typing import NamedTuple
 
@@ -49,6 +50,11 @@ def _is_rival(draft: Draft, heading: Heading, own: list[Aligned], chosen: Aligne
     if not (cells != cells[:1]).any():
         return False
     closely = draft.layout.is_wide or not _may_be_a_result(draft, heading)
+    filled = np.isfinite(column[chosen.rows] + results[chosen.rows])
+    if not closely and 0 < 2 * filled.sum() < len(filled):
+        # Reruns of a few samples are too few to follow anything.
+        change = np.abs(relative_differences(results[chosen.rows][filled], column[chosen.rows][filled]))
+        return bool(change.any() and np.median(change) < 1)
     others = [] if draft.layout.is_wide or chosen.series.scale.factor else [chosen.other]
     if not any(
         tracks(each, column[chosen.rows], closely=closely) for each in (results[chosen.rows], *others)
@@ -70,7 +76,7 @@ def _is_rival(draft: Draft, heading: Heading, own: list[Aligned], chosen: Aligne
         return True
     # A result with a correction applied is computed too, but either could be the one reported.
     same_unit = unit_key(heading.unit) == unit_key(first.unit)
-    corrected = len(own) == len(chosen.series.columns.results) == 1 and heading.says_result and same_unit
+    corrected = len(own) == len(chosen.series.columns.results) == 1 and heading.may_hold_results and same_unit
     return (
         corrected
         and tracks(result, rival, closely=True)
@@ -95,13 +101,20 @@ def ask_of_rivals(draft: Draft, analytes: list[list[Aligned]]) -> None:
     worded = [
         each for each in draft.unused if each.may_hold_calls and columns.holds_calls(table, each, table.hints)
     ]
+    if [abs(each.role) for each in draft.layout.series] == [3, 3]:
+        # Headings of plain x and y leave no doubt.
+        return
+    compared = {each.series.columns for own in analytes for each in own}
+    spare = [each.results[0] for each in draft.layout.series if each not in compared and not each.stated]
     rivals: dict[tuple[ColumnSet, ...], list[Heading]] = {}
     for own in analytes:
         if sets := tuple(each.series.columns for each in own if not each.series.columns.stated):
             found = rivals.setdefault(sets, [])
             for each in own:
                 if each.series.scale.calls is None:
-                    found += [h for h in numeric if h not in found and _is_rival(draft, h, own, each)]
+                    stem = re.compile(rf"(?<!\w){re.escape(each.series.columns.analyte)}[ _]", re.IGNORECASE)
+                    named = [h for h in spare if stem.search(h.name)]
+                    found += [h for h in numeric + named if h not in found and _is_rival(draft, h, own, each)]
                 else:
                     found += [h for h in worded if h not in found and _is_rival_call(draft, h, each)]
     for sets, found in rivals.items():
@@ -154,7 +167,13 @@ def ask_of_replicates(series: DraftSeries) -> None:
         alone = [hints.answer(f"Only {key!r}", columns=ignored | {key: _role(chosen)}) for key in keys]
         together = hints.answer("All, averaged as replicates", columns=dict.fromkeys(keys, _role(chosen)))
     else:
-        alone = [hints.answer(f"Only {key!r}", **{AXES[chosen.axis]: key}) for key in keys]
+        # With one replicate set free, the other method's columns would be in doubt.
+        other = {
+            AXES[each.axis]: table.key(*each.results)
+            for each in draft.layout.series
+            if each.axis is not None and len(each.results) == 1
+        }
+        alone = [hints.answer(f"Only {key!r}", **other, **{AXES[chosen.axis]: key}) for key in keys]
         together = hints.answer(
             "All, averaged as replicates", **{AXES[chosen.axis]: table.key(*chosen.results)}
         )

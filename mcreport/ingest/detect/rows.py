@@ -9,7 +9,7 @@ from mcreport.ingest.detect.columns import holds_results
 from mcreport.ingest.detect.controls import find_controls
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headed import HeadedTable
-from mcreport.ingest.detect.hints import any_of
+from mcreport.ingest.detect.hints import any_of, unsettled
 from mcreport.ingest.detect.layout import Layout
 from mcreport.ingest.detect.summaries import page_furniture, repeated_headers, row_labels, summary_rows
 from mcreport.ingest.detect.titles import find_titles
@@ -67,6 +67,7 @@ def find_rows(draft: Draft) -> None:
     draft.notes += _check_lengths(table, layout, np.flatnonzero(samples))
     find_controls(draft, samples)
     _check_ids(draft)
+    _ask_of_gaps(draft)
 
 
 def _hidden(draft: Draft, samples: Mask) -> Mask:
@@ -98,6 +99,22 @@ def _check_ids(draft: Draft) -> None:
             f"There is no sample ID in {table.cells.row_list(unnamed)}, so nothing there was paired. "
             "Give the ID on every row."
         )
+
+
+def _ask_of_gaps(draft: Draft) -> None:
+    """Merged cells, saved as text, leave an ID or an analyte in the first of its rows alone."""
+    table, layout, hints = draft.table, draft.layout, draft.table.hints
+    stated = {each for name in hints.given.fill_down for each in table.matching(name)}
+    for heading in filter(None, (layout.sample, layout.analyte, layout.method)):
+        gaps = ~table.labels(heading)[draft.patients].where(bool)
+        if heading not in stated and gaps.sum() >= max(3, len(gaps) / 5) and not gaps[0]:
+            key = table.key(heading)
+            raise unsettled(
+                f"{table.place}: column {table.title(heading)} is empty in "
+                f"{counted(int(gaps.sum()), 'row')}. Do "
+                "those belong with the row above, as under a merged cell?",
+                [hints.answer("Yes", fill_down={key: True}), hints.answer("No", fill_down={key: False})],
+            )
 
 
 def _misaligned(table: HeadedTable, row: int) -> InputError:

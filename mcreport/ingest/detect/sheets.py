@@ -22,6 +22,7 @@ _NO_ANALYTE = re.compile(
     r"|first|second|original|edited|run|day|week|lot|site|batch|results?|export|summary|statistics|stats"
     r"|notes?|info|read ?me|i?qc|controls?|calibration|limits|settings|(?:im)?precision|charts?|linearity"
     r"|carry.?over|reference.(?:interval|range)s?|lo[bdq]|recovery|interference|stability|repeatability"
+    r"|pr[äé][zc]ision|linearit[äé]t?|fid[eé]lit[eé]|kalibration|kontrollen?"
     r"|[\W\d_])++|.*\(\d\)",
     re.IGNORECASE,
 )
@@ -171,10 +172,13 @@ def _has_ids(table: HeadedTable) -> bool:
 def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[Placed]) -> None:
     """A sheet with an unfamiliar name and another layout may be for another experiment."""
     widths = {len(each.source.headings) for each in familiar}
+    have_ids = all(_has_ids(each.source) for each in familiar)
     strangers = [
         each.source
         for each in unfamiliar
-        if widths and each.layout.guessed and len(each.source.headings) not in widths
+        if widths
+        and each.layout.guessed
+        and (len(each.source.headings) not in widths or (have_ids and not _has_ids(each.source)))
     ]
     errors = [
         unsettled(

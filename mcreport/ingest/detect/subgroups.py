@@ -163,6 +163,8 @@ def ask_of_splits(draft: Draft, analytes: list[tuple[Rows, Floats, Floats]]) -> 
             "subgroup": "Subgroups: each is also judged on its own",
             "analyte": "Analytes: each is analysed apart",
         }
+        if table.labels(heading).where(bool).mean() < 0.5:
+            roles["flag"] = "Flags, which may mark results as faulty"
         if heading.names_patient:
             del roles["subgroup"]
         if draft.layout.analyte or draft.layout.is_wide:

@@ -100,6 +100,14 @@ def find_table(grid: Grid, hints: Hints) -> HeadedTable:
             (hints.answer(_describe(each), table=each.number) for each in likely),
         )
     (table,) = likely
+    if filled := tuple(
+        each.column
+        for name, wanted in hints.given.fill_down.items()
+        if wanted
+        for each in table.matching(name)
+    ):
+        cells = table_in(grid, replace(table.cells.region, filled_down=filled))
+        table = HeadedTable(cells, grid, hints, table.number)
     if hints.given.header_row and sum(map(bool, table.cells.headings)) < 2:
         raise InputError(
             f"{grid.place}: row {hints.given.header_row} holds no headings. Correct header_row in the "
@@ -110,7 +118,7 @@ def find_table(grid: Grid, hints: Hints) -> HeadedTable:
             f"{grid.place} has headings but no sample with a result. Check that it was saved complete."
         )
     store = table.cells.store
-    if others := [each.cells.region.header_row for each in tables if each is not table]:
+    if others := [each.cells.region.header_row for each in tables if each.number != table.number]:
         table.notes.append(f"Other tables, under the headings in {row_list(others)}, were not read.")
     if above := numbers_above(store, store.after(regions[0].upper_row or regions[0].header_row) - 1):
         table.notes.append(f"The numbers above the header, in {row_list(above)}, were not read.")

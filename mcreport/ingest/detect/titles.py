@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from mcreport.display import listed
+from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.detect.controls import is_control
 from mcreport.ingest.detect.draft import Draft
@@ -50,6 +51,10 @@ def find_titles(draft: Draft, labels: Labels, headers: set[int]) -> set[int]:
     if titles and 0 not in found:
         above = _line(cells.store, cells.store.after(header) - 2)
         titles = {0: above or "First block"} | titles
+    # A header can also come again with another name in its first cell.
+    renamed = {int(cells.numbers[row]): table.labels(table.headings[0]).at(row) for row in sorted(headers)}
+    if not titles and table.headings[0] not in draft.layout.results and all(renamed.values()):
+        titles = {0: table.headings[0].text} | renamed
     if len({text.casefold() for text in titles.values()}) > 1 or 0 in found:
         named = {row: _NAMES_ANALYTE.fullmatch(text) for row, text in titles.items()}
         draft.titles = {row: match[1] if match else titles[row] for row, match in named.items()}
@@ -72,7 +77,8 @@ def _choose_meaning(draft: Draft, captioned: bool, under_headers: bool) -> None:
         and (0 not in draft.titles or under_headers or any(map(hints.knows_analyte, names)))
     ):
         ask_of_titles(draft)
-        draft.choose(titles=draft.titles, titles_are_analytes=True)
+        # A title could be a patient's name, so none is tried as an analyte's.
+        raise InputError(draft.questions[-1].text, draft.questions)
 
 
 def ask_of_titles(draft: Draft) -> None:

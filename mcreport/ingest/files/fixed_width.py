@@ -33,7 +33,7 @@ def column_spans(lines: list[str]) -> list[Span]:
         for word in _WORD.finditer(header)
         if all(_overlap(word.span(), each) < 0 for each in spans)
     ]
-    return sorted(spans + sparse) or [(0, 1)]
+    return sorted(spans + sparse)
 
 
 def _overlap(word: Span, column: Span) -> int:

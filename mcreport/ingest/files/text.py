@@ -43,7 +43,9 @@ def text_grid(data: bytes, place: str, encoding: str | None = None, separator: s
         mark = " "
     if mark == " ":
         spans = column_spans(head)
-        rows = Rows(lambda: (cells_of(line, spans) for line in _lines(data, name, place)))
+        rows = Rows(
+            lambda: (cells_of(line, spans) if spans else line.split() for line in _lines(data, name, place))
+        )
         return Grid("", place, lambda: Content(rows), encoding=name, separator=mark)
     # A spreadsheet neither shows nor counts the line with the hint.
     rows = Rows(

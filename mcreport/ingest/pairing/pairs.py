@@ -17,6 +17,7 @@ from mcreport.ingest.pairing.repeats import one_row_per_level, superseded
 from mcreport.ingest.pairing.replicates import agreed, merged
 from mcreport.ingest.values.cells import PYTHON_MISSING
 
+_LEAST_UNLABELLED = 3
 RERUN = "repeated run"
 
 
@@ -248,7 +249,9 @@ def _groups(sides: list[_Side], is_paired: Mask) -> dict[str, list[str]]:
                 [*cells.texts, ""], np.where(side.first >= 0, cells.codes[side.first], len(cells.texts))
             )
             own = own.compacted().folded()
-            if len(set(own[is_paired].distinct()) - {""}) < 2:
+            # An entry that is given only for the odd ones out, such as urine, still divides the samples.
+            unlabelled = np.sum(is_paired & ~own.where(bool)) >= _LEAST_UNLABELLED
+            if len(set(own[is_paired].distinct()) - {""}) + unlabelled < 2:
                 continue
             other = next(
                 (each for name, each in groups.items() if name.casefold() == heading.casefold()), None

@@ -1,6 +1,6 @@
 """Pairing every analyte of the measurements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mcreport.ingest.mapping import NEITHER, ROLES, Mapping
 from mcreport.ingest.measurements import Fault, Measurements
@@ -18,6 +18,7 @@ class Panel:
     parts: dict[str, list[Part]]
     identities: Identities
     study: Study
+    _units: dict[str, CommonUnit] = field(default_factory=dict)
 
     @classmethod
     def of(cls, measurements: Measurements, mapping: Mapping, study: Study) -> "Panel":
@@ -31,10 +32,11 @@ class Panel:
         return [part for part in self.parts[name] if part.axis != NEITHER]
 
     def unit(self, name: str) -> CommonUnit:
-        numeric = [part.series for part in self.compared(name) if not part.series.calls]
-        return common_unit(
-            name, numeric, self.study.analytes[name].unit if name in self.study.analytes else ""
-        )
+        if name not in self._units:
+            numeric = [part.series for part in self.compared(name) if not part.series.calls]
+            stated = self.study.analytes[name].unit if name in self.study.analytes else ""
+            self._units[name] = common_unit(name, numeric, stated)
+        return self._units[name]
 
     def fault(self, name: str) -> Fault:
         """Why the analyte cannot be compared. Its problem is empty if it can."""

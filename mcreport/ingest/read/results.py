@@ -80,7 +80,7 @@ class ColumnResults:
 
     def _read_numbers(self, column: ResultColumn, scale: Scale) -> Mask:
         numbers, codes = self.table.parsed(self.column), self.cells.codes
-        self.value, self.side = numbers.value[column.decimal][codes], numbers.side[codes]
+        self.value, self.side = numbers.value[scale.decimal or column.decimal][codes], numbers.side[codes]
         unknown = numbers.unreadable[codes]
         for number in scale.missing:
             self.value[(self.value == number) & (self.side == 0)] = np.nan

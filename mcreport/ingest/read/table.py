@@ -104,6 +104,9 @@ class Table:
                 for (first, _), (top, end) in zip(spans, np.searchsorted(self.numbers, spans), strict=True):
                     if top < end and self.numbers[top] == first:
                         labels.codes[top:end] = labels.codes[top]
+            if column in self.region.filled_down:
+                own = labels.where(bool) | (np.diff(self.numbers, prepend=-1) > 1)
+                labels = labels[np.maximum.accumulate(np.where(own, np.arange(len(own)), 0))]
             self._labels[column] = labels
         return self._labels[column]
 
@@ -116,7 +119,7 @@ class Table:
     def preview(self, column: int, most: int) -> list[str]:
         """The first cells of a column that are not empty, tidied."""
         cells = chain.from_iterable(self.store.pieces(column, self.start, self.stop))
-        return list(map(tidy, islice(filter(str.strip, cells), most)))
+        return tidied(list(islice(filter(str.strip, cells), most)))
 
     @cached_property
     def keys(self) -> list[str]:

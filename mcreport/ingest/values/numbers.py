@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +38,7 @@ class Numbers:
     unreadable: Mask
     units: dict[int, str]
 
-    @property
+    @cached_property
     def ambiguous(self) -> Mask:
         return np.abs(self.value["."] - self.value[","]) > 0
 

@@ -118,10 +118,10 @@ def test_column_that_names_the_panel_is_not_the_analyte(tmp_path):
     assert panel(read(tmp_path, rows)) == BOTH
 
 
-def test_units_in_a_japanese_encoding(tmp_path):
+def test_units_in_a_stated_japanese_encoding(tmp_path):
     headings = "Sample ID|Creatinine(μmol/L)|Urea(mmol/L)|コメント"
     files = exports(lambda a, b: text(table(headings, IDS, a, b, "再検査は不要です")).encode("shift_jis"))
-    dataset = read(tmp_path, *files)
+    dataset = read(tmp_path, *files, encoding="shift_jis")
     assert panel(dataset) == BOTH and dataset.analytes[0].unit in ("µmol/L", "μmol/L")
 
 

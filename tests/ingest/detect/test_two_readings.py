@@ -147,9 +147,11 @@ def test_code_for_no_result_that_could_be_a_result(tmp_path):
     assert pairs(answered(tmp_path, rows, choose="is a result")) == zipped(old, new)
 
 
-def test_greek_headings(tmp_path):
+def test_greek_headings_in_a_stated_encoding(tmp_path):
     names = ("Παλαιός αναλυτής", "Καινούργιος αναλυτής")
-    dataset = read(tmp_path, text(table("|".join(["Δείγμα", *names]), IDS, OLD, NEW)).encode("cp1253"))
+    dataset = read(
+        tmp_path, text(table("|".join(["Δείγμα", *names]), IDS, OLD, NEW)).encode("cp1253"), encoding="cp1253"
+    )
     assert (dataset.x_label, dataset.y_label, pairs(dataset)) == (*names, PAIRS)
 
 
