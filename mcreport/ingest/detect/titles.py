@@ -66,7 +66,7 @@ def _choose_meaning(draft: Draft, captioned: bool, under_headers: bool) -> None:
     hints, layout, names = draft.table.hints, draft.layout, list(draft.titles.values())
     lone = not (layout.analyte or layout.is_wide)
     meaning = hints.given.titles
-    if meaning is None and lone and (captioned or all(map(hints.knows_analyte, names))):
+    if meaning is None and lone and captioned:
         meaning = draft.found["titles"] = "analytes"
     if meaning in ("analytes", "subgroups"):
         draft.choose(titles=draft.titles, titles_are_analytes=meaning == "analytes" and lone)
