@@ -26,7 +26,7 @@ _HARMLESS = re.compile(
     r"|[cp][hl]|n|aa?|normal|abnormal|abn|critical|crit|panic|ok|none|nan?|n/a|no|false|[-+=0↑↓]*|f"
     r"|final(?:i[sz]ed| result)?|valid(?:ated)?|(?:auto ?-?)?verified|auth \(verified\)|released|completed?"
     r"|done|accepted|approved|authori[sz]ed|pass(?:ed)?|reported|resulted|success(?:ful)?|no errors?"
-    r"|hoch|niedrig|validiert|freigegeben",
+    r"|analy[sz]ed|hoch|niedrig|validiert|freigegeben",
     re.IGNORECASE,
 )
 _FAULTY = re.compile(
