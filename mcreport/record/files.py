@@ -1,0 +1,47 @@
+"""The names of a record's files, their hashes, and the report ID. Every format has these alike."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+MANIFEST, SUMMARY = "manifest.json", "summary.csv"
+DATA, SETTINGS, RESULTS = CONTENT = ("data.csv", "settings.json", "results.json")
+PDF, HTML, DOCX = DOCUMENTS = ("report.pdf", "report.html", "report.docx")
+# These follow from the documents, which bear the ID.
+_AFTER_THE_ID = ("report_id", "outputs", "pages")
+
+
+def as_json(document: Mapping[str, Any]) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_in(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir())
+
+
+def report_id(manifest: Mapping[str, Any], files: Mapping[str, bytes]) -> str:
+    """The first 64 bits of the SHA-256 of the manifest and of `CONTENT`."""
+    stated = {key: value for key, value in manifest.items() if key not in _AFTER_THE_ID}
+    text = json.dumps([stated, [digest(files[name]) for name in CONTENT]], sort_keys=True)
+    digits = digest(text.encode()).upper()
+    return "-".join(digits[at : at + 4] for at in range(0, 16, 4))
+
+
+def output_hashes(folder: Path) -> dict[str, str]:
+    return {name: sha256(folder / name) for name in files_in(folder) if name != MANIFEST}
+
+
+def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
+    """A PDF is not yet signed, so its hash is that of the part that an appended signature leaves as it is."""
+    (folder / MANIFEST).write_bytes(as_json({**manifest, "outputs": output_hashes(folder)}).encode())
