@@ -10,7 +10,7 @@ from pathlib import Path
 from mcreport.report.document import Document
 from mcreport.report.escaping import escape
 from mcreport.report.fonts import FAMILIES
-from mcreport.report.locations import QUARTO_PROJECT, STYLE
+from mcreport.report.locations import QUARTO_PROJECT, STYLE, template_files
 
 QUARTO_FORMATS = {"pdf": "typst", "html": "html", "docx": "docx"}
 
@@ -23,7 +23,7 @@ def write_project(document: Document, source: Path, formats: Sequence[str]) -> N
     style = source / "style"
     style.mkdir(exist_ok=True)
     shutil.copyfile(QUARTO_PROJECT, source / "_quarto.yml")
-    for file in filter(Path.is_file, STYLE.iterdir()):
+    for file in (file for file in template_files() if file.parent == STYLE):
         shutil.copyfile(file, style / file.name)
     (style / "fonts.json").write_bytes(json.dumps(list(FAMILIES)).encode())
     _write_word_styles(style / "reference.docx", document.variables)
@@ -41,7 +41,8 @@ def _front_matter(document: Document, formats: Sequence[str]) -> str:
 
 def _write_word_styles(path: Path, variables: Mapping[str, str]) -> None:
     """Pandoc takes its styles from a DOCX file, which is kept in the templates as its XML parts."""
-    parts = {part.relative_to(STYLE / "docx").as_posix(): part for part in (STYLE / "docx").rglob("*.*")}
+    docx = STYLE / "docx"
+    parts = {part.relative_to(docx).as_posix(): part for part in template_files() if docx in part.parents}
     with zipfile.ZipFile(path, "w") as archive:
         for name, part in sorted(parts.items()):
             entry = zipfile.ZipInfo(name)
