@@ -7,8 +7,9 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from mcreport.analysis.results import FORMAT_VERSION, Results
+from mcreport.analysis.results import Results
 from mcreport.study.settings import Study
+from mcreport.version import FORMAT_VERSION
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

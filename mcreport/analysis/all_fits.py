@@ -1,6 +1,5 @@
 """Every regression on the same pairs, as a check on the primary one."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from mcreport.analysis.decision import Decision, read_band
@@ -9,7 +8,7 @@ from mcreport.analysis.results import FitResult
 from mcreport.display import counted
 from mcreport.errors import NotApplicable
 from mcreport.stats.fits import Fit
-from mcreport.stats.methods import INTERVALS, METHODS, fit_pairs
+from mcreport.stats.methods import INTERVALS, METHODS, fit_pairs, valid_interval
 from mcreport.stats.pairs import QUANTIFIED, Options, Pairs
 
 
@@ -24,26 +23,31 @@ def _fit_on_quantified_x(pairs: Pairs, name: str, interval: str | None, options:
     return replace(fit, line=replace(fit.line, notes=(*fit.notes, note)))
 
 
-def _fit(decision: Decision, name: str, interval: str | None) -> Fit:
-    evidence, method = decision.evidence, METHODS[name]
-    if name == decision.choice.method:
-        if decision.estimates.fit is None:
-            raise NotApplicable(decision.estimates.refusal)
-        return decision.estimates.fit
-    if method.takes_censored and not evidence.censored:
+def fit_named(pairs: Pairs, name: str, interval: str | None, options: Options) -> Fit:
+    """One method, on those of the pairs that it can use."""
+    valid_interval(name, interval)
+    method = METHODS[name]
+    if method.takes_censored and pairs.complete.all():
         raise NotApplicable("No result is censored.")
     if method.needs_quantified_x:
-        return _fit_on_quantified_x(evidence.pairs, name, interval, evidence.imprecision.options)
-    pairs = evidence.pairs if method.takes_censored else evidence.pairs.take(evidence.pairs.complete)
-    return fit_pairs(pairs, name, interval, evidence.imprecision.options)
+        return _fit_on_quantified_x(pairs, name, interval, options)
+    return fit_pairs(pairs if method.takes_censored else pairs.take(pairs.complete), name, interval, options)
 
 
-def fit_all(decision: Decision, intervals: Mapping[str, str]) -> tuple[dict[str, FitResult], dict[str, str]]:
+def _fit(decision: Decision, name: str) -> Fit:
+    if name != decision.choice.method:
+        return fit_named(decision.evidence.pairs, name, None, decision.evidence.imprecision.options)
+    if decision.estimates.fit is None:
+        raise NotApplicable(decision.estimates.refusal)
+    return decision.estimates.fit
+
+
+def fit_all(decision: Decision) -> tuple[dict[str, FitResult], dict[str, str]]:
     """The fits, and the reason for each method that does not apply."""
     fits, not_fitted = {}, {}
     for name, method in METHODS.items():
         try:
-            fit = _fit(decision, name, intervals.get(name))
+            fit = _fit(decision, name)
         except NotApplicable as refusal:
             not_fitted[name] = str(refusal)
             continue

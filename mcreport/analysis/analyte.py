@@ -10,7 +10,6 @@ from mcreport.analysis.all_fits import fit_all
 from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.differences import differences_of
 from mcreport.analysis.patients import total_error, with_consequences
-from mcreport.analysis.plan import Plan, Planner
 from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult, Reading
 from mcreport.analysis.selection import Selection, evidence_from
 from mcreport.analysis.settling import to_settle
@@ -50,19 +49,18 @@ def _band(decision: Decision) -> Band | None:
     return Band(levels, *decision.estimates.deciding(levels))
 
 
-def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool, plan: Plan) -> AnalyteResult:
-    planner = Planner(plan)
+def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> AnalyteResult:
     selection = Selection.of(data, settings)
     used = selection.used
-    evidence, rows = evidence_from(data, settings, used, plan)
-    subgroups = tuple(judge_subgroups(data, settings, used, accept_c, planner))
-    decision = held_back_by(subgroups, decide(evidence, accept_c, planner.choose("analysed", evidence)))
+    evidence, rows = evidence_from(data, settings, used)
+    subgroups = tuple(judge_subgroups(data, settings, used, accept_c))
+    decision = held_back_by(subgroups, decide(evidence, accept_c))
     with_excluded = None
     if selection.excluded:
-        whole = evidence_from(data, settings, selection.paired, plan)[0]
-        with_excluded = decide(whole, accept_c, planner.choose("with_excluded", whole))
+        whole = evidence_from(data, settings, selection.paired)[0]
+        with_excluded = decide(whole, accept_c)
     replicates = [each.replicates[rows] for each in (data.x, data.y) if each.replicates is not None]
-    fits, not_fitted = fit_all(decision, plan.intervals)
+    fits, not_fitted = fit_all(decision)
     samples = selection.samples(evidence.diagnosis, rows)
     counts = selection.counts(samples)
     unusable = None if used.any() else data.problem or "No sample is left with a result from both methods."
@@ -96,8 +94,4 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool, plan: 
         settings=settings,
         samples=samples,
         band=_band(decision),
-        plan=replace(
-            plan, choices=planner.choices, intervals={key: fit.interval for key, fit in fits.items()}
-        ),
-        departures=tuple(planner.departures),
     )

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
-from mcreport.analysis.plan import Plan
-from mcreport.analysis.primary import Choice
 from mcreport.analysis.qualitative_results import Qualitative
 from mcreport.analysis.verdicts import NOT_IN_JSON, Status, Verdict
 from mcreport.ingest.dataset import AnalyteData, ColumnUse, Source
@@ -17,8 +15,7 @@ from mcreport.stats.pairs import Floats, Mask
 from mcreport.stats.proportions import Proportion
 from mcreport.study.customisation import Customisation
 from mcreport.study.settings import Analyte, Study
-
-FORMAT_VERSION = 1
+from mcreport.version import FORMAT_VERSION
 
 Basis = Literal["line", "local"]
 Outcome = Literal["A", "B", "C", "D", "E"]
@@ -166,7 +163,6 @@ class AnalyteResult:
     `differences` has the Bland-Altman statistics, `absolute` and `percent`, where they exist.
     `unusable` says why the analyte could not be compared at all; it is then also the `statement`.
     A test that reports positive or negative has `qualitative`, and no fits, limits or differences.
-    `departures` pair each model that a recorded `plan` imposed with the one that the rule would choose.
     """
 
     name: str
@@ -194,8 +190,6 @@ class AnalyteResult:
     settings: Analyte = field(metadata=NOT_IN_JSON, repr=False)
     samples: Samples = field(metadata=NOT_IN_JSON, repr=False)
     band: Band | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
-    plan: Plan = field(metadata=NOT_IN_JSON, repr=False)
-    departures: tuple[tuple[Choice, Choice], ...] = field(default=(), metadata=NOT_IN_JSON, repr=False)
     qualitative: Qualitative | None = None
 
 
@@ -221,16 +215,17 @@ class Results:
     sample_codes: Mapping[str, str] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, **_plain(self)}
+        return {"format_version": FORMAT_VERSION, **plain(self)}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """As it stands in JSON."""
     if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     return value

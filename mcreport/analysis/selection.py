@@ -1,7 +1,7 @@
 """Which of an analyte's samples are analysed."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from mcreport.analysis.diagnosis import Diagnosis
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
-from mcreport.analysis.plan import Plan
 from mcreport.analysis.results import Samples
 from mcreport.errors import InputError, did_you_mean
 from mcreport.ingest.dataset import AnalyteData
@@ -75,7 +74,7 @@ class Selection:
         }
 
 
-def evidence_from(data: AnalyteData, settings: Analyte, used: Mask, plan: Plan) -> tuple[Evidence, Indices]:
+def evidence_from(data: AnalyteData, settings: Analyte, used: Mask) -> tuple[Evidence, Indices]:
     """The evidence, and where each of its pairs stands in the data."""
     sds = (None, None) if data.x.sd is None or data.y.sd is None else (data.x.sd, data.y.sd)
     everything = Pairs(data.x.value, data.y.value, data.x.side, data.y.side, *sds)
@@ -83,7 +82,5 @@ def evidence_from(data: AnalyteData, settings: Analyte, used: Mask, plan: Plan) 
     pairs = everything.take(rows)
     x, y = (None if r.replicates is None else r.replicates[rows] for r in (data.x, data.y))
     imprecision = imprecision_of(pairs, settings, (x, y))
-    options = replace(imprecision.options, seed=plan.seed, resamples=plan.resamples)
-    imprecision = replace(imprecision, options=options)
     time = None if data.time is None else data.time[rows]
     return Evidence.gather(pairs, [data.sample[row] for row in rows], settings, imprecision, time), rows

@@ -1,11 +1,10 @@
 """A whole study: each analyte in the data, under its own settings."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
 from mcreport.analysis.analyte import analyse_analyte
-from mcreport.analysis.plan import Plan
 from mcreport.analysis.results import Results
 from mcreport.display import listed
 from mcreport.errors import InputError
@@ -85,27 +84,24 @@ def analyse_study(
     study: Study,
     overrides: Overrides,
     progress: Callable[[str], None],
-    plans: Mapping[str, Plan] | None = None,
 ) -> Results:
-    """`plans`, by analyte, are those of a record that is being recomputed."""
     planned = [(data, _settings_for(data, study, overrides)) for data in _with_absent(dataset, study)]
     analytes = []
     for position, (data, settings) in enumerate(planned, 1):
         progress(f"Analysing {data.name} ({position} of {len(planned)})")
-        plan = (plans or {}).get(data.name, Plan(Options.seed, Options.resamples))
         if data.y.calls and "paired" in data.status:
             # Imported here, so that a study of numbers alone does not wait for the optimiser.
             from mcreport.analysis.qualitative.analyte import analyse_qualitative
 
-            analytes.append(analyse_qualitative(data, settings, plan))
+            analytes.append(analyse_qualitative(data, settings))
         else:
-            analytes.append(analyse_analyte(data, settings, study.accept_outcome_c, plan))
+            analytes.append(analyse_analyte(data, settings, study.accept_outcome_c))
     return Results(
         comparative=_method_name(study.comparative, dataset.x_label, "x", "Comparative"),
         candidate=_method_name(study.candidate, dataset.y_label, "y", "Candidate"),
         notes=dataset.notes,
-        seed=analytes[0].plan.seed,
-        resamples=analytes[0].plan.resamples,
+        seed=Options.seed,
+        resamples=Options.resamples,
         sources=dataset.sources,
         columns=dataset.columns,
         analytes=tuple(analytes),

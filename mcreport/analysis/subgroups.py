@@ -7,7 +7,6 @@ import numpy as np
 
 from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.guards import Guard
-from mcreport.analysis.plan import Planner
 from mcreport.analysis.results import Subgroup
 from mcreport.analysis.selection import evidence_from
 from mcreport.display import listed
@@ -18,15 +17,13 @@ from mcreport.study.settings import Analyte
 UNNAMED = "(not given)"
 
 
-def judge_subgroups(
-    data: AnalyteData, settings: Analyte, used: Mask, accept_c: bool, planner: Planner
-) -> Iterator[Subgroup]:
+def judge_subgroups(data: AnalyteData, settings: Analyte, used: Mask, accept_c: bool) -> Iterator[Subgroup]:
     for factor, labels in data.groups.items():
         of_sample = np.array([label or UNNAMED for label in labels])
         names = np.unique(of_sample[used]).tolist()
         for name in names if len(names) > 1 else []:
-            evidence, rows = evidence_from(data, settings, used & (of_sample == name), planner.plan)
-            decision = decide(evidence, accept_c, planner.choose(f"{factor}: {name}", evidence))
+            evidence, rows = evidence_from(data, settings, used & (of_sample == name))
+            decision = decide(evidence, accept_c)
             yield Subgroup(factor, name, len(rows), decision.choice.method, decision.verdict, decision.limits)
 
 

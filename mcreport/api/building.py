@@ -9,22 +9,23 @@ from typing import Any
 from mcreport.analysis.results import Results
 from mcreport.api.analysing import Input, PathLike, results_and_inputs
 from mcreport.errors import InputError
-from mcreport.record.manifest import MANIFEST, describe, write_manifest
-from mcreport.record.publishing import publishing
-from mcreport.record.recipe import settings_json
-from mcreport.record.tables import (
+from mcreport.record.files import (
     DATA,
+    MANIFEST,
+    PDF,
     RESULTS,
     SETTINGS,
     SUMMARY,
-    as_csv,
     as_json,
-    data_csv,
-    summary_csv,
-    text_cell,
+    output_hashes,
+    write_manifest,
 )
+from mcreport.record.manifest import describe
+from mcreport.record.publishing import publishing
+from mcreport.record.recipe import settings_json
+from mcreport.record.tables import as_csv, data_csv, summary_csv, text_cell
 from mcreport.report.project import QUARTO_FORMATS
-from mcreport.report.rendering import choose_engine, render
+from mcreport.report.rendering import choose_engine, draw, render_document
 from mcreport.study.loading import Overrides
 
 FORMATS = tuple(QUARTO_FORMATS)
@@ -92,22 +93,30 @@ def build(
         RESULTS: as_json(results.to_dict()).encode(),
     }
     manifest = describe(results, chosen, files)
-    files[MANIFEST] = as_json(manifest).encode()
+    date = datetime.date.fromisoformat(manifest["date"])
     progress("Rendering the report")
     with publishing(folder, inputs) as stage:
         for name, content in (files | {SUMMARY: summary_csv(results)}).items():
             (stage / name).write_bytes(content)
-        render(
-            results,
+
+        def attachments(pages: list[str]) -> dict[str, bytes]:
+            """With the other files' hashes inside it, a signature on the PDF covers the whole folder."""
+            outputs = {name: digest for name, digest in output_hashes(stage).items() if name != PDF}
+            return files | {MANIFEST: as_json(manifest | {"pages": pages, "outputs": outputs}).encode()}
+
+        document = draw(
+            results, stage, png="docx" in formats, engine=chosen, date=date, versions=manifest["versions"]
+        )
+        pages = render_document(
+            document,
             stage,
             formats=formats,
             engine=chosen,
-            date=datetime.date.fromisoformat(manifest["date"]),
-            versions=manifest["versions"],
+            date=date,
             report_id=manifest["report_id"],
-            attachments=[stage / name for name in files],
+            attachments=attachments,
         )
-        write_manifest(stage, manifest)
+        write_manifest(stage, manifest | {"pages": pages})
         if sample_key and key:
             Path(sample_key).write_bytes(key)
     documents = tuple(folder / f"report.{name}" for name in formats)

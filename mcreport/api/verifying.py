@@ -1,11 +1,9 @@
-"""`mcreport.verify`: whether a report is still what its own data give."""
+"""`mcreport.verify`: whether a record is intact, whether it reproduces, and what today's rules say of it."""
 
 import os
-import re
 import tempfile
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -13,217 +11,114 @@ import numpy as np
 
 from mcreport.analysis.results import Results
 from mcreport.api.threads import one_thread
-from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.record import manifest as manifests
-from mcreport.record.recipe import Recipe, recompute
-from mcreport.record.signing import check_signatures
-from mcreport.record.tables import DATA, RESULTS, SETTINGS, SUMMARY, data_csv, read_csv, summary_csv
-from mcreport.record.verification import causes, documents, opening, source, values
-from mcreport.record.verification.numbers import NumberCheck
-from mcreport.record.verification.opening import DOCUMENTS, PDF, Damaged, Record, parse_json, reading
-from mcreport.record.verification.statements import misstated
-from mcreport.stats.pairs import Options
+from mcreport.record.files import DATA, RESULTS, SETTINGS, read_csv
+from mcreport.record.recipe import recompute
+from mcreport.record.verification import documents, numbers
+from mcreport.record.verification.advice import changed_verdicts
+from mcreport.record.verification.integrity import MOST_PER_CHECK, Integrity, integrity_of
+from mcreport.record.verification.opening import Damaged, Record, open_record, reading
 
-MOST_PER_CHECK = 3
-# What a reader most needs to know of results that differ, in order.
-_WEIGHTIEST = [re.compile(rf" > {key}\b") for key in ("verdict", "primary", "outcome", "n", "bias", "limits")]
+Status = Literal["identical", "same-results", "intact", "different"]
 
 
 @dataclass(frozen=True)
 class Verification:
-    """`other_software` names what is installed in place of what made the record.
+    """`other_software` names what is installed in place of what made the record, which is `made_with`.
 
-    `notes` say what could not be checked, and `signatures` has sentences on each signature.
+    `notes` say what was not checked or not reproduced, `advice` where today's rules would decide otherwise,
+    and `signatures` has a sentence on each signature.
     """
 
-    status: Literal["identical", "same-results", "different"]
+    status: Status
     differences: tuple[str, ...]
     report_id: str | None = None
     other_software: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     signatures: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    made_with: str = ""
+    pages_compared: bool = True
 
 
-@dataclass
 class _Audit:
-    record: Record
-    differences: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    other_software: list[str] = field(default_factory=list)
-    results_differ: bool = False
-
-    def __post_init__(self) -> None:
-        manifest, installed = self.record.manifest, manifests.software_versions()
+    def __init__(self, record: Record, found: Integrity) -> None:
+        self.record, self.found = record, found
+        self.advice: list[str] = []
+        manifest, installed = record.manifest, manifests.software_versions()
+        versions = manifest["versions"]
         self.other_software = [
-            f"{name} {manifest.versions.get(name, '(not recorded)')} then, {version} now"
+            f"{name} {versions.get(name, '(not recorded)')} then, {version} now"
             for name, version in installed.items()
-            if manifest.versions.get(name) != version
+            if versions.get(name) != version
         ]
-        # The words depend on these two alone, so no version number can turn their check off.
-        self.same_program = manifest.program == manifests.program_hash()
-        self.same_words = self.same_program and manifest.templates == manifests.template_hashes()
-        if not self.same_words and manifest.versions.get("mcreport") == installed["mcreport"]:
+        self.same_program = manifest.get("program") == manifests.program_hash()
+        self.same_words = self.same_program and manifest.get("templates") == manifests.template_hashes()
+        if not self.same_words and versions.get("mcreport") == installed["mcreport"]:
             self.other_software.append(
                 f"another build of mcreport {installed['mcreport']} or of its templates"
             )
-        self.same_drawing = self.same_words and manifest.versions.get("matplotlib") == installed["matplotlib"]
+        self.same_numbers, self.same_figures = (
+            self.same_program and all(versions.get(name) == installed[name] for name in names)
+            for names in (("numpy", "scipy"), ("matplotlib",))
+        )
 
-    def add(self, found: Iterable[str], document: str = "") -> None:
-        some = list(islice(found, MOST_PER_CHECK + 1))
-        self.differences += [f"{document}: {text}." if document else text for text in some[:MOST_PER_CHECK]]
-        self.differences += ["There are more differences of that kind."] * (len(some) > MOST_PER_CHECK)
-
-    def check_id(self) -> None:
-        record = self.record
-        if causes.has_its_id(record):
-            return
-        if causes.has_its_id(
-            replace(record, stated={**record.stated, "versions": manifests.software_versions()})
-        ):
-            raise Damaged(
-                f"A software version was changed in {manifests.MANIFEST} after the report was built."
-            )
-        self.differences.append("The report ID is not that of the data, settings, results and manifest.")
-
-    def check_results(self) -> Results:
-        files, stated, exact = self.record.files, self.record.stated, self.same_program
-        recipe, results = _recomputed(self.record)
-        settings = parse_json(files[SETTINGS])
+    def reproduces(self) -> bool:
+        """Adds to the differences whatever shows that the record was altered."""
+        record, found = self.record, self.found
+        settings = record.document(SETTINGS)
         copies = {"settings": "study", "inputs": "sources", "seed": "seed", "resamples": "resamples"}
-        self.add(
-            f"{manifests.MANIFEST} and {SETTINGS} disagree on the {key}."
+        found.add(
+            f"The manifest and {SETTINGS} disagree on the {key}."
             for key, twin in copies.items()
-            if stated.get(key) != settings[twin]
+            if record.manifest.get(key) != settings.get(twin)
         )
-        if recipe.study.date not in (None, self.record.manifest.date):
-            self.differences.append(f"{manifests.MANIFEST} and {SETTINGS} disagree on the date.")
+        with reading(f"{RESULTS}, with {DATA},"):
+            rows = read_csv(record.files[DATA])
+            impossible = list(numbers.impossible_results(record))
+        try:
+            with reading(f"{DATA}, with {SETTINGS},"), np.errstate(all="ignore"):
+                results = recompute(settings, rows)
+        except Damaged as refusal:
+            if self.same_numbers:
+                raise
+            found.add(impossible)
+            found.unchecked.append(f"Nothing was recomputed: {refusal}")
+            return False
+        unlike = numbers.unlike_results(record, results) if self.same_program else []
+        if self.same_numbers and unlike:
+            found.add(unlike)
+        else:
+            found.add(impossible)
+        if self.same_program and not unlike:
+            self._render_again(results)
+            return True
+        found.unchecked.append(
+            "The documents were not rendered again, which takes the software that made them."
+        )
         with reading(RESULTS):
-            found = values.differing(parse_json(files[RESULTS]), results.to_dict(), RESULTS, exact=exact)
-            unlike = sorted(found, key=lambda text: [not key.search(text) for key in _WEIGHTIEST])
-        self.results_differ = bool(unlike)
-        if unlike:
-            self.differences.append(f"The recorded results are not those that {DATA} and {SETTINGS} give.")
-        self.add(text.replace(" > analytes > ", ": ", 1) for text in unlike)
-        for name, table in () if unlike else ((DATA, data_csv), (SUMMARY, summary_csv)):
-            if name in files:
-                with reading(name):
-                    self.add(values.differing_rows(files[name], table(results), name, exact=exact))
-        (self.differences if exact else self.notes).extend(
-            f"{analyte.name} was decided by {used.method} ({used.interval}), as recorded. "
-            f"The installed rule would choose {usual.method} ({usual.interval})."
-            for analyte in results.analytes
-            for used, usual in dict.fromkeys(analyte.departures)
-            if exact or (used.method, used.interval) != (usual.method, usual.interval)
-        )
-        if (recipe.seed, recipe.resamples) != (Options.seed, Options.resamples):
-            (self.differences if exact else self.notes).append(
-                f"Seed {recipe.seed} with {recipe.resamples} resamples is not the installed default."
+            unlike = list(numbers.unlike_fits(record, results))
+            self.advice = list(changed_verdicts(record, results))
+        found.unchecked += unlike[:MOST_PER_CHECK]
+        return not (unlike or self.advice)
+
+    def _render_again(self, results: Results) -> None:
+        if (engine := documents.same_engine(self.record)) is None:
+            self.other_software.append(
+                f"the engine {' '.join(map(str, self.record.manifest['engine'].values()))} is not installed"
             )
-        return results
-
-    def check_documents(self, results: Results) -> None:
-        record = self.record
-        with tempfile.TemporaryDirectory() as scratch, reading("The record"):
-            redrawn = documents.redraw(record, results, Path(scratch), same_software=self.same_drawing)
-            numbers = None
-            if not self.same_words:
-                numbers = NumberCheck(redrawn.passages, parse_json(record.files[RESULTS]), results.to_dict())
-            for name in (name for name in DOCUMENTS if name in record.files):
-                try:
-                    with reading(name):
-                        self._check_document(documents.Reading(name, record), redrawn, results, numbers)
-                except Damaged as damage:
-                    self.differences.append(str(damage))
-            with reading(source.QMD):
-                self.add(source.removed_documents(record))
-                if not self.results_differ:
-                    self._check_source(redrawn, results, numbers)
-        if blocks := ", ".join(record.manifest.own_blocks):
-            self.notes.append(
-                f"What the laboratory's own blocks ({blocks}) print is protected by hash alone."
-            )
-        self._note_looks(redrawn)
-
-    def _check_source(
-        self, redrawn: documents.Redrawn, results: Results, numbers: NumberCheck | None
-    ) -> None:
-        if numbers is None:
-            self.add(source.changed_source(self.record, redrawn, with_figures=self.same_drawing))
-        elif text := source.source_text(self.record):
-            own = bool(self.record.manifest.own_blocks)
-            found = list(misstated(text, results, own_prose=own)) or numbers.edited(text, as_drawn=False)
-            self.add(found, source.QMD)
-
-    def _check_document(
-        self,
-        document: documents.Reading,
-        redrawn: documents.Redrawn,
-        results: Results,
-        numbers: NumberCheck | None,
-    ) -> None:
-        name = document.name
-        self.add(document.oddities(results.study.paper), name)
-        reworded = document.rewording(redrawn, with_figures=self.same_drawing)
-        misstatements = list(document.misstatements(results)) if reworded else []
-        self.add(misstatements, name)
-        if self.results_differ:
-            return  # Every other difference in the document would follow from that one.
-        if reworded and numbers:
-            self.add(() if misstatements else numbers.edited(document.text, as_drawn=name == PDF), name)
-            self.notes.append(
-                f"{name} is not worded as the installed templates would word it. Its verdicts, limits and "
-                "estimates were checked, and the numbers in passages that are worded alike, but not its "
-                f"other sentences. The first difference: {reworded}."
-            )
-        elif reworded:
-            self.differences.append(f"{name}: {reworded}.")
-            return
-        if self.same_words:
-            self.add(document.restyling(redrawn, with_figures=self.same_drawing), name)
-        self.add(document.repainting(redrawn), name)
-
-    def _note_looks(self, redrawn: documents.Redrawn) -> None:
-        compared = {PDF: bool(redrawn.pages), opening.HTML: self.same_drawing}
-        names = [name for name in DOCUMENTS if name in self.record.files and not compared.get(name)]
-        if names := names + ["source/"] * (bool(self.record.folder) and not self.same_drawing):
-            self.notes.append(
-                f"In {listed(names)}, the text was checked, but the figures, pictures, colours and layout "
-                "were not compared with a fresh copy."
-            )
-
-
-def _recomputed(record: Record) -> tuple[Recipe, Results]:
-    with reading(SETTINGS):
-        recipe = Recipe.model_validate(parse_json(record.files[SETTINGS]))
-    with reading(f"{DATA}, with {SETTINGS},"), np.errstate(all="ignore"):
-        return recipe, recompute(recipe, read_csv(record.files[DATA]))
-
-
-def _check_files(record: Record) -> _Audit:
-    """Files edited beside a sound PDF are named, and the audit goes on with the PDF's copies of them."""
-    audit, carried = _Audit(record), record
-    try:
-        carried = causes.as_carried(record)
-        if carried.manifest.report_id != record.manifest.report_id:
-            raise Damaged(f"{PDF} belongs to another report, with the ID {carried.manifest.report_id}.")
-        if causes.has_its_id(carried):
-            audit = _Audit(carried)
-        for name in (*manifests.CONTENT, manifests.MANIFEST):
-            with reading(name):
-                audit.add(causes.edits(record, carried, name))
-        if any(record.files.get(name) not in (None, carried.files.get(name)) for name in (DATA, SETTINGS)):
-            now, then = (_recomputed(each)[1].analytes for each in (record, carried))
-            verdicts = {analyte.name: analyte.verdict for analyte in then}
-            audit.add(
-                f"With that change, the verdict on {each.name} would be '{each.verdict}', not '{verdict}'."
-                for each in now
-                if (verdict := verdicts.get(each.name, each.verdict)) != each.verdict
-            )
-    except Damaged as damage:
-        audit.differences.append(str(damage))
-    audit.add(opening.changed_files(record))
-    return audit
+        try:
+            if not (engine and self.same_words and self.same_figures):
+                raise documents.NotRendered("that takes the software that made them")
+            with tempfile.TemporaryDirectory() as scratch:
+                self.found.add(
+                    documents.unlike_documents(
+                        self.record, results, engine, Path(scratch), self.found.unchecked
+                    )
+                )
+        except documents.NotRendered as reason:
+            self.found.unchecked.append(f"The documents were not rendered again: {reason}.")
 
 
 @one_thread()
@@ -233,28 +128,24 @@ def verify(path: str | os.PathLike[str], trust: Sequence[str | os.PathLike[str]]
     for root in (root for root in roots if not root.is_file()):
         raise InputError(f"{root} does not exist. Give --trust a certificate file.")
     try:
-        record = opening.open_record(Path(path))
+        record = open_record(Path(path))
     except Damaged as damage:
         return Verification("different", (str(damage),))
-    audit, lines = _check_files(record), []
-    if record.signed_pdf is not None:
-        signatures = check_signatures(record.signed_pdf, roots)
-        audit.differences += signatures.problems
-        lines = list(signatures.lines)
+    found = integrity_of(record, roots)
+    audit, reproduced = _Audit(record, found), False
     try:
-        audit.check_id()
-        audit.check_documents(audit.check_results())
+        reproduced = not found.differences and audit.reproduces()
     except Damaged as damage:
-        audit.differences.append(str(damage))
-    if others := opening.unrecorded_files(record):
-        audit.notes.append(
-            f"Also in the folder, but no part of the record and not checked: {listed(others)}."
-        )
+        found.differences.append(str(damage))
+    sound: Status = "intact" if not reproduced else "same-results" if audit.other_software else "identical"
     return Verification(
-        "different" if audit.differences else "same-results" if audit.other_software else "identical",
-        tuple(dict.fromkeys(audit.differences)),
-        record.manifest.report_id,
+        "different" if found.differences else sound,
+        tuple(dict.fromkeys(found.differences)),
+        record.manifest["report_id"],
         tuple(audit.other_software),
-        tuple(audit.notes),
-        tuple(lines),
+        () if found.differences else tuple(found.unchecked),
+        found.signatures,
+        () if found.differences else tuple(audit.advice),
+        ", ".join(f"{name} {version}" for name, version in record.manifest["versions"].items()),
+        found.pages_compared,
     )

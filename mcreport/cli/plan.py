@@ -56,7 +56,7 @@ def plan(
         n=n,
     )
     if json:
-        from mcreport.record.tables import as_json
+        from mcreport.record.files import as_json
 
         print(as_json({key: part for key, part in asdict(planned).items() if key != "design"}), end="")
     else:

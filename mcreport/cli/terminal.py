@@ -55,7 +55,7 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 
 def show_json(value: dict[str, Any]) -> None:
-    from mcreport.record.tables import as_json
+    from mcreport.record.files import as_json
 
     print(as_json(value), end="")
 

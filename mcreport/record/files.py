@@ -1,6 +1,8 @@
 """The names of a record's files, their hashes, and the report ID. Every format has these alike."""
 
+import csv
 import hashlib
+import io
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,6 +17,13 @@ _AFTER_THE_ID = ("report_id", "outputs", "pages")
 
 def as_json(document: Mapping[str, Any]) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def read_csv(content: bytes) -> list[dict[str, str]]:
+    header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+    if len(set(header)) < len(header) or any(len(row) != len(header) for row in rows):
+        raise ValueError("its rows do not fit its headings")
+    return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 def digest(content: bytes) -> str:

@@ -8,9 +8,7 @@ from typing import Annotated, Any, get_args
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from mcreport.analysis.plan import Plan
-from mcreport.analysis.primary import Choice
-from mcreport.analysis.results import FORMAT_VERSION, AnalyteResult, Results
+from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.analysis.study import analyse_study
 from mcreport.ingest import limits
 from mcreport.ingest.dataset import (
@@ -24,10 +22,12 @@ from mcreport.ingest.dataset import (
     Source,
     TimeScale,
 )
-from mcreport.record.tables import DATA, SUBGROUP, as_json, optional_columns
-from mcreport.stats.methods import valid_interval
+from mcreport.record.files import DATA, SETTINGS, as_json
+from mcreport.record.tables import SUBGROUP, optional_columns
 from mcreport.study.loading import Overrides
 from mcreport.study.settings import Study
+from mcreport.study.validation import validated
+from mcreport.version import FORMAT_VERSION
 
 MOST_RESAMPLES = 10_000
 
@@ -41,7 +41,7 @@ class _Part(BaseModel):
 
 
 class _Analyte(_Part):
-    """What the reader found besides the rows, and the models used. `columns` are the optional ones."""
+    """What the reader found besides the rows. `columns` are the optional ones."""
 
     name: str
     columns: list[str]
@@ -49,19 +49,17 @@ class _Analyte(_Part):
     time_problem: str
     problem: str
     notes: tuple[str, ...]
-    primary: dict[str, Choice]
-    intervals: dict[str, str]
 
 
-class Recipe(_Part):
+class _Recipe(_Part):
     format_version: int
     study: Study
     comparative: str
     candidate: str
     notes: tuple[str, ...]
     sources: tuple[Source, ...]
-    columns: tuple[ColumnUse, ...] = ()
-    mapping: dict[str, Any] = Field(default_factory=dict)
+    columns: tuple[ColumnUse, ...]
+    mapping: dict[str, Any]
     seed: Annotated[int, Field(ge=0, lt=2**64)]
     resamples: Annotated[int, Field(ge=99, le=MOST_RESAMPLES)]
     analytes: Annotated[list[_Analyte], Field(min_length=1, max_length=2 * limits.MAX_ANALYTES)]
@@ -91,8 +89,6 @@ def _described(analyte: AnalyteResult) -> dict[str, Any]:
         "time_problem": data.time_problem,
         "problem": data.problem,
         "notes": data.notes,
-        "primary": {samples: asdict(choice) for samples, choice in analyte.plan.choices.items()},
-        "intervals": analyte.plan.intervals,
     }
 
 
@@ -171,16 +167,15 @@ def _analyte_data(stated: _Analyte, rows: Rows) -> AnalyteData:
     )
 
 
-def recompute(recipe: Recipe, rows: Rows) -> Results:
+def recompute(settings: Mapping[str, Any], rows: Rows) -> Results:
+    """Under today's rules. `settings` are in the present format."""
+    recipe = validated(_Recipe, settings, SETTINGS)
     limits.enforce(len(rows), limits.MAX_ROWS, "rows", DATA, "No report holds so many.")
     by_name: dict[str, list[Mapping[str, str]]] = {each.name: [] for each in recipe.analytes}
     for row in rows:
         by_name[row["analyte"].removeprefix("'")].append(row)
     if len(by_name) < len(recipe.analytes):
         raise ValueError("an analyte is listed twice")
-    for each in recipe.analytes:
-        for choice in each.primary.values():
-            valid_interval(choice.method, choice.interval)
     analytes = [_analyte_data(each, by_name[each.name]) for each in recipe.analytes]
     dataset = Dataset(
         analytes,
@@ -191,8 +186,4 @@ def recompute(recipe: Recipe, rows: Rows) -> Results:
         recipe.columns,
         recipe.mapping,
     )
-    plans = {
-        each.name: Plan(recipe.seed, recipe.resamples, each.primary, each.intervals)
-        for each in recipe.analytes
-    }
-    return analyse_study(dataset, recipe.study, Overrides(), lambda step: None, plans)
+    return analyse_study(dataset, recipe.study, Overrides(), lambda step: None)

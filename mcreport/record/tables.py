@@ -2,11 +2,9 @@
 
 import csv
 import io
-import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +13,6 @@ from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.ingest.dataset import CALLS, AnalyteData, Readings
 from mcreport.stats.fits import Estimate
 
-DATA, SETTINGS, RESULTS, SUMMARY = "data.csv", "settings.json", "results.json", "summary.csv"
 SUBGROUP = "subgroup: "
 
 _SUMMARY_COLUMNS = (
@@ -24,10 +21,6 @@ _SUMMARY_COLUMNS = (
     "bias_percent bias_percent_low bias_percent_high outcome limit_verdict"
 )
 _CLAIM_COLUMNS = "claim claim_unit found found_low found_high claim_lowest claim_highest claim_verdict"
-
-
-def as_json(document: Mapping[str, Any]) -> str:
-    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def text_cell(text: str) -> str:
@@ -54,13 +47,6 @@ def as_csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     path.write_bytes(as_csv(header, rows))
-
-
-def read_csv(content: bytes) -> list[dict[str, str]]:
-    header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
-    if len(set(header)) < len(header) or any(len(row) != len(header) for row in rows):
-        raise ValueError("its rows do not fit its headings")
-    return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 def _summary_rows(analyte: AnalyteResult) -> list[list[str]]:

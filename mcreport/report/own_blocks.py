@@ -1,7 +1,6 @@
 """A laboratory's own template blocks, laid over ours.
 
-What they add is plain Markdown, fenced as `.mc-own`, so that `verify` can tell it from what the
-results dictate.
+What they add is plain Markdown, fenced as `.mc-own`, so that it cannot run on into ours.
 """
 
 import re

@@ -4,7 +4,7 @@ import calendar
 import datetime
 import importlib.metadata
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -67,32 +67,21 @@ def _quarto_engine() -> Engine:
     return Engine("quarto", version, program)
 
 
-def render(
+def draw(
     results: Results,
     folder: Path,
     *,
-    formats: Sequence[str],
+    png: bool,
     engine: Engine,
     date: datetime.date,
     versions: Mapping[str, str],
-    report_id: str = "",
-    attachments: Sequence[Path] = (),
-) -> None:
-    """Draws the figures, composes the report, and renders it as `render_document` does."""
+) -> Document:
+    """Draws the figures into `source/`, and composes the report. DOCX needs them as `png` too."""
     source = folder / "source"
     source.mkdir(exist_ok=True)
-    figures = draw_figures(results, source, png="docx" in formats)
-    overview = draw_overview(results, source, png="docx" in formats) if len(results.analytes) > 1 else []
-    document = compose(results, figures, overview, engine=str(engine), date=date, versions=versions)
-    render_document(
-        document,
-        folder,
-        formats=formats,
-        engine=engine,
-        date=date,
-        report_id=report_id,
-        attachments=attachments,
-    )
+    figures = draw_figures(results, source, png=png)
+    overview = draw_overview(results, source, png=png) if len(results.analytes) > 1 else []
+    return compose(results, figures, overview, engine=str(engine), date=date, versions=versions)
 
 
 def render_document(
@@ -103,11 +92,12 @@ def render_document(
     engine: Engine,
     date: datetime.date,
     report_id: str = "",
-    attachments: Sequence[Path] = (),
-) -> None:
+    attachments: Callable[[list[str]], Mapping[str, bytes]] | None = None,
+) -> list[str]:
     """Writes `report.<format>` for each format, and the Quarto project `source/`, into `folder`.
 
-    `report_id` goes in every footer. `attachments` are embedded in the PDF, each under its file name.
+    `report_id` goes in every footer. `attachments` is given the digests of the PDF's pages, once the other
+    formats are written, and returns the files to embed. Those digests are also the result.
     """
     source = folder / "source"
     source.mkdir(exist_ok=True)
@@ -120,8 +110,7 @@ def render_document(
         _with_quarto(engine.program, source, outputs, timestamp)
     else:
         _with_builtin(document, source, outputs, timestamp)
-    if "pdf" in outputs:
-        finish_pdf(outputs["pdf"], attachments, date)
+    return finish_pdf(outputs["pdf"], date, attachments) if "pdf" in outputs else []
 
 
 def _with_quarto(program: str, source: Path, outputs: Mapping[str, Path], timestamp: int) -> None:

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from mcreport.analysis.plan import Plan
 from mcreport.analysis.qualitative.claims import Assessment
 from mcreport.analysis.qualitative.concordance import assess_concordance
 from mcreport.analysis.qualitative.curves import LEVELS, model_key, models_for
@@ -15,6 +14,7 @@ from mcreport.ingest.dataset import AnalyteData
 from mcreport.simulation.binary_scenario import ESTIMATED_LEVELS
 from mcreport.simulation.trial import REFUSED, Trial, alarm_events, verdict_events
 from mcreport.stats.binary import fit_curve
+from mcreport.stats.pairs import Options
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement
 from mcreport.study.settings import Analyte
 
@@ -28,7 +28,7 @@ def detection_trial(data: AnalyteData, settings: CurveSettings, claim: Claim | N
     events = {}
     if claim:
         used = np.ones(len(data.sample), bool)
-        events = _events(assess_detection(data, Analyte(curve=settings, claim=claim), used, Plan.seed))
+        events = _events(assess_detection(data, Analyte(curve=settings, claim=claim), used, Options.seed))
     counts = Responses(data.x.value, data.x.side, data.y.value, settings.scale == "log").counts()
     events["separated"] = bool(counts.positives.any() and counts.negatives.any()) and counts.separated()
     with suppress(NotApplicable):

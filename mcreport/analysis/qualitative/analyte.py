@@ -3,7 +3,6 @@
 import numpy as np
 
 from mcreport.analysis import wording
-from mcreport.analysis.plan import Plan
 from mcreport.analysis.qualitative.claims import Assessment
 from mcreport.analysis.qualitative.concordance import assess_concordance
 from mcreport.analysis.qualitative.detection import assess_detection
@@ -12,15 +11,15 @@ from mcreport.analysis.results import AnalyteResult
 from mcreport.analysis.selection import Selection
 from mcreport.display import counted
 from mcreport.ingest.dataset import EQUIVOCAL, INVALID, AnalyteData
-from mcreport.stats.pairs import Mask
+from mcreport.stats.pairs import Mask, Options
 from mcreport.study.settings import Analyte
 
 
-def analyse_qualitative(data: AnalyteData, settings: Analyte, plan: Plan) -> AnalyteResult:
+def analyse_qualitative(data: AnalyteData, settings: Analyte) -> AnalyteResult:
     def assess(used: Mask) -> Assessment:
         if data.x.calls:
             return assess_concordance(data, settings, used)
-        return assess_detection(data, settings, used, plan.seed)
+        return assess_detection(data, settings, used, Options.seed)
 
     def either(call: float) -> Mask:
         return (data.y.value == call) | (data.x.calls & (data.x.value == call))
@@ -56,7 +55,6 @@ def analyse_qualitative(data: AnalyteData, settings: Analyte, plan: Plan) -> Ana
         not_fitted=found.not_fitted,
         settings=settings,
         samples=samples,
-        plan=plan,
         qualitative=Qualitative(
             tuple(each.claim for each in found.judged), equivocal, invalid, found.detection, found.concordance
         ),

@@ -1,1 +1,1 @@
-"""The checks behind `mcreport verify`. A record is untrusted: nothing in it is run or followed."""
+"""Three questions of a record: is it intact, does it reproduce, and what would today's rules say?"""

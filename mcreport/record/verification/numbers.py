@@ -1,141 +1,122 @@
-"""Passages that read as the installed templates word them, but for their numbers.
-
-Another release may word a report otherwise, so a passage that is not found proves nothing. One that is found
-with other numbers was edited, unless those numbers are a release's own to change.
-"""
+"""A record's numbers against those that its data give: all of them, or only its named fits."""
 
 import re
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from mcreport.record.verification.wording import Passage, letters
-from mcreport.report.locations import TEMPLATES
+import numpy as np
 
-_NUMBER = re.compile(r"[+−]?\d{1,40}(?:,\d{3}(?!\d)){0,5}(?:\.\d{1,40})?")
-_GAP = "\x00"
-_PAGE_REFERENCE = re.compile(r"p\.\s*\d+(?=\s*[✓▲✗○⊘])")
-_SENTENCE_END = re.compile(r"(?<=[a-z)%]\.) (?=[A-Z\d])")
-_TEMPLATE_MARKUP = re.compile(r'\{%|%\}|[{}|*\[\]\n"\\]')
-# What precedes a cross-reference, or the length at which a release cuts a list short.
-_LAYOUT = ("figure", "page", "section", "thefirst", "morethan")
-_CONTEXT = 12
-# With fewer letters, only its numbers say which passage it is.
-_TELLING_LETTERS = 10
+from mcreport.analysis.all_fits import fit_named
+from mcreport.analysis.results import AnalyteResult, Results, plain
+from mcreport.analysis.selection import Selection, evidence_from
+from mcreport.errors import McreportError
+from mcreport.record.files import DATA, RESULTS, SETTINGS, SUMMARY, read_csv
+from mcreport.record.tables import data_csv, summary_csv
+from mcreport.record.verification.comparing import Change, changed_rows, changed_values
+from mcreport.record.verification.opening import Record, reading
 
-Numbers = tuple[str, ...]
-Contexts = dict[str, set[tuple[str, str]]]
+Recorded = Mapping[str, Any]
 
-
-class _Outline:
-    """A text with a gap in the place of each number."""
-
-    def __init__(self, text: str) -> None:
-        text = _PAGE_REFERENCE.sub("", text.replace(_GAP, ""))
-        self.numbers = tuple(_NUMBER.findall(text))
-        self.words = letters(_NUMBER.sub(_GAP, text)).casefold()
-        self.gaps = [found.start() for found in re.finditer(_GAP, self.words)]
-
-    def fillings(self, part: "_Outline") -> Counter[Numbers]:
-        """The numbers in each place that has the words of `part`."""
-        found, at = Counter[Numbers](), -1
-        while (at := self.words.find(part.words, at + 1)) >= 0:
-            first = bisect_left(self.gaps, at)
-            found[self.numbers[first : first + len(part.numbers)]] += 1
-        return found
-
-    def around(self, position: int) -> tuple[str, str]:
-        at = self.gaps[position]
-        return self.words[max(0, at - _CONTEXT) : at], self.words[at + 1 : at + 1 + _CONTEXT]
+# What a reader most needs to know of results that differ, in order.
+_WEIGHTIEST = [re.compile(rf" > {key}\b") for key in ("verdict", "primary", "outcome", "n", "bias", "limits")]
 
 
-def _contexts(texts: Iterable[str]) -> Contexts:
-    found: Contexts = defaultdict(set)
-    for outline in map(_Outline, texts):
-        for position, number in enumerate(outline.numbers if outline.words != _GAP else ()):
-            found[number].add(outline.around(position))
-    return found
+def _said(name: str, change: Change) -> str:
+    return f"{name}: {change.place} is {change.one}, but recomputing gives {change.other}."
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _strings(item)
+def unlike_results(record: Record, results: Results) -> list[str]:
+    """Every number and sentence, as only the release that made the record can give them."""
+    changes = list(changed_values(record.document(RESULTS), results.to_dict(), tolerant=True))
+    changes.sort(key=lambda change: [not key.search(change.place) for key in _WEIGHTIEST])
+    unlike = [_said(RESULTS, change) for change in changes]
+    for name, table in () if unlike else ((DATA, data_csv), (SUMMARY, summary_csv)):
+        with reading(name):
+            if name in record.files:
+                unlike += [
+                    _said(name, each)
+                    for each in changed_rows(record.files[name], table(results), tolerant=True)
+                ]
+    return unlike
 
 
-def _rounded_otherwise(one: str, other: str) -> bool:
-    values = [float(text.replace("−", "-").replace(",", "")) for text in (one, other)]
-    units = {10.0 ** -len(text.partition(".")[2]) for text in (one, other)}
-    return abs(values[0] - values[1]) <= (sum(units) / 2 if len(units) > 1 else 0)
+def _figures(fit: Recorded) -> dict[str, Any]:
+    return {"bias": [limit["bias"] for limit in fit["limits"]]} | {
+        key: fit[key] for key in ("n", "slope", "intercept")
+    }
 
 
-class NumberCheck:
-    """A release owns the constants in its templates, and the thresholds in its results' sentences."""
+def _refitted(
+    analyte: AnalyteResult, name: str, recorded: Recorded, settings: Recorded
+) -> dict[str, Any] | None:
+    """With the interval, error ratio and seed of the record, in place of those that today's rules choose."""
+    data = analyte.samples.data
+    evidence, _ = evidence_from(data, analyte.settings, Selection.of(data, analyte.settings).used)
+    stated = {
+        "error_ratio": recorded["error_ratio"],
+        "seed": settings["seed"],
+        "resamples": settings["resamples"],
+    }
+    try:
+        fit = fit_named(
+            evidence.pairs,
+            name,
+            recorded["fits"][name]["interval"],
+            replace(evidence.imprecision.options, **stated),
+        )
+    except McreportError:
+        return None
+    biases = [fit.bias_at(limit["level"]) for limit in recorded["fits"][name]["limits"]]
+    return plain({"bias": biases, "n": fit.n, "slope": fit.slope, "intercept": fit.intercept})
 
-    def __init__(self, expected: Sequence[Passage], recorded_results: Any, results: Any) -> None:
-        self.expected = [each for each in expected if each.kind != "figure"]
-        templates = (path.read_text("utf-8") for path in TEMPLATES.rglob("*.j2"))
-        self.constants = _contexts(part for text in templates for part in _TEMPLATE_MARKUP.split(text))
-        self.reworded = _contexts(set(_strings(recorded_results)).difference(_strings(results)))
 
-    def _edits(self, part: _Outline, ours: Numbers, theirs: Numbers) -> list[tuple[str, str]]:
-        edits = []
-        for position, (one, other) in enumerate(zip(ours, theirs, strict=True)):
-            if one == other or _rounded_otherwise(one, other):
-                continue
-            before, after = part.around(position)
-            owned = self.constants.get(one, set()) | self.reworded.get(other, set())
-            if not before.endswith(_LAYOUT) and not any(
-                before.endswith(left) and after.startswith(right) for left, right in owned
-            ):
-                edits.append((one, other))
-        return edits
+def unlike_fits(record: Record, results: Results) -> Iterator[str]:
+    """Each regression that the record names, and each qualitative test's figures. No rule enters these."""
+    settings = record.document(SETTINGS)
+    for recorded, analyte in zip(record.document(RESULTS)["analytes"], results.analytes, strict=True):
+        then: dict[str, Any] = {name: _figures(fit) for name, fit in recorded["fits"].items()}
+        now: dict[str, Any] = {
+            name: _figures(plain(fit)) for name, fit in analyte.fits.items() if name in then
+        }
+        for name in then:
+            if any(changed_values(then[name], now.get(name), tolerant=True)):
+                now[name] = _refitted(analyte, name, recorded, settings)
+        for figures, found in ((then, recorded.get("qualitative")), (now, plain(analyte.qualitative))):
+            figures |= {claim["key"]: claim["found"] for claim in found["claims"]} if found else {}
+        changes = changed_values(
+            then, {key: now.get(key) for key in then}, tolerant=True, path=(analyte.name,)
+        )
+        yield from (_said(RESULTS, change) for change in changes)
 
-    def _parts(self, document: _Outline, texts: Sequence[str]) -> Iterator[str]:
-        """Under other headings, a row's numbers may mean something else."""
-        same_headings = False
-        for passage, text in zip(self.expected, texts, strict=True):
-            if passage.kind == "headings":
-                same_headings = _Outline(text).words in document.words
-            elif passage.kind == "text":
-                yield from dict.fromkeys([*_SENTENCE_END.split(text), text])
-            elif same_headings:
-                yield text
 
-    def _unmatched(
-        self, part: _Outline, lost: Iterable[Numbers], added: Iterable[Numbers]
-    ) -> Iterator[tuple[Numbers, str, str]]:
-        telling = sum(map(str.isalpha, part.words)) >= _TELLING_LETTERS
-        candidates: dict[str, list[Numbers]] = defaultdict(list)
-        for theirs in added if telling or len(part.numbers) > 2 else ():
-            candidates["" if telling else theirs[0]].append(theirs)
-        unmatched = []
-        for ours in lost:
-            others = candidates["" if telling else ours[0]]
-            if twin := next((theirs for theirs in others if not self._edits(part, ours, theirs)), None):
-                others.remove(twin)
-            else:
-                unmatched.append((ours, others))
-        for ours, others in unmatched:
-            edits = min((self._edits(part, ours, theirs) for theirs in others), key=len, default=[])
-            if edits and (telling or len(edits) == 1):
-                yield ours, *edits[0]
-
-    def edited(self, text: str, *, as_drawn: bool) -> Iterator[str]:
-        texts = [(as_drawn and each.as_drawn) or each.text for each in self.expected]
-        document, today = _Outline(text), _Outline(" ".join(texts))
-        alike: dict[str, dict[Numbers, str]] = defaultdict(dict)
-        for words in self._parts(document, texts):
-            if (outline := _Outline(words)).numbers:
-                alike[outline.words][outline.numbers] = " ".join(words.split())
-        said = set()
-        for wordings in alike.values():
-            part = _Outline(next(iter(wordings.values())))
-            ours, theirs = today.fillings(part), document.fillings(part)
-            lost = (numbers for numbers in (ours - theirs) if numbers in wordings)
-            for numbers, right, wrong in self._unmatched(part, lost, theirs - ours):
-                if (right, wrong) not in said:
-                    said.add((right, wrong))
-                    yield f"it has {wrong} where the results give {right}, in “{wordings[numbers][:160]}”"
+def impossible_results(record: Record) -> Iterator[str]:
+    """What no release could have written: a least-squares line that is not the data's, or an acceptance
+    beside a bias beyond its allowance.
+    """
+    pairs: dict[str, list[tuple[float, float]]] = {}
+    for row in read_csv(record.files[DATA]):
+        if (
+            row["status"] in ("analysed", "outlier")
+            and re.match(r"-?\d", row["x"])
+            and re.match(r"-?\d", row["y"])
+        ):
+            pairs.setdefault(row["analyte"].removeprefix("'"), []).append((float(row["x"]), float(row["y"])))
+    for analyte in record.document(RESULTS)["analytes"]:
+        name, limits = analyte["name"], analyte["limits"]
+        if fit := analyte["fits"].get("ols"):
+            x, y = np.transpose(pairs[name])
+            line = fit["intercept"]["estimate"] + fit["slope"]["estimate"] * x
+            own = y.mean() + (x - x.mean()) * ((x - x.mean()) @ y) / np.sum((x - x.mean()) ** 2)
+            if len(x) != fit["n"] or np.abs(line - own).max() > 1e-7 * np.abs(y).max():
+                yield f"The results for {name} are not those of the samples in {DATA}."
+        beyond = [
+            each
+            for each in limits
+            if each["verdict"] == "accepted"
+            and abs(each["bias"]["estimate"]) > each["allowable"] * (1 + 1e-9)
+        ]
+        if beyond or (
+            analyte["verdict"] == "accepted" and any(each["verdict"] != "accepted" for each in limits)
+        ):
+            yield f"{RESULTS} accepts {name}, which its own limits do not bear out."

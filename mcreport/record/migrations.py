@@ -1,0 +1,35 @@
+"""A record's JSON in an earlier format, brought to the present one.
+
+The files themselves are never changed.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from mcreport.record.files import MANIFEST, RESULTS, SETTINGS
+from mcreport.version import FORMAT_VERSION
+
+Document = dict[str, Any]
+
+
+def _settings_from_1(settings: Document) -> Document:
+    """The models that were chosen are in the results too, and are no longer imposed."""
+    analytes = [
+        {key: value for key, value in each.items() if key not in ("primary", "intervals")}
+        for each in settings["analytes"]
+    ]
+    return {"columns": [], "mapping": {}, **settings, "analytes": analytes}
+
+
+# For each file, the step from each format to the next.
+_STEPS: dict[str, dict[int, Callable[[Document], Document]]] = {
+    MANIFEST: {1: lambda manifest: {"pages": None, **manifest}},
+    SETTINGS: {1: _settings_from_1},
+    RESULTS: {1: lambda results: {"columns": [], **results}},
+}
+
+
+def migrated(name: str, document: Document) -> Document:
+    for version in range(document["format_version"], FORMAT_VERSION):
+        document = _STEPS[name][version](document) | {"format_version": version + 1}
+    return document
