@@ -7,6 +7,7 @@ from scipy import special
 
 from mcreport.stats.binary.counts import Counts, binomial_log_likelihood
 from mcreport.stats.binary.curve import Curve
+from mcreport.stats.binary.draws import simulated_positives, uniforms
 from mcreport.stats.binary.newton import Rows, maximise
 from mcreport.stats.pairs import Floats
 
@@ -72,20 +73,19 @@ def residual_envelope(counts: Counts, curve: Curve, seed: int) -> Envelope:
     A bin is taken as binomial at its mean probability. The simulated sets are drawn level by level and then
     binned and fitted exactly as the observed one is, so the envelope and the test allow for that.
     """
-    counts, random = counts.grouped(), np.random.default_rng(seed)
+    counts, random = counts.grouped(), np.random.PCG64(seed)
     p = curve.probability(counts.level).clip(0, 1)
     first, groups = _groups(counts, p)
     x = curve.peak.likelihood.standardised(counts.level)
     moment, hits, size = np.add.reduceat([x * counts.total, counts.positives, counts.total], first, axis=1)
-    trials = counts.total.astype(np.int64)
-    drawn = (random.binomial(trials, p) for _ in range(SIMULATIONS))
+    drawn = simulated_positives(random, counts.total, p, SIMULATIONS)
     y = np.array([np.add.reduceat(row, first[groups]) for row in (counts.positives, *drawn)])
     n = np.add.reduceat(size, groups)
     fitted = _refitted(curve, Counts(moment / size, hits, size), groups, y)
 
     below = np.where(y > 0, special.betainc(n - y + 1, np.maximum(y, 1), 1 - fitted), 0)
     up_to = np.where(y < n, special.betainc(np.maximum(n - y, 1), y + 1, 1 - fitted), 1)
-    uniform = below + random.random(y.shape) * (up_to - below)
+    uniform = below + uniforms(random, y.shape) * (up_to - below)
     residuals = np.sort(special.ndtri(uniform.clip(1e-15, 1 - 1e-15)), axis=1)
     simulated = np.sort(residuals[1:], axis=0)
     deviance = 2 * (binomial_log_likelihood(y, n, y / n) - binomial_log_likelihood(y, n, fitted)).sum(1)
