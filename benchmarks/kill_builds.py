@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from mcreport.record.manifest import files_in, sha256
+from mcreport.record.files import files_in, sha256
 
 EXAMPLES = Path(__file__).parents[1] / "data"
 

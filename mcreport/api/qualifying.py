@@ -95,7 +95,7 @@ def qualify(
     """Check the installed files, run every reference case, and write the report to the folder `out`."""
     chosen = choose_engine(engine, FORMATS)
     date, _ = report_date(Study())
-    with publishing(Path(out)) as stage:
+    with publishing(Path(out), purpose="qualification") as stage:
         progress("Checking the installed files")
         packages, cases = inspect_installation(), []
         for case in load_cases():

@@ -10,7 +10,8 @@ import time
 import pytest
 
 import mcreport
-from mcreport.record.manifest import files_in, untouched_outputs
+from mcreport.record.files import files_in
+from mcreport.record.ownership import untouched_outputs
 from mcreport.record.publishing import publishing
 from tests.studies import EXAMPLES, ROOT
 
@@ -25,7 +26,8 @@ for number in itertools.count():
         for name in names:
             (stage / name).write_text(str(number))
         outputs = dict.fromkeys(names, hashlib.sha256(str(number).encode()).hexdigest())
-        (stage / "manifest.json").write_text(json.dumps({"outputs": outputs}))
+        ours = {"format_version": 1, "report_id": "0", "versions": {"mcreport": "0"}}
+        (stage / "manifest.json").write_text(json.dumps({**ours, "outputs": outputs}))
     print(flush=True)
 """
 

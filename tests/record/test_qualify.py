@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from mcreport.analysis import checks
 from mcreport.api import qualifying
 from mcreport.cli import app
+from mcreport.errors import InputError
 from mcreport.record.qualification.installation import Package
 from mcreport.record.qualification.reference import load_cases
 from mcreport.stats.binary.likelihood import Likelihood
@@ -90,3 +91,10 @@ def test_a_changed_file_fails_though_every_case_agrees(qualify, monkeypatch):
     ran, record, page_one = qualify()
     assert ran.exit_code == 1 and all(case["passed"] for case in record["cases"])
     assert "changed or missing" in page_one
+
+
+def test_a_report_is_not_replaced(record):
+    before = (record / "report.pdf").read_bytes()
+    with pytest.raises(InputError, match="holds a report"):
+        qualifying.qualify(record, engine="builtin")
+    assert (record / "report.pdf").read_bytes() == before

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from mcreport.display import MINUS, MISSING
-from mcreport.record.manifest import write_manifest
+from mcreport.record.files import as_json, write_manifest
+from mcreport.record.ownership import QUALIFICATION
 from mcreport.record.qualification.comparing import CaseResult, is_number
 from mcreport.record.qualification.installation import Package
-from mcreport.record.tables import as_json
 from mcreport.report.document import Document, template_environment
 from mcreport.report.rendering import Engine, render_document
 
@@ -63,5 +63,5 @@ def write_qualification(qualification: Qualification, folder: Path, engine: Engi
 
     # JSON has no NaN or infinity, which a faulty estimator may give, so they are written as words.
     plain = json.loads(json.dumps(asdict(qualification), default=str), parse_constant=str)
-    (folder / "qualification.json").write_bytes(as_json({"passed": qualification.passed, **plain}).encode())
+    (folder / QUALIFICATION).write_bytes(as_json({"passed": qualification.passed, **plain}).encode())
     write_manifest(folder, {"date": date})
