@@ -1,15 +1,16 @@
-"""Verifying a report, then signing its PDF in place."""
+"""Checking that a report is intact, then signing its PDF in place."""
 
 import os
+import secrets
 import shutil
-import tempfile
+import stat
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import mcreport
 from mcreport.errors import InputError
 from mcreport.record.signing.adding import Signature, add_signature, checked_meaning
 from mcreport.record.signing.keys import load_signer
+from mcreport.record.verification.integrity import check_integrity
 
 
 def sign(
@@ -22,7 +23,7 @@ def sign(
 ) -> Signature:
     """Add a PAdES signature from the PKCS#12 file `key` to `report`, which is a PDF or its folder.
 
-    A record that fails `verify` is refused. The network is used only to reach `timestamp_url`.
+    A record that was altered is refused. The network is used only to reach `timestamp_url`.
     """
     meaning = checked_meaning(meaning)
     if timestamp_url is not None and urlsplit(timestamp_url).scheme not in ("http", "https"):
@@ -33,11 +34,8 @@ def sign(
         raise InputError(f"There is no PDF at {pdf}. Give the report.pdf that mcreport build wrote.")
     signer = load_signer(Path(key), passphrase)
     record = pdf.parent if pdf.name == "report.pdf" and (pdf.parent / "manifest.json").is_file() else pdf
-    found = mcreport.verify(record)
-    if found.status == "different":
-        raise InputError(
-            "\n  - ".join([f"{record} fails verification, so it was not signed:", *found.differences])
-        )
+    if differences := check_integrity(record).differences:
+        raise InputError("\n  - ".join([f"{record} fails verification, so it was not signed:", *differences]))
     after, signature = add_signature(before, signer, meaning, timestamp_url)
     _replace(pdf, before, after)
     return signature
@@ -45,16 +43,25 @@ def sign(
 
 def _replace(pdf: Path, before: bytes, after: bytes) -> None:
     """All at once, and never over what someone else has signed or built meanwhile."""
-    handle, name = tempfile.mkstemp(prefix=".mcreport-", dir=pdf.parent)
-    scratch = Path(name)
+    # An ordinary file, unlike one from `tempfile`, takes the permissions that its folder gives.
+    scratch = pdf.with_name(f".mcreport-{secrets.token_hex(8)}")
     try:
-        with os.fdopen(handle, "wb") as file:
+        with scratch.open("xb") as file:
             file.write(after)
             file.flush()
-            os.fsync(handle)
+            os.fsync(file.fileno())
         shutil.copymode(pdf, scratch)
         if pdf.read_bytes() != before:
             raise InputError(f"{pdf} changed while it was being signed, so it was left as it is. Sign again.")
-        scratch.replace(pdf)
+        try:
+            scratch.replace(pdf)
+        except PermissionError:
+            raise InputError(
+                f"{pdf} is open in another program or is read-only, so it was not signed. "
+                "Close it in your PDF reader, then sign again."
+            ) from None
     finally:
-        scratch.unlink(missing_ok=True)
+        if scratch.exists():
+            # Windows does not delete a read-only file.
+            scratch.chmod(stat.S_IWRITE)
+            scratch.unlink()

@@ -20,7 +20,7 @@ def sign(
         str | None, typer.Option(help="An RFC 3161 time-stamp server. Without it, no network is used.")
     ] = None,
 ) -> None:
-    """Verify a report, then add your signature to its PDF.
+    """Check that a report is intact, then add your signature to its PDF.
 
     The key's passphrase is asked for, or read from MCREPORT_KEY_PASSPHRASE.
     """

@@ -11,6 +11,7 @@ import io
 import logging
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from pypdf import PdfReader
@@ -19,8 +20,10 @@ from pypdf.generic import (
     ByteStringObject,
     IndirectObject,
     NullObject,
+    PdfObject,
     StreamObject,
     TextStringObject,
+    read_object,
 )
 
 MOST_BYTES = 200_000_000
@@ -69,6 +72,12 @@ _ESCAPES = {
     **{rb"\n": b"\n", rb"\r": b"\r", rb"\t": b"\t", rb"\b": b"\b", rb"\f": b"\f"},
     **{b"\\\n": b"", b"\\\r": b"", b"\\\r\n": b"", b"\r": b"\n", b"\r\n": b"\n"},
 }
+_START = re.compile(rb"startxref\s+(\d+)")
+_SECTION = re.compile(rb"\s*(?:xref([\s\dfn]*+)trailer|\d+\s+\d+\s+obj)\s*")
+_ROW = re.compile(rb"(\d+)\s+(\d+)\s*([fn]?)")
+
+# Digests of drawings, by the hash of their bytes, since each revision of a signed PDF repeats them.
+_DRAWINGS: dict[bytes, bytes] = {}
 
 
 def page_digests(pdf: bytes) -> list[str]:
@@ -99,7 +108,7 @@ def drawn_differently(pdf: bytes, fresh: bytes) -> list[int] | None:
 def attachments(pdf: bytes) -> dict[str, bytes]:
     """The embedded files, by name."""
     streams, found = _Streams(), dict[str, bytes]()
-    tree = _get(PdfReader(io.BytesIO(pdf)).root_object, "/Names", "/EmbeddedFiles")
+    tree = _get(Reader(pdf).root_object, "/Names", "/EmbeddedFiles")
     for node in _nodes([tree], "/Kids"):
         pairs = _get(node, "/Names") or []
         for key, file in zip(pairs[::2], pairs[1::2], strict=True):
@@ -112,6 +121,64 @@ def attachments(pdf: bytes) -> dict[str, bytes]:
                 raise ValueError(f"it carries {len(copies)} versions of {name}")
             found[name] = copies.pop()
     return found
+
+
+class Reader(PdfReader):
+    """Like a viewer, and unlike pypdf's own, it finds no object that is freed, superseded or not listed."""
+
+    _latest: Mapping[int, int | None] | None = None
+
+    def __init__(self, pdf: bytes) -> None:
+        super().__init__(io.BytesIO(pdf))
+        self._latest = _generations(pdf, self)
+
+    def get_object(self, indirect_reference: int | IndirectObject) -> PdfObject | None:
+        if self._latest is not None and isinstance(indirect_reference, IndirectObject):
+            number, generation = indirect_reference.idnum, indirect_reference.generation
+            listed = number in self.xref.get(generation, ()) or number in self.xref_objStm
+            if not listed or self._latest.get(number, generation) != generation:
+                return NullObject()
+        return super().get_object(indirect_reference)
+
+
+def _generations(pdf: bytes, reader: PdfReader) -> dict[int, int | None]:
+    """The latest generation of each object that an update lists, or None if it was freed."""
+    latest: dict[int, int | None] = {}
+    start, seen = _START.match(pdf, max(0, pdf.rfind(b"startxref"))), set()
+    at, streams = int(start[1]) if start else None, _Streams()
+    while at is not None and at not in seen and (section := _SECTION.match(pdf, at)):
+        seen.add(at)
+        (source := io.BytesIO(pdf)).seek(section.end())
+        trailer = read_object(source, reader)
+        if (at := _get(trailer, "/Prev")) is None or _get(trailer, "/XRefStm") is not None:
+            continue
+        rows = _table_rows(section[1]) if section[1] else _stream_rows(trailer, streams.data(trailer))
+        for number, generation in rows:
+            streams.spend(100)
+            latest.setdefault(number, generation)
+    return latest
+
+
+def _table_rows(table: bytes) -> Iterator[tuple[int, int | None]]:
+    number = 0
+    for first, generation, kind in _ROW.findall(table):
+        if kind:
+            yield number, int(generation) if kind == b"n" else None
+        number = number + 1 if kind else int(first)
+
+
+def _stream_rows(stream: Any, data: bytes) -> Iterator[tuple[int, int | None]]:
+    kind_width, place_width, last_width = stream["/W"]
+    index, width = _get(stream, "/Index") or [0, stream["/Size"]], kind_width + place_width + last_width
+    numbers = (range(first, first + count) for first, count in zip(index[::2], index[1::2], strict=True))
+    for number, at in zip(chain.from_iterable(numbers), range(0, len(data), width), strict=False):
+        kind = int.from_bytes(data[at : at + kind_width]) if kind_width else 1
+        yield number, {1: int.from_bytes(data[at + width - last_width : at + width]), 2: 0}.get(kind)
+
+
+def signature_digests(pdf: bytes) -> dict[tuple[str, int], bytes]:
+    """A digest of each signature with its appearance, by its field's name and its number of signed bytes."""
+    return _Pages(pdf).signatures()
 
 
 def signed_fields(reader: PdfReader) -> list[Any]:
@@ -205,7 +272,7 @@ class _Pages:
 
     def __init__(self, pdf: bytes, rough: bool = False) -> None:
         self.fonts: set[str] = set()
-        self._reader, self._rough = PdfReader(io.BytesIO(pdf)), rough
+        self._reader, self._rough = Reader(pdf), rough
         self._streams, self._spellings = _Streams(), _Spellings()
         self._coordinates: list[float] = []
         self._known: dict[tuple[int, int], tuple[bytes, list[float]]] = {}
@@ -220,6 +287,17 @@ class _Pages:
         for page, inherited in self._pages:
             self._coordinates = []
             yield _hash(whole, self._digest(self._page(page, inherited))), self._coordinates
+
+    def signatures(self) -> dict[tuple[str, int], bytes]:
+        found: dict[tuple[str, int], bytes] = {}
+        for field in signed_fields(self._reader):
+            value = _inherited(field, "/V")
+            key = str(_inherited(field, "/T")), sum(_listed(_get(value, "/ByteRange"))[2:])
+            shown = _some(field, "/AP", "/AS", "/MK", "/Lock")
+            stated = _some(value, "/Type", "/SubFilter", "/Contents", "/ByteRange", "/Name", "/Reason", "/M")
+            allowed = [_get(one, "/TransformParams") for one in _listed(_get(value, "/Reference"))]
+            found[key] = _hash(found.get(key, b""), self._digest([shown, stated, allowed]))
+        return found
 
     def _collect(self, node: Any, inherited: Mapping[str, Any], depth: int) -> None:
         self._streams.spend(1000)
@@ -291,6 +369,13 @@ class _Pages:
         return list(filter(None, map(self._spellings.__getitem__, _TOKEN.findall(content))))
 
     def _drawing(self, content: bytes) -> bytes:
+        if self._rough:
+            return self._spelt(content)
+        if (key := _hash(b"", content)) not in _DRAWINGS:
+            _DRAWINGS[key] = self._spelt(content)
+        return _DRAWINGS[key]
+
+    def _spelt(self, content: bytes) -> bytes:
         tokens = self._tokens(content)
         # The data of an inline image is not made of tokens.
         if b"ID" in tokens:

@@ -3,12 +3,15 @@
 import logging
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from mcreport.record.signing.built import unsigned_length
+from mcreport.record.signing.findings import SignatureReport, cause
+from mcreport.record.signing.loops import outside_event_loop
+from mcreport.record.signing.updates import appended_changes, later_changes, loose_bytes
+from mcreport.record.signing.values import signature_values
 
-__all__ = ["SignatureReport", "check_signatures", "unsigned_length"]
+__all__ = ["SignatureReport", "appended_changes", "check_signatures", "unsigned_length"]
 
 # An untrusted certificate is an ordinary finding, for which pyHanko would log a traceback.
 for _library in ("pyhanko", "pyhanko_certvalidator"):
@@ -17,19 +20,20 @@ for _library in ("pyhanko", "pyhanko_certvalidator"):
 warnings.filterwarnings("ignore", "DSA is deprecated", module="pyhanko")
 
 
-@dataclass(frozen=True)
-class SignatureReport:
-    """`lines` describe each signature. `problems` are invalid signatures and changes since the build."""
+def check_signatures(pdf: bytes, roots: Sequence[Path] = ()) -> SignatureReport:
+    """`roots` are PEM or DER certificates. No other root is trusted, and the network is not used."""
+    values, changes, unchecked = [], [], []
+    try:
+        values = signature_values(pdf)
+        changes = later_changes(pdf, values)
+    except Exception as error:  # A library's failure says nothing of the file.
+        what = "What follows the PDF's signatures" if values else "Whether the PDF is signed"
+        unchecked.append(f"{what} could not be checked ({cause(error)}).")
+    found = SignatureReport()
+    if values or roots:
+        from mcreport.record.signing.checking import check
 
-    lines: tuple[str, ...] = ()
-    problems: tuple[str, ...] = ()
-
-
-def check_signatures(pdf: bytes, trust_roots: Sequence[Path] = ()) -> SignatureReport:
-    """`trust_roots` are PEM or DER certificates. No other root is trusted, and the network is not used."""
-    if not trust_roots and unsigned_length(pdf) == len(pdf) and b"/ByteRange" not in pdf:
-        return SignatureReport()
-    from mcreport.record.signing.checking import check
-
-    lines, problems = check(pdf, trust_roots)
-    return SignatureReport(tuple(lines), tuple(problems))
+        changed = max((length for length, _ in changes), default=0)
+        found = outside_event_loop(lambda: check(pdf, values, roots, changed))
+    problems = (*found.problems, *(change for _, change in changes), *loose_bytes(pdf))
+    return SignatureReport(found.lines, problems, (*found.unchecked, *unchecked), found.signed)

@@ -9,17 +9,21 @@ from itertools import count
 from typing import Any
 
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+from pyhanko.pdf_utils.misc import PdfError
 from pyhanko.pdf_utils.reader import PdfFileReader
-from pyhanko.sign.fields import SigSeedSubFilter, enumerate_sig_fields
+from pyhanko.sign.fields import MDPPerm, SigSeedSubFilter, enumerate_sig_fields
 from pyhanko.sign.general import SigningError
 from pyhanko.sign.signers import PdfSignatureMetadata, PdfSigner, SimpleSigner
 from pyhanko.sign.signers.pdf_signer import PdfSigningSession
-from pyhanko.sign.timestamps import HTTPTimeStamper, TimestampRequestError
+from pyhanko.sign.timestamps import TimestampRequestError
 
 from mcreport.errors import InputError, McreportError
+from mcreport.record.signing import check_signatures
 from mcreport.record.signing.appearance import Appearance
-from mcreport.record.signing.checking import check, stated_meaning
+from mcreport.record.signing.checking import stated_meaning
 from mcreport.record.signing.keys import holder, moment
+from mcreport.record.signing.loops import outside_event_loop
+from mcreport.record.signing.time_stamps import TimeStampServer
 from mcreport.report.escaping import one_line
 
 ROLES = ("performed", "reviewed", "approved")
@@ -58,11 +62,32 @@ def add_signature(
     pdf: bytes, signer: SimpleSigner, meaning: str, timestamp_url: str | None
 ) -> tuple[bytes, Signature]:
     """The signature takes the first free row whose label starts with the same word as `meaning`."""
-    reader = PdfFileReader(io.BytesIO(pdf))
+    try:
+        signed, signature = outside_event_loop(lambda: _append(pdf, signer, meaning, timestamp_url))
+    except (SigningError, PdfError) as error:
+        raise McreportError(f"The PDF could not be signed: {error}") from error
+    # A signature that cannot be checked would spoil the record for good.
+    found = check_signatures(signed)
+    earlier = check_signatures(pdf).unchecked if found.unchecked else ()
+    if faults := [*found.problems, *(doubt for doubt in found.unchecked if doubt not in earlier)]:
+        raise McreportError(f"The new signature could not be checked, so nothing was signed. {faults[0]}")
+    return signed, signature
+
+
+def _append(
+    pdf: bytes, signer: SimpleSigner, meaning: str, timestamp_url: str | None
+) -> tuple[bytes, Signature]:
+    # Not strict, since the cross-reference tables that poppler writes are not.
+    reader = PdfFileReader(io.BytesIO(pdf), strict=False)
     certificate = signer.signing_cert
     assert certificate is not None
     name = holder(certificate)
     for earlier in reader.embedded_regular_signatures:
+        if earlier.docmdp_level == MDPPerm.NO_CHANGES:
+            raise InputError(
+                f"{holder(earlier.signer_cert)} signed this PDF with 'no changes allowed', so it cannot be "
+                "signed again. Ask for a copy that allows further signatures."
+            )
         reason = stated_meaning(earlier)
         if earlier.signer_cert.sha256 == certificate.sha256 and reason.casefold() == meaning.casefold():
             raise InputError(f"{name} has already signed this report with the meaning '{reason}'.")
@@ -80,14 +105,14 @@ def add_signature(
             subfilter=SigSeedSubFilter.PADES,
         ),
         signer,
-        timestamper=HTTPTimeStamper(timestamp_url, timeout=30) if timestamp_url else None,
+        timestamper=TimeStampServer(timestamp_url) if timestamp_url else None,
         stamp_style=Appearance(name=name, meaning=meaning, time=moment(now)),
     )
     signing.time = now
     try:
-        signed = signing.sign_pdf(IncrementalPdfFileWriter(io.BytesIO(pdf))).getvalue()
-    except SigningError as error:
-        raise McreportError(f"The PDF could not be signed: {error}") from error
+        signed = signing.sign_pdf(IncrementalPdfFileWriter(io.BytesIO(pdf), prev=reader)).getvalue()
+    except SigningError:
+        raise
     except (TimestampRequestError, ValueError) as error:
         if not timestamp_url:
             raise
@@ -95,9 +120,6 @@ def add_signature(
             f"No time stamp came from {timestamp_url}, so nothing was signed. "
             f"Check the address, or leave out --timestamp-url. ({error})"
         ) from error
-    # A signature that cannot be checked would spoil the record for good.
-    if problems := check(signed, ())[1]:
-        raise McreportError(f"The new signature could not be checked, so nothing was signed. {problems[0]}")
     return signed, Signature(name, moment(now), meaning, row)
 
 

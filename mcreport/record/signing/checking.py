@@ -1,43 +1,85 @@
 """Each signature's validity and chain of trust, in words."""
 
 import datetime
+import hashlib
 import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from asn1crypto import x509
+from asn1crypto import cms, core, x509
 from pyhanko.keys import load_certs_from_pemder_data
+from pyhanko.pdf_utils.generic import DictionaryObject, Reference
 from pyhanko.pdf_utils.reader import PdfFileReader
+from pyhanko.sign.fields import MDPPerm
 from pyhanko.sign.validation import validate_pdf_signature, validate_pdf_timestamp
 from pyhanko.sign.validation.pdf_embedded import EmbeddedPdfSignature
 from pyhanko.sign.validation.settings import KeyUsageConstraints
-from pyhanko.sign.validation.status import PdfSignatureStatus, SignatureCoverageLevel, SignatureStatus
+from pyhanko.sign.validation.status import PdfSignatureStatus, SignatureStatus
 from pyhanko_certvalidator import ValidationContext
 
 from mcreport.errors import InputError
+from mcreport.record.signing.findings import SignatureReport, cause
 from mcreport.record.signing.keys import SIGNING_USES, holder, moment
-from mcreport.record.signing.updates import foreign_updates
+from mcreport.record.signing.values import SignatureValue
 from mcreport.report.escaping import one_line
 
+_DETACHED = ("/adbe.pkcs7.detached", "/ETSI.CAdES.detached")
 
-def check(pdf: bytes, trust_roots: Sequence[Path]) -> tuple[list[str], list[str]]:
-    """A line for each signature, and the problems."""
+
+def check(
+    pdf: bytes, values: Sequence[SignatureValue], trust_roots: Sequence[Path], changed: int
+) -> SignatureReport:
+    """The PDF was changed after its first `changed` bytes, if that is not zero."""
     roots = [root for path in trust_roots for root in _certificates(path)]
-    lines, problems = [], []
+    lines, problems, unchecked, signed = [], [], [], False
+    reader = None
+    for value in values:
+        try:
+            # Not strict, since the cross-reference tables that poppler writes are not.
+            reader = reader or PdfFileReader(io.BytesIO(pdf), strict=False)
+            field = Reference(*value.reference, reader).get_object()
+            assert isinstance(field, DictionaryObject)
+            signature = EmbeddedPdfSignature(reader, field, value.name)
+            describe = _time_stamp if value.is_time_stamp else _signature
+            line, valid = describe(signature, roots, value.is_whole, value.length <= changed)
+            later = (other for other in values if other.length > value.length and not other.is_time_stamp)
+            if signature.docmdp_level == MDPPerm.NO_CHANGES and any(later):
+                problems.append(f"The PDF was signed again, which the signature '{value.name}' forbids.")
+        except Exception as error:  # A library's failure says nothing of the signature.
+            if not _is_corrupt(pdf, value):
+                unchecked.append(f"The signature '{value.name}' could not be checked ({cause(error)}).")
+                continue
+            line, valid = (
+                f"The signature '{value.name}' is INVALID, since it is damaged or does not match.",
+                False,
+            )
+        lines.append(line)
+        signed |= valid and not value.is_time_stamp
+        if not valid:
+            problems.append(line)
+    return SignatureReport(tuple(lines), tuple(problems), tuple(unchecked), signed)
+
+
+def _is_corrupt(pdf: bytes, value: SignatureValue) -> bool:
+    """Whether it is no signature at all, or states the hash of other bytes."""
+    if not value.is_whole:
+        return True
     try:
-        reader = PdfFileReader(io.BytesIO(pdf))
-        changes = list(foreign_updates(pdf, reader))
-        for signature in reader.embedded_signatures:
-            outdated = any(revision > signature.signed_revision for revision, _ in changes)
-            stamp = signature.sig_object_type == "/DocTimeStamp"
-            line, valid = (_time_stamp if stamp else _signature)(signature, roots, outdated)
-            lines.append(line)
-            if not valid:
-                problems.append(line)
-        problems.extend(change for _, change in changes)
-    except Exception as error:  # A damaged file can fail anywhere in the PDF, CMS and X.509 parsers.
-        problems.append(f"The PDF or a signature in it is damaged: {one_line(str(error))[:200]}")
-    return lines, problems
+        if value.kind not in _DETACHED:
+            core.load(value.contents)
+            return False
+        signer = cms.ContentInfo.load(value.contents)["content"]["signer_infos"][0]
+        algorithm = signer["digest_algorithm"]["algorithm"].native
+        stated = [
+            one["values"][0].native
+            for one in signer["signed_attrs"] or ()
+            if one["type"].native == "message_digest"
+        ]
+    except (ValueError, TypeError, LookupError):
+        return True
+    if not stated or algorithm not in ("sha1", "sha224", "sha256", "sha384", "sha512"):
+        return False
+    return stated != [hashlib.new(algorithm, value.signed_bytes(pdf)).digest()]
 
 
 def stated_meaning(signature: EmbeddedPdfSignature) -> str:
@@ -62,7 +104,7 @@ def _context(roots: Sequence[x509.Certificate], time: datetime.datetime | None) 
 
 
 def _signature(
-    signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate], outdated: bool
+    signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate], whole: bool, outdated: bool
 ) -> tuple[str, bool]:
     """The chain is judged at the time of signing, since a record outlives its certificates."""
 
@@ -78,7 +120,7 @@ def _signature(
         time = status.timestamp_validity.timestamp
         status = status_at(time)
     stamp = status.timestamp_validity
-    valid = _is_valid(signature, status) and (stamp is None or (stamp.intact and stamp.valid))
+    valid = whole and status.intact and status.valid and (stamp is None or (stamp.intact and stamp.valid))
     clock = "the signer's clock"
     if stamp:
         clock = f"{'a trusted' if _is_trusted(stamp) else 'an untrusted'} time stamp"
@@ -88,18 +130,13 @@ def _signature(
 
 
 def _time_stamp(
-    signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate], outdated: bool
+    signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate], whole: bool, outdated: bool
 ) -> tuple[str, bool]:
     time = signature.signed_data["encap_content_info"]["content"].parsed["gen_time"].native
     status = validate_pdf_timestamp(signature, _context(roots, time), skip_diff=True)
-    valid = _is_valid(signature, status)
+    valid = whole and status.intact and status.valid
     said = f"Time-stamped by {holder(status.signing_cert)} on {moment(time)}"
     return f"{said}: {_finding(valid, outdated, status, roots)}.", valid
-
-
-def _is_valid(signature: EmbeddedPdfSignature, status: SignatureStatus) -> bool:
-    covers_all_before = signature.evaluate_signature_coverage() >= SignatureCoverageLevel.ENTIRE_REVISION
-    return status.intact and status.valid and covers_all_before
 
 
 def _is_trusted(status: SignatureStatus) -> bool:

@@ -1,96 +1,106 @@
-"""Whether all that follows the built PDF is signatures, time stamps and validation data."""
+"""Whether all that was appended to a PDF is signatures, time stamps and validation data.
+
+Programs differ widely in the objects that they write as they sign, so versions are compared by what
+they show and carry.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-
-from pyhanko.pdf_utils.generic import DictionaryObject
-from pyhanko.pdf_utils.reader import HistoricalResolver, PdfFileReader
-from pyhanko.sign.diff_analysis import (
-    DEFAULT_DIFF_POLICY,
-    FormUpdatingRule,
-    ModificationLevel,
-    SigFieldCreationRule,
-    SigFieldModificationRule,
-    StandardDiffPolicy,
-    SuspiciousModification,
-)
-from pyhanko.sign.diff_analysis.constants import ACROFORM_EXEMPT_STRICT_COMPARISON
-from pyhanko.sign.fields import enumerate_sig_fields
-from pyhanko.sign.validation.pdf_embedded import EmbeddedPdfSignature
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 from mcreport.record.signing.built import unsigned_length
+from mcreport.record.signing.values import SignatureValue, signature_values
+from mcreport.report.pdf_pages import Reader, attachments, page_digests, signature_digests
 
-_OPENING = re.compile(rb"\s*\d+ \d+ obj")
-_ENDING = re.compile(rb"startxref\s+(\d+)\s+%%EOF")
-# The first signature sets /SigFlags, which pyHanko's own policy, starting from a signed file, holds fixed.
-_POLICY = StandardDiffPolicy(
-    DEFAULT_DIFF_POLICY.global_rules,
-    FormUpdatingRule(
-        [SigFieldCreationRule(), SigFieldModificationRule()],  # type: ignore[no-untyped-call]
-        {*ACROFORM_EXEMPT_STRICT_COMPARISON, "/SigFlags"},
-    ),
-)
+_OPENING = re.compile(rb"[\0\s]*(?:\d+\s+\d+\s+obj|\Z)")
+_ENDING = re.compile(rb"startxref\s+\d+\s+%%EOF[\0\s]*")
+# What a screen reader says of a tag.
+_SPOKEN = ("/S", "/Alt", "/ActualText", "/E")
 
 
-def foreign_updates(pdf: bytes, reader: PdfFileReader) -> Iterator[tuple[int, str]]:
-    """Each change, with the revision that made it.
-
-    pyHanko compares only what follows a signature, and allows more than a record should.
-    """
-    signatures = reader.embedded_signatures
-    count = reader.xrefs.total_revisions
-    ends = [_end(pdf, reader, revision) for revision in range(count)]
-    if pdf[ends[0] : unsigned_length(pdf)].strip() or ends[0] > unsigned_length(pdf):
-        yield count, "The PDF was rewritten after it was built."
-        return
-    for revision in range(1, count):
-        made = [signature for signature in signatures if signature.signed_revision == revision]
-        if not (_OPENING.match(pdf, ends[revision - 1]) and _only_signs(reader, revision, made)):
-            signed = any(signature.signed_revision < revision for signature in signatures)
-            yield (
-                revision,
-                (
-                    f"The PDF was changed after it was {'signed' if signed else 'built'}: "
-                    f"update {revision} holds more than a signature, a time stamp or validation data."
-                ),
-            )
-    if pdf[ends[-1] :].strip():
-        yield count, "Something that is not a signature was appended to the PDF."
-    built = reader.get_historical_resolver(0).root
-    rows = {field.reference for field in built["/AcroForm"]["/Fields"]} if "/AcroForm" in built else set()
-    for name, _, field in enumerate_sig_fields(reader):
-        if field.reference not in rows and _takes_room(field.get_object()):
-            added = reader.xrefs.get_last_change(field.reference)
-            yield added, f"The signature field '{name}' is not a sign-off row, and may hide part of a page."
+def appended_changes(pdf: bytes) -> list[str]:
+    """What was appended to the built bytes besides signatures. Nothing, if the PDF has been rewritten."""
+    built = unsigned_length(pdf)
+    if built == len(pdf):
+        return []
+    lengths = [value.length for value in signature_values(pdf) if value.length > built]
+    return [
+        f"The PDF was changed after it was built: {what}." for _, what in _changes(pdf, [built, *lengths])
+    ]
 
 
-def _end(pdf: bytes, reader: PdfFileReader, revision: int) -> int:
-    start = reader.xrefs.get_startxref_for_revision(revision)
-    return next((found.end() for found in _ENDING.finditer(pdf, start) if int(found[1]) == start), len(pdf))
+def later_changes(pdf: bytes, values: Sequence[SignatureValue]) -> list[tuple[int, str]]:
+    """Each change made after a signature, with the length of the signed version that it follows."""
+    changes = _changes(pdf, [value.length for value in values if value.is_whole])
+    return [(length, f"The PDF was changed after it was signed: {what}.") for length, what in changes]
 
 
-def _only_signs(reader: PdfFileReader, revision: int, made: Sequence[EmbeddedPdfSignature]) -> bool:
-    old, new = reader.get_historical_resolver(revision - 1), reader.get_historical_resolver(revision)
-    try:
-        change = _POLICY.apply(old, new)
-    except SuspiciousModification:
-        return False
-    if _title(old) != _title(new) or change.changed_form_fields - {one.field_name for one in made}:
-        return False
-    if made:
-        return change.modification_level <= ModificationLevel.FORM_FILLING
-    return change.modification_level <= ModificationLevel.LTA_UPDATES and "/DSS" in new.root
+def loose_bytes(pdf: bytes) -> list[str]:
+    """A viewer that finds no proper end repairs the file, and may then show what lies past it."""
+    if _ENDING.fullmatch(pdf, max(0, pdf.rfind(b"startxref"))):
+        return []
+    return ["The PDF is cut short, or something that is not a signature was appended to it."]
 
 
-def _title(revision: HistoricalResolver) -> object:
-    trailer = revision.trailer_view
-    return trailer["/Info"].get("/Title") if "/Info" in trailer else None
+class _Version:
+    def __init__(self, pdf: bytes) -> None:
+        self.pdf = pdf
+
+    @cached_property
+    def pages(self) -> list[str]:
+        return page_digests(self.pdf)
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        return attachments(self.pdf)
+
+    @cached_property
+    def signatures(self) -> dict[tuple[str, int], bytes]:
+        return signature_digests(self.pdf)
 
 
-def _takes_room(field: DictionaryObject) -> bool:
-    if "/Kids" in field:
-        return any(_takes_room(kid.get_object()) for kid in field["/Kids"])
-    if "/Rect" not in field:
-        return False
-    left, bottom, right, top = field["/Rect"]
-    return left != right and bottom != top
+def _changes(pdf: bytes, lengths: Sequence[int]) -> Iterator[tuple[int, str]]:
+    for old, new in pairwise(_Version(pdf[:length]) for length in sorted({*lengths, len(pdf)})):
+        if what := _change(old, new):
+            yield len(old.pdf), what
+
+
+def _change(old: _Version, new: _Version) -> str | None:
+    if not _OPENING.match(new.pdf, len(old.pdf)):
+        return "something that is not a signature was appended"
+    if not new.pdf[len(old.pdf) :].strip(b"\0\t\n\f\r "):
+        return None
+    if len(old.pages) != len(new.pages):
+        return "pages were added or removed"
+    if old.pages != new.pages:
+        page = next(at for at, (a, b) in enumerate(zip(old.pages, new.pages, strict=True), 1) if a != b)
+        return (
+            f"page {page} is not as it was (even a comment, or a signature outside the sign-off rows, "
+            "may hide part of a page)"
+        )
+    if old.files != new.files:
+        return "its attachments are not as they were"
+    # A new signature covers the version that adds it. Any other is a copy of an earlier one.
+    if old.signatures != {key: value for key, value in new.signatures.items() if key[1] <= len(old.pdf)}:
+        return "an earlier signature was altered, copied or removed"
+    if _retagged(old.pdf, new.pdf):
+        return "the text for screen readers is not as it was"
+    return None
+
+
+def _retagged(old: bytes, new: bytes) -> bool:
+    """Only objects that have moved are read, since a long report has tens of thousands of tags."""
+    before, after = Reader(old), Reader(new)
+    moved = {number for number, _ in after.xref.get(0, {}).items() - before.xref.get(0, {}).items()}
+    moved |= {number for number, _ in after.xref_objStm.items() - before.xref_objStm.items()}
+    known = before.xref.get(0, {}).keys() | before.xref_objStm.keys()
+    return any(
+        _spoken(before.get_object(number)) != _spoken(after.get_object(number)) for number in moved & known
+    )
+
+
+def _spoken(tag: Any) -> dict[str, str]:
+    is_tag = isinstance(tag, dict) and "/S" in tag and "/P" in tag
+    return {key: str(tag[key]) for key in _SPOKEN if key in tag} if is_tag else {}
