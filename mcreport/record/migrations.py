@@ -21,11 +21,19 @@ def _settings_from_1(settings: Document) -> Document:
     return {"columns": [], "mapping": {}, **settings, "analytes": analytes}
 
 
+def _results_from_1(results: Document) -> Document:
+    return {
+        "columns": [],
+        **results,
+        "analytes": [{"qualitative": None, **each} for each in results["analytes"]],
+    }
+
+
 # For each file, the step from each format to the next.
 _STEPS: dict[str, dict[int, Callable[[Document], Document]]] = {
     MANIFEST: {1: lambda manifest: {"pages": None, **manifest}},
     SETTINGS: {1: _settings_from_1},
-    RESULTS: {1: lambda results: {"columns": [], **results}},
+    RESULTS: {1: _results_from_1},
 }
 
 

@@ -11,7 +11,7 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ArrayObject, DecodedStreamObject, NameObject
 
 import mcreport
-from mcreport.record.manifest import CONTENT, MANIFEST, report_id, write_manifest
+from mcreport.record.files import CONTENT, MANIFEST, report_id, write_manifest
 from tests.studies import simulated, write_study
 
 VERSION_1 = Path(__file__).parent / "version-1"
@@ -83,6 +83,18 @@ def edit_pdf(path, old, new):
     assert done
 
 
+def edit_attachment(path, name, old, new):
+    writer = PdfWriter(clone_from=PdfReader(path))
+    names = writer.root_object["/Names"]["/EmbeddedFiles"]["/Names"]
+    for stream in {
+        id(each): each
+        for each in (link.get_object() for link in names[names.index(name) + 1].get_object()["/EF"].values())
+    }.values():
+        assert old.encode() in stream.get_data()
+        stream.set_data(stream.get_data().replace(old.encode(), new.encode(), 1))
+    writer.write(path)
+
+
 def paint_over(path):
     _redrawn(path, lambda page, data: data + b"\n1 g 50 600 500 100 re f")
 
@@ -106,4 +118,4 @@ def forge_id(folder):
     edit(folder / "report.html", manifest["report_id"], new, -1)
     edit(folder / "source" / "report.qmd", manifest["report_id"], new, -1)
     edit(folder / "source" / "report.qmd", "  typst: default\n", "")
-    write_manifest(folder, manifest | {"report_id": new})
+    write_manifest(folder, manifest | {"report_id": new, "pages": None})

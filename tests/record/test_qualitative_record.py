@@ -5,8 +5,9 @@ import json
 import pytest
 
 import mcreport
-from mcreport.record.recipe import Recipe, recompute
-from mcreport.record.tables import data_csv, read_csv, summary_csv
+from mcreport.record.files import read_csv
+from mcreport.record.recipe import recompute
+from mcreport.record.tables import data_csv, summary_csv
 
 HITS = {1: 2, 2: 9, 4: 17, 8: 20}
 ROWS = [
@@ -51,7 +52,7 @@ def test_calls_are_words(report):
 
 
 def test_the_record_gives_the_results_again(report):
-    recipe = Recipe.model_validate(json.loads((report.folder / "settings.json").read_bytes()))
+    recipe = json.loads((report.folder / "settings.json").read_bytes())
     again = recompute(recipe, table(report, "data.csv"))
     assert again.to_dict() == report.results.to_dict()
     assert data_csv(again) == data_csv(report.results) and summary_csv(again) == summary_csv(report.results)
@@ -60,7 +61,7 @@ def test_the_record_gives_the_results_again(report):
 
 @pytest.mark.parametrize("cell", ["invalid", "1"])
 def test_a_cell_that_does_not_fit_is_refused(report, cell):
-    recipe = Recipe.model_validate(json.loads((report.folder / "settings.json").read_bytes()))
+    recipe = json.loads((report.folder / "settings.json").read_bytes())
     rows = table(report, "data.csv")
     rows[0]["y"] = cell
     with pytest.raises(ValueError, match=r"data\.csv"):

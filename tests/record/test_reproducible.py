@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import mcreport
-from mcreport.record.manifest import files_in, sha256
+from mcreport.record.files import files_in, sha256
 from tests.record.records import edit, write_panel
 from tests.report.documents import ENGINES
 from tests.studies import ROOT

@@ -4,17 +4,22 @@ import csv
 import json
 import shutil
 
+import numpy as np
 import pytest
+from PIL import Image
+from pypdf import PdfWriter
 
 import mcreport
 from mcreport.record import manifest
-from mcreport.record.verification import documents, opening
+from mcreport.record.files import sha256
 from mcreport.report.digits import shown
+from mcreport.report.pdf_pages import page_digests
 from tests.commands import run
 from tests.record.records import (
     ANALYTE,
     differences,
     edit,
+    edit_attachment,
     edit_docx,
     edit_json,
     edit_pdf,
@@ -23,6 +28,7 @@ from tests.record.records import (
     rehash,
     study,
 )
+from tests.record.signers import make_key, signed
 from tests.report.documents import ENGINES, needs_quarto
 from tests.studies import simulated
 
@@ -69,22 +75,24 @@ def _result(record):
     edit_json(record / "results.json", lambda all: all["analytes"][0]["limits"][0]["bias"].update(low=0.01))
 
 
-def _model(record):
-    def swap(settings):
-        settings["analytes"][0]["primary"]["analysed"].update(method="ols", interval="analytical")
-
-    edit_json(record / "settings.json", swap)
+def _verdict(record):
+    edit(record / "results.json", '"not-accepted"', '"accepted"', -1)
 
 
 @pytest.mark.parametrize(
     ("change", "said"),
     [
         (_datum, "but recomputing gives"),
-        (_setting, "verdict is 'not-accepted', but recomputing gives 'accepted'"),
+        (_setting, "verdict is not-accepted, but recomputing gives accepted"),
         (_result, "Test > limits > 1 > bias > low is 0.01"),
-        (_model, "primary is"),
-        (lambda record: edit(record / "summary.csv", "not-accepted", "accepted"), "summary.csv, rows > 1"),
+        (_verdict, "verdict is accepted, but recomputing gives not-accepted"),
+        (lambda record: edit(record / "summary.csv", "not-accepted", "accepted"), "summary.csv: the "),
         (lambda record: edit(record / "source" / "report.qmd", "✗ Not a", "✓ A"), "source/report.qmd is not"),
+        (lambda record: edit(record / "report.html", "</style>", "</style><script>"), "report.html is not"),
+        (
+            lambda record: edit(next(record.glob("source/figures/*scatter.svg")), "mg/L", "ng/L"),
+            "scatter.svg is not",
+        ),
     ],
 )
 def test_edits_are_caught_with_the_id_and_hashes_forged(record, change, said):
@@ -94,70 +102,106 @@ def test_edits_are_caught_with_the_id_and_hashes_forged(record, change, said):
     assert said in found and "hash" not in found and "report ID" not in found
 
 
+@pytest.mark.parametrize(
+    ("change", "said"), [(_datum, "not those of the samples"), (_verdict, "do not bear out")]
+)
+def test_a_later_release_sees_through_such_forgery_of_a_datum_or_a_verdict(record, change, said, monkeypatch):
+    monkeypatch.setattr(manifest, "program_hash", lambda: "another")
+    change(record)
+    forge_id(record)
+    assert said in differences(record)
+
+
+EDITS = {
+    "datum": lambda pdf, report: edit_attachment(pdf, "data.csv", "Test,S1,", "Test,S1,1"),
+    "setting": lambda pdf, report: edit_attachment(pdf, "settings.json", '"5%"', '"50%"'),
+    "verdict": lambda pdf, report: edit_attachment(pdf, "results.json", '"not-accepted"', '"accepted"'),
+    "manifest": lambda pdf, report: edit_attachment(pdf, "manifest.json", '"builtin"', '"quarto"'),
+    "printed verdict": lambda pdf, report: edit_pdf(pdf, "✗ Not accepted", "Accepted"),
+    "printed bias": lambda pdf, report: edit_pdf(pdf, *bias_of(report)),
+    "paint": lambda pdf, report: paint_over(pdf),
+}
+
+
+@pytest.fixture(scope="module")
+def key(tmp_path_factory):
+    return make_key(tmp_path_factory.mktemp("key"), "Reviewer")
+
+
+@pytest.mark.parametrize("what", EDITS)
+@pytest.mark.parametrize("signing", ["unsigned", "signed, then edited", "edited, then signed"])
+def test_any_release_catches_an_edit_to_the_pdf(genuine, record, key, what, signing, monkeypatch):
+    monkeypatch.setattr(manifest, "program_hash", lambda: "another")
+    pdf = record / "report.pdf"
+    if signing == "signed, then edited":
+        pdf.write_bytes(signed(pdf.read_bytes(), key, "reviewed"))
+    EDITS[what](pdf, genuine)
+    if signing == "edited, then signed":
+        pdf.write_bytes(signed(pdf.read_bytes(), key, "reviewed"))
+    rehash(record)
+    assert differences(record) and differences(pdf)
+
+
+def test_a_pdf_that_was_only_saved_again_is_identical(record):
+    PdfWriter(clone_from=record / "report.pdf").write(record / "report.pdf")
+    assert [mcreport.verify(path).status for path in (record, record / "report.pdf")] == ["identical"] * 2
+
+
+def test_a_page_forged_with_its_digest_is_caught_by_rendering_again(record):
+    pdf = record / "report.pdf"
+    before = page_digests(pdf.read_bytes())[0]
+    edit_pdf(pdf, "✗ Not accepted", "Accepted")
+    edit_attachment(pdf, "manifest.json", before, page_digests(pdf.read_bytes())[0])
+    assert differences(pdf) == "report.pdf is not what its results give, on page 1."
+
+
+def test_other_random_streams_leave_a_record_intact(tmp_path, monkeypatch):
+    """NumPy promises no stable streams. Here another seed stands in for another NumPy."""
+    study(tmp_path, f'{ANALYTE}\nregression = "deming"\ninterval = "bootstrap"')
+    report = mcreport.build(tmp_path, tmp_path / "report", engine="builtin", formats="html")
+    installed, generator = manifest.software_versions(), np.random.default_rng
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=None: generator(1234))
+    assert "but recomputing gives" in differences(report.folder)
+    monkeypatch.setattr(manifest, "software_versions", lambda: installed | {"numpy": "99.0"})
+    ran = run("verify", report.folder)
+    assert ran.status == 0 and ran.out.startswith("Intact")
+    assert f"To reproduce it, install mcreport {installed['mcreport']}" in ran.out
+
+
 def test_a_changed_datum_is_named_with_its_sample(record):
     _datum(record)
     rehash(record)
     found = mcreport.verify(record).differences
-    assert "the comparative result of sample S1 of Test was changed from" in found[0] and len(found) <= 2
+    assert "the comparative result of sample S1 of Test was changed from" in found[0] and len(found) <= 3
     (record / "report.pdf").unlink()
     assert "The report ID is not" in (said := differences(record)) and len(said.splitlines()) < 12
 
 
-def test_a_changed_setting_is_named_with_its_effect(record):
+def test_a_changed_setting_is_named(record):
     edit(record / "settings.json", '"5%"', '"50%"')
-    cause, effect, _ = mcreport.verify(record).differences
-    assert "Test > allowable was changed from 5% to 50%" in cause and "would be 'accepted'" in effect
+    assert "Test > allowable was changed from 5% to 50%" in mcreport.verify(record).differences[0]
 
 
 def test_a_version_changed_in_the_manifest_is_called_that(record):
     edit_json(record / "manifest.json", lambda stated: stated["versions"].update(numpy="1.0"))
-    [said] = mcreport.verify(record).differences
-    assert "the version of numpy was changed from" in said
+    assert "versions > numpy was changed from" in mcreport.verify(record).differences[0]
 
 
-def test_a_removed_document_and_stray_files_are_named(record):
-    (record / "report.html").unlink()
-    rehash(record)
+def test_stray_files_are_named_and_a_removed_document_is_missed(record):
     for name in ("report-final.pdf", "source/report.pdf", ".DS_Store", "source/Thumbs.db"):
         (record / name).write_text("stray")
     found = mcreport.verify(record)
-    assert (
-        len(found.differences) == 1 and "report.html was built, but has been removed" in found.differences[0]
-    )
-    assert found.notes[-1].endswith("not checked: report-final.pdf and source/report.pdf.")
+    assert found.status == "identical" and "report-final.pdf and source/report.pdf" in found.notes[0]
+    (record / "report.html").unlink()
+    rehash(record)
+    assert "report.html" in differences(record)
 
 
-@pytest.mark.parametrize("later_release", [False, True])
-def test_edited_documents_are_caught(genuine, record, later_release, monkeypatch):
-    if later_release:
-        monkeypatch.setattr(manifest, "program_hash", lambda: "another")
-    edit_pdf(record / "report.pdf", *bias_of(genuine))
+def test_a_later_release_catches_edited_html_by_its_hash_in_the_pdf(record, monkeypatch):
+    monkeypatch.setattr(manifest, "program_hash", lambda: "another")
     edit(record / "report.html", "✗ Not accepted", "✓ Accepted")
     rehash(record)
-    found = differences(record)
-    assert "report.pdf: the limits of Test are not" in found and "report.html: it does not open with" in found
-    assert "hash" not in found
-
-
-def test_a_verdict_changed_in_the_pdf_alone(record):
-    edit_pdf(record / "report.pdf", "✗ Not accepted", "Accepted")
-    assert "on page 1, where the results give “✗ Not accepted”" in differences(record / "report.pdf")
-
-
-def test_changes_that_leave_the_text_alone(record):
-    paint_over(record / "report.pdf")
-    edit(record / "report.html", "</style>", ".mc-verdict-bad { display: none }</style><script></script>")
-    rehash(record)
-    found = differences(record)
-    assert (
-        "page 1 is not drawn as" in found and "style sheet has been changed" in found and "<script>" in found
-    )
-
-
-def test_a_fresh_document_meets_the_conventions_that_later_releases_check(genuine):
-    for name in ("report.pdf", "report.html"):
-        reading = documents.Reading(name, opening.open_record(genuine.folder))
-        assert list(reading.misstatements(genuine.results)) == []
+    assert "outputs > report.html was changed" in differences(record)
 
 
 @needs_quarto
@@ -165,11 +209,14 @@ def test_quarto_documents(tmp_path):
     report = mcreport.build(study(tmp_path), tmp_path / "report", engine="quarto", formats="pdf,html,docx")
     assert mcreport.verify(report.folder).status == "identical"
     edit_docx(report.folder / "report.docx", *bias_of(report))
+    (report.folder / "report.pdf").unlink()
     rehash(report.folder)
-    assert "report.docx: where the results give" in differences(report.folder)
+    assert "report.pdf is missing" in differences(report.folder)
+    edit_json(report.folder / "manifest.json", lambda stated: stated.update(pages=None))
+    assert "report.docx is not what" in differences(report.folder)
 
 
-def test_own_blocks_are_passed_over_and_never_run(tmp_path):
+def test_own_blocks_are_never_run(tmp_path):
     (tmp_path / "blocks.j2").write_text(
         "{% block verdict %}Last year: +9.99 (+9.00 to +9.10).\n\n{{ super() }}{% endblock %}"
         "{% block fits %}{{ super() }}More.{% endblock %}{% block figures %}None.{% endblock %}"
@@ -177,13 +224,18 @@ def test_own_blocks_are_passed_over_and_never_run(tmp_path):
     study(tmp_path, top='[document]\ntemplates = "blocks.j2"')
     report = mcreport.build(tmp_path, tmp_path / "report", engine="builtin")
     found = mcreport.verify(report.folder)
-    assert found.status == "identical" and "hash alone" in found.notes[0]
-    edit(report.folder / "report.html", "Ordinary least squares", "Ordinary least circles")
+    assert found.status == "identical" and "runs no template" in found.notes[0]
     edit_pdf(report.folder / "report.pdf", *bias_of(report))
-    rehash(report.folder)
-    assert "report.html: where" in (said := differences(report.folder)) and "report.pdf: on page 1" in said
-    edit(report.folder / "manifest.json", '"fits": true', '"a %}{{ 1/0 }}": true')
-    assert "manifest.json is malformed at own_blocks" in differences(report.folder)
+    assert "does not show what it was built with, on page 1" in differences(report.folder)
+
+
+def test_a_logo_is_taken_from_the_folder(tmp_path):
+    Image.new("RGB", (300, 100), "navy").save(tmp_path / "logo.png")
+    study(tmp_path, top='[document]\nlogo = "logo.png"')
+    record = mcreport.build(tmp_path, tmp_path / "report", engine="builtin").folder
+    found = mcreport.verify(record)
+    assert (found.status, found.notes) == ("identical", ())
+    assert "not rendered again" in mcreport.verify(record / "report.pdf").notes[0]
 
 
 @pytest.mark.parametrize(
@@ -209,12 +261,14 @@ def test_malformed_content_is_different(record, name, content):
 
 def test_resamples_are_bounded(record):
     edit_json(record / "settings.json", lambda settings: settings.update(resamples=10**9))
-    assert "settings.json is malformed at resamples" in differences(record)
+    edit_json(record / "manifest.json", lambda settings: settings.update(resamples=10**9))
+    forge_id(record)
+    assert "resamples = 1000000000" in differences(record)
 
 
 def test_nothing_outside_the_folder_is_read(record, tmp_path):
     (tmp_path / "outside.txt").write_text("text")
-    outside = {"../outside.txt": manifest.sha256(tmp_path / "outside.txt")}
+    outside = {"../outside.txt": sha256(tmp_path / "outside.txt")}
     edit_json(record / "manifest.json", lambda stated: stated["outputs"].update(outside))
     assert "../outside.txt is missing" in differences(record)
 
@@ -223,7 +277,7 @@ def test_what_is_no_record_is_an_error(record, tmp_path):
     for path in (tmp_path, tmp_path / "absent", record / "data.csv"):
         ran = run("verify", path)
         assert ran.status == 2 and "Give" in ran.err
-    edit_json(record / "manifest.json", lambda stated: stated.update(format_version=2))
+    edit_json(record / "manifest.json", lambda stated: stated.update(format_version=3))
     assert "later release" in run("verify", record).err
 
 
@@ -274,5 +328,3 @@ def test_awkward_but_genuine_reports_verify(engine, tmp_path):
     )
     report = mcreport.build(tmp_path, tmp_path / "report", engine=engine, formats="pdf")
     assert mcreport.verify(report.folder).status == "identical"
-    reading = documents.Reading("report.pdf", opening.open_record(report.folder))
-    assert list(reading.misstatements(report.results)) == []

@@ -6,8 +6,6 @@ import pytest
 
 import mcreport
 from mcreport.record import manifest
-from mcreport.record.verification import documents, opening
-from mcreport.record.verification.statements import misstated
 from tests.record.records import edit, edit_json, edit_pdf, forge_id, rehash
 from tests.report.documents import needs_quarto
 from tests.report.qualitative import GRADED, LEVELS
@@ -59,36 +57,6 @@ def test_grouped_counts_verify_and_have_no_listing(tmp_path):
 def test_quarto_documents(tmp_path):
     report = build(tmp_path, *SETTINGS, engine="quarto", formats="pdf,html,docx")
     assert mcreport.verify(report.folder).status == "identical"
-    for name in ("report.pdf", "report.html", "report.docx"):
-        assert not list(
-            documents.Reading(name, opening.open_record(report.folder)).misstatements(report.results)
-        )
-
-
-@pytest.mark.parametrize("name", ["report.pdf", "report.html"])
-def test_every_part_of_every_claim_is_checked_without_the_templates(built, name):
-    text = " ".join(documents.Reading(name, opening.open_record(built.folder)).text.split())
-    panel = len(built.results.analytes) > 1
-    assert not list(misstated(text, built.results, own_prose=False))
-    changes = [
-        ("4.0 (2.7 to 7.1) at most", "1.0 (2.7 to 7.1) at most"),
-        ("4.0 (2.7 to 7.1) at most", "– at most"),
-        ("(2.7 to 7.1) at most", "(2.7 to 4.1) at most"),
-        (" (2.7 to 7.1) at most", " at most"),
-        ("at most 2 ✗", "at most 8 ✗"),
-        ("at most 2 ✗", "at least 2 ✗"),
-        ("at most 2 ✗", "at most 2 ✓"),
-        ("within 0.5 to 2 ✓", "within 0.9 to 2 ✓"),
-        ("C95 (IU/mL) 4.0", "C50 (IU/mL) 4.0"),
-    ]
-    changes += [("(88.6% to 99.1%) at", "(90.6% to 99.1%) at"), ("90% ▲", "90% ✓")] * panel
-    for old, new in changes:
-        # In a panel, once in the summary and once in the chapter.
-        for place in {text.index(old), text.rindex(old)}:
-            edited = text[:place] + new + text[place + len(old) :]
-            assert "the claims of" in " ".join(misstated(edited, built.results, own_prose=True)), (new, place)
-    edited = text.replace("at most 2 ✗ Not accepted", "at most 2 ✗ Accepted")
-    assert "the claims of Virus" in " ".join(misstated(edited, built.results, own_prose=True))
 
 
 def test_edited_documents_are_caught_by_a_later_release(built, tmp_path, monkeypatch):
@@ -97,9 +65,8 @@ def test_edited_documents_are_caught_by_a_later_release(built, tmp_path, monkeyp
     edit_pdf(record / "report.pdf", "at most 2", "at most 7")
     edit(record / "report.html", "(2.7 to 7.1)", "(1.7 to 1.9)")
     rehash(record)
-    found = mcreport.verify(record).differences
-    for name in ("report.pdf", "report.html"):
-        assert any(each.startswith(name) and "the claims of Virus are not" in each for each in found)
+    found = " ".join(mcreport.verify(record).differences)
+    assert "report.pdf does not show what" in found and "report.html was changed" in found
 
 
 def test_a_changed_claim_in_the_results_is_caught(built, tmp_path):
@@ -109,4 +76,4 @@ def test_a_changed_claim_in_the_results_is_caught(built, tmp_path):
         lambda results: results["analytes"][0]["qualitative"]["claims"][1].update(verdict="accepted"),
     )
     forge_id(record)
-    assert "claims > 2 > verdict is 'accepted'" in " ".join(mcreport.verify(record).differences)
+    assert "claims > 2 > verdict is accepted" in " ".join(mcreport.verify(record).differences)

@@ -1,4 +1,4 @@
-"""The format 1 record must verify under every release, and an edit to it must not."""
+"""The format 1 records must verify under every release, and an edit to one must not."""
 
 import json
 import shutil
@@ -7,89 +7,104 @@ from dataclasses import replace
 import pytest
 
 import mcreport
-from mcreport.analysis import primary, wording
-from mcreport.record import manifest
-from mcreport.record.verification import documents, opening
-from mcreport.report import document
-from mcreport.report.locations import TEMPLATES
+from mcreport.analysis import decision, primary, wording
+from mcreport.analysis.checks import design
+from mcreport.analysis.guards import Guard
+from mcreport.record.files import CONTENT, MANIFEST
+from mcreport.record.verification.opening import open_record
 from mcreport.stats.methods import METHODS
 from mcreport.stats.pairs import Options
-from tests.record.records import VERSION_1, edit, edit_pdf, rehash, write_panel
+from mcreport.version import FORMAT_VERSION
+from tests.commands import run
+from tests.record.records import VERSION_1, differences, edit, edit_attachment, edit_pdf, write_panel
 
 RECORD = VERSION_1 / "report"
+ALL = pytest.mark.parametrize(
+    "path", [RECORD, RECORD / "report.pdf", VERSION_1 / "qualitative.pdf"], ids=lambda path: path.name
+)
 
 
 @pytest.fixture
-def later_release(monkeypatch, tmp_path):
-    """Another rule, seed, default interval, wording and layout."""
-    templates = shutil.copytree(TEMPLATES, tmp_path / "templates")
-    (templates / "panel" / "summary.md.j2").write_text("A summary, quite unlike the old one.\n")
-    monkeypatch.setattr(document, "TEMPLATES", templates)
-    monkeypatch.setattr(manifest, "__version__", "9.0")
-    monkeypatch.setattr(manifest, "program_hash", lambda: "another")
+def record(tmp_path):
+    return shutil.copytree(RECORD, tmp_path / "report")
+
+
+@ALL
+def test_it_verifies(path):
+    found = mcreport.verify(path)
+    assert found.status == ("intact" if found.advice else "same-results")
+    assert found.made_with.startswith("mcreport 0.1.0") and "recomputing" not in " ".join(found.notes)
+
+
+def test_a_lone_pdf_is_not_said_to_have_intact_pages():
+    assert mcreport.verify(RECORD).pages_compared
+    assert not mcreport.verify(RECORD / "report.pdf").pages_compared
+    assert "pages were not compared" in run("verify", RECORD / "report.pdf").out
+
+
+def test_its_named_fits_are_recomputed_after_defaults_and_wording_change(monkeypatch):
     monkeypatch.setattr(primary, "_by_residuals", lambda evidence: ("ols", "A new rule."))
     monkeypatch.setattr(wording, "statement", lambda decision: "New words.")
     monkeypatch.setattr(Options, "seed", 7)
-    monkeypatch.setitem(
-        METHODS, "deming", replace(METHODS["deming"], intervals=METHODS["deming"].intervals[::-1])
-    )
+    deming = METHODS["deming"]
+    monkeypatch.setitem(METHODS, "deming", replace(deming, intervals=deming.intervals[::-1]))
+    found = mcreport.verify(RECORD)
+    assert not found.differences and "recomputing" not in " ".join(found.notes)
+
+
+@ALL
+def test_a_new_guard_and_a_new_threshold_give_advice_and_no_failure(path, monkeypatch):
+    monkeypatch.setattr(decision, "study_guards", lambda *_: [Guard("a new guard holds", "Heed it.")])
+    monkeypatch.setattr(design, "FEWEST_TO_ACCEPT", 1000)
+    ran = run("verify", path)
+    assert ran.status == 0
+    if path.name != "qualitative.pdf":
+        said = " ".join(ran.out.split())
+        assert "was accepted, and would now be inconclusive" in said and "a new guard holds" in said.lower()
+        assert "To reproduce it, install mcreport 0.1.0" in said
+
+
+def test_a_changed_estimator_is_not_called_the_same_results(monkeypatch):
+    monkeypatch.setitem(METHODS, "ols", replace(METHODS["ols"], line=METHODS["deming"].line))
+    found = mcreport.verify(RECORD)
+    assert found.status == "intact" and "ols > " in " ".join(found.notes)
 
 
 @pytest.mark.parametrize(
-    "path", [RECORD, RECORD / "report.pdf", VERSION_1 / "qualitative.pdf"], ids=lambda path: path.name
+    ("name", "old", "new"),
+    [
+        ("data.csv", ",analysed,", ",excluded,"),
+        ("settings.json", "%", "0%"),
+        ("results.json", '"not-accepted"', '"accepted"'),
+        ("report.html", "✓ Accepted", "✗ Not accepted"),
+    ],
 )
-def test_it_verifies(path):
-    assert mcreport.verify(path).differences == ()
+def test_edits_are_caught(record, tmp_path, name, old, new):
+    edit(record / name, old, new)
+    assert name in differences(record)
+    if name in CONTENT:
+        edit_attachment(record / "report.pdf", name, old, new)
+        assert "report ID is not" in differences(record / "report.pdf")
 
 
-def test_it_verifies_after_defaults_wording_and_templates_change(later_release):
-    found = mcreport.verify(RECORD)
-    assert (found.status, found.differences) == ("same-results", ())
-    assert "mcreport 0.1.0 then, 9.0 now" in found.other_software
-    assert "would choose ols" in found.notes[0] and "not worded as" in found.notes[-2]
-
-
-def test_an_edited_pdf_is_caught_without_the_templates(later_release, tmp_path):
-    record = shutil.copytree(RECORD, tmp_path / "report")
+def test_an_edited_page_is_caught_in_the_folder(record):
     edit_pdf(record / "report.pdf", "E", "B")
-    edit(record / "report.html", "✓ Accepted", "✗ Not accepted")
-    rehash(record)
-    pdf, html = mcreport.verify(record).differences
-    assert pdf.startswith("report.pdf: the verdict or the limits of ALT") and html.startswith("report.html")
+    assert "report.pdf does not match its hash" in differences(record)
 
 
-def test_every_figure_and_verdict_in_the_limits_is_checked_without_the_templates(tmp_path):
+def test_its_json_is_migrated_to_the_keys_of_a_new_record(tmp_path):
     write_panel(tmp_path)
-    report = mcreport.build(tmp_path, tmp_path / "report", engine="builtin")
-    assert mcreport.verify(report.folder).status == "identical"
-    reading = documents.Reading("report.pdf", opening.open_record(report.folder))
-    assert list(reading.misstatements(report.results)) == []
-    text = " ".join(reading.text.split())
-    summary = text[text.index("Allowable Outcome") : text.index(" Bias is candidate")]
-    chapter = text[text.index("Outcome Verdict") :].partition("accepted")[0] + "accepted"
-    tried = 0
-    for part in (summary, chapter):
-        words = part.split()
-        for at, word in enumerate(words):
-            if word[0] in "+−±(" and word.strip("%)")[-1].isdigit():
-                last = len(word.rstrip("%)")) - 1
-                changed = word[:last] + str((int(word[last]) + 2) % 10) + word[last + 1 :]
-            elif not (
-                changed := {"A": "B", "B": "A", "E": "B", "Accepted": "Inconclusive", "Not": ""}.get(word)
-            ):
-                continue
-            reading.text = text.replace(part, " ".join([*words[:at], changed, *words[at + 1 :]]), 1)
-            assert list(reading.misstatements(report.results)), word
-            tried += 1
-    assert tried > 25
+    new = open_record(mcreport.build(tmp_path, tmp_path / "report", engine="builtin").folder)
+    old = open_record(RECORD)
+    for name in (MANIFEST, *CONTENT[1:]):
+        then, now = old.document(name), new.document(name)
+        assert then["format_version"] == FORMAT_VERSION and now.keys() <= then.keys()
+        if "analytes" in now:
+            assert now["analytes"][0].keys() == then["analytes"][0].keys()
 
 
 def test_it_holds_what_it_claims_to():
-    analytes = json.loads((RECORD / "results.json").read_bytes())["analytes"]
-    glucose, crp, alt = analytes
-    assert (
-        glucose["counts"]["excluded"]
-        and glucose["subgroups"]
-        and "replicates" in glucose["error_ratio_source"]
-    )
+    glucose, crp, alt = json.loads((RECORD / "results.json").read_bytes())["analytes"]
+    assert glucose["counts"]["excluded"] and glucose["subgroups"]
+    assert "replicates" in glucose["error_ratio_source"]
     assert crp["counts"]["censored"] and alt["fits"][alt["primary"]]["interval"] == "bootstrap"

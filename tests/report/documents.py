@@ -13,7 +13,7 @@ import pytest
 from mcreport.analysis.study import analyse_study
 from mcreport.ingest.dataset import AnalyteData, Dataset, Readings, Source
 from mcreport.report import quarto
-from mcreport.report.rendering import choose_engine, render
+from mcreport.report.rendering import choose_engine, draw, render_document
 from mcreport.study.loading import Overrides
 from mcreport.study.settings import Study
 from tests.studies import simulated
@@ -45,14 +45,9 @@ def results_of(*analytes, notes=(), file="pairs.csv", **study):
 def rendered(results, folder, engine="builtin", formats=("pdf", "html")):
     folder.mkdir(exist_ok=True)
     chosen = choose_engine(engine, formats)
-    render(
-        results,
-        folder,
-        formats=formats,
-        engine=chosen,
-        date=datetime.date(2027, 1, 2),
-        versions={"mcreport": "1.0"},
-    )
+    stated = {"engine": chosen, "date": datetime.date(2027, 1, 2)}
+    document = draw(results, folder, png="docx" in formats, versions={"mcreport": "1.0"}, **stated)
+    render_document(document, folder, formats=formats, **stated)
     return folder
 
 
