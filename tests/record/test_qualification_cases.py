@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import math
+import shutil
 from dataclasses import replace
 from importlib.metadata import PathDistribution
 
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from mcreport.analysis import checks, decision, outcomes
 from mcreport.api.qualifying import runners
+from mcreport.record.qualification import reference
 from mcreport.record.qualification.comparing import run_case
 from mcreport.record.qualification.installation import inspect_package
 from mcreport.record.qualification.reference import Case, load_cases
@@ -133,3 +135,10 @@ def test_changed_and_missing_files_are_found(tmp_path):
     (tmp_path / "b.py").write_bytes(b"wrong")
     found = inspect_package(PathDistribution(info))
     assert (found.checked, found.changed, found.why_unchecked) == (3, ("b.py", "c.py"), None)
+
+
+def test_a_file_browser_s_litter_is_no_case(tmp_path, monkeypatch):
+    count = len(load_cases())
+    monkeypatch.setattr(reference, "FOLDER", shutil.copytree(reference.FOLDER, tmp_path / "cases"))
+    (reference.FOLDER / "._mcr.json").write_bytes(b"\x00\xff")
+    assert len(load_cases()) == count

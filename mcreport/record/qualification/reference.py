@@ -36,7 +36,7 @@ def load_cases() -> list[Case]:
     files = [
         _READERS[path.suffix](path.read_text(encoding="utf-8"))
         for path in sorted(FOLDER.iterdir())
-        if path.suffix in _READERS
+        if path.suffix in _READERS and not path.name.startswith(".")
     ]
     data = {name: inputs for file in files for name, inputs in file.get("data", {}).items()}
     cases = []
