@@ -80,7 +80,25 @@ _ROW = re.compile(rb"(\d+)\s+(\d+)\s*([fn]?)")
 _DRAWINGS: dict[bytes, bytes] = {}
 
 
-def page_digests(pdf: bytes) -> list[str]:
+class Reader(PdfReader):
+    """Like a viewer, and unlike pypdf's own, it finds no object that is freed, superseded or not listed."""
+
+    _latest: Mapping[int, int | None] | None = None
+
+    def __init__(self, pdf: bytes) -> None:
+        super().__init__(io.BytesIO(pdf))
+        self._latest = _generations(pdf, self)
+
+    def get_object(self, indirect_reference: int | IndirectObject) -> PdfObject | None:
+        if self._latest is not None and isinstance(indirect_reference, IndirectObject):
+            number, generation = indirect_reference.idnum, indirect_reference.generation
+            listed = number in self.xref.get(generation, ()) or number in self.xref_objStm
+            if not listed or self._latest.get(number, generation) != generation:
+                return NullObject()
+        return super().get_object(indirect_reference)
+
+
+def page_digests(pdf: bytes | Reader) -> list[str]:
     """A digest of all that each page of the final revision shows.
 
     Saving the file again leaves it as it is, and so does signing a sign-off row or signing invisibly.
@@ -105,10 +123,10 @@ def drawn_differently(pdf: bytes, fresh: bytes) -> list[int] | None:
     return [number for number in range(1, max(len(first), len(second)) + 1) if number not in alike]
 
 
-def attachments(pdf: bytes) -> dict[str, bytes]:
+def attachments(pdf: bytes | Reader) -> dict[str, bytes]:
     """The embedded files, by name."""
     streams, found = _Streams(), dict[str, bytes]()
-    tree = _get(Reader(pdf).root_object, "/Names", "/EmbeddedFiles")
+    tree = _get(_opened(pdf).root_object, "/Names", "/EmbeddedFiles")
     for node in _nodes([tree], "/Kids"):
         pairs = _get(node, "/Names") or []
         for key, file in zip(pairs[::2], pairs[1::2], strict=True):
@@ -123,22 +141,8 @@ def attachments(pdf: bytes) -> dict[str, bytes]:
     return found
 
 
-class Reader(PdfReader):
-    """Like a viewer, and unlike pypdf's own, it finds no object that is freed, superseded or not listed."""
-
-    _latest: Mapping[int, int | None] | None = None
-
-    def __init__(self, pdf: bytes) -> None:
-        super().__init__(io.BytesIO(pdf))
-        self._latest = _generations(pdf, self)
-
-    def get_object(self, indirect_reference: int | IndirectObject) -> PdfObject | None:
-        if self._latest is not None and isinstance(indirect_reference, IndirectObject):
-            number, generation = indirect_reference.idnum, indirect_reference.generation
-            listed = number in self.xref.get(generation, ()) or number in self.xref_objStm
-            if not listed or self._latest.get(number, generation) != generation:
-                return NullObject()
-        return super().get_object(indirect_reference)
+def _opened(pdf: bytes | Reader) -> Reader:
+    return pdf if isinstance(pdf, Reader) else Reader(pdf)
 
 
 def _generations(pdf: bytes, reader: PdfReader) -> dict[int, int | None]:
@@ -176,7 +180,7 @@ def _stream_rows(stream: Any, data: bytes) -> Iterator[tuple[int, int | None]]:
         yield number, {1: int.from_bytes(data[at + width - last_width : at + width]), 2: 0}.get(kind)
 
 
-def signature_digests(pdf: bytes) -> dict[tuple[str, int], bytes]:
+def signature_digests(pdf: bytes | Reader) -> dict[tuple[str, int], bytes]:
     """A digest of each signature with its appearance, by its field's name and its number of signed bytes."""
     return _Pages(pdf).signatures()
 
@@ -270,9 +274,9 @@ class _Spellings(dict[bytes, bytes]):
 class _Pages:
     """Hashes pages. If `rough`, coordinates are listed in place of being hashed."""
 
-    def __init__(self, pdf: bytes, rough: bool = False) -> None:
+    def __init__(self, pdf: bytes | Reader, rough: bool = False) -> None:
         self.fonts: set[str] = set()
-        self._reader, self._rough = Reader(pdf), rough
+        self._reader, self._rough = _opened(pdf), rough
         self._streams, self._spellings = _Streams(), _Spellings()
         self._coordinates: list[float] = []
         self._known: dict[tuple[int, int], tuple[bytes, list[float]]] = {}

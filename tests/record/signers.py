@@ -2,9 +2,13 @@
 
 import datetime
 import io
+import shutil
+import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -97,3 +101,34 @@ def updated(pdf, change):
 def repaint(writer):
     paint = writer.add_object(generic.StreamObject(stream_data=b"1 g 0 700 500 100 re f"))
     writer.add_stream_to_page(0, paint)
+
+
+def rewritten(pdf, folder, *options):
+    """As qpdf saves it."""
+    (folder / "given.pdf").write_bytes(pdf)
+    return subprocess.run(
+        ["qpdf", *options, folder / "given.pdf", "-"], capture_output=True, check=True
+    ).stdout
+
+
+def signed_by_poppler(pdf, key, folder, *options):
+    """`options` are `-add-signature`, or `-sign` and a field."""
+    home = Path(tempfile.mkdtemp(dir=folder))
+    given, made, p12, store = home / "given.pdf", home / "made.pdf", home / "key.p12", f"sql:{home}"
+    given.write_bytes(pdf)
+    locked = serialization.BestAvailableEncryption(b"secret")
+    p12.write_bytes(
+        pkcs12.serialize_key_and_certificates(b"signer", key.private, key.certificate, None, locked)
+    )
+    for command in (
+        ["certutil", "-N", "-d", store, "--empty-password"],
+        ["pk12util", "-i", p12, "-d", store, "-W", "secret"],
+        ["pdfsig", "-nssdir", store, "-nick", "signer", *options, given, made],
+    ):
+        subprocess.run(command, capture_output=True, check=True)
+    return made.read_bytes()
+
+
+def needs(*programs):
+    missing = [program for program in programs if shutil.which(program) is None]
+    return pytest.mark.skipif(bool(missing), reason=f"{' and '.join(missing)} must be installed")

@@ -1,6 +1,10 @@
 """`mcreport sign`, on a real report."""
 
+import asyncio
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -88,3 +92,37 @@ def test_a_signature_made_meanwhile_is_not_lost(pdf, key, monkeypatch):
     monkeypatch.setattr(signing, "add_signature", lambda *given: pdf.write_bytes(theirs) and add(*given))
     assert "changed while it was being signed" in sign(pdf, key).err
     assert pdf.read_bytes() == theirs
+
+
+def test_a_pdf_that_is_open_in_a_reader_gets_a_plain_message(pdf, key, monkeypatch):
+    def locked(*_):
+        raise PermissionError(13, "Access is denied")
+
+    before = contents(pdf.parent)
+    monkeypatch.setattr(Path, "replace", locked)
+    refused = sign(pdf, key)
+    assert refused.status == 2 and "Close it in your PDF reader" in refused.err
+    assert contents(pdf.parent) == before
+
+
+def test_the_signed_file_is_made_with_its_folder_s_permissions(pdf, key, monkeypatch):
+    ordinary, modes = key.p12.stat().st_mode, []
+    monkeypatch.setattr("os.fsync", lambda handle: modes.append(os.fstat(handle).st_mode))
+    assert sign(pdf, key).status == 0 and modes == [ordinary]
+
+
+def test_a_notebook_signs_and_verifies(pdf, key):
+    async def cell():
+        mcreport.sign(pdf, key.p12, "approved", passphrase=PASSPHRASE)
+        return mcreport.verify(pdf)
+
+    found = asyncio.run(cell())
+    assert found.status == "identical" and ": valid" in found.signatures[0]
+
+
+def test_signing_loads_nothing_that_computes_or_draws(pdf, key):
+    code = (
+        "import sys, mcreport; mcreport.sign(*sys.argv[1:3], 'approved', passphrase=sys.argv[3]);"
+        "sys.exit(', '.join({'scipy', 'pandas', 'matplotlib'} & set(sys.modules)) or 0)"
+    )
+    subprocess.run([sys.executable, "-c", code, pdf, key.p12, PASSPHRASE], check=True)

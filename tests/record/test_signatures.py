@@ -1,20 +1,23 @@
 """Adding signatures to a PDF, and what checking says of them and of other changes."""
 
+import asyncio
 import datetime
 import io
+import os
 import re
 import socket
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pypdf
 import pytest
 from asn1crypto import tsp
 from cryptography.hazmat.primitives.asymmetric import rsa
 from pyhanko.keys import load_cert_from_pemder
-from pyhanko.pdf_utils import generic
+from pyhanko.pdf_utils import embed, generic
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign import fields, signers
@@ -24,9 +27,29 @@ from pyhanko.sign.validation.dss import DocumentSecurityStore
 from pyhanko_certvalidator import ValidationContext
 
 from mcreport.errors import InputError, McreportError
-from mcreport.record.signing import SignatureReport, adding, check_signatures, keys, unsigned_length
+from mcreport.record.signing import (
+    SignatureReport,
+    adding,
+    appended_changes,
+    check_signatures,
+    checking,
+    keys,
+    unsigned_length,
+)
 from mcreport.record.signing.adding import add_signature, checked_meaning
-from tests.record.signers import PASSPHRASE, make_key, make_root, repaint, signed, small_report, updated
+from mcreport.report.pdf_pages import page_digests
+from tests.record.signers import (
+    PASSPHRASE,
+    make_key,
+    make_root,
+    needs,
+    repaint,
+    rewritten,
+    signed,
+    signed_by_poppler,
+    small_report,
+    updated,
+)
 
 
 @pytest.fixture(scope="module")
@@ -66,11 +89,14 @@ def stamper(folder, root):
     return DummyTimeStamper(signer.signing_cert, signer.signing_key)
 
 
-def signed_elsewhere(pdf, key, field="Approved by", change=lambda writer: None, **options):
+def signed_elsewhere(pdf, key, field="Approved by", change=lambda writer: None, allows=None, **options):
     """As another program signs: with its own appearance, and no reason."""
     writer = IncrementalPdfFileWriter(io.BytesIO(pdf))
     change(writer)
-    return signers.sign_pdf(writer, signers.PdfSignatureMetadata(field), key.signer, **options).getvalue()
+    certifying = {"certify": True, "docmdp_permissions": allows} if allows else {}
+    return signers.sign_pdf(
+        writer, signers.PdfSignatureMetadata(field, **certifying), key.signer, **options
+    ).getvalue()
 
 
 def annotate(writer):
@@ -89,6 +115,29 @@ def retitle(writer):
     info = writer.trailer["/Info"]
     info["/Title"] = generic.TextStringObject("Another study")
     writer.update_container(info)
+
+
+def retag(writer):
+    tag = writer.root["/StructTreeRoot"]["/K"][0].get_object()
+    tag["/ActualText"] = generic.TextStringObject("The verdict is rejected.")
+    writer.update_container(tag)
+
+
+def attach(writer):
+    file = embed.EmbeddedFileObject.from_file_data(writer, b"x,y")
+    embed.embed_file(writer, embed.FileSpec("data.csv", embedded_data=file))
+
+
+def redraw_signature(writer):
+    field = writer.root["/AcroForm"]["/Fields"][0].get_object()
+    field["/AP"]["/N"] = writer.add_object(generic.StreamObject(stream_data=b"0 0 50 9 re f"))
+    writer.update_container(field)
+
+
+def copy_signature(writer):
+    first, second, _ = (field.get_object() for field in writer.root["/AcroForm"]["/Fields"])
+    second["/V"] = first.raw_get("/V")
+    writer.update_container(second)
 
 
 def test_an_unsigned_pdf_is_checked_without_importing_pyhanko(built, folder):
@@ -153,16 +202,125 @@ def test_a_trust_root_must_be_a_certificate(built, analyst, folder):
             check_signatures(built, [path])
 
 
-@pytest.mark.parametrize("change", [repaint, annotate, imitate_signature, retitle])
+@pytest.mark.parametrize("change", [repaint, annotate, imitate_signature, retitle, retag, attach])
 def test_a_change_is_found_wherever_it_lies(built, once, director, change):
-    for pdf, word in [
-        (updated(built, change), "built"),
-        (signed_elsewhere(updated(built, change), director), "built"),
-        (signed_elsewhere(built, director, change=change), "built"),
-        (updated(once, change), "signed"),
-        (signed_elsewhere(updated(once, change), director), "signed"),
-    ]:
-        assert f"changed after it was {word}" in " ".join(check_signatures(pdf, []).problems)
+    for pdf in (
+        updated(built, change),
+        signed_elsewhere(updated(built, change), director),
+        signed_elsewhere(built, director, change=change),
+    ):
+        assert "changed after it was built" in " ".join(appended_changes(pdf))
+        assert check_signatures(pdf, []).problems == ()
+    for pdf in (
+        updated(once, change),
+        signed_elsewhere(updated(once, change), director),
+        signed_elsewhere(once, director, change=change),
+    ):
+        assert "changed after it was signed" in " ".join(check_signatures(pdf, []).problems)
+
+
+@pytest.mark.parametrize("change", [redraw_signature, copy_signature])
+def test_a_signature_cannot_be_redrawn_or_copied_to_another_row(once, director, change):
+    for pdf in (updated(once, change), signed_elsewhere(once, director, change=change)):
+        assert "an earlier signature was altered" in check_signatures(pdf).problems[0]
+
+
+def assert_sound_and_can_be_signed_again(pdf, built, key, count):
+    for version, signatures in ((pdf, count), (signed(pdf, key, "reviewed"), count + 1)):
+        report = check_signatures(version)
+        assert (report.problems, report.unchecked, report.signed) == ((), (), True)
+        assert len(report.lines) == signatures and all(": valid, but" in line for line in report.lines)
+        assert page_digests(version) == page_digests(built) and appended_changes(version) == []
+    assert "changed after it was signed" in check_signatures(repainted(pdf)).problems[0]
+
+
+def repainted(pdf):
+    writer = IncrementalPdfFileWriter(io.BytesIO(pdf), strict=False)
+    repaint(writer)
+    writer.write(output := io.BytesIO())
+    return output.getvalue()
+
+
+@needs("qpdf")
+@pytest.mark.parametrize("streams", ["disable", "generate"])
+def test_a_reader_may_rewrite_the_pdf_as_it_first_signs(built, folder, analyst, director, streams):
+    saved = rewritten(built, folder, "--linearize", f"--object-streams={streams}")
+    assert check_signatures(saved) == SignatureReport()
+    assert_sound_and_can_be_signed_again(signed_elsewhere(saved, director), built, analyst, 1)
+
+
+@needs("qpdf")
+def test_saving_a_signed_pdf_afresh_breaks_its_signature(once, folder):
+    report = check_signatures(rewritten(once, folder, "--object-streams=generate"))
+    assert "INVALID" in report.problems[0] and not report.signed
+
+
+@needs("pdfsig", "certutil", "pk12util")
+@pytest.mark.parametrize(
+    "options", [["-sign", "Approved by"], ["-add-signature"], ["-sign", "Approved by", "-etsi"]]
+)
+def test_poppler_may_sign_first_or_later(built, once, folder, root, analyst, options):
+    key = make_key(folder, "Director", root, private=rsa.generate_private_key(65537, 2048))
+    for count, pdf in enumerate((built, once), 1):
+        assert_sound_and_can_be_signed_again(
+            signed_by_poppler(pdf, key, folder, *options), built, analyst, count
+        )
+
+
+@pytest.mark.parametrize("allows", [fields.MDPPerm.FILL_FORMS, fields.MDPPerm.ANNOTATE])
+def test_a_certified_pdf_may_be_signed_again(built, analyst, director, allows):
+    assert_sound_and_can_be_signed_again(signed_elsewhere(built, director, allows=allows), built, analyst, 1)
+
+
+def test_a_certification_that_allows_no_changes_is_the_last_signature(built, analyst, director):
+    pdf = signed_elsewhere(built, director, allows=fields.MDPPerm.NO_CHANGES)
+    assert check_signatures(pdf).signed and not check_signatures(pdf).problems
+    with pytest.raises(InputError, match="no changes allowed"):
+        signed(pdf, analyst, "reviewed")
+    forced = signed_elsewhere(
+        pdf, analyst, "Reviewed by", lambda writer: writer.root.pop("/Perms") and writer.update_root()
+    )
+    assert "forbids" in check_signatures(forced).problems[0]
+
+
+@pytest.mark.parametrize("name", ["PdfFileReader", "validate_pdf_signature"])
+def test_a_library_s_failure_is_no_evidence_of_damage(once, monkeypatch, name):
+    def fail(*_, **__):
+        raise ValueError("out of order")
+
+    monkeypatch.setattr(checking, name, fail)
+    doubt = "The signature 'Performed by' could not be checked (out of order)."
+    assert check_signatures(once) == SignatureReport(unchecked=(doubt,))
+    assert "INVALID" in check_signatures(once.replace(b"595.2756", b"295.2756")).problems[0]
+
+
+def test_a_signature_of_an_unknown_kind_is_not_passed_over(once):
+    report = check_signatures(once.replace(b"/ETSI.CAdES.detached", b"/ACME.CAdES.detached"))
+    assert "could not be checked" in report.unchecked[0] and not report.signed
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"/Contents <3082", b"/Contents <0000"), (b"/ByteRange", b"/ByteRonge")]
+)
+def test_a_corrupt_signature_is_a_problem(once, old, new):
+    report = check_signatures(once.replace(old, new))
+    assert "INVALID" in report.problems[0] and not report.signed
+
+
+def test_signing_and_checking_work_inside_an_event_loop(built, analyst):
+    async def cell():
+        return check_signatures(signed(built, analyst, "performed"))
+
+    report = asyncio.run(cell())
+    assert (report.problems, report.unchecked, report.signed) == ((), (), True)
+
+
+@pytest.mark.parametrize("name", ["report/report.pdf", "qualitative.pdf"])
+def test_a_format_1_pdf_keeps_its_built_bytes_under_a_signature(name, analyst):
+    kept = (Path(__file__).parent / "version-1" / name).read_bytes()
+    pdf = signed(kept, analyst, "witnessed")
+    assert unsigned_length(pdf) == unsigned_length(kept) and appended_changes(pdf) == []
+    assert appended_changes(updated(pdf[: unsigned_length(pdf)], repaint))
 
 
 def test_a_signature_on_a_page_since_changed_is_not_simply_valid(once, director):
@@ -200,9 +358,17 @@ def test_validation_data_and_a_document_time_stamp_may_follow(once, root, analys
     assert re.match("Time-stamped by Time-stamp server on .*: valid, and chains", report.lines[1])
 
 
-def test_a_time_stamp_server_is_asked_and_its_failure_is_explained(built, analyst, root, stamper):
+@pytest.fixture
+def server(stamper, monkeypatch):
+    """A time-stamp server, which answers as a proxy too. `asked` has the target of each request."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    # With a setting in the environment, urllib does not look for the system's.
+    monkeypatch.setenv("no_proxy", "nothing.invalid")
+
     class Server(BaseHTTPRequestHandler):
         def do_POST(self):
+            self.server.asked.append(self.path)
             request = tsp.TimeStampReq.load(self.rfile.read(int(self.headers["Content-Length"])))
             self.send_response(500 if self.path == "/down" else 200)
             self.send_header("Content-Type", "application/timestamp-reply")
@@ -211,14 +377,31 @@ def test_a_time_stamp_server_is_asked_and_its_failure_is_explained(built, analys
 
     with HTTPServer(("127.0.0.1", 0), Server) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        try:
-            pdf = signed(built, analyst, "approved", url)
-            for path in ("/down", "/odd"):
-                with pytest.raises(McreportError, match="No time stamp came from"):
-                    signed(built, analyst, "approved", url + path)
-        finally:
-            server.shutdown()
+        server.url, server.asked = f"http://127.0.0.1:{server.server_port}", []
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("source", ["environment", "system"])
+def test_a_time_stamp_is_asked_for_through_the_proxy(built, analyst, server, monkeypatch, source):
+    if source == "environment":
+        monkeypatch.setenv("http_proxy", server.url)
+    else:
+        monkeypatch.setattr("urllib.request.getproxies", lambda: {"http": server.url})
+    signed(built, analyst, "approved", f"{server.url}/stamp")
+    # Only a proxy is sent the whole address.
+    assert set(server.asked) == {f"{server.url}/stamp"}
+    server.asked.clear()
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    signed(built, analyst, "approved", f"{server.url}/stamp")
+    assert set(server.asked) == {"/stamp"}
+
+
+def test_a_time_stamp_server_is_asked_and_its_failure_is_explained(built, analyst, root, server):
+    pdf = signed(built, analyst, "approved", server.url)
+    for path in ("/down", "/odd"):
+        with pytest.raises(McreportError, match="No time stamp came from"):
+            signed(built, analyst, "approved", server.url + path)
     assert "(by a trusted time stamp)" in check_signatures(pdf, [root.pem]).lines[0]
     assert "(by an untrusted time stamp)" in check_signatures(pdf, []).lines[0]
 

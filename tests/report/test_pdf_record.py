@@ -8,13 +8,11 @@ import subprocess
 import pypdf
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
 from mcreport.report import quarto
-from mcreport.report.pdf_objects import array, dictionary, entries, string
-from tests.record.signers import SIGN_OFF, make_key, make_root, signed, small_report
+from mcreport.report.pdf_pages import page_digests
+from tests.record.signers import SIGN_OFF, make_key, make_root, needs, signed, small_report
 from tests.report.documents import ENGINES, JUDGED, analyte, needs_quarto, pdf_pages, results_of, text_of
 from tests.report.documents import rendered as rendered_results
 
@@ -39,18 +37,11 @@ OWN = """
 """
 
 
-def needs(program):
-    return pytest.mark.skipif(shutil.which(program) is None, reason=f"{program} is not installed")
-
-
 def record(folder, engine, formats=("pdf", "html")):
     (folder / "source" / "figures").mkdir(parents=True)
     Image.new("RGBA", (900, 100), "teal").save(folder / "source" / "figures" / "logo.png")
-    for name, content in FILES.items():
-        (folder / name).write_bytes(content)
-    files = [folder / name for name in FILES]
     body, title = LOGO + SIGN_OFF + OWN, "A title :) >> (endobj"
-    small_report(folder, body, engine, formats, title, report_id="AB12-CD34", attachments=files)
+    small_report(folder, body, engine, formats, title, report_id="AB12-CD34", attachments=lambda _: FILES)
     return folder
 
 
@@ -163,16 +154,23 @@ def test_verapdf_passes_each_engine_before_and_after_two_signatures(records, tmp
     assert all(job["validationResult"][0]["compliant"] for job in jobs)
 
 
-VALUES = st.recursive(
-    st.text().map(string) | st.sampled_from([b"12 0 R", b"-1.5", b"/A#2F", b"true", rb"(a (>>) \) ] \\)"]),
-    lambda inner: (
-        st.lists(inner).map(lambda items: array(*items))
-        | st.dictionaries(st.sampled_from("ABC"), inner).map(dictionary)
-    ),
-    max_leaves=8,
-)
+def test_the_attachments_are_made_from_the_digests_of_the_finished_pages(tmp_path):
+    pdf = small_report(tmp_path, attachments=lambda digests: {"pages.txt": " ".join(digests).encode()})
+    assert pypdf.PdfReader(io.BytesIO(pdf)).attachments["pages.txt"] == [page_digests(pdf)[0].encode()]
+    assert pdf.count(b"startxref") == 1 and b"signature-field" not in pdf
 
 
-@given(st.dictionaries(st.sampled_from(["Type", "R", "K1"]), VALUES))
-def test_a_dictionary_is_read_as_it_was_written(values):
-    assert entries(dictionary(values) + b"\nstream\n(") == values
+@pytest.mark.parametrize("engine", ENGINES)
+def test_signing_leaves_the_digests_of_the_pages_as_they_were(records, engine):
+    before, after = ((records[engine] / name).read_bytes() for name in ("report.pdf", "signed.pdf"))
+    assert page_digests(before) == page_digests(after)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_each_field_is_tagged_as_a_form(records, engine):
+    catalog = pypdf.PdfReader(records[engine] / "report.pdf").root_object
+    numbers = catalog["/StructTreeRoot"]["/ParentTree"]["/Nums"]
+    tags = dict(zip(numbers[::2], numbers[1::2], strict=True))
+    for field in catalog["/AcroForm"]["/Fields"]:
+        tag = tags[field["/StructParent"]]
+        assert (tag["/S"], tag["/K"].raw_get("/Obj")) == ("/Form", field)

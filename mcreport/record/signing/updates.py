@@ -49,16 +49,20 @@ class _Version:
         self.pdf = pdf
 
     @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.pdf)
+
+    @cached_property
     def pages(self) -> list[str]:
-        return page_digests(self.pdf)
+        return page_digests(self.reader)
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        return attachments(self.pdf)
+        return attachments(self.reader)
 
     @cached_property
     def signatures(self) -> dict[tuple[str, int], bytes]:
-        return signature_digests(self.pdf)
+        return signature_digests(self.reader)
 
 
 def _changes(pdf: bytes, lengths: Sequence[int]) -> Iterator[tuple[int, str]]:
@@ -85,14 +89,13 @@ def _change(old: _Version, new: _Version) -> str | None:
     # A new signature covers the version that adds it. Any other is a copy of an earlier one.
     if old.signatures != {key: value for key, value in new.signatures.items() if key[1] <= len(old.pdf)}:
         return "an earlier signature was altered, copied or removed"
-    if _retagged(old.pdf, new.pdf):
+    if _retagged(old.reader, new.reader):
         return "the text for screen readers is not as it was"
     return None
 
 
-def _retagged(old: bytes, new: bytes) -> bool:
-    """Only objects that have moved are read, since a long report has tens of thousands of tags."""
-    before, after = Reader(old), Reader(new)
+def _retagged(before: Reader, after: Reader) -> bool:
+    """Only objects that have moved are read, since a long report has thousands of tags."""
     moved = {number for number, _ in after.xref.get(0, {}).items() - before.xref.get(0, {}).items()}
     moved |= {number for number, _ in after.xref_objStm.items() - before.xref_objStm.items()}
     known = before.xref.get(0, {}).keys() | before.xref_objStm.keys()
