@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from mcreport.analysis.decision import Decision, read_band
+import numpy as np
+
+from mcreport.analysis.decision import Decision, levels_of, read_band
 from mcreport.analysis.outcomes import overall
 from mcreport.analysis.results import FitResult
 from mcreport.display import counted
@@ -36,6 +38,12 @@ def fit_named(pairs: Pairs, name: str, interval: str | None, options: Options) -
 
 def _fit(decision: Decision, name: str) -> Fit:
     if name != decision.choice.method:
+        if (
+            name == "robust-censored-deming"
+            and decision.evidence.censored
+            and not decision.evidence.flagged.any()
+        ):
+            raise NotApplicable("With no outlier flagged, it is the same as censored Deming.")
         return fit_named(decision.evidence.pairs, name, None, decision.evidence.imprecision.options)
     if decision.estimates.fit is None:
         raise NotApplicable(decision.estimates.refusal)
@@ -51,7 +59,7 @@ def fit_all(decision: Decision) -> tuple[dict[str, FitResult], dict[str, str]]:
         except NotApplicable as refusal:
             not_fitted[name] = str(refusal)
             continue
-        readings = read_band(decision.criteria, fit.bias_band)
+        readings = read_band(decision.criteria, np.array(fit.bias_band(levels_of(decision.criteria))))
         fits[name] = FitResult(
             label=method.label,
             interval=fit.interval,

@@ -10,7 +10,7 @@ from mcreport.analysis.all_fits import fit_all
 from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.differences import differences_of
 from mcreport.analysis.patients import total_error, with_consequences
-from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult, Reading
+from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult
 from mcreport.analysis.selection import Selection, evidence_from
 from mcreport.analysis.settling import to_settle
 from mcreport.analysis.subgroups import held_back_by, judge_subgroups
@@ -24,7 +24,7 @@ def _limits(decision: Decision, with_excluded: Decision | None) -> Iterator[Limi
         others = dict(limit.cross_checks)
         if with_excluded:
             other = with_excluded.limits[position]
-            others["with_excluded"] = Reading(other.level, other.bias, other.outcome)
+            others["with_excluded"] = criterion.read(other.bias)
         verdicts = {key: criterion.verdict(reading) for key, reading in others.items()}
         yield with_consequences(
             replace(limit, cross_checks=others, cross_check_verdicts=verdicts), decision.evidence
@@ -46,7 +46,7 @@ def _band(decision: Decision) -> Band | None:
     # Wide ranges are drawn on a log axis, which needs points at the low end too.
     if x.max() > 10 * (lowest := x[x > 0].min(initial=np.inf)):
         levels = np.union1d(levels, np.geomspace(lowest, x.max(), 41))
-    return Band(levels, *decision.estimates.deciding(levels))
+    return Band(levels, *decision.estimates.bands(levels)[0])
 
 
 def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> AnalyteResult:
@@ -75,10 +75,10 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> Ana
         verdict=decision.verdict,
         statement=unusable or wording.statement(decision),
         to_settle=() if unusable else to_settle(decision),
-        findings=(*filter(None, [] if unusable else findings), *data.notes),
+        concerns=(*filter(None, [] if unusable else findings), *wording.about_reading(data.notes)),
         primary=None if unusable else decision.choice.method,
         primary_reason=decision.choice.reason,
-        basis=decision.estimates.basis,
+        basis=decision.basis,
         error_ratio=evidence.imprecision.options.error_ratio,
         error_ratio_source=evidence.imprecision.source,
         error_ratio_range=evidence.imprecision.plausible,

@@ -1,32 +1,31 @@
 """One view of the residuals, for censored and uncensored results alike, that all checks share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from mcreport.errors import NotApplicable
 from mcreport.stats import censored
-from mcreport.stats.curvature import Parabola
+from mcreport.stats.curvature import curvature_p
 from mcreport.stats.cusum import Cusum, cusum
 from mcreport.stats.deming import true_levels
+from mcreport.stats.departure import Axis, Departure, Sums
 from mcreport.stats.fits import Line
 from mcreport.stats.methods import fit_pairs
-from mcreport.stats.pairs import Floats, Indices, Mask, Options, Pairs
+from mcreport.stats.pairs import Floats, Indices, Mask, Options, Pairs, Precision
 from mcreport.stats.rounding import common_step, dithered, rounding_variance
 from mcreport.stats.screening import Outliers, find_outliers
 from mcreport.stats.spread import Spread, fit_spread, fit_with_spread
 
 FEWEST_PAIRS = 8
 
-BiasBand = Callable[[Floats], tuple[Floats, Floats, Floats]]
-
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
     """`residual` is standardised by `sd`, the SD of y − a − b·x at the estimated true `level`.
 
-    `typical` marks the pairs that are neither censored nor flagged.
+    `typical` marks the pairs that are neither censored nor flagged, and `departure` is theirs from the line.
+    `method` names the regression whose analytical fit is `line`, if there is one.
     """
 
     line: Line
@@ -37,26 +36,34 @@ class Diagnosis:
     typical: Mask
     spread: Spread
     curvature_p: float
-    curved_bias: BiasBand
+    departure: Departure
+    method: str = ""
     outliers: Outliers | None = None
     cusum: Cusum | None = None
 
 
+def _departure(level: Floats, z: Floats, scatter: Precision, information: Floats | float = 1.0) -> Departure:
+    if np.ptp(level) <= 1e-9 * np.abs(level).max():
+        raise NotApplicable("The samples that were not flagged all have the same level.")
+    axis = Axis.of(level, scatter)
+    return Departure(axis, Sums.of(axis.terms(level) * np.sqrt(information).reshape(-1, 1), z))
+
+
 def _of_censored(pairs: Pairs, options: Options) -> Diagnosis:
     found = censored.diagnose(pairs, options)
-    typical = pairs.complete & ~found.outliers
-    floor = rounding_variance(pairs.take(typical))
-    spread = fit_spread(found.level[typical], (found.residual * found.sd)[typical], floor=floor)
+    typical, sd = pairs.complete & ~found.outliers, np.sqrt(found.scatter.variance(found.level))
+    level, z = found.level[typical], found.residual[typical]
     return Diagnosis(
         found.line,
         found.level,
         found.residual,
-        found.sd,
+        sd,
         found.outliers,
         typical,
-        spread,
+        fit_spread(level, z * sd[typical], floor=rounding_variance(pairs.take(typical))),
         found.curvature_p,
-        found.curved_bias,
+        _departure(level, z, found.scatter, found.information[typical]),
+        "robust-censored-deming" if found.outliers.any() else "censored-deming",
     )
 
 
@@ -77,19 +84,19 @@ def _of_quantified(pairs: Pairs, options: Options) -> Diagnosis:
     fitted = fit_with_spread(pairs.take(typical), k)
     level = true_levels(pairs, fitted.a, fitted.b, k)
     sd = np.sqrt(fitted.spread.profile.variance(level))
-    parabola = Parabola(fitted.a, fitted.b, fitted.level, fitted.residual, fitted.variance)
+    z = (pairs.y - fitted.a - fitted.b * pairs.x) / sd
     return Diagnosis(
         Line(fitted.a, fitted.b),
         level,
-        (pairs.y - fitted.a - fitted.b * pairs.x) / sd,
+        z,
         sd,
         outliers.flagged,
         typical,
         fitted.spread,
-        parabola.p,
-        parabola.bias_band,
-        outliers,
-        _cusum(pairs.take(typical), sd, options, start if typical.all() else None),
+        curvature_p(fitted.level, fitted.residual, fitted.variance),
+        _departure(level[typical], z[typical], fitted.spread.profile),
+        outliers=outliers,
+        cusum=_cusum(pairs.take(typical), sd, options, start if typical.all() else None),
     )
 
 

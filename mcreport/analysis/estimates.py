@@ -1,100 +1,102 @@
-"""The bias that decides, and the same bias found in other ways."""
+"""The deciding interval for the bias, and the intervals that it spans."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from mcreport.analysis.diagnosis import BiasBand, Diagnosis
+from mcreport.analysis.diagnosis import Diagnosis
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.primary import Choice
-from mcreport.analysis.results import Basis
+from mcreport.analysis.rule import spanning, yielding
 from mcreport.errors import NotApplicable
+from mcreport.stats.deming import deming_line
+from mcreport.stats.departure import Departure, Sums
 from mcreport.stats.fits import Fit
-from mcreport.stats.local import LocalFit, neighbours_for
 from mcreport.stats.methods import fit_pairs, valid_interval
-from mcreport.stats.pairs import Floats, Mask, Options, Pairs
+from mcreport.stats.pairs import Floats
 
 RATIO_KEYS = ("low_ratio", "high_ratio")
+# In SDs from the curve: the most that an isolated outlier counts for.
+FARTHEST = 2.5
 
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """`others` are keyed as in `CROSS_CHECKS`. Where the primary model has no `fit`, `refusal` says why."""
+    """Where the primary model has no `fit`, `refusal` says why.
+
+    `curve` and `typical` are departures from the `start` line, with and without the flagged samples. `tilts`
+    hold what each end of the error ratio's range adds to the intercept and the slope.
+    """
 
     fit: Fit | None
-    basis: Basis
-    deciding: BiasBand
-    others: dict[str, BiasBand]
     refusal: str = ""
+    start: tuple[float, float] = (0.0, 1.0)
+    curve: Departure | None = None
+    typical: Departure | None = None
+    tilts: tuple[Floats, ...] = ()
 
+    def straight(self, levels: Floats) -> Floats:
+        return self.start[0] + (self.start[1] - 1) * levels
 
-def _no_band(levels: Floats) -> tuple[Floats, Floats, Floats]:
-    nothing = np.full(len(levels), np.nan)
-    return nothing, nothing, nothing
+    def tilted(self, band: Floats, levels: Floats) -> dict[str, Floats]:
+        return {key: band + a + b * levels for key, (a, b) in zip(RATIO_KEYS, self.tilts, strict=False)}
+
+    def bands(self, levels: Floats) -> tuple[Floats, dict[str, Floats]]:
+        """The deciding band, and its parts by their keys in `CROSS_CHECKS`."""
+        if self.fit is None:
+            return np.full((3, len(levels)), np.nan), {}
+        line = np.array(self.fit.bias_band(levels))
+        if self.curve is None:
+            return line, {}
+        curve = self.straight(levels) + self.curve.band(levels)
+        parts = {"line": line, "curve": curve}
+        if self.typical:
+            parts["without_outliers"] = self.straight(levels) + self.typical.band(levels)
+        nominal = spanning(
+            curve[0], (parts | {"line": yielding(line, curve, self.curve.straightness)}).values()
+        )
+        ratios = self.tilted(nominal, levels)
+        return spanning(curve[0], [nominal, *ratios.values()]), parts | ratios
 
 
 def _fit_primary(evidence: Evidence, choice: Choice) -> Fit:
     interval, found = valid_interval(choice.method, choice.interval), evidence.diagnosis
-    if evidence.censored and found and (choice.method, interval) == ("censored-deming", "analytical"):
+    if found and (choice.method, interval) == (found.method, "analytical"):
         return Fit(choice.method, interval, len(evidence.pairs), found.line)
     return fit_pairs(evidence.pairs, choice.method, interval, evidence.imprecision.options)
 
 
-def _refit(pairs: Pairs, choice: Choice, options: Options) -> BiasBand:
-    try:
-        return fit_pairs(pairs, choice.method, choice.interval, options).bias_band
-    except NotApplicable:
-        return _no_band
+def _tilts(evidence: Evidence, found: Diagnosis) -> tuple[Floats, ...]:
+    if not (plausible := evidence.imprecision.plausible):
+        return ()
+    pairs, weights = evidence.pairs.take(found.typical), found.sd[found.typical] ** -2.0
+    nominal = deming_line(pairs, weights, evidence.imprecision.options.error_ratio)
+    return tuple(deming_line(pairs, weights, ratio) - nominal for ratio in plausible)
 
 
-def _at_other_ratios(evidence: Evidence, choice: Choice) -> dict[str, BiasBand]:
-    if not evidence.imprecision.plausible:
-        return {}
-    return {
-        key: _refit(evidence.pairs, choice, replace(evidence.imprecision.options, error_ratio=ratio))
-        for key, ratio in zip(RATIO_KEYS, evidence.imprecision.plausible, strict=True)
-    }
+def _with_flagged(evidence: Evidence, found: Diagnosis, typical: Departure) -> Departure:
+    """A flagged sample counts in full where its neighbour lies off the line too, as at a bend or a step."""
+    rows = np.flatnonzero(evidence.pairs.complete)
+    z, at = found.residual[rows], np.flatnonzero(found.flagged[rows])
+    padded = np.r_[0, z, 0]
+    backed = np.maximum(np.sign(z[at]) * padded[at], np.sign(z[at]) * padded[at + 2]) > np.abs(z[at]) / 2
+    # An outlier's own result would misplace it, so it stands at its x.
+    level = evidence.pairs.x[rows[at]]
+    residual = evidence.pairs.y[rows[at]] - found.line.a - found.line.b * level
+    sd, (mean, se) = typical.axis.sd(level), typical.moments(level)
+    reach = np.where(backed, np.inf, FARTHEST * np.hypot(sd, se))
+    flagged = Sums.of(typical.axis.terms(level), np.clip(residual, mean - reach, mean + reach) / sd)
+    return Departure(typical.axis, typical.sums.plus(flagged))
 
 
-def _local(found: Diagnosis, used: Mask, *, closest: bool = False) -> BiasBand:
-    """A local parabola or, to catch a bend too sharp for that, a line through a third as many samples."""
-    neighbours = neighbours_for(int(used.sum()))
-    window = (max(8, round(0.35 * neighbours)), 1) if closest else (neighbours, 2)
-    residual, variance = (found.residual * found.sd)[used], found.sd[used] ** 2
-    return LocalFit(found.line.a, found.line.b, found.level[used], residual, variance, *window).bias_band
-
-
-def _moved(band: BiasBand, start: BiasBand, end: BiasBand) -> BiasBand:
-    def moved(levels: Floats) -> tuple[Floats, Floats, Floats]:
-        bias, low, high = np.array(band(levels)) + end(levels)[0] - start(levels)[0]
-        return bias, low, high
-
-    return moved
-
-
-def estimate_bias(evidence: Evidence, choice: Choice, *, straight: bool) -> Estimates:
+def estimate_bias(evidence: Evidence, choice: Choice) -> Estimates:
     try:
         fit = _fit_primary(evidence, choice)
     except NotApplicable as refusal:
-        return Estimates(None, "line", _no_band, {}, str(refusal))
-    found, pairs = evidence.diagnosis, evidence.pairs
-    if found is None:
-        return Estimates(fit, "line", fit.bias_band, {})
-    # A model with no error ratio makes the same assumption silently, so a Deming model tests it.
-    deming = choice.stand_in or choice
-    ratios = _at_other_ratios(evidence, deming)
-    if straight:
-        others = {"curve": found.curved_bias, "closest": _local(found, found.typical, closest=True)}
-        if found.flagged.any():
-            others["without_outliers"] = _refit(
-                pairs.take(~found.flagged), choice, evidence.imprecision.options
-            )
-        return Estimates(fit, "line", fit.bias_band, others | ratios)
-    # Samples at the end of a bend are flagged for being far from the line, so they must stay in.
-    local = _local(found, pairs.complete)
-    others = {"line": fit.bias_band, "closest": _local(found, pairs.complete, closest=True)}
-    if found.flagged.any():
-        others["without_outliers"] = _local(found, found.typical)
-    nominal = fit.bias_band if deming is choice else _refit(pairs, deming, evidence.imprecision.options)
-    ratios = {key: _moved(local, nominal, band) for key, band in ratios.items()}
-    return Estimates(fit, "local", local, others | ratios)
+        return Estimates(None, str(refusal))
+    if (found := evidence.diagnosis) is None:
+        return Estimates(fit)
+    start, tilts = (found.line.a, found.line.b), _tilts(evidence, found)
+    if not (found.flagged & evidence.pairs.complete).any():
+        return Estimates(fit, "", start, found.departure, None, tilts)
+    return Estimates(fit, "", start, _with_flagged(evidence, found, found.departure), found.departure, tilts)

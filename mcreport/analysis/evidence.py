@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mcreport.analysis.diagnosis import Diagnosis, diagnose, gross_errors
-from mcreport.analysis.imprecision import Imprecision
+from mcreport.analysis.imprecision import Imprecision, imprecision_of
 from mcreport.display import as_given, listed, significant, with_unit
 from mcreport.errors import NotApplicable
 from mcreport.stats.pairs import QUANTIFIED, Floats, Mask, Pairs
@@ -43,6 +43,19 @@ class Evidence:
             suspects = [samples[position] for position in gross_errors(pairs, imprecision.options)]
             hint = f" These stand out: {listed(suspects)}." if suspects else ""
             return cls(pairs, samples, settings, imprecision, time, None, f"{refusal}{hint}")
+
+    def without_stated_imprecision(self) -> "Evidence | None":
+        """As if the study file gave no SD or CV. None if it gives none."""
+        assays = {"comparative": self.settings.comparative, "candidate": self.settings.candidate}
+        if not any(assay.sd or assay.cv_percent for assay in assays.values()):
+            return None
+        blank = {
+            key: assay.model_copy(update={"sd": None, "cv_percent": None}) for key, assay in assays.items()
+        }
+        settings = self.settings.model_copy(update=blank)
+        return self.gather(
+            self.pairs, self.samples, settings, imprecision_of(self.pairs, settings), self.time
+        )
 
     @property
     def censored(self) -> bool:
@@ -87,10 +100,15 @@ class Evidence:
         pairs, found = self.pairs, self.diagnosis
         if found is None or not self.censored:
             return np.zeros(len(pairs), dtype=bool)
-        bias, _, high = found.curved_bias(pairs.x)
-        margin = CONTRADICTS_AT * np.sqrt(found.spread.profile.variance(pairs.x)) + high - bias
+        rows = np.flatnonzero(~pairs.complete)
+        pairs, far = pairs.take(rows), np.zeros(len(pairs), dtype=bool)
+        levels, place = np.unique(pairs.x, return_inverse=True)
+        departure, _, high = found.departure.band(levels)[:, place]
+        bias = found.line.a + (found.line.b - 1) * pairs.x + departure
+        margin = CONTRADICTS_AT * np.sqrt(found.spread.profile.variance(pairs.x)) + high - departure
         # +1 where y − x can only be larger than it reads, −1 where smaller, and 0 where it could be either.
-        return np.sign(pairs.y_side - pairs.x_side) * (pairs.y - pairs.x - bias) > margin
+        far[rows] = np.sign(pairs.y_side - pairs.x_side) * (pairs.y - pairs.x - bias) > margin
+        return far
 
     @cached_property
     def x_error_share(self) -> float:

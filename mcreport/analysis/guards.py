@@ -1,100 +1,93 @@
 """What stands between a limit and an acceptance."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
+from mcreport.analysis import plausibility
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
-from mcreport.analysis.estimates import RATIO_KEYS, Estimates
+from mcreport.analysis.estimates import RATIO_KEYS
 from mcreport.analysis.evidence import Evidence
+from mcreport.analysis.findings import Guard
 from mcreport.analysis.outcomes import Criterion
 from mcreport.analysis.results import Check, Reading
 from mcreport.display import listed
 
-
-@dataclass(frozen=True)
-class Guard:
-    """`too_wide` holds the interval that would have to narrow, where more samples are the remedy."""
-
-    reason: str
-    remedy: str = ""
-    too_wide: Reading | None = None
-
-    @property
-    def sentence(self) -> str:
-        return f"{self.reason[0].upper()}{self.reason[1:]}."
-
-
-def contradiction(evidence: Evidence, estimates: Estimates) -> Guard | None:
-    """On a line, a flagged sample is tried both in and out. A local fit never sees a censored one."""
-    unheard = evidence.contradicting & (~evidence.flagged | (estimates.basis == "local"))
-    if not unheard.any():
-        return None
-    return Guard(
+_INVESTIGATE = "Investigate the flagged samples: correct them, or exclude them with a reason."
+_CROSSES = "the interval for the bias crosses the allowance"
+# Each code's reason and remedy. That for `too-wide` is forecast from the data, in `settling`.
+GUARDS = {
+    "no-fit": ("the primary model could not be fitted", "{why}"),
+    "unexamined": ("the residuals could not be examined", "{why}"),
+    "too-few": (f"there are fewer than {FEWEST_TO_ACCEPT} pairs with a number", "{advice}"),
+    "contradicted": (
         "censored results contradict the other method",
-        f"The < or > result is far from the other method's number for {listed(evidence.named(unheard))}. "
+        "The < or > result is far from the other method's number for {samples}. "
         "Investigate these samples: correct them, or exclude them with a reason.",
-    )
+    ),
+    "outside-range": ("the limit is outside the range of the data", "Measure samples on both sides of {at}."),
+    "only-outliers": ("only flagged outliers reach the limit", "Measure samples on both sides of {at}."),
+    "gap": ("the limit lies in a wide gap in the data", "Measure samples near {at}: none is between {ends}."),
+    "unbounded": ("the interval for the bias is unbounded", "Measure more samples near {at}."),
+    "no-width": (
+        "the interval for the bias has no width",
+        "Check that the columns are independent measurements, and export them with more digits.",
+    ),
+    "subgroup": (
+        "the bias exceeds the allowance for {groups}",
+        "Find why the subgroups differ, or validate each in a study of its own.",
+    ),
+    "outliers": (f"{_CROSSES} because of the flagged outliers", _INVESTIGATE),
+    "error-ratio": (
+        f"{_CROSSES} because the error ratio is uncertain",
+        "Give both methods' sd or cv_percent in the study file, so that the error ratio is known.",
+    ),
+    "too-wide": (_CROSSES, ""),
+}
+# These only explain an interval, so the limit keeps its outcome.
+OF_THE_INTERVAL = ("outliers", "error-ratio", "too-wide")
 
 
-def study_guards(evidence: Evidence, checks: Mapping[str, Check], estimates: Estimates) -> Iterator[Guard]:
-    if guard := contradiction(evidence, estimates):
-        yield guard
+def guard(code: str, **values: str) -> Guard:
+    return Guard(code, *(text.format(**values) for text in GUARDS[code]))
+
+
+def doubts(evidence: Evidence) -> Iterator[Guard]:
+    """About the data themselves. They are said whatever the verdict."""
+    # A flagged sample with two numbers enters the deciding interval, but a censored one cannot.
+    if evidence.contradicting.any():
+        yield guard("contradicted", samples=listed(evidence.named(evidence.contradicting)))
+    yield from plausibility.study_guards(evidence)
+
+
+def study_guards(evidence: Evidence, checks: Mapping[str, Check]) -> Iterator[Guard]:
     if checks["sample_count"].status == "fail":
-        yield Guard(
-            f"there are fewer than {FEWEST_TO_ACCEPT} pairs with a number", checks["sample_count"].advice
-        )
+        yield guard("too-few", advice=checks["sample_count"].advice)
     elif evidence.diagnosis is None:
-        yield Guard("the residuals could not be examined", evidence.undiagnosed)
-    if checks["scatter"].status == "fail" and not evidence.settings.scatter_reason:
-        yield Guard(
-            "the scatter is more than twice the combined imprecision",
-            "Find the cause of the scatter, or record the director's scatter_reason in the study file.",
-        )
+        yield guard("unexamined", why=evidence.undiagnosed)
 
 
-def _contradicts(other: Reading, reading: Reading) -> bool:
-    return other.outcome in ("D", "E") and not other.bias.low <= reading.bias.estimate <= other.bias.high
-
-
-def limit_guards(
-    evidence: Evidence, criterion: Criterion, reading: Reading, others: Mapping[str, Reading]
-) -> Iterator[Guard]:
+def limit_guards(evidence: Evidence, criterion: Criterion, reading: Reading) -> Iterator[Guard]:
     at, bias = evidence.given(criterion.level), reading.bias
-    investigate = "Investigate the flagged samples: correct them, or exclude them with a reason."
-    failing = {key for key, other in others.items() if criterion.verdict(other) != "accepted"}
     if not criterion.covered:
-        yield Guard("the limit is outside the range of the data", f"Measure samples on both sides of {at}.")
-    elif evidence.covers(criterion.level, with_flagged=False) and (
-        gap := evidence.gap_around(criterion.level)
-    ):
-        empty = " and ".join(map(evidence.given, gap))
-        yield Guard(
-            "the limit lies in a wide gap in the data", f"Measure samples near {at}: none is between {empty}."
-        )
+        yield guard("outside-range", at=at)
+    elif not evidence.covers(criterion.level, with_flagged=False):
+        yield guard("only-outliers", at=at)
+    elif gap := evidence.gap_around(criterion.level):
+        yield guard("gap", at=at, ends=" and ".join(map(evidence.given, gap)))
     elif not np.isfinite([bias.low, bias.high]).all():
-        yield Guard("the interval for the bias is unbounded", f"Measure more samples near {at}.")
+        yield guard("unbounded", at=at)
     elif bias.high - bias.low <= 1e-9 * np.ptp(evidence.pairs.x):
-        remedy = "Check that the columns are independent measurements, and export them with more digits."
-        yield Guard("the interval for the bias has no width", remedy)
-    elif criterion.verdict(reading) != "accepted":
-        if "without_outliers" in others.keys() - failing:
-            yield Guard("it passes only without the flagged outliers", investigate)
-        else:
-            yield Guard("the interval for the bias crosses the allowance", too_wide=reading)
-    elif "without_outliers" in failing or not evidence.covers(criterion.level, with_flagged=False):
-        yield Guard("it passes only with the flagged outliers", investigate)
-    else:
-        if "curve" in failing:
-            reason = "it passes on the straight line, but not when curvature is allowed for"
-            yield Guard(reason, too_wide=others["curve"])
-        # So few samples must pass on a curve, but beside a straight line they need only not contradict it.
-        if "closest" in failing and ("line" in others or _contradicts(others["closest"], reading)):
-            yield Guard("it does not pass on the closest samples alone", too_wide=others["closest"])
-        if failing.intersection(RATIO_KEYS):
-            remedy = (
-                "Give both methods' sd or cv_percent in the study file, so that the error ratio is known."
-            )
-            remedy += f" {investigate}" * bool(evidence.flagged.any())
-            yield Guard("it does not pass at every plausible error ratio", remedy)
+        yield guard("no-width")
+    yield from plausibility.limit_guards(evidence, criterion)
+
+
+def why_crossing(criterion: Criterion, parts: Mapping[str, Reading], stated: bool) -> Guard:
+    """The one thing that would bring the interval to one side of the allowance. `stated` is of the CVs."""
+    verdicts = {key: criterion.verdict(reading) for key, reading in parts.items()}
+    nominal = {verdict for key, verdict in verdicts.items() if key not in RATIO_KEYS}
+    if not stated and verdicts.keys() & set(RATIO_KEYS) and nominal in ({"accepted"}, {"not-accepted"}):
+        return guard("error-ratio")
+    if verdicts.get("without_outliers", "inconclusive") != "inconclusive" and len(nominal) > 1:
+        return guard("outliers")
+    return guard("too-wide")

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.results import Outcome, Reading
+from mcreport.analysis.rule import inside, outside
 from mcreport.analysis.verdicts import Verdict
 from mcreport.errors import InputError
 from mcreport.stats.fits import Estimate
 
 
 def outcome_of(bias: Estimate, allowable: float) -> Outcome:
-    # An end that equals the allowance in decimal must not be moved across it by binary noise.
-    allowable *= 1 + 1e-12
-    if bias.low > allowable or bias.high < -allowable:
+    if outside(bias.low, bias.high, allowable):
         return "E"
-    if -allowable <= bias.low and bias.high <= allowable:
+    if inside(bias.low, bias.high, allowable):
         return "A" if bias.low <= 1e-12 * allowable and bias.high >= -1e-12 * allowable else "B"
-    return "C" if abs(bias.estimate) <= allowable else "D"
+    return "C" if inside(bias.estimate, bias.estimate, allowable) else "D"
 
 
 def overall(verdicts: Iterable[Verdict]) -> Verdict:

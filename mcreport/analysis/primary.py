@@ -1,4 +1,4 @@
-"""The rule that picks the one model that decides. EP09 chooses by eye, so this rule is ours."""
+"""The rule that picks the primary regression. EP09 chooses by eye, so this rule is ours."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,9 @@ from mcreport.stats.methods import METHODS
 
 @dataclass(frozen=True)
 class Choice:
-    """A model with no error ratio has a Deming model as its `stand_in`, to try other ratios with."""
-
     method: str
     reason: str
     interval: str | None = None
-    stand_in: "Choice | None" = None
 
 
 def _by_residuals(evidence: Evidence) -> tuple[str, str]:
@@ -32,6 +29,12 @@ def _by_residuals(evidence: Evidence) -> tuple[str, str]:
 
 
 def choose_by_rule(evidence: Evidence) -> Choice:
+    if evidence.censored and evidence.flagged.any():
+        reason = (
+            "Some results are censored and some were flagged. This model uses the first as bounds, and "
+            "resists the second."
+        )
+        return Choice("robust-censored-deming", reason)
     if evidence.censored:
         return Choice("censored-deming", "Some results are censored, and this model uses them as bounds.")
     return Choice(*_by_residuals(evidence), interval="satterthwaite")
@@ -40,9 +43,8 @@ def choose_by_rule(evidence: Evidence) -> Choice:
 def choose_primary(evidence: Evidence) -> Choice:
     fixed = evidence.settings.regression
     if fixed and (METHODS[fixed].takes_censored or not evidence.censored):
-        stand_in = None if "deming" in fixed else choose_by_rule(evidence)
         reason = "The study file fixed this model in advance."
-        return Choice(fixed, reason, evidence.settings.interval, stand_in)
+        return Choice(fixed, reason, evidence.settings.interval)
     choice = choose_by_rule(evidence)
     if fixed:
         overruled = f"The study file's choice, {METHODS[fixed].label}, cannot use them and so cannot decide."

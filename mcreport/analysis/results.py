@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
+from mcreport.analysis.findings import Finding
 from mcreport.analysis.qualitative_results import Qualitative
 from mcreport.analysis.verdicts import NOT_IN_JSON, Status, Verdict
 from mcreport.ingest.dataset import AnalyteData, ColumnUse, Source
@@ -66,9 +67,11 @@ class LimitResult:
     """The judgement at one decision limit.
 
     `allowable` is the half-width of the allowance there, and `allowable_rule` how it was stated.
-    The bias is read from the primary `line` or, where the relation is not straight, from a `local` fit.
-    `cross_checks` give the same bias found in other ways, by a key of `CROSS_CHECKS`.
-    `verdict` follows the outcome unless a guard holds it back, and then `reasons` say why.
+    `bias` has the deciding interval, which spans the `cross_checks`: the same bias found in several ways, by
+    a key of `CROSS_CHECKS`. The primary regression's own bias is in the analyte's `fits`.
+    `basis` is `local` where the linearity check fails, so that no line describes the bias.
+    `verdict` follows the `outcome`. If it is inconclusive, `reasons` say why, with their codes in `guards`,
+    and a limit that is held back for more than the width of its interval has no outcome.
     `cross_check_verdicts` are what each cross-check alone would give. `equivalent_limit` is the level plus
     the bias: the limit on the candidate's scale, NaN outside the range of the data.
     """
@@ -87,6 +90,7 @@ class LimitResult:
     cross_check_verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     equivalent_limit: Estimate = field(default_factory=lambda: Estimate(math.nan))
     side_changes: SideChanges | None = None
+    guards: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -101,9 +105,8 @@ class TotalError:
 
 
 CROSS_CHECKS = {
-    "curve": "Allowing for curvature",
-    "line": "On the straight line",
-    "closest": "On the closest samples alone",
+    "line": "On the primary line",
+    "curve": "Allowing for bends and steps",
     "low_ratio": "At the lowest plausible error ratio",
     "high_ratio": "At the highest plausible error ratio",
     "without_outliers": "Without the flagged outliers",
@@ -155,10 +158,10 @@ class AnalyteResult:
     """One analyte. Where `primary` is None or not in `fits`, no line could be fitted.
 
     `statement` is the verdict in words, `to_settle` what would end an inconclusive one, and
-    `findings` what else needs attention. `counts` account for every sample read: `read` is the
-    sum of `paired`, `unmatched`, `no_result`, `control` and `excluded`; `censored` and `outliers`
-    are among the paired. `not_fitted` gives the reason for each method that does not apply.
-    `basis` says whether the bias, at the limits and in `band`, is the primary line's or a local estimate.
+    `concerns` what else needs attention; `findings` are their sentences. `counts` account for every sample
+    read: `read` is the sum of `paired`, `unmatched`, `no_result`, `control` and `excluded`; `censored` and
+    `outliers` are among the paired. `not_fitted` gives the reason for each method that does not apply.
+    `basis` is `local` where the relation is not straight. `band` is the deciding interval at every level.
     `error_ratio_range` holds the plausible ratios that were also tried, where the ratio is uncertain.
     `differences` has the Bland-Altman statistics, `absolute` and `percent`, where they exist.
     `unusable` says why the analyte could not be compared at all; it is then also the `statement`.
@@ -171,7 +174,8 @@ class AnalyteResult:
     verdict: Verdict
     statement: str
     to_settle: tuple[str, ...]
-    findings: tuple[str, ...]
+    findings: tuple[str, ...] = field(init=False)
+    concerns: tuple[Finding, ...]
     primary: str | None
     primary_reason: str
     basis: Basis = "line"
@@ -191,6 +195,9 @@ class AnalyteResult:
     samples: Samples = field(metadata=NOT_IN_JSON, repr=False)
     band: Band | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
     qualitative: Qualitative | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "findings", tuple(concern.text for concern in self.concerns))
 
 
 @dataclass(frozen=True)

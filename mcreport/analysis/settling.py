@@ -1,116 +1,98 @@
-"""What would end an inconclusive verdict: above all, how many more samples, and where."""
+"""What would end an inconclusive verdict: a few more samples near the limit, or else a real choice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mcreport.analysis.decision import Decision
-from mcreport.analysis.diagnosis import Diagnosis
-from mcreport.analysis.estimates import RATIO_KEYS
-from mcreport.analysis.results import LimitResult, Reading
+from mcreport.analysis.results import LimitResult
+from mcreport.analysis.rule import inside, outside, spanning, yielding
 from mcreport.display import listed, significant
+from mcreport.stats.departure import Departure, Sums
 from mcreport.stats.pairs import Floats
-from mcreport.stats.wald import t_quantile
 
 EVEN, PROBABLY = 0.5, 0.8
-IMPRACTICAL = 1000
-_DRAWS = 2000
-_ROUND_SIZES = (
-    5,
-    *(step * 10**power for power in range(6) for step in (10, 15, 20, 25, 30, 40, 50, 60, 80)),
-)
-# The stretch about a limit reaches this share of the samples to either side.
-_NEAR = 0.15
+# Near each limit. More than this is no advice that a laboratory can act on.
+ROUND_SIZES = (5, 10, 15, 20, 30, 40)
+# Near is within this share of the range, and no further than `_WITHIN` of the limit's own size.
+_NEAR, _WITHIN = 0.05, 0.2
+# A bias of this share of its allowance is said to sit at it.
+AT_THE_ALLOWANCE = 0.7
+_DRAWS = 400
 
 
 @dataclass(frozen=True)
 class MoreSamples:
-    """The further samples for an even chance of a verdict, and for a probable one; None if impractical."""
+    """Near each undecided limit: for an even chance of a verdict, and a probable one. None if impractical."""
 
     even: int | None
     probably: int | None
 
 
-def _half_width(reading: Reading) -> float:
-    return (reading.bias.high - reading.bias.low) / 2
+def undecided(decision: Decision) -> list[LimitResult]:
+    """The limits that wait only for a narrower interval."""
+    return [limit for limit in decision.limits if limit.guards == ("too-wide",)]
 
 
-def _directions(found: Diagnosis, levels: Floats, degree: int) -> Floats:
-    """A unit vector for each level. Their dot products are the correlations of the fitted biases."""
-    centre, span = found.level[found.typical].mean(), np.ptp(found.level[found.typical])
-    terms = np.vander((found.level - centre) / span, degree + 1, increasing=True) / found.sd[:, None]
-    root = np.linalg.pinv(np.linalg.qr(terms[found.typical], mode="r"))
-    rows = np.vander((levels - centre) / span, degree + 1, increasing=True) @ root
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+def stretch(decision: Decision, level: float) -> tuple[float, float]:
+    """Where to take the further samples for a limit."""
+    reach = min(_NEAR * float(np.ptp(decision.evidence.quantified_x)), _WITHIN * abs(level) or np.inf)
+    return level - reach, level + reach
+
+
+def _line(departure: Departure, levels: Floats) -> tuple[Floats, Floats]:
+    """The weighted least-squares line through the residuals, and its standard error up to a factor."""
+    terms = (departure.axis.terms(levels) * departure.axis.sd(levels)[:, None])[:, :2]
+    weights = np.linalg.solve(departure.sums.gram[:2, :2], terms.T)
+    return departure.sums.products[..., :2] @ weights, np.sqrt(np.sum(terms.T * weights, axis=0))
 
 
 class _Forecast:
-    """Where the intervals may lie after more samples like the present ones.
+    """The deciding rule on the present samples and more, which are drawn from what the present ones allow.
 
-    The present estimate is not taken as true. With a share f of the samples still to come, the final
-    estimate is normal about it with variance f·SE², and each interval narrows by √(1 − f). This is the
-    predictive power of Spiegelhalter, Freedman and Blackburn (Control Clin Trials 1986;7:8).
+    The estimate is not taken as true: this is predictive power (Spiegelhalter, Freedman and Blackburn,
+    Control Clin Trials 1986;7:8). The regression moves and narrows as a least-squares line would.
     """
 
-    def __init__(self, decision: Decision, found: Diagnosis, limits: Sequence[LimitResult]) -> None:
-        self._n, self._limits = int(found.typical.sum()), limits
-        self._t = t_quantile(max(self._n - 2, 1))
-        self._second_fit = "closest" if decision.estimates.basis == "local" else "curve"
-        self._needs_interval = not decision.criteria[0].accept_c
-        levels, z = (
-            np.array([limit.level for limit in limits]),
-            np.random.default_rng(0).normal(size=(3, _DRAWS)),
+    def __init__(self, decision: Decision, curve: Departure) -> None:
+        # An accepted limit can be lost again. One held back for another cause has a remedy of its own.
+        limits = [*undecided(decision), *(limit for limit in decision.limits if limit.verdict == "accepted")]
+        self._levels, self._allowable = np.array(
+            [(each.level, each.allowable) for each in limits], dtype=float
+        ).T
+        self._stretches = [stretch(decision, limit.level) for limit in undecided(decision)]
+        self._curve, self._estimates, self._accept_c = (
+            curve,
+            decision.estimates,
+            decision.criteria[0].accept_c,
         )
-        curved = _directions(found, levels, 2)
-        self._drift = (
-            curved @ z if decision.estimates.basis == "local" else _directions(found, levels, 1) @ z[:2]
-        )
-        self._bend = np.sign(curved[:, [2]]) * z[2]
+        self._regression = decision.estimates.bands(self._levels)[1]["line"][:, None]
+        self._truth, self._scale = curve.draw(np.random.default_rng(0), _DRAWS)
 
     def chance(self, more: int) -> float:
         """That all the limits are accepted, or that one is not accepted."""
-        past = self._n / (self._n + more)
-        step, narrowing = (1 - past) ** 0.5 / self._t, past**0.5
-        accepted, refused = np.ones(_DRAWS, dtype=bool), np.zeros(_DRAWS, dtype=bool)
-        for limit, drift, bend in zip(self._limits, self._drift, self._bend, strict=True):
-            allowable, start = limit.allowable or 0.0, limit.bias.estimate
-            half = (limit.bias.high - limit.bias.low) / 2
-            bias = start + half * step * drift
-            refused |= np.abs(bias) - half * narrowing > allowable
-            ends = [(bias, half)]
-            for key, other in limit.cross_checks.items():
-                gap, other_half = other.bias.estimate - start, _half_width(other)
-                if key in RATIO_KEYS:
-                    ends.append((bias + gap, other_half))
-                elif key == self._second_fit:
-                    # The deciding fit is taken to have the right shape, so new samples dilute the gap.
-                    own = max(other_half**2 - half**2, 0.0) ** 0.5 * step * narrowing * bend
-                    ends.append((bias + gap * past + own, other_half))
-            for estimate, width in ends:
-                accepted &= np.abs(estimate) + width * narrowing * self._needs_interval <= allowable
-        return float(np.mean(accepted | refused))
-
-
-def _undecided(decision: Decision) -> list[float]:
-    """The limits that wait only for a narrower interval."""
-    return [
-        limit.level
-        for limit, guards in zip(decision.limits, decision.guards, strict=True)
-        if any(guard.too_wide for guard in guards)
-    ]
+        now, levels = self._curve, self._levels
+        terms = now.axis.terms(np.concatenate([np.linspace(*ends, more) for ends in self._stretches]))
+        noise = self._scale * np.random.default_rng(more).normal(size=(_DRAWS, len(terms)))
+        later = Departure(now.axis, now.sums.plus(Sums.of(terms, self._truth @ terms.T + noise)))
+        (before, wide), (after, narrow) = _line(now, levels), _line(later, levels)
+        regression = (
+            self._regression[0] + after - before + (self._regression - self._regression[0]) * narrow / wide
+        )
+        curve = self._estimates.straight(levels) + later.band(levels)
+        nominal = spanning(curve[0], [curve, yielding(regression, curve, later.straightness)])
+        bias, low, high = spanning(curve[0], [nominal, *self._estimates.tilted(nominal, levels).values()])
+        passes = inside(bias, bias, self._allowable) if self._accept_c else inside(low, high, self._allowable)
+        return float(np.mean(passes.all(axis=1) | outside(low, high, self._allowable).any(axis=1)))
 
 
 def more_samples(decision: Decision) -> MoreSamples | None:
-    """None where no interval is too wide, or too few samples are there to forecast from."""
-    found, undecided = decision.evidence.diagnosis, _undecided(decision)
-    if found is None or not undecided:
+    """None where no interval is too wide."""
+    if decision.estimates.curve is None or not undecided(decision):
         return None
-    # An accepted limit can be lost again. One held back for another cause has a remedy of its own.
-    limits = [limit for limit in decision.limits if limit.level in undecided or limit.verdict == "accepted"]
-    forecast, most = _Forecast(decision, found, limits), max(IMPRACTICAL, 5 * len(decision.evidence.pairs))
-    even = None
-    for more in (size for size in _ROUND_SIZES if size <= most):
+    forecast, even = _Forecast(decision, decision.estimates.curve), None
+    for more in ROUND_SIZES:
         chance = forecast.chance(more)
         even = even or (more if chance >= EVEN else None)
         if chance >= PROBABLY:
@@ -118,47 +100,51 @@ def more_samples(decision: Decision) -> MoreSamples | None:
     return MoreSamples(even, None)
 
 
-def stretches(decision: Decision) -> list[tuple[float, float]]:
-    """The stretches of the range about the undecided limits, joined where they overlap."""
-    pairs = decision.evidence.pairs
-    x = np.sort(pairs.x[pairs.complete])
-    reach = int(np.ceil(_NEAR * len(x)))
-    joined: list[tuple[float, float]] = []
-    for level in sorted(_undecided(decision)):
-        place = int(np.searchsorted(x, level))
-        low, high = float(x[max(place - reach, 0)]), float(x[min(place + reach, len(x)) - 1])
-        if joined and low <= joined[-1][1]:
-            low = joined.pop()[0]
-        joined.append((low, high))
-    return joined
-
-
-def _advice(decision: Decision) -> str:
-    evidence, needed = decision.evidence, more_samples(decision)
-    at = listed([evidence.given(level) for level in _undecided(decision)])
-    if needed is None:
-        return f"Measure more samples near {at}."
-    if needed.even is None:
-        return (
-            f"At {at}, more samples are unlikely to settle it: the bias is too close to the allowance for "
-            "this much scatter. Recalibrate, measure in replicate, or review the allowance."
+def _choices(decision: Decision, limits: Sequence[LimitResult]) -> Iterator[str]:
+    evidence = decision.evidence
+    close = [each for each in limits if abs(each.bias.estimate) >= AT_THE_ALLOWANCE * (each.allowable or 0)]
+    if close:
+        moved = listed([evidence.amount(each.level + each.bias.estimate) for each in close])
+        yield (
+            f"At {listed([evidence.given(each.level) for each in close])}, the bias sits at about the "
+            f"allowance, so "
+            "more samples are unlikely to settle it. Recalibrate, apply a factor to the candidate's "
+            "results, or "
+            f"move the decision limit to {moved} on the candidate."
         )
-    odds = f"About {needed.even:,} more samples would give an even chance of settling it"
-    if needed.probably == needed.even:
-        odds = f"About {needed.probably:,} more samples would probably settle it"
-    elif needed.probably:
-        odds += f", and {needed.probably:,} would probably do so"
-    where = [f"from {significant(low)} to {evidence.amount(high)}" for low, high in stretches(decision)]
-    return (
-        f"It is undecided at {at}. {odds}. Take half of them {listed(where)}, "
-        "and the rest over the whole range."
+    elif limits:
+        yield (
+            f"At {listed([evidence.given(each.level) for each in limits])}, the scatter is too large "
+            f"for this "
+            "allowance, and a few more samples are unlikely to settle it. Measure the samples in "
+            "replicate, or find "
+            "the cause of the scatter."
+        )
+
+
+def _advice(decision: Decision, needed: MoreSamples) -> Iterator[str]:
+    evidence, limits = decision.evidence, undecided(decision)
+    if needed.even is None:
+        yield from _choices(decision, limits)
+        return
+    ends = (stretch(decision, limit.level) for limit in limits)
+    where = listed([f"from {significant(low)} to {evidence.amount(high)}" for low, high in ends])
+    each = " near each of " if len(limits) > 1 else " near "
+    odds = (
+        "would probably settle it"
+        if needed.probably == needed.even
+        else "would give an even chance of settling it"
     )
+    if needed.probably not in (None, needed.even):
+        odds += f", and {needed.probably} would probably do so"
+    at = listed([evidence.given(limit.level) for limit in limits])
+    yield f"About {needed.even} more samples{each}{at} {odds}. Take them {where}."
 
 
 def to_settle(decision: Decision) -> tuple[str, ...]:
     if decision.verdict != "inconclusive":
         return ()
-    remedies = [guard.remedy for guards in decision.guards for guard in guards if not guard.too_wide]
-    if _undecided(decision):
-        remedies.append(_advice(decision))
+    remedies = [guard.remedy for guards in decision.guards for guard in guards if guard.remedy]
+    if needed := more_samples(decision):
+        remedies += _advice(decision, needed)
     return tuple(dict.fromkeys(remedies))

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.analysis.decision import Decision, decide
-from mcreport.analysis.guards import Guard
+from mcreport.analysis.decision import Decision, decide, held_back
+from mcreport.analysis.guards import OF_THE_INTERVAL, guard
 from mcreport.analysis.results import Subgroup
 from mcreport.analysis.selection import evidence_from
 from mcreport.display import listed
@@ -33,10 +33,7 @@ def held_back_by(subgroups: Sequence[Subgroup], decision: Decision) -> Decision:
     for position, limit in enumerate(limits):
         failed = [f"{each.factor} {each.name}" for each in subgroups if each.limits[position].outcome == "E"]
         if failed and limit.verdict != "not-accepted":
-            remedy = "Find why the subgroups differ, or validate each in a study of its own."
-            guard = Guard(f"the bias exceeds the allowance for {listed(failed)}", remedy)
-            guards[position] += (guard,)
-            limits[position] = replace(
-                limit, verdict="inconclusive", reasons=(*limit.reasons, guard.sentence)
-            )
+            others = (each for each in guards[position] if each.code not in OF_THE_INTERVAL)
+            guards[position] = (*others, guard("subgroup", groups=listed(failed)))
+            limits[position] = held_back(limit, guards[position])
     return replace(decision, limits=tuple(limits), guards=tuple(guards))

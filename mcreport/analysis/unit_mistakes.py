@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mcreport.analysis.findings import Finding
 from mcreport.display import as_given, significant
 from mcreport.stats.pairs import Pairs
 
@@ -28,7 +29,7 @@ _FACTORS = {
 }
 
 
-def unit_mistake(pairs: Pairs, analyte: str) -> str | None:
+def unit_mistake(pairs: Pairs, analyte: str) -> Finding | None:
     used = pairs.complete & (pairs.x > 0) & (pairs.y > 0)
     if used.sum() < 3:
         return None
@@ -39,8 +40,9 @@ def unit_mistake(pairs: Pairs, analyte: str) -> str | None:
     near = [factor for factor in _FACTORS if 1 / TOLERANCE < size / factor < TOLERANCE]
     near.sort(key=lambda factor: (analyte.casefold()[:3] not in _FACTORS[factor], abs(np.log(size / factor))))
     like = f" That is close to {as_given(near[0])}, the factor for {_FACTORS[near[0]]}." if near else ""
-    return (
+    said = (
         f"The candidate's results are about {significant(size)} times {'higher' if ratio > 1 else 'lower'} "
         f"than the comparative method's, which looks like a unit mistake.{like} "
         "If the units differ, give that method's factor in the study file."
     )
+    return Finding("unit-mistake", "particular", said, {"ratio": ratio})

@@ -1,10 +1,10 @@
 """The verdict in words, and the findings that belong on page one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from mcreport.analysis.decision import Decision
-from mcreport.analysis.guards import contradiction
-from mcreport.analysis.results import CROSS_CHECKS, Check, FitResult
+from mcreport.analysis.findings import Finding
+from mcreport.analysis.results import Check, FitResult
 from mcreport.analysis.verdicts import Verdict
 from mcreport.display import counted, listed
 
@@ -41,47 +41,50 @@ def statement(decision: Decision) -> str:
     return f"These data neither show nor rule out an acceptable bias. {doubts}"
 
 
-def dissent(own: Verdict, by_label: Mapping[str, Verdict]) -> Iterator[str]:
+def dissent(own: Verdict, by_label: Mapping[str, Verdict]) -> Iterator[Finding]:
     for verdict in _SAID:
         if labels := [label for label, other in by_label.items() if other == verdict != own]:
-            yield f"Other models would decide otherwise: {_SAID[verdict]} under {listed(labels)}."
+            said = f"Other models would decide otherwise: {_SAID[verdict]} under {listed(labels)}."
+            yield Finding("other-models", "routine", said, {"verdict": verdict})
 
 
-def about_exclusions(own: Verdict, with_excluded: Verdict | None, counts: Mapping[str, int]) -> Iterator[str]:
+def about_exclusions(
+    own: Verdict, with_excluded: Verdict | None, counts: Mapping[str, int]
+) -> Iterator[Finding]:
     if with_excluded is None:
         return
     excluded, other = counted(counts["excluded"], "excluded sample"), _SAID[with_excluded]
+    values = {"n": counts["excluded"], "verdict": with_excluded}
     if own == "accepted" != with_excluded:
-        yield f"The acceptance depends on exclusions: with the {excluded}, the verdict is {other}."
+        said = f"The acceptance depends on exclusions: with the {excluded}, the verdict is {other}."
+        yield Finding("rests-on-exclusions", "particular", said, values)
+    elif own == with_excluded:
+        yield Finding("exclusions", "routine", f"With the {excluded}, the verdict is also {other}.", values)
     else:
-        yield f"With the {excluded}, the verdict is {'also ' * (with_excluded == own)}{other}."
+        yield Finding(
+            "exclusions-matter", "particular", f"With the {excluded}, the verdict is {other}.", values
+        )
 
 
-def troubled_checks(checks: Mapping[str, Check]) -> Iterator[str]:
+def troubled_checks(checks: Mapping[str, Check]) -> Iterator[Finding]:
     for key, check in checks.items():
         if check.status in ("warn", "fail"):
             figure = "" if key == "outliers" else f"{check.figure}. "
-            yield f"{check.title}: {figure}{check.advice}"
+            yield Finding(
+                key,
+                "failed" if check.status == "fail" else "warned",
+                f"{check.title}: {figure}{check.advice}",
+            )
 
 
-def about_unpaired(counts: Mapping[str, int]) -> Iterator[str]:
+def about_unpaired(counts: Mapping[str, int]) -> Iterator[Finding]:
     if unpaired := counts["no_result"] + counts["unmatched"]:
-        yield f"{counted(unpaired, 'sample')} could not be compared, for want of a result."
+        said = f"{counted(unpaired, 'sample')} could not be compared, for want of a result."
+        yield Finding("unpaired", "routine", said, {"n": unpaired})
 
 
-def _doubts_about_rejection(decision: Decision) -> Iterator[str]:
-    """The guards hold back acceptances alone, but a director should know of a rejection that is fragile."""
-    if guard := contradiction(decision.evidence, decision.estimates):
-        yield guard.remedy
-    for limit in decision.limits:
-        milder = [
-            CROSS_CHECKS[key].lower()
-            for key, other in limit.cross_checks.items()
-            if key not in ("line", "closest") and other.outcome in ("A", "B", "C")
-        ]
-        if limit.outcome == "E" and milder:
-            at = decision.evidence.given(limit.level)
-            yield f"The rejection at {at} is in doubt: the estimate is within the allowance {listed(milder)}."
+def about_reading(notes: Iterable[str]) -> Iterator[Finding]:
+    return (Finding("reading", "routine", note) for note in notes)
 
 
 def findings(
@@ -89,15 +92,18 @@ def findings(
     fits: Mapping[str, FitResult],
     with_excluded: Decision | None,
     counts: Mapping[str, int],
-) -> Iterator[str]:
+) -> Iterator[Finding]:
     yield from about_exclusions(decision.verdict, with_excluded.verdict if with_excluded else None, counts)
-    if decision.verdict == "not-accepted":
-        yield from _doubts_about_rejection(decision)
+    # Guards hold back acceptances alone, but a director should know if a rejection rests on doubtful data.
+    if decision.verdict != "inconclusive":
+        yield from (
+            Finding(each.code, "particular", f"{each.sentence} {each.remedy}") for each in decision.doubts
+        )
     idle = () if decision.choice.method in ("ols", "wls") else ("least_squares",)
     yield from troubled_checks({key: check for key, check in decision.checks.items() if key not in idle})
     if decision.evidence.settings.regression not in (None, decision.choice.method):
-        yield decision.choice.reason
-    if decision.estimates.fit and decision.estimates.basis == "line":
+        yield Finding("model-overruled", "particular", decision.choice.reason)
+    if decision.estimates.fit and decision.basis == "line":
         others = {fit.label: fit.verdict for fit in fits.values() if not fit.complete_pairs_only}
         yield from dissent(fits[decision.choice.method].verdict, others)
     yield from about_unpaired(counts)

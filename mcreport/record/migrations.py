@@ -22,11 +22,17 @@ def _settings_from_1(settings: Document) -> Document:
 
 
 def _results_from_1(results: Document) -> Document:
-    return {
-        "columns": [],
-        **results,
-        "analytes": [{"qualitative": None, **each} for each in results["analytes"]],
-    }
+    """Its findings and guards had no codes, and none are made up for them."""
+    analytes = [
+        {
+            "qualitative": None,
+            "concerns": [],
+            **each,
+            "limits": [{"guards": [], **at} for at in each["limits"]],
+        }
+        for each in results["analytes"]
+    ]
+    return {"columns": [], **results, "analytes": analytes}
 
 
 # For each file, the step from each format to the next.

@@ -8,16 +8,14 @@ from mcreport.analysis.results import AnalyteResult
 from mcreport.report.ranking import Chapter
 
 _UNUSABLE, _INCONCLUSIVE, _PARTICULAR, _FAILED, _WARNED, _ROUTINE = range(6)
-_DEPENDS_ON_EXCLUSIONS = "The acceptance depends on exclusions"
+_KINDS = {"particular": _PARTICULAR, "failed": _FAILED, "warned": _WARNED, "routine": _ROUTINE}
 # Findings whose details differ from one analyte to the next. Any other is repeated word for word.
-_ROUTINE_FINDINGS = {
-    r"Other models would decide otherwise": "Other models would decide otherwise.",
-    r"With the .* excluded samples?, the verdict is also": (
-        "Samples were excluded, and the verdict is the same with them."
-    ),
-    r"[\d,]+ samples? could not be compared": "Some samples could not be compared, for want of a result.",
-    r"Equivocal, and left out": "Some results are equivocal, and are left out of the figures.",
-    r"Invalid: ": "Some results are invalid.",
+_IN_GENERAL = {
+    "other-models": "Other models would decide otherwise.",
+    "exclusions": "Samples were excluded, and the verdict is the same with them.",
+    "unpaired": "Some samples could not be compared, for want of a result.",
+    "equivocal": "Some results are equivocal, and are left out of the figures.",
+    "invalid": "Some results are invalid.",
 }
 
 
@@ -35,7 +33,7 @@ def resting_on_exclusions(chapters: Sequence[Chapter]) -> list[Chapter]:
     return [
         chapter
         for chapter in chapters
-        if any(finding.startswith(_DEPENDS_ON_EXCLUSIONS) for finding in chapter.analyte.findings)
+        if any(finding.code == "rests-on-exclusions" for finding in chapter.analyte.concerns)
     ]
 
 
@@ -72,14 +70,12 @@ def _concerns_of(analyte: AnalyteResult) -> Iterator[tuple[int, str, str]]:
         yield _INCONCLUSIVE, "Inconclusive", analyte.statement
     elif analyte.verdict == "inconclusive":
         yield from ((_INCONCLUSIVE, "Inconclusive", why) for limit in analyte.limits for why in limit.reasons)
-    for finding in analyte.findings:
-        check = next((c for c in analyte.checks.values() if finding.startswith(f"{c.title}: ")), None)
-        routine = next((said for start, said in _ROUTINE_FINDINGS.items() if re.match(start, finding)), None)
-        if check and check.status == "fail":
-            yield _FAILED, check.title, "The check fails."
-        elif check:
-            yield _WARNED, check.title, "The check warns."
-        elif routine or finding in analyte.samples.data.notes:
-            yield _ROUTINE, "", routine or finding
-        elif finding != analyte.unusable:
-            yield _PARTICULAR, "", finding
+    for finding in analyte.concerns:
+        if (kind := _KINDS[finding.severity]) in (_FAILED, _WARNED):
+            yield (
+                kind,
+                analyte.checks[finding.code].title,
+                "The check fails." if kind == _FAILED else "The check warns.",
+            )
+        elif finding.text != analyte.unusable:
+            yield kind, "", _IN_GENERAL.get(finding.code, finding.text)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from mcreport.errors import InputError, NotApplicable, did_you_mean
-from mcreport.stats.censored import censored_deming, censored_deming_normal
+from mcreport.stats.censored import censored_deming, censored_deming_normal, robust_censored_deming
 from mcreport.stats.deming import deming, weighted_deming
 from mcreport.stats.fits import Fit, Line
 from mcreport.stats.general_deming import general_deming
@@ -58,6 +58,9 @@ METHODS = {
     "passing-bablok-equivariant": Method("Equivariant Passing-Bablok", passing_bablok_equivariant, _RANK),
     "theil-sen": Method("Theil-Sen", theil_sen, _RANK),
     "censored-deming": Method("Censored Deming", censored_deming, _LIKELIHOOD, takes_censored=True),
+    "robust-censored-deming": Method(
+        "Robust censored Deming", robust_censored_deming, _LIKELIHOOD, takes_censored=True
+    ),
     "censored-deming-normal": Method(
         "Censored Deming, normal model", censored_deming_normal, _LIKELIHOOD, takes_censored=True
     ),

@@ -38,7 +38,7 @@ def scatter(evidence: Evidence) -> Check:
         return rule.not_assessed("Give SDs above zero.")
     residual = found.residual * found.sd
     if found.curvature_p < CLEARLY:
-        residual = residual + a + (b - 1) * found.level - found.curved_bias(found.level)[0]
+        residual = residual - found.departure.estimate(found.level)
     ratio = float(np.sum(residual[used] ** 2 / expected[used]) / df)
     p_above, p_twice = (float(special.fdtrc(df, min(known.df, 1e9), ratio / f)) for f in (1, 4))
     figure = f"{fixed(ratio**0.5, 2)} times the combined imprecision ({p_value(p_above)})"
@@ -107,7 +107,10 @@ def linearity(evidence: Evidence) -> Check:
         figure += "; the last samples at one end leave the line together"
     if p < CLEARLY or evidence.bends_at_an_end:
         return rule.gives(
-            "fail", figure, f"It is not straight, so the bias is estimated locally. {advice}", **values
+            "fail",
+            figure,
+            f"It is not straight, so the bias follows the samples near each limit. {advice}",
+            **values,
         )
     return rule.warns_if(p < ALPHA, figure, f"The relation may be curved. {advice}", **values)
 

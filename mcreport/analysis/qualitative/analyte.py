@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcreport.analysis import wording
+from mcreport.analysis.findings import Finding
 from mcreport.analysis.qualitative.claims import Assessment
 from mcreport.analysis.qualitative.concordance import assess_concordance
 from mcreport.analysis.qualitative.detection import assess_detection
@@ -35,10 +36,16 @@ def analyse_qualitative(data: AnalyteData, settings: Analyte) -> AnalyteResult:
         ),
         *wording.troubled_checks(found.checks),
         *found.findings,
-        *([f"Equivocal, and left out of the figures: {counted(equivocal, 'sample')}."] if equivocal else []),
-        *([f"Invalid: {counted(invalid, 'sample')}."] if invalid else []),
+        *(
+            Finding(code, "routine", f"{lead}: {counted(n, 'sample')}.", {"n": n})
+            for code, lead, n in (
+                ("equivocal", "Equivocal, and left out of the figures", equivocal),
+                ("invalid", "Invalid", invalid),
+            )
+            if n
+        ),
         *wording.about_unpaired(counts | {"no_result": counts["no_result"] - invalid}),
-        *data.notes,
+        *wording.about_reading(data.notes),
     ]
     return AnalyteResult(
         name=data.name,
@@ -47,7 +54,7 @@ def analyse_qualitative(data: AnalyteData, settings: Analyte) -> AnalyteResult:
         verdict=found.verdict,
         statement=found.statement,
         to_settle=found.to_settle,
-        findings=tuple(findings),
+        concerns=tuple(findings),
         primary=found.primary,
         primary_reason=found.primary_reason,
         counts=counts,

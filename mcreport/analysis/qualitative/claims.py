@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
-from mcreport.analysis.guards import Guard
+from mcreport.analysis.findings import Finding, Guard
 from mcreport.analysis.outcomes import overall
 from mcreport.analysis.qualitative_results import ClaimResult, Concordance, Detection
 from mcreport.analysis.results import Check
@@ -12,8 +12,9 @@ from mcreport.analysis.verdicts import Verdict
 from mcreport.display import listed
 from mcreport.stats.fits import Estimate
 
-TOO_FEW = Guard(f"there are fewer than {FEWEST_TO_ACCEPT} results", "Test more samples.")
+TOO_FEW = Guard("too-few", f"there are fewer than {FEWEST_TO_ACCEPT} results", "Test more samples.")
 RESTS_ON_EQUIVOCAL = Guard(
+    "equivocal",
     "it passes only with the equivocal results left out",
     "Resolve the equivocal results by the method's own procedure.",
 )
@@ -46,7 +47,7 @@ def judge(requirement: Requirement, found: Estimate, guards: Iterable[Guard], re
     verdict = requirement.verdict(found)
     held = () if verdict == "not-accepted" else tuple(guards)
     if verdict == "inconclusive" and not held:
-        held = (Guard("its interval crosses the stated requirement", remedy),)
+        held = (Guard("too-wide", "its interval crosses the stated requirement", remedy),)
     reasons = tuple(guard.sentence for guard in held)
     claim = ClaimResult(
         **vars(requirement), found=found, verdict="inconclusive" if held else verdict, reasons=reasons
@@ -63,7 +64,7 @@ class Assessment:
     primary: str
     primary_reason: str
     unstated: str
-    findings: Sequence[str] = ()
+    findings: Sequence[Finding] = ()
     not_fitted: Mapping[str, str] = field(default_factory=dict)
     detection: Detection | None = None
     concordance: Concordance | None = None

@@ -6,7 +6,7 @@ import numpy as np
 
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
 from mcreport.analysis.checks.rule import OURS, Rule
-from mcreport.analysis.guards import Guard
+from mcreport.analysis.findings import Guard
 from mcreport.analysis.qualitative.claims import (
     RESTS_ON_EQUIVOCAL,
     TOO_FEW,
@@ -50,7 +50,7 @@ def _judged(table: TwoByTwo, worst: TwoByTwo, settings: Analyte) -> Iterator[Jud
         guards = [TOO_FEW] if table.overall.total < FEWEST_TO_ACCEPT else []
         if key == "overall" and min(table.positive.total, table.negative.total) < FEWEST_OF_EACH:
             reason = f"the comparative method has under {FEWEST_OF_EACH} positives or negatives"
-            guards.append(Guard(reason, _MORE_OF_THE_SCARCER))
+            guards.append(Guard("scarce-class", reason, _MORE_OF_THE_SCARCER))
         if (
             requirement.verdict(found.percent)
             == "accepted"

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
 from mcreport.analysis.checks.rule import OURS, Rule
-from mcreport.analysis.guards import Guard
+from mcreport.analysis.findings import Finding, Guard
 from mcreport.analysis.qualitative.claims import (
     RESTS_ON_EQUIVOCAL,
     TOO_FEW,
@@ -118,30 +118,38 @@ def _guards(
 ) -> Iterator[Guard]:
     responses, levels = deciding.responses, deciding.counts.level
     if deciding.curve is None:
-        yield Guard("the curve could not be fitted", deciding.refusal)
+        yield Guard("no-fit", "the curve could not be fitted", deciding.refusal)
     elif not deciding.curve.rising:
         yield Guard(
-            "positives do not become more frequent with the level", "Check the levels and the results."
+            "not-rising",
+            "positives do not become more frequent with the level",
+            "Check the levels and the results.",
         )
     elif not np.isfinite(found.estimate):
-        yield Guard("these data do not determine it", "Test more results, or decide on a simpler model.")
+        yield Guard(
+            "undetermined",
+            "these data do not determine it",
+            "Test more results, or decide on a simpler model.",
+        )
     elif not levels.min() <= found.estimate <= levels.max():
-        yield Guard("it lies outside the levels tested", "Test levels on both sides of it.")
+        yield Guard("outside-range", "it lies outside the levels tested", "Test levels on both sides of it.")
     if checks["sample_count"].status != "pass":
         yield TOO_FEW
     if deciding.curve and checks["overlap"].status != "pass":
-        yield Guard("too few levels have both results to show the curve's slope", _CLOSER_LEVELS)
+        yield Guard(
+            "little-overlap", "too few levels have both results to show the curve's slope", _CLOSER_LEVELS
+        )
     if checks["fit"].status == "warn":
-        yield Guard("the curve does not fit the results", checks["fit"].advice)
+        yield Guard("poor-fit", "the curve does not fit the results", checks["fit"].advice)
     if checks["blanks"].status == "fail":
-        yield Guard("blanks are often positive", checks["blanks"].advice)
+        yield Guard("positive-blanks", "blanks are often positive", checks["blanks"].advice)
     if requirement.verdict(found) != "accepted":
         return
     # The counts speak for themselves, whatever the curve says, and include levels that are only a limit.
     above = responses.hits((responses.level >= (requirement.highest or 0)) & (responses.side != BELOW))
     if above.percent.high < 100 * LEVELS[requirement.key]:
         reason = "too few results at or above the claimed level are positive"
-        yield Guard(reason, "Investigate the negative results at high levels.")
+        yield Guard("too-few-hits", reason, "Investigate the negative results at high levels.")
     if (responses.call == EQUIVOCAL).any() and not all(
         _passes_with_equivocal(deciding, requirement, call) for call in (NEGATIVE, POSITIVE)
     ):
@@ -187,13 +195,12 @@ def assess_detection(data: AnalyteData, settings: Analyte, used: Mask, seed: int
     results: dict[str, CurveResult] = {
         key: described(key, each, requirements) for key, each in curves.items()
     }
-    findings = [refused] if curve is None else [*curve.notes]
+    findings = [Finding("curve", "particular", note) for note in (curve.notes if curve else [refused])]
     if curve:
         findings += dissent(results[primary].verdict, {each.label: each.verdict for each in results.values()})
     if apart := int(np.sum(~responses.modelled & ((responses.level != 0) | (responses.side != QUANTIFIED)))):
-        findings.append(
-            f"Counted, but not on the curve: {counted(apart, 'result')} at a censored or negative level."
-        )
+        said = f"Counted, but not on the curve: {counted(apart, 'result')} at a censored or negative level."
+        findings.append(Finding("off-the-curve", "particular", said, {"n": apart}))
     return Assessment(
         judged=[_judged(deciding, requirement, checks) for requirement in requirements],
         checks=checks,
