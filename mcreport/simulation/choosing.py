@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mcreport.errors import InputError
 from mcreport.simulation.binary_scenario import AgreementScenario, DetectionScenario
+from mcreport.simulation.pool import Pool
 from mcreport.simulation.presets import PRESETS
 from mcreport.simulation.running import AnyScenario
 from mcreport.simulation.scenario import Analysis, Scenario
@@ -43,7 +44,7 @@ def choose_scenarios(source: str, only: str = "", methods: Sequence[str] = ()) -
     scenarios = [scenario for scenario in scenarios if only.casefold() in scenario.name.casefold()]
     if not scenarios:
         raise InputError(f"No scenario's name holds '{only}'. The first is '{next(iter(names))}'.")
-    if methods and not all(isinstance(scenario, Scenario) for scenario in scenarios):
+    if methods and not all(isinstance(scenario, Scenario | Pool) for scenario in scenarios):
         raise InputError(
             "--method is for quantitative scenarios. Give a qualitative one its analyses in a scenario file."
         )

@@ -1,6 +1,7 @@
 """The laboratory grid: the designs on which the verdict's error rates are measured."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,15 @@ import numpy as np
 from mcreport.simulation.scenario import Errors, Scenario, Values
 from mcreport.stats.pairs import Floats
 
-SIZES = (20, 40, 100)
+USUAL_SIZES = (40, 100)
+SIZES = (20, *USUAL_SIZES)
 ALLOWANCE_IN_SES = 6
 
 _SD, _CV, _MIXED = Errors(sd=0.3), Errors(cv_percent=4), Errors(sd=0.2, cv_percent=4)
-_EVEN = Values(low=1, high=20)
+EVEN = Values(low=1, high=20)
 _SKEWED = Values(distribution="log-normal", low=0.7, high=35)
 _WIDE = Values(distribution="log-uniform", low=1, high=1000)
-_SODIUM = Values(low=128, high=154)
+SODIUM = Values(low=128, high=154)
 
 
 def _design(name: str, values: Values, x: Errors, y: Errors | None = None, **more: Any) -> Scenario:
@@ -29,33 +31,39 @@ def _censored(errors: Errors, limit: float) -> Errors:
     return errors.model_copy(update={"lower_limits": (limit,)})
 
 
+def _censored_designs() -> list[Scenario]:
+    return [
+        _design("10% censored", _SKEWED, _censored(_MIXED, 1.3), rounding_step=0.01, limits=(2.5, 5, 14)),
+        _design("40% censored", _SKEWED, _censored(_MIXED, 3.6), rounding_step=0.01, limits=(5.5, 8, 14)),
+    ]
+
+
 def _straight_designs() -> list[Scenario]:
     sodium, unstated = Errors(sd=0.5), {"imprecision_stated": False}
     return [
-        _design("constant SD, uniform", _EVEN, _SD),
+        _design("constant SD, uniform", EVEN, _SD),
         _design("constant SD, log-normal", _SKEWED, Errors(sd=0.15)),
-        _design("constant CV, uniform", _EVEN, _CV),
+        _design("constant CV, uniform", EVEN, _CV),
         _design("constant CV, log-normal", _SKEWED, _CV),
-        _design("mixed, uniform", _EVEN, _MIXED),
+        _design("mixed, uniform", EVEN, _MIXED),
         _design("mixed, log-normal", _SKEWED, _MIXED),
-        _design("range ratio 1.2", _SODIUM, Errors(cv_percent=1.5)),
+        _design("range ratio 1.2", SODIUM, Errors(cv_percent=1.5)),
         _design("range ratio 2", Values(low=10, high=20), Errors(cv_percent=3)),
         _design("range ratio 1000, constant CV", _WIDE, _CV),
         _design("range ratio 1000, mixed", _WIDE, _MIXED),
-        _design("whole-number sodium", _SODIUM, sodium, rounding_step=1),
+        _design("whole-number sodium", SODIUM, sodium, rounding_step=1),
         _design("one-decimal potassium", Values(low=2.8, high=6.5), Errors(sd=0.05), rounding_step=0.1),
-        _design("heavy tails, constant SD", _EVEN, _SD, error_df=4),
+        _design("heavy tails, constant SD", EVEN, _SD, error_df=4),
         _design("heavy tails, constant CV", _SKEWED, _CV, error_df=4),
-        _design("outliers, constant SD", _EVEN, _SD, outlier_share=0.05),
+        _design("outliers, constant SD", EVEN, _SD, outlier_share=0.05),
         _design("outliers, constant CV", _SKEWED, _CV, outlier_share=0.05),
         _design("outliers, range ratio 1000", _WIDE, _MIXED, outlier_share=0.05),
-        _design("outliers, sodium", _SODIUM, sodium, rounding_step=1, outlier_share=0.05),
-        _design("ratio 4 unstated", _EVEN, Errors(sd=0.6), _SD, **unstated),
+        _design("outliers, sodium", SODIUM, sodium, rounding_step=1, outlier_share=0.05),
+        _design("ratio 4 unstated", EVEN, Errors(sd=0.6), _SD, **unstated),
         _design("ratio 1/4 unstated", _SKEWED, _CV, Errors(cv_percent=8), **unstated),
-        _design("ratio 4 unstated, narrow", _SODIUM, Errors(sd=3), Errors(sd=1.5), **unstated),
-        _design("ratio 1/4 unstated, narrow", _SODIUM, Errors(sd=1.5), Errors(sd=3), **unstated),
-        _design("10% censored", _SKEWED, _censored(_MIXED, 1.3), rounding_step=0.01, limits=(2.5, 5, 14)),
-        _design("40% censored", _SKEWED, _censored(_MIXED, 3.6), rounding_step=0.01, limits=(5.5, 8, 14)),
+        _design("ratio 4 unstated, narrow", SODIUM, Errors(sd=3), Errors(sd=1.5), **unstated),
+        _design("ratio 1/4 unstated, narrow", SODIUM, Errors(sd=1.5), Errors(sd=3), **unstated),
+        *_censored_designs(),
     ]
 
 
@@ -97,52 +105,60 @@ def best_se(scenario: Scenario) -> Floats:
     return np.sqrt(variance / (1 - scenario.outlier_share))
 
 
-def _variant(design: Scenario, n: int, truth: str, **changes: Any) -> Scenario:
+def variant(design: Scenario, n: int, truth: str, **changes: Any) -> Scenario:
     return design.model_copy(update={"name": f"{design.name}; n = {n}; {truth}", "n": n, **changes})
 
 
-def _at_allowance(scenario: Scenario) -> Scenario:
-    limits = np.array(scenario.limits)
-    return scenario.model_copy(
-        update={"allowable": tuple(np.abs(scenario.true_result(limits) - limits).tolist())}
+def at_allowance(scenario: Scenario) -> Scenario:
+    return scenario.model_copy(update={"allowable": tuple(np.abs(scenario.true_biases()).tolist())})
+
+
+def _both_truths(design: Scenario, n: int, sign: int, *, stated_without_bias: bool) -> Iterator[Scenario]:
+    allowable = ALLOWANCE_IN_SES * best_se(design.model_copy(update={"n": n}))
+    yield variant(
+        design, n, "no bias", allowable=tuple(allowable.tolist()), imprecision_stated=stated_without_bias
     )
+    low, _, high = design.limits
+    gain = sign * (allowable[2] - allowable[0]) / (high - low)
+    line = {"slope": 1 + gain, "intercept": sign * allowable[0] - gain * low}
+    yield at_allowance(variant(design, n, "at the allowance", **line))
 
 
 def straight_cells() -> Iterator[Scenario]:
     """Each design with no bias, and with the bias at the allowance (negative at one of the sizes).
 
-    Stating the imprecision removes a guard. So it is stated where an acceptance is wrong and, unless
+    Stating the imprecision narrows the interval. So it is stated where an acceptance is wrong and, unless
     the range is too narrow to do without it, left out where an acceptance is right.
     """
-    for design in _straight_designs():
-        for n in SIZES:
-            allowable = ALLOWANCE_IN_SES * best_se(design.model_copy(update={"n": n}))
-            stated = design.name == "range ratio 1.2"
-            yield _variant(
-                design, n, "no bias", allowable=tuple(allowable.tolist()), imprecision_stated=stated
-            )
-            low, _, high = design.limits
-            sign = -1 if n == SIZES[1] else 1
-            gain = sign * (allowable[2] - allowable[0]) / (high - low)
-            line = {"slope": 1 + gain, "intercept": sign * allowable[0] - gain * low}
-            yield _at_allowance(_variant(design, n, "at the allowance", **line))
+    for design, n in product(_straight_designs(), SIZES):
+        sign = -1 if n == SIZES[1] else 1
+        yield from _both_truths(design, n, sign, stated_without_bias=design.name == "range ratio 1.2")
+
+
+def censored_outlier_cells() -> Iterator[Scenario]:
+    """The bias is negative, so that one-sided outliers, which are high, hide it."""
+    for design, both_ways, n in product(_censored_designs(), (True, False), USUAL_SIZES):
+        changes = {
+            "name": f"{design.name}, outliers {'both ways' if both_ways else 'one-sided'}",
+            "outlier_share": 0.05,
+            "outliers_both_ways": both_ways,
+            "imprecision_stated": False,
+        }
+        yield from _both_truths(design.model_copy(update=changes), n, -1, stated_without_bias=False)
 
 
 def curved_cells() -> Iterator[Scenario]:
     for name, errors in (("constant SD", _SD), ("constant CV", _CV)):
         for k in (0.002, 0.004, 0.006):
-            design = _design(f"curved {k}, {name}", _EVEN, errors, curvature=k, limits=(3, 10, 18, 19))
-            yield from (_at_allowance(_variant(design, n, "at the allowance")) for n in SIZES)
+            design = _design(f"curved {k}, {name}", EVEN, errors, curvature=k, limits=(3, 10, 18, 19))
+            yield from (at_allowance(variant(design, n, "at the allowance")) for n in USUAL_SIZES)
 
 
 def departure_cells() -> Iterator[Scenario]:
-    """Faults that the checks should find, and bends sharper than a parabola."""
-    cv = Errors(cv_percent=3)
+    """Faults that the checks should find."""
     designs = [
-        _design("drift of 2 SD", _EVEN, _SD, drift_sds=2, slope=1.05),
-        _design("scatter 1.5 times that stated", _EVEN, _SD, slope=1.05, imprecision_understated=1.5),
-        _design("one-sided outliers", _EVEN, _CV, slope=0.93, outlier_share=0.05, outliers_both_ways=False),
-        _design("saturation above 16", _EVEN, cv, bend=(16, 0.5), limits=(17, 18, 19)),
-        _design("mild saturation above 15", _EVEN, cv, bend=(15, 0.75), limits=(17, 18, 19)),
+        _design("drift of 2 SD", EVEN, _SD, drift_sds=2, slope=1.05),
+        _design("scatter 1.5 times that stated", EVEN, _SD, slope=1.05, imprecision_understated=1.5),
+        _design("one-sided outliers", EVEN, _CV, slope=0.93, outlier_share=0.05, outliers_both_ways=False),
     ]
-    return (_at_allowance(_variant(design, n, "at the allowance")) for design in designs for n in SIZES)
+    return (at_allowance(variant(design, n, "at the allowance")) for design in designs for n in USUAL_SIZES)

@@ -1,19 +1,15 @@
 """The scenarios that `mcreport simulate` knows by name."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from mcreport.simulation import binary_presets
-from mcreport.simulation.grid import curved_cells, departure_cells, straight_cells
+from mcreport.simulation.grid import censored_outlier_cells, curved_cells, departure_cells, straight_cells
+from mcreport.simulation.random_shapes import REPORTED_SEED, TUNING_SEED, random_cells
 from mcreport.simulation.running import AnyScenario
 from mcreport.simulation.scenario import Analysis, Errors, Scenario, Values
+from mcreport.simulation.shapes import shape_cells, tight_cells
 from mcreport.stats.wald import Z
-
-
-def _log_normal(median: float, log_sd: float, share: float = 1.0) -> Values:
-    factor = math.exp(Z * log_sd)
-    return Values(distribution="log-normal", low=median / factor, high=median * factor, share=share)
 
 
 def _log_uniform(low: float, high: float, share: float = 1.0) -> Values:
@@ -42,13 +38,23 @@ def _normal_model() -> Iterator[Scenario]:
 
 # True values; lower limits of x and y; y's SD and CV, the error ratio; rounding step; limits; the rest.
 _NEAR_THE_LOQ: dict[str, tuple[Any, ...]] = {
-    "A": ([_log_normal(5, 1.5)], [1], [1.5], 0.2, 5, 1, 0.01, (1.5, 30), {}),
+    "A": ([Values.log_normal(5, 1.5)], [1], [1.5], 0.2, 5, 1, 0.01, (1.5, 30), {}),
     "B": ([_log_uniform(0.1, 1000)], [1], [2], 0.2, 4, 1, 0.1, (2, 300), {"x_top": 500}),
     "C": ([Values(low=0, high=100)], [15], [10], 2.5, 4, 1, 1, (18, 80), {"a": 1, "y_top": 100}),
-    "D": ([_log_normal(0.7, 0.5, 35), _log_normal(40, 0.8, 65)], [1], [1], 0.2, 6, 1, 0.01, (1.2, 80), {}),
-    "E": ([_log_normal(1.4, 1.2)], [1], [1], 0.2, 8, 1, 0.1, (1.2, 8), {}),
+    "D": (
+        [Values.log_normal(0.7, 0.5, 35), Values.log_normal(40, 0.8, 65)],
+        [1],
+        [1],
+        0.2,
+        6,
+        1,
+        0.01,
+        (1.2, 80),
+        {},
+    ),
+    "E": ([Values.log_normal(1.4, 1.2)], [1], [1], 0.2, 8, 1, 0.1, (1.2, 8), {}),
     "F": ([_log_uniform(0.3, 300)], [1, 2], [1, 3], 0.2, 5, 2, 0.01, (2, 150), {"a": -0.1, "b": 0.9}),
-    "G": ([_log_normal(3, 1.5)], [1], [], 0, 6, 4, 0.01, (1.2, 20), {}),
+    "G": ([Values.log_normal(3, 1.5)], [1], [], 0, 6, 4, 0.01, (1.2, 20), {}),
     "H": (
         [Values(low=0, high=0, share=25), _log_uniform(0.5, 200, 75)],
         [1],
@@ -125,6 +131,11 @@ PRESETS: dict[str, Callable[[], Iterable[AnyScenario]]] = {
     "censored-scenarios": _near_the_loq,
     "laboratory-grid": lambda: [*straight_cells(), *curved_cells()],
     "departures": departure_cells,
+    "shapes": shape_cells,
+    "random-shapes": lambda: random_cells(REPORTED_SEED),
+    "random-shapes-tuning": lambda: random_cells(TUNING_SEED),
+    "tight-allowances": tight_cells,
+    "censored-outliers": censored_outlier_cells,
     "binary-models": binary_presets.four_models,
     "dilution-designs": binary_presets.dilution_designs,
     "detection-verdicts": binary_presets.detection_verdicts,

@@ -10,13 +10,14 @@ from joblib import Parallel, delayed
 
 from mcreport.simulation.binary_scenario import AgreementScenario, DetectionScenario
 from mcreport.simulation.binary_trial import agreement_trial, detection_trial
+from mcreport.simulation.pool import Pool
 from mcreport.simulation.scenario import Scenario
 from mcreport.simulation.trial import Trial, run_trial
 from mcreport.stats.pairs import Floats
 
 _CHUNK = 50
 
-AnyScenario = Scenario | DetectionScenario | AgreementScenario
+AnyScenario = Scenario | Pool | DetectionScenario | AgreementScenario
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ class Figure:
     replicates: int
 
 
-def _trials(scenario: AnyScenario, rng: np.random.Generator) -> list[Trial]:
+def _trials(scenario: AnyScenario, replicate: int, rng: np.random.Generator) -> list[Trial]:
+    if isinstance(scenario, Pool):
+        return scenario.trials(replicate, rng)
     if isinstance(scenario, AgreementScenario):
         return [agreement_trial(scenario.draw(rng), scenario.minimum_agreement)]
     if isinstance(scenario, DetectionScenario):
@@ -46,7 +49,10 @@ def _run_chunk(job: tuple[AnyScenario, int, range]) -> list[list[Trial]]:
     """Each study has a seed of its own, so no figure depends on the workers or on other scenarios."""
     scenario, seed, replicates = job
     stream = zlib.crc32(scenario.name.encode())
-    return [_trials(scenario, np.random.default_rng([seed, stream, replicate])) for replicate in replicates]
+    return [
+        _trials(scenario, replicate, np.random.default_rng([seed, stream, replicate]))
+        for replicate in replicates
+    ]
 
 
 def _rate(happened: Sequence[bool] | Floats) -> tuple[float, float]:

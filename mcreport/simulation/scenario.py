@@ -1,15 +1,18 @@
 """A scenario: a known truth to draw studies from, and the analyses to try on each."""
 
+import math
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 from scipy import special
 
 from mcreport.display import as_given
+from mcreport.simulation.departure import Departure
 from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs, Precision, Sides
+from mcreport.stats.wald import Z
 from mcreport.study.section import Number, Positive, Section
 from mcreport.study.settings import AllowanceSpec, Analyte, Assay
 
@@ -32,12 +35,28 @@ class Values(Section):
             raise ValueError("low must not exceed high, and must be above zero on a log scale")
         return self
 
+    @classmethod
+    def log_normal(cls, median: float, log_sd: float, share: float = 1.0) -> Self:
+        factor = math.exp(Z * log_sd)
+        return cls(distribution="log-normal", low=median / factor, high=median * factor, share=share)
+
     def quantile(self, p: Floats) -> Floats:
         if self.distribution.endswith("normal"):
             p = 0.5 + special.ndtri(p) / (2 * special.ndtri(0.975))
         if self.distribution.startswith("log"):
             return self.low * (self.high / self.low) ** p
         return self.low + (self.high - self.low) * p
+
+
+class ExtraSamples(Section):
+    """Samples beyond a scenario's `n`, with true values uniform within `reach` of `level`."""
+
+    count: Annotated[int, Field(ge=1, le=200_000)]
+    level: Number
+    reach: NotNegative
+
+    def draw(self, rng: np.random.Generator) -> Floats:
+        return self.level + self.reach * rng.uniform(-1, 1, self.count)
 
 
 class Errors(Section):
@@ -87,7 +106,7 @@ class Analysis(Section):
 
 
 class Scenario(Section):
-    """The candidate's true result is intercept + slope·t − curvature·t² at the true value t.
+    """The candidate's true result is intercept + slope·t − curvature·t² + departure(t) at the true value t.
 
     With `bend` = (level, share), only that share of any rise in t above the level reaches the candidate.
     """
@@ -95,10 +114,12 @@ class Scenario(Section):
     name: str
     n: Annotated[int, Field(ge=3, le=200_000)]
     values: Annotated[tuple[Values, ...], Field(min_length=1)]
+    extra_samples: tuple[ExtraSamples, ...] = ()
     intercept: Number = 0.0
     slope: Number = 1.0
     curvature: Number = 0.0
     bend: tuple[Number, Number] | None = None
+    departure: Departure = Departure()
     comparative: Errors = Errors()
     candidate: Errors = Errors()
     imprecision_stated: bool = True
@@ -126,20 +147,28 @@ class Scenario(Section):
             else Assay()
             for errors in (self.comparative, self.candidate)
         )
-        return Analyte(limits=self.limits, allowable=self.allowable, comparative=x, candidate=y)
+        # With a reason, no wide allowance is held back, which would flatter the false accepts.
+        reason: dict[str, Any] = {
+            key: "simulated" for key in ["allowance_reason"] if key in Analyte.model_fields
+        }
+        return Analyte(limits=self.limits, allowable=self.allowable, comparative=x, candidate=y, **reason)
 
     def true_result(self, level: Floats) -> Floats:
+        departure = self.departure.at(level)
         if self.bend:
             level = level - (1 - self.bend[1]) * np.maximum(level - self.bend[0], 0)
-        return self.intercept + self.slope * level - self.curvature * level**2
+        return self.intercept + self.slope * level - self.curvature * level**2 + departure
+
+    def true_biases(self) -> Floats:
+        limits = np.array(self.limits)
+        return self.true_result(limits) - limits
 
     def truths(self) -> Iterator[tuple[str, float]]:
         """What a trial's estimates aim at. A curved relation has no true slope or intercept."""
-        straight = not (self.curvature or self.bend)
+        straight = not (self.curvature or self.bend or self.departure.terms)
         yield "slope", self.slope if straight else np.nan
         yield "intercept", self.intercept if straight else np.nan
-        limits = np.array(self.limits)
-        for limit, bias in zip(limits, self.true_result(limits) - limits, strict=True):
+        for limit, bias in zip(self.limits, self.true_biases(), strict=True):
             yield f"bias at {as_given(limit)}", bias
 
     def draw_values(self, rng: np.random.Generator, n: int) -> Floats:
@@ -149,7 +178,10 @@ class Scenario(Section):
 
     def draw(self, rng: np.random.Generator) -> Pairs:
         """One study, in run order. Outliers and drift are in the candidate, in SDs of the difference."""
-        true = self.draw_values(rng, self.n)
+        true = np.concatenate(
+            [self.draw_values(rng, self.n), *(more.draw(rng) for more in self.extra_samples)]
+        )
+        n = len(true)
         means = np.array([true, self.true_result(true)])
         sds = np.sqrt(
             [self.comparative.precision.variance(means[0]), self.candidate.precision.variance(means[1])]
@@ -159,8 +191,8 @@ class Scenario(Section):
             rng.standard_t(df, means.shape) * np.sqrt((df - 2) / df) if df else rng.normal(size=means.shape)
         )
         results = means + self.imprecision_understated * sds * noise
-        shift = self.drift_sds * np.linspace(-0.5, 0.5, self.n)
-        outliers = rng.choice(self.n, round(self.outlier_share * self.n), replace=False)
+        shift = self.drift_sds * np.linspace(-0.5, 0.5, n)
+        outliers = rng.choice(n, round(self.outlier_share * n), replace=False)
         shift[outliers] += rng.choice(
             [-1, 1] if self.outliers_both_ways else [1], len(outliers)
         ) * rng.uniform(*self.outlier_sds, len(outliers))
