@@ -1,4 +1,4 @@
-"""Local estimates, uncertain error ratios, replicates and drift, on simulated data with a known truth."""
+"""Curves, uncertain error ratios, replicates and drift, on simulated data with a known truth."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ from scipy import optimize, stats
 
 import mcreport
 from mcreport.stats.drift import change_over_time
-from mcreport.stats.local import LocalFit
 from mcreport.stats.pairs import Pairs
 from mcreport.stats.rank import passing_bablok
 from mcreport.stats.robust_deming import _StudentDeming
@@ -36,10 +35,10 @@ def test_saturation_in_the_last_samples_is_not_taken_for_outliers(tmp_path):
 
 
 def test_a_verdict_that_hangs_on_the_error_ratio_needs_the_imprecision(tmp_path):
-    data, rules = simulated(400, sd=2), 'limits = [19]\nallowable = "1"\n'
+    data, rules = simulated(400, sd=2), 'limits = [19]\nallowable = "1.6"\n'
     assumed = analysed(tmp_path, *data, rules)
-    assert (assumed.limits[0].outcome, assumed.verdict) == ("A", "inconclusive")
-    assert "error ratio" in assumed.statement and assumed.error_ratio_range == (0.25, 4)
+    assert (assumed.limits[0].outcome, assumed.verdict) == ("C", "inconclusive")
+    assert assumed.limits[0].guards == ("error-ratio",)
     assert analysed(tmp_path, *data, rules + "comparative.sd = 2\ncandidate.sd = 2").verdict == "accepted"
 
 
@@ -61,18 +60,6 @@ def test_drift_equals_scipy_linregress(seed):
     change, p = change_over_time(time, residual)
     expected = stats.linregress(time, residual)
     assert (change.estimate, p) == pytest.approx((expected.slope * np.ptp(time), expected.pvalue), rel=1e-6)
-
-
-@given(seeds)
-def test_local_fit_equals_numpy_polyfit_with_tricube_weights(seed):
-    rng = np.random.default_rng(seed)
-    level, residual = rng.uniform(1, 20, 40), rng.normal(size=40)
-    distance = np.abs(level - 8)
-    kernel = np.clip(1 - (distance / (1.1 * np.sort(distance)[24])) ** 3, 0, 1) ** 3
-    expected = np.polyval(np.polyfit(level, residual, 2, w=np.sqrt(kernel) / level), 8)
-    assert LocalFit(0, 1, level, residual, level**2, 25, 2).bias_band(np.array([8.0]))[0] == pytest.approx(
-        expected
-    )
 
 
 def test_robust_deming_is_the_deming_line_of_its_own_weights():

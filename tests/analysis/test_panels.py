@@ -17,7 +17,7 @@ def test_biases_that_cancel_between_sites_are_not_accepted():
         ("North", 60, "not-accepted"),
         ("South", 60, "not-accepted"),
     ]
-    assert (result.limits[0].outcome, result.verdict) == ("A", "inconclusive")
+    assert (result.limits[0].outcome, result.verdict) == (None, "inconclusive")
     assert "Site North and Site South" in result.statement
 
 

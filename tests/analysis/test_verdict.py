@@ -87,7 +87,7 @@ def test_a_limit_outside_the_data_has_no_outcome(tmp_path):
 def test_a_copied_column_is_not_accepted(tmp_path):
     x = simulated(sd=0.1)[0].round(1)
     result = analysed(tmp_path, x, x, RULES)
-    assert result.verdict == "inconclusive" and "no width" in result.statement
+    assert result.verdict == "inconclusive" and "no-width" in result.limits[0].guards
 
 
 def test_a_refused_primary_is_inconclusive_and_the_rest_go_on(tmp_path):
@@ -105,16 +105,16 @@ def test_curvature_that_the_line_hides_is_not_accepted(tmp_path):
     assert result.verdict != "accepted" and result.checks["linearity"].status == "fail"
 
 
-def test_failed_scatter_needs_the_directors_reason(tmp_path):
-    def with_sd(sd, more=""):
-        methods = f"comparative.sd = {sd}\ncandidate.sd = {sd}\n"
-        result = analysed(tmp_path, *simulated(sd=0.3), RULES + methods + more)
-        return result.checks["scatter"].status, result.verdict
+def test_excess_scatter_reaches_page_one_but_stating_the_imprecision_costs_no_verdict(tmp_path):
+    def with_sd(sd):
+        result = analysed(tmp_path, *simulated(sd=0.3), RULES + f"comparative.sd = {sd}\ncandidate.sd = {sd}")
+        return [each.severity for each in result.concerns if each.code == "scatter"], result.verdict
 
-    assert with_sd(0.3) == ("pass", "accepted")
-    assert with_sd(0.2) == ("warn", "accepted")
-    assert with_sd(0.1) == ("fail", "inconclusive")
-    assert with_sd(0.1, 'scatter_reason = "Known matrix effect"') == ("fail", "accepted")
+    assert [with_sd(sd) for sd in (0.3, 0.2, 0.1)] == [
+        ([], "accepted"),
+        (["warned"], "accepted"),
+        (["failed"], "accepted"),
+    ]
 
 
 def test_an_outlier_is_flagged_and_kept(tmp_path):
@@ -125,12 +125,12 @@ def test_an_outlier_is_flagged_and_kept(tmp_path):
     assert result.checks["outliers"].values["samples"] == ["S8"]
 
 
-@pytest.mark.parametrize(("a", "jump", "words"), [(0, 25, "only without"), (0.5, -4, "only with the")])
-def test_a_limit_that_hangs_on_outliers_is_inconclusive(tmp_path, a, jump, words):
+@pytest.mark.parametrize(("a", "jump"), [(0, 25), (0.5, -4)])
+def test_a_limit_that_hangs_on_outliers_is_inconclusive(tmp_path, a, jump):
     x, y = simulated(200, a=a, sd=0.02)
     y[np.argsort(x)[95:105]] += jump
     result = analysed(tmp_path, x, y, 'limits = [10]\nallowable = "0.48"\nregression = "ols"')
-    assert result.verdict == "inconclusive" and words in result.statement
+    assert result.verdict == "inconclusive" and result.limits[0].guards == ("outliers",)
 
 
 def test_page_one_says_when_acceptance_depends_on_exclusions(tmp_path):

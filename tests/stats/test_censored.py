@@ -231,9 +231,9 @@ def test_awkward_results_are_diagnosed_or_refused(seed, n, noise, digits):
         found = diagnose(censor(x, y, (np.quantile(x, 0.1), np.inf)), Options(rng.choice([0.1, 1, 10])))
     except NotApplicable:
         return
-    assert np.isfinite([found.level, found.residual, found.sd]).all()
+    assert np.isfinite([found.level, found.residual, found.information]).all()
     assert found.outliers.sum() <= max(1, n // 20)
-    for estimate, low, high in (*summary(found.line, 1), np.ravel(found.curved_bias(np.array([1.0])))):
+    for estimate, low, high in summary(found.line, 1):
         assert low < estimate < high
 
 
@@ -266,17 +266,14 @@ def test_like_outliers_do_not_mask_each_other(x_factor, y_factor, sodium):
     pairs = censor(x, y, limits, limits)
     found = diagnose(pairs, Options())
     assert list(np.flatnonzero(found.outliers)) == [70, 71, 72, 73, 74]
-    assert found.line.b == pytest.approx(censored_deming(pairs, "none", Options()).b)
     without = diagnose(pairs.take(~found.outliers), Options())
+    low, high = without.line.uncertainty.slope_bounds()
+    assert low < found.line.b < high
     assert found.curvature_p == pytest.approx(without.curvature_p, abs=1e-3)
 
 
-def test_curvature_is_detected_and_followed():
+def test_curvature_is_detected():
     rng = np.random.default_rng(11)
-    true, levels = rng.uniform(1, 20, 2000), np.array([4.0, 10, 19])
+    true = rng.uniform(1, 20, 2000)
     x, y = measure(true, rng, cv=0, a=0, b=1)
-    found = diagnose(censor(x, y - 0.006 * true**2, (3, np.inf), (3, np.inf)), Options())
-    bias, low, high = found.curved_bias(levels)
-    assert found.curvature_p < 1e-6
-    assert (np.abs(bias + 0.006 * levels**2) < high - low).all()
-    assert (high - low < 0.1).all()
+    assert diagnose(censor(x, y - 0.006 * true**2, (3, np.inf), (3, np.inf)), Options()).curvature_p < 1e-6

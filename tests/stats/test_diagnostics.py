@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mcreport.stats.curvature import Parabola
+from mcreport.stats.curvature import curvature_p
 from mcreport.stats.cusum import cusum
 from mcreport.stats.differences import agreement, median_interval
 from mcreport.stats.outliers import generalised_esd
@@ -49,16 +49,12 @@ def test_unrounded_results_have_no_step():
 
 
 @given(seeds)
-def test_parabola_equals_numpy_polyfit(seed):
+def test_the_test_of_curvature_equals_numpy_polyfit(seed):
     rng = np.random.default_rng(seed)
     level = rng.uniform(1, 20, 30)
     residual = rng.normal(0.01 * level**2, 0.05 * level)
     coefficients, covariance = np.polyfit(level, residual, 2, w=1 / level, cov=True)
-    parabola, terms = Parabola(0, 1, level, residual, level**2), np.array([25, 5, 1])
-    bias, _, high = np.ravel(parabola.bias_band(np.array([5.0])))
-    assert bias == pytest.approx(terms @ coefficients)
-    assert high - bias == pytest.approx(stats.t.ppf(0.975, 27) * np.sqrt(terms @ covariance @ terms))
-    assert parabola.p == pytest.approx(
+    assert curvature_p(level, residual, level**2) == pytest.approx(
         2 * stats.t.sf(abs(coefficients[0]) / covariance[0, 0] ** 0.5, 27), rel=1e-3
     )
 
