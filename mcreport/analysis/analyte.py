@@ -9,6 +9,7 @@ from mcreport.analysis import wording
 from mcreport.analysis.all_fits import fit_all
 from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.differences import differences_of
+from mcreport.analysis.heterogeneity import subgroup_differences
 from mcreport.analysis.patients import total_error, with_consequences
 from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult
 from mcreport.analysis.selection import Selection, evidence_from
@@ -66,6 +67,7 @@ def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> Ana
     unusable = None if used.any() else data.problem or "No sample is left with a result from both methods."
     findings = [
         unit_mistake(evidence.pairs, data.name),
+        *subgroup_differences(data, evidence, rows),
         *wording.findings(decision, fits, with_excluded, counts),
     ]
     return AnalyteResult(

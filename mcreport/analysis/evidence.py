@@ -7,6 +7,7 @@ import numpy as np
 
 from mcreport.analysis.diagnosis import Diagnosis, diagnose, gross_errors
 from mcreport.analysis.imprecision import Imprecision, imprecision_of
+from mcreport.analysis.scatter import excess_scatter, without_overstated
 from mcreport.display import as_given, listed, significant, with_unit
 from mcreport.errors import NotApplicable
 from mcreport.stats.pairs import QUANTIFIED, Floats, Mask, Pairs
@@ -38,11 +39,16 @@ class Evidence:
         time: Floats | None,
     ) -> "Evidence":
         try:
-            return cls(pairs, samples, settings, imprecision, time, diagnose(pairs, imprecision.options))
+            found = diagnose(pairs, imprecision.options)
         except NotApplicable as refusal:
             suspects = [samples[position] for position in gross_errors(pairs, imprecision.options)]
             hint = f" These stand out: {listed(suspects)}." if suspects else ""
             return cls(pairs, samples, settings, imprecision, time, None, f"{refusal}{hint}")
+        if believable := without_overstated(pairs, settings, found, imprecision):
+            return cls.gather(believable[0], samples, settings, believable[1], time)
+        if (excess := excess_scatter(pairs, found, imprecision)) and excess.fails:
+            imprecision = imprecision.widened()
+        return cls(pairs, samples, settings, imprecision, time, found)
 
     def without_stated_imprecision(self) -> "Evidence | None":
         """As if the study file gave no SD or CV. None if it gives none."""

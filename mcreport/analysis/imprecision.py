@@ -1,6 +1,6 @@
 """What is known of the two methods' analytical errors, and the error ratio that follows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
@@ -10,9 +10,11 @@ from mcreport.stats.pairs import Floats, Options, Pairs, Precision
 from mcreport.stats.replicates import repeatability, share_in_mean, within_variances
 from mcreport.study.settings import Analyte, Assay
 
-# Either method may be twice as imprecise as the other.
-UNKNOWN_RATIOS = (0.25, 4.0)
+# Either method may be ten times as imprecise as the other: any ratio that could have been stated.
+UNKNOWN_RATIOS = (0.01, 100.0)
 FEWEST_REPLICATED = 10
+
+Replicates = tuple[Floats | None, Floats | None]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Imprecision:
     """`profiles` describe one analysed result of x and of y, and `df` how well they are known.
 
     Where the error ratio is uncertain, `plausible` holds its lowest and highest credible value.
+    `stated` has the study file's profiles by axis, and `overstated` a phrase for each statement set aside.
     """
 
     options: Options
@@ -27,6 +30,14 @@ class Imprecision:
     profiles: tuple[Precision, Precision] | None = None
     df: float = np.inf
     plausible: tuple[float, float] | None = None
+    stated: dict[int, Precision] = field(default_factory=dict, compare=False)
+    overstated: tuple[str, ...] = ()
+    replicates: Replicates = field(default=(None, None), compare=False)
+
+    def widened(self) -> "Imprecision":
+        """For scatter that the imprecision does not explain, which may lie in either method."""
+        ends = (*UNKNOWN_RATIOS, *(self.plausible or ()), self.options.error_ratio)
+        return replace(self, plausible=(min(ends), max(ends)))
 
 
 _ASSUMED = Imprecision(
@@ -34,15 +45,24 @@ _ASSUMED = Imprecision(
 )
 
 
-def _single_results(
-    assays: tuple[Assay, Assay], replicates: tuple[Floats | None, Floats | None]
-) -> dict[int, tuple[Precision, float]]:
-    """The profile and its degrees of freedom for each method: as stated, else from replicates."""
-    stated = {
-        axis: (Precision(assay.sd or 0, (assay.cv_percent or 0) / 100), np.inf)
+def _stated(assays: tuple[Assay, Assay]) -> dict[int, Precision]:
+    return {
+        axis: Precision(assay.sd or 0, (assay.cv_percent or 0) / 100)
         for axis, assay in enumerate(assays)
         if assay.sd or assay.cv_percent
     }
+
+
+def _of_mean(single: Precision, replicates: Floats | None) -> Precision:
+    shrink = share_in_mean(replicates) ** 0.5
+    return Precision(single.sd * shrink, single.cv * shrink)
+
+
+def _single_results(
+    assays: tuple[Assay, Assay], replicates: Replicates
+) -> dict[int, tuple[Precision, float]]:
+    """The profile and its degrees of freedom for each method: as stated, else from replicates."""
+    stated = {axis: (profile, np.inf) for axis, profile in _stated(assays).items()}
     replicated = {}
     for axis, rows in enumerate(replicates):
         if axis not in stated and rows is not None:
@@ -54,11 +74,15 @@ def _single_results(
     return stated | dict(zip(replicated, repeatability(list(replicated.values())), strict=True))
 
 
-def imprecision_of(
-    pairs: Pairs, settings: Analyte, replicates: tuple[Floats | None, Floats | None] = (None, None)
-) -> Imprecision:
+def imprecision_of(pairs: Pairs, settings: Analyte, replicates: Replicates = (None, None)) -> Imprecision:
     if not len(pairs):
         return _ASSUMED
+    single = _stated((settings.comparative, settings.candidate))
+    stated = {axis: _of_mean(profile, replicates[axis]) for axis, profile in single.items()}
+    return replace(_best_known(pairs, settings, replicates), stated=stated, replicates=replicates)
+
+
+def _best_known(pairs: Pairs, settings: Analyte, replicates: Replicates) -> Imprecision:
     if (
         pairs.x_sd is not None
         and pairs.y_sd is not None
@@ -69,8 +93,7 @@ def imprecision_of(
     known = _single_results((settings.comparative, settings.candidate), replicates)
     if len(known) < 2:
         return _ASSUMED
-    shrink = [share_in_mean(rows) ** 0.5 for rows in replicates]
-    x, y = (Precision(known[axis][0].sd * shrink[axis], known[axis][0].cv * shrink[axis]) for axis in (0, 1))
+    x, y = (_of_mean(known[axis][0], replicates[axis]) for axis in (0, 1))
     middle = np.median(np.abs([pairs.x, pairs.y]), axis=1)
     vx, vy = x.variance(middle)[0], y.variance(middle)[1]
     if not vx * vy:

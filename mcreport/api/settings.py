@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from mcreport.display import as_given, listed
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
-from mcreport.ingest.values.units import unit_key
+from mcreport.ingest.values.units import is_unit, unit_key
 from mcreport.study.allowance import Allowance, describe_clia
 from mcreport.study.allowance_text import allowance_parts
 from mcreport.study.clia import CliaLimit
+from mcreport.study.clia_units import MEASURED_IN, Span
 from mcreport.study.loading import Overrides, given, overlaid
 from mcreport.study.settings import Analyte, Study
 
@@ -50,8 +51,19 @@ def without_unused_rows(study: Study, stated: Study, dataset: Dataset, place: st
     return study.model_copy(update={"analytes": kept}), notes
 
 
+def _among(unit: str, units: str | Span) -> bool:
+    if isinstance(units, str):
+        return unit_key(unit) == unit_key(units)
+    (base, _, power), (wanted, _, low), (_, _, high) = (unit_key(u).partition(" ") for u in (unit, *units))
+    return base == wanted and bool(power) and int(low) <= int(power) <= int(high)
+
+
 def unit_fits(limit: CliaLimit, unit: str) -> bool:
-    return not limit.units or unit_key(unit) in map(unit_key, limit.units)
+    """A percentage holds in any unit of that analyte, and where the unit is not known."""
+    if limit.units:
+        return any(_among(unit, each) for each in limit.units)
+    known = is_unit(unit.strip()) or unit_key(unit) in ("inr", "ratio", "ph")
+    return not known or any(_among(unit, each) for each in MEASURED_IN[limit.name])
 
 
 def _unit_problem(written: str, unit: str) -> str:
@@ -84,7 +96,14 @@ def check_clia_units(study: Study, dataset: Dataset, overrides: Overrides) -> No
             if isinstance(spec, str) and (problem := _unit_problem(spec, unit)):
                 problems.append(f"{data.name}: the allowance '{spec}' {problem}.")
         for derivation in analyte.derivations():
-            if (limit := derivation.clia_limit) and not unit_fits(limit, unit):
+            if not (limit := derivation.clia_limit) or unit_fits(limit, unit):
+                continue
+            if not limit.units:
+                problems.append(
+                    f"{data.name}: the CLIA limit is for {limit.name}, which is never measured in {unit}. "
+                    "Name the right entry, correct the unit, or state the allowance yourself."
+                )
+            else:
                 percent = f'"{as_given(derivation.allowance().percent)}%"'
                 remedy = (
                     f"the results are in {unit}. State the allowance in {unit} yourself"

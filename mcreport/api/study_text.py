@@ -74,7 +74,9 @@ def clia_entry(finding: Finding) -> CliaLimit | None:
     names = [finding.name]
     if finding.match and finding.match.strong:
         names.append(finding.match.candidate.name)
-    return next(filter(None, map(find_clia, names)), None)
+    limit = next(filter(None, map(find_clia, names)), None)
+    # In a unit that the analyte never has, the name stands for some other test.
+    return limit if limit and (limit.units or unit_fits(limit, finding.unit)) else None
 
 
 def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None) -> str:

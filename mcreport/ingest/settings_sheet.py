@@ -25,9 +25,10 @@ _ASSAY_COLUMNS = ("code", "factor", "sd", "cv", "low", "high")
 _DERIVING = {"clia": "clia", "clia fraction": "fraction", "cvi": "cvi", "cvg": "cvg"}
 _COLUMNS = (
     *("analyte", "unit", "limits", "allowable", "total allowable error", *_DERIVING, "notes"),
+    "allowable reason",
     *(f"{role} {key}" for role in ROLES for key in _ASSAY_COLUMNS),
 )
-_TEXTS = ("analyte", "unit", "clia", "code", "notes")
+_TEXTS = ("analyte", "unit", "clia", "code", "notes", "reason")
 _PERCENTAGES = ("cv", "cvi", "cvg")
 _ALLOWANCES = ("allowable", "total allowable error")
 _SYNONYMS = {
@@ -237,7 +238,10 @@ def _analyte(name: str, cells: list[_Cell], numbers: _Numbers, row: str) -> Anal
             value = found.get("limits", []) + value
         found[cell.column] = value
         _check_alone(cell, value)
-    values = {key.replace(" ", "_"): found[key] for key in ("unit", "limits", *_ALLOWANCES) if key in found}
+    plain = ("unit", "limits", *_ALLOWANCES)
+    values = {key.replace(" ", "_"): found[key] for key in plain if key in found}
+    if "allowable reason" in found:
+        values["allowance_reason"] = found["allowable reason"]
     if derivation := {key: found[column] for column, key in _DERIVING.items() if column in found}:
         if "allowable" in values:
             raise InputError(f"{row} gives an allowance and also a way to derive one. Keep one of the two.")

@@ -57,7 +57,7 @@ _BY_SECTION: dict[str, dict[str, tuple[float] | tuple[float, float, *tuple[str, 
         "Uric acid|Urate|URIC|UA": (10,),
         "Total protein|TP|TPROT": (8,),
         "Albumin|ALB": (8,),
-        "Total bilirubin|Bilirubin|TBIL|TBILI|BILT": (20, 0.4, "mg/dL"),
+        "Total bilirubin|Bilirubin|TBIL|T-Bil|TBILI|BILT": (20, 0.4, "mg/dL"),
         "Alanine aminotransferase|ALT|ALAT|SGPT": (15, 6, "U/L"),
         "Aspartate aminotransferase|AST|ASAT|SGOT": (15, 6, "U/L"),
         "Gamma-glutamyl transferase|GGT": (15, 5, "U/L"),
@@ -97,6 +97,7 @@ _BY_SECTION: dict[str, dict[str, tuple[float] | tuple[float, float, *tuple[str, 
         "Folate|Serum folate|FOL": (30, 1, "ng/mL"),
         "Vitamin B12|B12|Cobalamin": (25, 30, "pg/mL"),
         "Cancer antigen 125|CA 125": (20,),
+        "Carcinoembryonic antigen|CEA": (15, 1, "ng/mL"),
     },
     "493.937": {
         "Paracetamol|Acetaminophen|APAP": (15, 3, "µg/mL"),
@@ -110,6 +111,9 @@ _BY_SECTION: dict[str, dict[str, tuple[float] | tuple[float, float, *tuple[str, 
         "Digoxin|Total digoxin": (15, 0.2, "ng/mL"),
         "Gentamicin|GENT": (25,),
         "Theophylline|THEO": (20,),
+        "Tobramycin|TOBRA": (20,),
+        "Valproic acid|Total valproic acid|Valproate|VPA": (20,),
+        "Vancomycin|VANC|VANCO": (15, 2, "µg/mL"),
     },
     "493.941": {
         "Haemoglobin|Hb|HGB": (4,),
@@ -124,13 +128,11 @@ _BY_SECTION: dict[str, dict[str, tuple[float] | tuple[float, float, *tuple[str, 
 }
 
 
-def _key(name: str) -> str:
-    """Blind to case, punctuation, word order and the spelling of haem-."""
-    return "".join(sorted(re.findall(r"[^\W_]+", name.casefold().replace("haem", "hem"))))
-
-
-def _spellings(name: str) -> tuple[str, str]:
-    return _key(name), _key(re.sub(r"[\W_]", "", name))
+def _spellings(name: str) -> tuple[str, ...]:
+    """Blind to case, punctuation and the spelling of haem-, and to the order of words but not of letters."""
+    words = re.findall(r"[^\W_]+", name.casefold().replace("haem", "hem"))
+    reordered = [" ".join(sorted(words))] if any(len(word) > 2 for word in words) else []
+    return " ".join(words), "".join(words), *reordered
 
 
 _LIMITS = {
@@ -144,7 +146,10 @@ CLIA_LIMITS = tuple(dict.fromkeys(_LIMITS.values()))
 
 
 def find_clia(name: str) -> CliaLimit | None:
-    return next(filter(None, map(_LIMITS.get, _spellings(name))), None)
+    spaced, joined, *reordered = _spellings(name)
+    # Exports add a letter for the specimen or the analyser: C-K is no CK, and F-T4 may be no free T4.
+    loose = len(joined) <= 4 and joined != spaced and not re.fullmatch(r"[a-z]+ \d+", spaced)
+    return next(filter(None, map(_LIMITS.get, [spaced, *([] if loose else [joined]), *reordered])), None)
 
 
 def nearest_clia(name: str) -> str:

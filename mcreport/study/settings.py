@@ -1,6 +1,7 @@
 """The contents of `study.toml`."""
 
 import datetime
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PlainValidator, field_validator, model_validator
@@ -111,6 +112,7 @@ class Analyte(Section):
     unit: str = ""
     limits: tuple[Number, ...] = ()
     allowable: Annotated[AllowanceSpec | tuple[AllowanceSpec, ...] | None, PlainValidator(_allowances)] = None
+    allowance_reason: Reason | None = None
     total_allowable_error: Annotated[AllowanceSpec | None, PlainValidator(_total_error)] = None
     regression: str | None = None
     interval: str | None = None
@@ -137,9 +139,15 @@ class Analyte(Section):
         return self
 
     def allowances(self) -> list[Allowance | None]:
-        """The allowance at each limit."""
+        """The allowance at each limit. Its source includes the laboratory's reason for it."""
         specs = self.allowable if isinstance(self.allowable, tuple) else [self.allowable] * len(self.limits)
-        return [None if spec is None else Allowance.parse(spec) for spec in specs]
+        return [None if spec is None else self._with_reason(Allowance.parse(spec)) for spec in specs]
+
+    def _with_reason(self, allowance: Allowance) -> Allowance:
+        if not (reason := self.allowance_reason):
+            return allowance
+        said = f"The laboratory's reason for this allowance: {reason}{'.' * reason[-1].isalnum()}"
+        return replace(allowance, source=f"{allowance.source or ''} {said}".lstrip())
 
     def derivations(self) -> list[Derivation]:
         specs = self.allowable if isinstance(self.allowable, tuple) else (self.allowable,)

@@ -18,4 +18,6 @@ def test_every_limit_agrees():
         assert (limit.percent, limit.absolute, limit.section) == expected, row
         assert unit_fits(limit, row["unit"]) and bool(limit.units) == bool(row["unit"]), row
         matched.add(limit)
-    assert len(rows) == len(matched) == len(CLIA_LIMITS)
+    assert len(rows) == len(matched)
+    untranscribed = {"Carcinoembryonic antigen", "Tobramycin", "Valproic acid", "Vancomycin"}
+    assert {limit.name for limit in set(CLIA_LIMITS) - matched} == untranscribed

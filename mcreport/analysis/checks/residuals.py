@@ -1,14 +1,13 @@
 """Checks on the scatter about the line. All use residuals standardised by the spread of the data."""
 
 import numpy as np
-from scipy import special
 
 from mcreport.analysis.checks.rule import NO_ACTION, OURS, Rule
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.results import Check
+from mcreport.analysis.scatter import excess_scatter
 from mcreport.display import counted, fixed, listed, p_value, significant
 from mcreport.stats.drift import FEWEST_TIMES, change_over_time
-from mcreport.stats.rounding import rounding_variance
 from mcreport.stats.screening import ESD_ALPHA, MOST_OUTLIERS, SYX_MULTIPLE
 from mcreport.stats.spread import REJECTS_SIMPLER
 
@@ -18,41 +17,35 @@ CLEARLY = 0.01
 
 def scatter(evidence: Evidence) -> Check:
     threshold = (
-        "Warns if significantly above the combined imprecision; fails if significantly above twice that"
+        "Warns if significantly above the combined imprecision, or under a third of one method's; "
+        "fails if significantly above twice the combined"
     )
-    rule = Rule("Scatter", threshold, "Linnet 1990; the factor of two is mcreport's")
+    rule = Rule("Scatter", threshold, "Linnet 1990; the factors are mcreport's")
     found, pairs, known = evidence.diagnosis, evidence.pairs, evidence.imprecision
+    if known.overstated:
+        advice = (
+            "That is implausible, so it was not used. Give the analytical imprecision, from controls or "
+            "replicates, and not the spread of the samples."
+        )
+        said = listed(list(known.overstated))
+        return rule.gives("warn", said[0].upper() + said[1:], advice, overstated=list(known.overstated))
     if found is None:
         return rule.not_assessed(evidence.undiagnosed)
-    a, b = found.line.a, found.line.b
-    if pairs.x_sd is not None and pairs.y_sd is not None:
-        vx, vy = pairs.x_sd**2, pairs.y_sd**2
-    elif known.profiles:
-        vx, vy = known.profiles[0].variance(found.level), known.profiles[1].variance(a + b * found.level)
-    else:
-        return rule.not_assessed("Give both methods' sd or cv_percent in the study file.")
-    expected = vy + b * b * vx + rounding_variance(pairs.take(found.typical))
-    used = found.typical & (expected > 0)
-    df = int(used.sum()) - 2
-    if df < 1:
+    if (excess := excess_scatter(pairs, found, known)) is None:
+        if pairs.x_sd is None and not known.profiles:
+            return rule.not_assessed("Give both methods' sd or cv_percent in the study file.")
         return rule.not_assessed("Give SDs above zero.")
-    residual = found.residual * found.sd
-    if found.curvature_p < CLEARLY:
-        residual = residual - found.departure.estimate(found.level)
-    ratio = float(np.sum(residual[used] ** 2 / expected[used]) / df)
-    p_above, p_twice = (float(special.fdtrc(df, min(known.df, 1e9), ratio / f)) for f in (1, 4))
-    figure = f"{fixed(ratio**0.5, 2)} times the combined imprecision ({p_value(p_above)})"
-    values = {"ratio": ratio**0.5, "p": p_above, "p_twice": p_twice}
+    figure = f"{fixed(excess.ratio, 2)} times the combined imprecision ({p_value(excess.p)})"
+    values = {"ratio": excess.ratio, "p": excess.p, "p_twice": excess.p_twice}
     advice = (
-        "Imprecision does not explain the scatter. Look for interferences or other sample-related effects"
+        "Imprecision does not explain the scatter. Look for interferences or other sample-related effects."
     )
-    if p_twice >= ALPHA:
-        return rule.warns_if(p_above < ALPHA, figure, f"{advice}.", **values)
+    if not excess.fails:
+        return rule.warns_if(excess.p < ALPHA, figure, advice, **values)
+    advice += " The extra scatter may lie in either method, so the verdict allows for any error ratio."
     if reason := evidence.settings.scatter_reason:
-        return rule.gives(
-            "fail", figure, f"The director's written reason for allowing this: {reason}", **values
-        )
-    return rule.gives("fail", figure, f"{advice}, or record the director's scatter_reason.", **values)
+        return rule.gives("fail", figure, f"{advice} The director's explanation: {reason}", **values)
+    return rule.gives("fail", figure, f"{advice} An explanation can be recorded as scatter_reason.", **values)
 
 
 def spread(evidence: Evidence) -> Check:
