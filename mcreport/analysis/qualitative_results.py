@@ -16,6 +16,7 @@ class ClaimResult:
 
     `key` is c50, c95, positive, negative or overall, and `unit` the analyte's or "%". `verdict` follows
     the interval unless a guard holds it back, and then `reasons` say why. A withheld figure is NaN.
+    With the default curve, the interval of C50 or C95 is widened to allow for misclassification.
     """
 
     key: str

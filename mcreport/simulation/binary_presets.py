@@ -47,27 +47,47 @@ def dilution_designs() -> Iterator[DetectionScenario]:
         )
 
 
-def detection_verdicts() -> Iterator[DetectionScenario]:
-    for design, (truth, times) in product(dilution_designs(), (("at the claim", 1), ("half the claim", 2))):
-        claim = Claim(c95=times * design.true_level(0.95))
-        yield design.model_copy(
-            update={"name": f"{design.name}; {truth}", "claim": claim, "analyses": (CurveAnalysis(),)}
-        )
-    # The default curve is wrong for the rest, which level off more slowly than a probit, or below 100%.
-    for name, fault in (("heavy tails", {"df": 4}), ("4% false negatives", {"false_negative_percent": 4})):
-        design = DetectionScenario.model_validate(
-            {"name": f"{name}; at the claim", "n": 120, "levels": _DILUTIONS, "slope": 5, **fault}
-        )
-        yield design.model_copy(update={"claim": Claim(c95=design.true_level(0.95))})
-    yield DetectionScenario(
-        name="5% false negatives; never reached",
-        n=120,
-        levels=_DILUTIONS,
-        slope=5,
-        false_negative_percent=5,
-        claim=Claim(c95=4),
-        analyses=(CurveAnalysis(),),
+def _series(
+    name: str, replicates: int, levels: tuple[float, ...] = _DILUTIONS, **truth: float
+) -> DetectionScenario:
+    return DetectionScenario.model_validate(
+        {"name": name, "n": replicates * len(levels), "levels": levels, "slope": 5, **truth}
     )
+
+
+def _claimed(design: DetectionScenario, truth: str, c95: float) -> DetectionScenario:
+    return design.model_copy(
+        update={"name": f"{design.name}; {truth}", "claim": Claim(c95=c95), "analyses": (CurveAnalysis(),)}
+    )
+
+
+def detection_verdicts() -> Iterator[DetectionScenario]:
+    larger = _series("slope 3, 60 replicates", 60, slope=3), _series("slope 5, 40 replicates", 40)
+    for design in (*dilution_designs(), *larger):
+        yield _claimed(design, "at the claim", design.true_level(0.95))
+        yield _claimed(design, "half the claim", 2 * design.true_level(0.95))
+    # A probit is wrong for the rest, which level off more slowly, or short of 0% or 100%.
+    for design in (
+        _series("heavy tails", 20, df=4),
+        _series("heavy tails, 60 replicates", 60, df=3),
+        _series("4% false negatives", 20, false_negative_percent=4),
+        _series("2% false negatives, 40 replicates", 40, slope=4, false_negative_percent=2),
+        _series("3% false positives, 30 replicates", 30, false_positive_percent=3),
+        _series("3% of both, 50 replicates", 50, false_positive_percent=3, false_negative_percent=3),
+    ):
+        yield _claimed(design, "at the claim", design.true_level(0.95))
+    # The last is the hardest: 60 results on the plateau are all positive in 4.6% of studies.
+    for design, claim in (
+        (_series("5% false negatives", 20, false_negative_percent=5), 4),
+        (_series("8% false negatives, 30 replicates", 30, slope=6, false_negative_percent=8), 8),
+        (
+            _series(
+                "5% false negatives, two high levels", 30, (0.5, 0.8, 1.25, 8, 16), false_negative_percent=5
+            ),
+            16,
+        ),
+    ):
+        yield _claimed(design, "never reached", claim)
 
 
 def agreement_verdicts() -> Iterator[AgreementScenario]:

@@ -7,7 +7,7 @@ import numpy as np
 from mcreport.analysis.qualitative.claims import Assessment
 from mcreport.analysis.qualitative.concordance import assess_concordance
 from mcreport.analysis.qualitative.curves import LEVELS, model_key, models_for
-from mcreport.analysis.qualitative.detection import assess_detection
+from mcreport.analysis.qualitative.detection import judge_detection
 from mcreport.analysis.qualitative.hit_rates import Responses
 from mcreport.errors import NotApplicable
 from mcreport.ingest.dataset import AnalyteData
@@ -28,7 +28,7 @@ def detection_trial(data: AnalyteData, settings: CurveSettings, claim: Claim | N
     events = {}
     if claim:
         used = np.ones(len(data.sample), bool)
-        events = _events(assess_detection(data, Analyte(curve=settings, claim=claim), used, Options.seed))
+        events = _events(judge_detection(data, Analyte(curve=settings, claim=claim), used, Options.seed))
     counts = Responses(data.x.value, data.x.side, data.y.value, settings.scale == "log").counts()
     events["separated"] = bool(counts.positives.any() and counts.negatives.any()) and counts.separated()
     with suppress(NotApplicable):

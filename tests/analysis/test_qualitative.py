@@ -12,6 +12,7 @@ from tests.studies import EXAMPLES, analysed
 
 LEVELS = (0.25, 0.5, 1, 2, 4, 8)
 GRADUAL, SEPARATED = (1, 4, 10, 16, 19, 20), (0, 0, 9, 20, 20, 20)
+REACHES_100 = "curve.false_negative_percent = 0"
 AT_LEAST_90 = "minimum_agreement = { positive = 90, negative = 90 }"
 
 
@@ -86,7 +87,28 @@ def test_overall_agreement_on_negatives_alone_is_not_accepted(tmp_path):
 )
 def test_claims(tmp_path, claim, verdict):
     """The penalised limits are 2.66 to 7.10 for C95 and 0.77 to 1.29 for C50: see test_binary.py."""
-    assert analysed(tmp_path, *series(GRADUAL), f"claim.{claim}").verdict == verdict
+    assert analysed(tmp_path, *series(GRADUAL), f"claim.{claim}\n{REACHES_100}").verdict == verdict
+
+
+@pytest.mark.parametrize(("high_levels", "verdict"), [((8, 16), "inconclusive"), ((8, 16, 32), "accepted")])
+def test_a_c95_needs_enough_positives_to_rule_out_a_ceiling(tmp_path, high_levels, verdict):
+    """At a hit rate of 95%, 40 results are all positive with a chance of 0.129, and 60 with 0.046."""
+    data = series((1, 6, 14, *[20] * len(high_levels)), (0.5, 0.8, 1.25, *high_levels))
+    result = analysed(tmp_path, *data, "claim.c95 = 16")
+    (claim,) = result.qualitative.claims
+    assert result.qualitative.detection.models[result.primary].verdict == "accepted"
+    assert result.verdict == verdict
+    assert np.isinf(claim.found.high) == ("level off" in "".join(result.to_settle)) == (verdict != "accepted")
+
+
+def test_stray_negatives_at_high_levels_reject_only_under_a_model_fixed_in_advance(tmp_path):
+    data = list(series((0, 1, 10, 19, 18, 19)))
+    assert analysed(tmp_path, *data, "claim.c95 = 2.5").verdict == "inconclusive"
+    assert analysed(tmp_path, *data, "claim.c95 = 2.5\ncurve.model = 'plain'").verdict == "not-accepted"
+
+
+def test_a_hit_rate_that_levels_off_far_below_95_percent_is_rejected(tmp_path):
+    assert analysed(tmp_path, *series((0, 1, 8, 14, 15, 15)), "claim.c95 = 4").verdict == "not-accepted"
 
 
 @pytest.mark.parametrize(
@@ -100,7 +122,7 @@ def test_claims(tmp_path, claim, verdict):
     ],
 )
 def test_guards_hold_a_claim_back(tmp_path, data, words):
-    result = analysed(tmp_path, *data, "claim.c95 = 8")
+    result = analysed(tmp_path, *data, f"claim.c95 = 8\n{REACHES_100}")
     assert result.verdict == "inconclusive" and words in result.statement
 
 
@@ -122,7 +144,7 @@ def test_a_requirement_of_the_wrong_kind_is_refused(tmp_path):
 def test_the_example():
     assert {each.name: each.verdict for each in mcreport.analyse(EXAMPLES / "qualitative").analytes} == {
         "HbA1c": "accepted",
-        "Influenza A": "accepted",
+        "Influenza A": "inconclusive",
         "Urine hCG": "accepted",
         "HBsAg": "accepted",
         "Syphilis": "not-accepted",

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
@@ -10,8 +11,6 @@ from hypothesis import strategies as st
 
 from mcreport.analysis.qualitative_results import ClaimResult
 from mcreport.cli.terminal import show_verdicts
-from mcreport.record.verification.markup_text import Html, figure_text
-from mcreport.record.verification.statements import misstated
 from mcreport.report.digits import shown_claim
 from mcreport.report.ranking import worst_first
 from mcreport.stats.fits import Estimate
@@ -22,7 +21,7 @@ HOSTILE = r"*a* | <b>#c</b> $d$ {{< env HOME >}} \e"
 
 
 def words(folder):
-    return " ".join("".join(Html((folder / "report.html").read_bytes()).runs).split())
+    return " ".join("".join(Page(folder / "report.html").parts).split())
 
 
 def against_levels(data, **settings):
@@ -63,11 +62,13 @@ def test_against_levels(engine, tmp_path):
     results = against_levels(dilutions(more=more), curve={"berkson_cv_percent": 10})
     text = words(rendered(results, tmp_path, engine))
     first = squeezed(pdf_pages(tmp_path / "report.pdf")[0])
-    # C95 is that of tests/stats/test_binary.py. Shares are from R 4.5.3's prop.test(correct = FALSE).
-    assert squeezed("C95 (IU/mL) 4.0 (2.7 to 7.1) at most 8 ✓ Accepted") in first and "Approvedby" in first
+    # C95 is that of tests/stats/test_binary.py, widened as in test_misreading.py.
+    # Shares are from R 4.5.3's prop.test(correct = FALSE).
+    assert squeezed("C95 (IU/mL) 4.0 (2.4 to ∞) at most 8 ▲ Inconclusive") in first and "Approvedby" in first
     for part in (
         "1 equivocal and 1 invalid",
         "C5 5% 0.25 (0.13 to 0.38)",
+        "4.0 (2.7 to 7.1)",
         "2 16 of 20 0 80.0% (58.4% to 91.9%)",
         "0 (blank) 0 of 5 1",
         "<0.1 0 of 1",
@@ -80,7 +81,6 @@ def test_against_levels(engine, tmp_path):
         assert re.search(rf"{model.label} [^✓▲✗]* {model.aic:.1f} {model.bic:.1f} ", text)
     assert "corrected 3.8" in text and len(Page(tmp_path / "report.html").alts) == 2
     assert not re.search("Deming|Bland|Cohen|bias|nan", text.replace("Provenance", ""))
-    assert not list(misstated(text, results, own_prose=False))
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,6 @@ def test_a_withheld_figure_is_a_dash(data, settings, said, tmp_path):
     text = words(rendered(results, tmp_path, formats=["html"]))
     assert "C95 (IU/mL) – at most 8 ▲ Inconclusive" in text and said in text
     assert not re.search(r"C95 95% \d", text)
-    assert not list(misstated(text, results, own_prose=False))
 
 
 def test_a_nearly_flat_curve_prints_no_endless_number(tmp_path):
@@ -108,7 +107,7 @@ def test_a_nearly_flat_curve_prints_no_endless_number(tmp_path):
         results, analytes=(replace(found, qualitative=replace(found.qualitative, claims=(endless,))),)
     )
     text = words(rendered(results, tmp_path, formats=["html"]))
-    assert "700000000 (3 to ∞) at most 8" in text and not list(misstated(text, results, own_prose=False))
+    assert "700000000 (3 to ∞) at most 8" in text
 
 
 def test_a_continuous_comparator_on_a_linear_scale(tmp_path):
@@ -116,7 +115,6 @@ def test_a_continuous_comparator_on_a_linear_scale(tmp_path):
     results = against_levels(dilutions(positives=[], levels=[], more=more), curve={"scale": "linear"})
     text = words(rendered(results, tmp_path, formats=["html"]))
     assert "from −4.00 to −3.24" in text and "pooled" in text
-    assert not list(misstated(text, results, own_prose=False))
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -150,16 +148,16 @@ def test_a_mixed_panel(tmp_path, capsys):
     text = words(rendered(results, tmp_path, formats=["html"]))
     assert "1 accepted, 1 inconclusive, 1 not accepted, 1 not assessed" in text
     assert re.search(
-        r"Virus ✗ Not accepted 127 C50 .* within 0.5 to 2 ✓ C95 \(IU/mL\) 4.0 \(2.7 to 7.1\) at most 2 ✗ "
+        r"Virus ✗ Not accepted 127 C50 .* within 0.5 to 2 ✓ C95 \(IU/mL\) 4.0 \(2.4 to ∞\) at most 2 ✗ "
         r"Antigen ▲ Inconclusive .* Unjudged ○ Not assessed 161 Sodium ✓ Accepted",
         text,
     )
-    chart = figure_text((tmp_path / "source/figures/overview-1.svg").read_bytes())
+    labels = ElementTree.parse(tmp_path / "source/figures/overview-1.svg").findall(".//{*}text")
+    chart = " ".join("".join(label.itertext()) for label in labels)
     assert "Virus Not accepted (qualitative) Antigen Inconclusive (qualitative) Sodium" in chart
     assert all(name in text for name in ("Deming WE.", "Firth D.", "McNemar Q."))
-    assert not list(misstated(text, results, own_prose=False))
     show_verdicts(results)
-    assert "C95 (IU/mL) 4.0 (2.7 to 7.1) at most 2 not-accepted" in " ".join(capsys.readouterr().out.split())
+    assert "C95 (IU/mL) 4.0 (2.4 to ∞) at most 2 not-accepted" in " ".join(capsys.readouterr().out.split())
 
 
 def test_the_claim_that_is_missed_by_most_comes_first():

@@ -39,9 +39,17 @@ def test_the_full_model_recovers_the_slope_that_the_plain_probit_halves():
 
 
 def test_a_c95_at_the_claim_is_seldom_accepted_and_one_well_inside_it_often():
-    scenarios = choose_scenarios("detection-verdicts", "slope 5")
+    scenarios = choose_scenarios("detection-verdicts", "slope 5, 40")
     at_claim, inside = simulate(scenarios, 30)["accepted", "rate"]
     assert at_claim <= 0.05 + margin(0.05, 30) and inside > 0.4
+
+
+@pytest.mark.parametrize("design", ["4% false negatives; at", "5% false negatives; never"])
+def test_misclassification_seldom_gives_a_wrong_verdict(design):
+    # The target is 5% with no allowance: the probit's own interval gives 35% and 8.8% in these designs.
+    found = simulate(choose_scenarios("detection-verdicts", design), 300)
+    assert found["accepted", "rate"].max() <= 0.05
+    assert "never" in design or found["not-accepted", "rate"].max() <= 0.05
 
 
 def test_agreement_is_accepted_as_often_as_the_binomial_says():
@@ -64,7 +72,8 @@ def test_the_mechanisms_give_the_hit_rate_that_the_true_level_promises(df, scale
 
 def test_the_documented_scenarios_run(tmp_path):
     page = (ROOT / "docs" / "simulation.md").read_text("utf-8")
-    (tmp_path / "s.toml").write_text(re.findall("```toml scenarios\n(.*?)```", page, re.DOTALL)[1])
+    blocks = re.findall("```toml scenarios\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "s.toml").write_text(next(block for block in blocks if "[[detection]]" in block))
     ran = run("simulate", tmp_path / "s.toml", "--replicates", 3, "--workers", 1, "--out", tmp_path)
     assert ran.status == 0 and (tmp_path / "simulation.png").is_file()
     assert {"C95", "positive agreement", "accepted"} <= set(pd.read_csv(tmp_path / "simulation.csv").quantity)

@@ -42,6 +42,11 @@ def _fraction(percent: float | None) -> float | None:
     return None if percent is None else percent / 100
 
 
+def stated_rates(settings: CurveSettings) -> tuple[float | None, float | None]:
+    """The false-positive and false-negative rates as fractions, None where unknown."""
+    return _fraction(settings.false_positive_percent), _fraction(settings.false_negative_percent)
+
+
 def models_for(settings: CurveSettings) -> dict[str, Model]:
     log = settings.scale == "log"
     models = {model_key("penalised", "probit"): Model(log=log, penalised=True)}

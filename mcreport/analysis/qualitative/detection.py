@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
 from mcreport.analysis.checks.rule import OURS, Rule
 from mcreport.analysis.findings import Finding, Guard
+from mcreport.analysis.outcomes import overall
 from mcreport.analysis.qualitative.claims import (
     RESTS_ON_EQUIVOCAL,
     TOO_FEW,
@@ -17,7 +18,14 @@ from mcreport.analysis.qualitative.claims import (
     Requirement,
     judge,
 )
-from mcreport.analysis.qualitative.curves import LEVELS, described, model_key, model_label, models_for
+from mcreport.analysis.qualitative.curves import (
+    LEVELS,
+    described,
+    model_key,
+    model_label,
+    models_for,
+    stated_rates,
+)
 from mcreport.analysis.qualitative.hit_rates import Responses
 from mcreport.analysis.qualitative_results import CurveBand, CurveResult, Detection, Residuals
 from mcreport.analysis.results import Check
@@ -25,9 +33,10 @@ from mcreport.analysis.wording import dissent
 from mcreport.display import as_given, counted, p_value, with_unit
 from mcreport.errors import NotApplicable
 from mcreport.ingest.dataset import EQUIVOCAL, NEGATIVE, POSITIVE, AnalyteData
-from mcreport.stats.binary import Counts, Curve, Model, fit_curve, residual_envelope
+from mcreport.stats.binary import Counts, Curve, Envelope, Model, fit_curve, residual_envelope, widened_level
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import BELOW, QUANTIFIED, Mask
+from mcreport.study.qualitative import CurveSettings
 from mcreport.study.settings import Analyte
 
 ALPHA = 0.05
@@ -40,10 +49,29 @@ class _Deciding:
 
     responses: Responses
     counts: Counts
+    settings: CurveSettings
     model: Model
     curve: Curve | None
     refusal: str
-    fit_p: float
+    envelope: Envelope | None
+
+    def level(self, curve: Curve, key: str) -> Estimate:
+        """The interval that decides. A model that was fixed in advance keeps its own."""
+        if not curve.rising:
+            return Estimate(np.nan)
+        if not self.model.penalised:
+            return curve.level_at(LEVELS[key])
+        return widened_level(curve, LEVELS[key], *stated_rates(self.settings))
+
+
+def _deciding(data: AnalyteData, settings: CurveSettings, used: Mask, seed: int) -> _Deciding:
+    responses = Responses(data.x.value[used], data.x.side[used], data.y.value[used], settings.scale == "log")
+    counts, model = responses.counts(), models_for(settings)[model_key(settings.model, settings.link)]
+    try:
+        curve = fit_curve(counts, model)
+    except NotApplicable as refusal:
+        return _Deciding(responses, counts, settings, model, None, str(refusal), None)
+    return _Deciding(responses, counts, settings, model, curve, "", residual_envelope(counts, curve, seed))
 
 
 def _requirements(settings: Analyte) -> Iterator[Requirement]:
@@ -87,11 +115,10 @@ def _checks(deciding: _Deciding) -> dict[str, Check]:
         "fit": fit.not_assessed("There is no curve to test."),
         "blanks": blanks.not_assessed("Include samples at level 0 to check for false positives."),
     }
-    if np.isfinite(deciding.fit_p):
+    if deciding.envelope:
+        p = deciding.envelope.p
         advice = "The curve does not describe these results. Check the levels, and look at the other models."
-        checks["fit"] = fit.warns_if(
-            deciding.fit_p < ALPHA, p_value(deciding.fit_p), advice, p=deciding.fit_p
-        )
+        checks["fit"] = fit.warns_if(p < ALPHA, p_value(p), advice, p=p)
     if blank.total:
         figure, advice = (
             f"{blank.count:,} of {blank.total:,} positive",
@@ -109,7 +136,7 @@ def _checks(deciding: _Deciding) -> dict[str, Check]:
 def _passes_with_equivocal(deciding: _Deciding, requirement: Requirement, call: float) -> bool:
     with suppress(NotApplicable):
         curve = fit_curve(deciding.responses.counts(equivocal_as=call), deciding.model)
-        return requirement.verdict(curve.level_at(LEVELS[requirement.key])) == "accepted"
+        return requirement.verdict(deciding.level(curve, requirement.key)) == "accepted"
     return False
 
 
@@ -158,9 +185,14 @@ def _guards(
 
 def _judged(deciding: _Deciding, requirement: Requirement, checks: Mapping[str, Check]) -> Judged:
     curve = deciding.curve
-    found = curve.level_at(LEVELS[requirement.key]) if curve and curve.rising else Estimate(np.nan)
+    found = deciding.level(curve, requirement.key) if curve else Estimate(np.nan)
     near = with_unit(as_given(requirement.highest or 0), requirement.unit)
     remedy = f"Test more replicates at levels around {near}, and below it."
+    if requirement.key == "c95" and np.isinf(found.high):
+        remedy = (
+            f"Test more replicates at {near} and above, since the hit rate may level off short of 95%. "
+            "Ruling that out takes about 60 there with no negative, or 100 with one."
+        )
     return judge(requirement, found, _guards(deciding, requirement, found, checks), remedy)
 
 
@@ -169,55 +201,67 @@ def _band(curve: Curve, counts: Counts, log_scale: bool) -> CurveBand:
     return CurveBand(levels, *curve.band(levels))
 
 
-def assess_detection(data: AnalyteData, settings: Analyte, used: Mask, seed: int) -> Assessment:
-    log_scale = settings.curve.scale == "log"
-    responses = Responses(data.x.value[used], data.x.side[used], data.y.value[used], log_scale)
-    counts, models, requirements = (
-        responses.counts(),
-        models_for(settings.curve),
-        list(_requirements(settings)),
-    )
-    primary = model_key(settings.curve.model, settings.curve.link)
-    curves: dict[str, Curve] = {}
-    not_fitted: dict[str, str] = {}
-    for key, model in models.items():
-        try:
-            curves[key] = fit_curve(counts, model)
-        except NotApplicable as refusal:
-            not_fitted[model_label(key)] = str(refusal)
-    curve = curves.get(primary)
-    envelope = residual_envelope(counts, curve, seed) if curve else None
-    refused = not_fitted.get(model_label(primary), "")
-    deciding = _Deciding(
-        responses, counts, models[primary], curve, refused, envelope.p if envelope else np.nan
-    )
+def _assessment(deciding: _Deciding, settings: Analyte) -> Assessment:
     checks = _checks(deciding)
-    results: dict[str, CurveResult] = {
-        key: described(key, each, requirements) for key, each in curves.items()
-    }
-    findings = [Finding("curve", "particular", note) for note in (curve.notes if curve else [refused])]
-    if curve:
-        findings += dissent(results[primary].verdict, {each.label: each.verdict for each in results.values()})
-    if apart := int(np.sum(~responses.modelled & ((responses.level != 0) | (responses.side != QUANTIFIED)))):
-        said = f"Counted, but not on the curve: {counted(apart, 'result')} at a censored or negative level."
-        findings.append(Finding("off-the-curve", "particular", said, {"n": apart}))
     return Assessment(
-        judged=[_judged(deciding, requirement, checks) for requirement in requirements],
+        judged=[_judged(deciding, requirement, checks) for requirement in _requirements(settings)],
         checks=checks,
-        primary=primary,
+        primary=model_key(settings.curve.model, settings.curve.link),
         primary_reason=(
-            "The penalised probit stays finite, and its interval holds, in a small study."
-            if settings.curve.model == "penalised"
+            "The penalised probit stays finite in a small study. For a claim, its interval is widened to "
+            "allow for false positives and false negatives."
+            if deciding.model.penalised
             else "The study file fixed this model in advance."
         ),
         unstated="claim for C50 or C95",
+    )
+
+
+def judge_detection(data: AnalyteData, settings: Analyte, used: Mask, seed: int) -> Assessment:
+    """The verdict and the checks alone, without the other models, which take most of the time."""
+    return _assessment(_deciding(data, settings.curve, used, seed), settings)
+
+
+def assess_detection(data: AnalyteData, settings: Analyte, used: Mask, seed: int) -> Assessment:
+    deciding = _deciding(data, settings.curve, used, seed)
+    responses, counts, curve, envelope = (
+        deciding.responses,
+        deciding.counts,
+        deciding.curve,
+        deciding.envelope,
+    )
+    found, requirements = _assessment(deciding, settings), list(_requirements(settings))
+    results: dict[str, CurveResult] = {}
+    not_fitted: dict[str, str] = {}
+    for key, model in models_for(settings.curve).items():
+        try:
+            each = curve if curve and key == found.primary else fit_curve(counts, model)
+        except NotApplicable as refusal:
+            not_fitted[model_label(key)] = str(refusal)
+        else:
+            results[key] = described(key, each, requirements)
+    findings = [
+        Finding("curve", "particular", note) for note in (curve.notes if curve else [deciding.refusal])
+    ]
+    if curve:
+        own = overall(
+            requirement.verdict(each.claim.found)
+            for requirement, each in zip(requirements, found.judged, strict=True)
+        )
+        others = {each.label: each.verdict for key, each in results.items() if key != found.primary}
+        findings += dissent(own, others)
+    if apart := int(np.sum(~responses.modelled & ((responses.level != 0) | (responses.side != QUANTIFIED)))):
+        said = f"Counted, but not on the curve: {counted(apart, 'result')} at a censored or negative level."
+        findings.append(Finding("off-the-curve", "particular", said, {"n": apart}))
+    return replace(
+        found,
         findings=findings,
         not_fitted=not_fitted,
         detection=Detection(
-            log_scale,
+            responses.log_scale,
             responses.hit_rates(),
             results,
-            _band(curve, counts, log_scale) if curve else None,
+            _band(curve, counts, responses.log_scale) if curve else None,
             Residuals(envelope.expected, envelope.observed, envelope.low, envelope.high)
             if envelope
             else None,
