@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -148,10 +148,13 @@ class Scenario(Section):
             for errors in (self.comparative, self.candidate)
         )
         # With a reason, no wide allowance is held back, which would flatter the false accepts.
-        reason: dict[str, Any] = {
-            key: "simulated" for key in ["allowance_reason"] if key in Analyte.model_fields
-        }
-        return Analyte(limits=self.limits, allowable=self.allowable, comparative=x, candidate=y, **reason)
+        return Analyte(
+            limits=self.limits,
+            allowable=self.allowable,
+            allowance_reason="simulated",
+            comparative=x,
+            candidate=y,
+        )
 
     def true_result(self, level: Floats) -> Floats:
         departure = self.departure.at(level)

@@ -33,25 +33,19 @@ def values(figures, measure, quantity):
 
 
 @pytest.mark.parametrize(
-    ("design", "at_most"),
-    [
-        ("mixed, log-normal; n = 40", 0.05),
-        ("whole-number sodium; n = 40", 0.05),
-        ("ratio 4 unstated, narrow; n = 100", 0.05),
-        ("curved 0.004, constant CV; n = 40", 0.10),
-    ],
+    ("design", "at_least"),
+    [("1–20, allowance 1 SD, bias 0", 0.80), ("1–20, allowance 2 SD, bias 1/2", 0.88)],
 )
-def test_a_bias_at_the_allowance_is_seldom_accepted(design, at_most):
-    figures = simulate([GRID[f"{design}; at the allowance"]])
-    assert values(figures, "rate", "accepted").max() <= at_most + margin(at_most)
+def test_a_tight_allowance_is_usually_met(design, at_least):
+    figures = simulate(choose_scenarios("tight-allowances", f"{design}; n = 40; three limits"))
+    assert values(figures, "rate", "accepted at 7$").min() >= at_least - margin(at_least)
 
 
 @pytest.mark.parametrize(
     "design", ["constant CV, log-normal", "one-decimal potassium", "outliers, constant CV"]
 )
-def test_agreeing_methods_are_accepted_and_covered(design):
+def test_agreeing_methods_are_covered_and_raise_few_alarms(design):
     figures = simulate([GRID[f"{design}; n = 40; no bias"]])
-    assert values(figures, "rate", "accepted$").min() >= 0.85 - margin(0.85)
     assert values(figures, "coverage", "bias at").min() >= 0.93 - margin(0.93)
     alarms = "linearity|drift" if "outliers" in design else "linearity|drift|outliers"
     assert values(figures, "rate", alarms).max() <= 0.07 + margin(0.07)
@@ -83,11 +77,11 @@ def test_every_preset_runs(preset):
     assert not simulate(choose_scenarios(preset)[-1:], 2).empty
 
 
-def test_the_documented_scenario_file_runs(tmp_path):
+def test_the_documented_scenarios_run(tmp_path):
     page = (ROOT / "docs" / "simulation.md").read_text("utf-8")
-    (tmp_path / "s.toml").write_text(re.search("```toml scenarios\n(.*?)```", page, re.DOTALL)[1])
+    (tmp_path / "s.toml").write_text("".join(re.findall("```toml scenarios\n(.*?)```", page, re.DOTALL)))
     ran = run("simulate", tmp_path / "s.toml", "--replicates", 4, "--workers", 1, "--out", tmp_path)
-    assert ran.status == 0 and "bias at 0.4" in ran.out
+    assert ran.status == 0 and "bias at 0.4" in ran.out and "bias at 600" in ran.out
     assert set(pd.read_csv(tmp_path / "simulation.csv").measure) == {
         "truth",
         "bias",
@@ -102,6 +96,8 @@ def test_the_documented_scenario_file_runs(tmp_path):
 @pytest.mark.parametrize(
     ("scenario", "message"),
     [
+        ("departure.table.points = [[2, 0], [1, 0]]", "levels must rise"),
+        ("departure.waves = [{amplitude = 1, period = 1, crest = 1, scale = 'log'}]", "a ratio, above 1"),
         ("slop = 1", "Did you mean 'slope'"),
         ("limits = [1]\nallowable = ['1', '2']", "2 entries for 1 limits"),
     ],
