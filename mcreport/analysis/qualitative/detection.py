@@ -191,7 +191,7 @@ def _judged(deciding: _Deciding, requirement: Requirement, checks: Mapping[str, 
     if requirement.key == "c95" and np.isinf(found.high):
         remedy = (
             f"Test more replicates at {near} and above, since the hit rate may level off short of 95%. "
-            "Ruling that out takes about 60 there with no negative, or 100 with one."
+            "Ruling that out takes about 60 there with no negative, or 120 with one."
         )
     return judge(requirement, found, _guards(deciding, requirement, found, checks), remedy)
 
