@@ -1,4 +1,4 @@
-"""What the change of method would mean for single samples. None of it enters the verdict."""
+"""What the change of method would mean for single samples."""
 
 import math
 from dataclasses import replace

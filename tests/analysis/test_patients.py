@@ -73,7 +73,10 @@ def test_limits_and_total_error(tmp_path):
     outside = np.flatnonzero(np.abs(y - x) > np.maximum(0.3, x / 10))
     assert found.total_error.outside == tuple(f"S{row + 1}" for row in outside) != ()
     assert (found.total_error.within.count, found.total_error.within.total) == (80 - len(outside), 80)
-    assert inside.verdict == analysed(tmp_path, x, y, settings).limits[0].verdict == "accepted"
+    assert (inside.verdict, analysed(tmp_path, x, y, settings).limits[0].verdict) == (
+        "inconclusive",
+        "accepted",
+    )
 
 
 def test_total_error_is_one_value(tmp_path):
