@@ -109,7 +109,7 @@ def show_verdicts(results: "Results") -> None:
     show_columns(results.columns)
     for note in results.notes:
         say(note)
-    middle = ["Limit", "Bias (95% interval)", "Allowed"]
+    middle = ["Limit", "Deciding bias (95% interval)", "Allowed"]
     if all(analyte.qualitative for analyte in results.analytes):
         middle = ["Figure", "Estimate (95% interval)", "Required"]
     elif any(analyte.qualitative for analyte in results.analytes):

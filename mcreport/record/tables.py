@@ -18,7 +18,8 @@ SUBGROUP = "subgroup: "
 _SUMMARY_COLUMNS = (
     "analyte unit n verdict primary slope slope_low slope_high intercept intercept_low intercept_high "
     "level allowable bias bias_low bias_high "
-    "bias_percent bias_percent_low bias_percent_high outcome limit_verdict"
+    "bias_percent bias_percent_low bias_percent_high outcome limit_verdict "
+    "regression_bias regression_bias_low regression_bias_high"
 )
 _CLAIM_COLUMNS = "claim claim_unit found found_low found_high claim_lowest claim_highest claim_verdict"
 
@@ -63,9 +64,10 @@ def _summary_rows(analyte: AnalyteResult) -> list[list[str]]:
             *_estimate(limit.bias_percent),
             limit.outcome or "",
             limit.verdict,
+            *(_estimate(fit.limits[position].bias) if fit else [""] * 3),
         ]
-        for limit in analyte.limits
-    ] or [start + [""] * 10]
+        for position, limit in enumerate(analyte.limits)
+    ] or [start + [""] * 13]
 
 
 def _results_column(readings: Readings) -> list[str]:

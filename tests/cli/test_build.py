@@ -25,6 +25,12 @@ def test_build_writes_the_whole_folder(tmp_path):
     assert (tmp_path / "results.json").read_text("utf-8") == run("check", EXAMPLES / "failing", "--json").out
     statuses = pd.read_csv(tmp_path / "data.csv").status.value_counts().to_dict()
     assert statuses == {"analysed": 47, "outlier": 1, "excluded": 1, "no-result": 1}
+    summary = pd.read_csv(tmp_path / "summary.csv")
+    (found,) = json.loads((tmp_path / "results.json").read_text("utf-8"))["analytes"]
+    for column, source in (("bias", found), ("regression_bias", found["fits"][found["primary"]])):
+        for suffix, part in (("", "estimate"), ("_low", "low"), ("_high", "high")):
+            expected = [limit["bias"][part] for limit in source["limits"]]
+            assert summary[column + suffix].tolist() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("example", "status"), [("clean", 0), ("failing", 1)])

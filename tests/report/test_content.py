@@ -10,6 +10,7 @@ import pytest
 
 import mcreport
 from mcreport.report import listing
+from mcreport.report.digits import shown
 from mcreport.stats.fits import Estimate
 from tests.report.documents import JUDGED, analyte, pdf_pages, rendered, results_of, squeezed, text_of
 from tests.studies import EXAMPLES
@@ -55,6 +56,25 @@ def test_a_degenerate_study_still_gets_a_clean_report(data, settings, expected, 
     assert not re.findall(r"\bnan\b|\binf\b|None(?! flagged)|:::|\||\{|\\|\*|\(\)", text)
 
 
+@pytest.mark.parametrize("fixed", [{}, {"regression": "passing-bablok"}])
+def test_page_one_has_the_regression_s_own_bias_beside_the_deciding_one(fixed, tmp_path):
+    results = results_of(analyte(), settings={"Test": JUDGED | fixed})
+    first = squeezed(pdf_pages(rendered(results, tmp_path, formats=["pdf"]) / "report.pdf")[0])
+    found = results.analytes[0]
+    for limit, line in zip(found.limits, found.fits[found.primary].limits, strict=True):
+        own, deciding = (shown(each.bias, limit.allowable, like=limit.bias) for each in (line, limit))
+        assert own != deciding
+        assert squeezed(own.estimate + own.interval + deciding.estimate + deciding.interval) in first
+    assert ("Passing-Bablok,fixedinadvance" in first) == bool(fixed)
+    assert "Adashmarks" not in first
+
+
+def test_a_held_back_limit_has_a_dash_that_the_key_explains(tmp_path):
+    text = page_text(results_of(analyte(n=12, sd=0.05), settings={"Test": JUDGED}), tmp_path)
+    assert text.count("10% – ▲ Inconclusive") == 2
+    assert "A dash marks a limit held back" in text
+
+
 def test_an_unbounded_interval_is_shown_as_such(tmp_path):
     results = results_of(analyte(), settings={"Test": JUDGED})
     found = results.analytes[0]
@@ -97,9 +117,10 @@ def test_a_curved_study_never_credits_the_line(tmp_path):
     results = results_of(data, settings={"Test": {**JUDGED, "total_allowable_error": "19%"}})
     text, outside = page_text(results, tmp_path), results.analytes[0].total_error.outside
     expected = [
-        "bias is estimated locally",
-        "error ratio, 0.250",
-        "error ratio, 4.00",
+        "no line describes the bias",
+        "none of the regressions describes the bias",
+        "error ratio, 0.0100",
+        "error ratio, 100",
         "order of measurement",
     ]
     expected += [
@@ -108,6 +129,4 @@ def test_a_curved_study_never_credits_the_line(tmp_path):
         f"Outside it: {outside[0]}",
     ]
     assert [words for words in expected if words not in text] == []
-    assert not re.findall(
-        "under the primary model|primary model decides|One model decides:|primary fit", text
-    )
+    assert not re.findall(r"model decides|\(decides\)|solid line is the primary|matters little", text)

@@ -83,7 +83,7 @@ def files_in(folder):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_users_text_appears_verbatim(built, engine):
-    expected = [*FIELDS.values(), f"Bias ({UNIT})", "two lines\ufffd\ufffd", "L" * 300]
+    expected = [*FIELDS.values(), f"Deciding bias ({UNIT})", "two lines\ufffd\ufffd", "L" * 300]
     for extension in FORMATS[engine]:
         text = squeezed(text_of(built(engine) / f"report.{extension}"))
         assert [item for item in expected if squeezed(item) not in text] == [], extension

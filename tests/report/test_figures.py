@@ -152,9 +152,19 @@ def test_open_and_missing_intervals(study, end, runs_off, tmp_path):
     assert ("runs off the scale" in draw_figures(results, tmp_path)[0]["limits"].caption) == runs_off
 
 
-def test_page_one_shows_the_guarded_verdict_not_just_the_outcome(study, tmp_path):
-    limit = replace(study.analytes[0].limits[0], outcome="A", verdict="inconclusive")
-    assert "A: inconclusive" in texts(drawn(changed(study, limits=(limit,)), tmp_path)["limits"])
+@pytest.mark.parametrize(("outcome", "label"), [("C", "C: inconclusive"), (None, "inconclusive")])
+def test_page_one_shows_the_verdict_with_or_without_a_letter(study, outcome, label, tmp_path):
+    limit = replace(study.analytes[0].limits[0], outcome=outcome, verdict="inconclusive")
+    assert label in texts(drawn(changed(study, limits=(limit,)), tmp_path)["limits"])
+
+
+def test_the_models_are_compared_with_the_deciding_interval(study, tmp_path):
+    limit = replace(study.analytes[0].limits[0], bias=Estimate(0.5, 0.4, 0.6))
+    path = drawn(changed(study, limits=(limit,)), tmp_path)["models"]
+    boxes = {text: (left + right) / 2 for text, left, _, right, _ in text_boxes(path)}
+    top = min(ElementTree.parse(path).iter(SVG + "use"), key=lambda use: float(use.get("y")))
+    assert float(top.get("x")) == pytest.approx((boxes["0.4"] + boxes["0.6"]) / 2, abs=0.01)
+    assert {"Deciding interval", "Primary regression"} <= set(boxes)
 
 
 def test_an_interval_is_drawn_in_proportion_to_its_allowance(study, tmp_path):

@@ -7,6 +7,7 @@ from math import nan
 import pypdf
 import pytest
 
+from mcreport.analysis.findings import Finding
 from mcreport.report import accounting, attention
 from mcreport.report.figures import draw_figures, draw_overview, overview
 from mcreport.report.ranking import worst_first
@@ -157,13 +158,21 @@ def test_thresholds_are_given_once_and_an_unusable_analyte_gets_a_few_lines(repo
 
 
 def test_a_shared_finding_is_said_once_and_an_unfamiliar_one_is_kept(results):
-    analytes = [
-        replace(found, findings=(*found.findings, "Something new.")) for found in results.analytes[:2]
-    ]
+    new = Finding("new", "particular", "Something new.")
+    analytes = [replace(found, concerns=(*found.concerns, new)) for found in results.analytes[:2]]
     concerns = attention.concerns(worst_first([*analytes, results.analytes[6]]))
     said = [(each.sentence, [chapter.analyte.name for chapter in each.chapters]) for each in concerns]
     assert ("Something new.", ["Off", "Close"]) in said
     assert ("Some samples could not be compared, for want of a result.", ["Far", "Close"]) in said
+
+
+def test_a_held_back_limit_has_a_dash_and_each_chapter_has_the_regression_s_own_bias(report, results):
+    text = text_of(report / "report.html")
+    assert re.search(r"Few ▲ Inconclusive 12 5 mg/L [^±]*±[\d.]+ – ", text)
+    assert "A dash marks a limit held back" in text
+    assert text.count("Regression’s own bias") == sum(
+        bool(found.limits) and not found.unusable for found in results.analytes
+    )
 
 
 def test_a_long_list_is_cut_short_and_says_so(results, tmp_path, monkeypatch):

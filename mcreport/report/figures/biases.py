@@ -11,13 +11,14 @@ from mcreport.analysis.results import LimitResult
 from mcreport.display import as_given, significant, with_unit
 from mcreport.report.figures import lettering
 from mcreport.report.figures.panel import FOOT, ZERO, Box, Panel, strokes, titled
-from mcreport.report.figures.regression import BAND, FIT
+from mcreport.report.figures.regression import DECIDING_BAND, FIT
 from mcreport.report.figures.scales import Scale, finite
 from mcreport.report.figures.sheet import (
     BLUE,
     GREY,
     INK,
     ORANGE,
+    PALE_BLUE,
     PALE_GREY,
     WIDTH,
     Chart,
@@ -38,9 +39,10 @@ ALLOWED = Key(
 )
 _EDGE = {"color": ORANGE, "linewidth": 0.9, "linestyle": (0, (5, 3)), "zorder": 2}
 DOT = {"linestyle": "none", "marker": "o", "markersize": 4, "markeredgewidth": 0.8, "zorder": 6}
-PRIMARY = Key("Primary model", {**DOT, "marker": "s", "markersize": 5, "color": BLUE})
-OTHER = Key("Other model", {**DOT, "color": INK})
-COMPLETE_ONLY = Key("Complete pairs only (never decides)", {**DOT, "color": GREY, "markerfacecolor": "white"})
+DECIDING = Key("Deciding interval", {**DOT, "marker": "s", "markersize": 5, "color": BLUE})
+PRIMARY = Key("Primary regression", {**DOT, "marker": "D", "color": INK, "markerfacecolor": PALE_BLUE})
+OTHER = Key("Other regression", {**DOT, "color": INK})
+COMPLETE_ONLY = Key("Complete pairs only", {**DOT, "color": GREY, "markerfacecolor": "white"})
 _CARET = {**DOT, "marker": "_", "markersize": 12, "markeredgewidth": 1.6, "color": ORANGE}
 BIAS = Key("Bias", FIT)
 MOST_MODEL_PANELS = 12
@@ -70,9 +72,7 @@ def at_limits(subject: Subject) -> Chart | None:
     ]
     remarks = [_judgement(limit) if judged else "" for limit in limits]
     bottom = 3 + len(limits) * max(11, min(26, 60 // len(limits)))
-    sheet = Sheet(
-        bottom + FOOT, [Key("Bias with its 95% confidence interval", PRIMARY.style)] + [ALLOWED] * judged
-    )
+    sheet = Sheet(bottom + FOOT, [Key("Deciding bias and 95% interval", DECIDING.style)] + [ALLOWED] * judged)
     left, right = 14 + max(map(lettering.width, names)), WIDTH - 14 - max(map(lettering.width, remarks))
     panel = Panel(
         sheet,
@@ -87,13 +87,12 @@ def at_limits(subject: Subject) -> Chart | None:
     panel.verticals(0, ZERO)
     rows = np.arange(len(limits))
     draw_allowance(panel, allowed)
-    draw_intervals(panel, rows, biases, PRIMARY.style, weight=1.4)
+    draw_intervals(panel, rows, biases, DECIDING.style, weight=1.4)
     for y, name, remark in zip(panel.down(rows), names, remarks, strict=True):
         sheet.text(left - 10, y, name, align="right")
         sheet.text(right + 10, y, remark)
     caption = sentences(
-        "The locally estimated bias" if subject.local else "The bias",
-        "at each decision limit, with its 95% confidence interval.",
+        "The deciding bias at each decision limit, with its 95% confidence interval.",
         "An interval wholly inside the shaded zone is within the allowable bias."
         if judged
         else "No allowable bias applies.",
@@ -120,28 +119,28 @@ def by_model(subject: Subject) -> Chart | None:
     )
     if not limits or not fits:
         return None
-    kinds = [
+    kinds = [DECIDING] + [
         PRIMARY if fit is subject.primary else COMPLETE_ONLY if fit.complete_pairs_only else OTHER
         for fit in fits
     ]
     judged = any(limit.allowable for limit in limits)
     tiers = math.ceil(len(limits) / 4)
     columns = math.ceil(len(limits) / tiers)
-    tier_height = 16 + len(fits) * (12 if tiers == 1 else 10) + FOOT
-    used = [key for key in (PRIMARY, OTHER, COMPLETE_ONLY) if key in kinds]
+    tier_height = 16 + len(kinds) * (12 if tiers == 1 else 10) + FOOT
+    used = [key for key in (DECIDING, PRIMARY, OTHER, COMPLETE_ONLY) if key in kinds]
     sheet = Sheet(tiers * tier_height, used + [ALLOWED] * judged)
-    names = [lettering.shortened(fit.label, 190) for fit in fits]
+    names = [DECIDING.label] + [lettering.shortened(fit.label, 190) for fit in fits]
     margin = 12 + max(map(lettering.width, names))
-    pitch, rows = (WIDTH + 8 - margin) / columns, Scale(len(fits) - 0.5, -0.5)
+    pitch, rows = (WIDTH + 8 - margin) / columns, Scale(len(kinds) - 0.5, -0.5)
     off_scale = ""
     for index, limit in enumerate(limits):
         tier, column = divmod(index, columns)
-        biases = [fit.limits[index].bias for fit in fits]
-        allowed = np.full(len(fits), limit.allowable or np.nan)
+        biases = [limit.bias] + [fit.limits[index].bias for fit in fits]
+        allowed = np.full(len(kinds), limit.allowable or np.nan)
         left, top = margin + column * pitch, tier * tier_height + 16
         panel = Panel(
             sheet,
-            _bias_scale(biases[:1], biases[1:], allowed),
+            _bias_scale(biases[:2], biases[2:], allowed),
             rows,
             left,
             top,
@@ -159,7 +158,7 @@ def by_model(subject: Subject) -> Chart | None:
                 members,
                 [biases[row] for row in members],
                 key.style,
-                weight=1.4 if key is PRIMARY else 0.8,
+                weight=1.4 if key is DECIDING else 0.8,
             )
         off_scale = off_scale or off_scale_note(panel.x, biases)
         for row, name in enumerate(names if column == 0 else []):
@@ -167,16 +166,14 @@ def by_model(subject: Subject) -> Chart | None:
                 margin - 8, float(panel.down(row)), name, align="right", color=kinds[row].style["color"]
             )
     caption = sentences(
-        "The bias at each decision limit under every model, with its 95% confidence interval.",
-        "These are straight lines and the relation is not, so none of them decides."
-        if subject.local
-        else "Only the primary model decides; where the others agree with it, the choice matters little.",
+        "The deciding bias at each decision limit, above each regression's own, with 95% intervals.",
+        "The relation is not straight, so none of the regressions describes the bias."
+        if subject.curved
+        else "Where the regressions agree, the choice of the primary one matters little.",
         off_scale,
         f"The first {len(limits)} limits are shown." if len(limits) < len(analyte.limits) else "",
     )
-    return Chart(
-        sheet, caption, "The bias and its interval under each regression model, at each decision limit."
-    )
+    return Chart(sheet, caption, "The deciding interval and that of each regression, at each decision limit.")
 
 
 def _bias_scale(kept: Sequence[Estimate], others: Sequence[Estimate], allowed: Floats) -> Scale:
@@ -248,9 +245,9 @@ def plot_bias(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
     core = finite(0, estimate, low, high, 1.1 * allowed, -1.1 * allowed, *(curve[upper] for curve in curves))
     y = Scale.linear(core, if_near=finite(*curves, *([] if in_percent else [zone, -zone])))
 
-    keys = [BIAS] + [BAND] * (not np.isnan(band.low).all())
+    keys = [BIAS] + [DECIDING_BAND] * (not np.isnan(band.low).all())
     keys += [ALLOWED] if rule else [Key("Allowable bias", _CARET)] * bool(len(finite(allowed)))
-    keys += [Key("At a decision limit", PRIMARY.style)] * bool(limits)
+    keys += [Key("At a decision limit", DECIDING.style)] * bool(limits)
     titles = titled(subject.comparative, analyte.unit), titled("Bias", "%" if in_percent else analyte.unit)
     panel = Panel.with_axes(sheet, x, y, titles, box)
     panel.horizontals(0, ZERO)
@@ -260,10 +257,10 @@ def plot_bias(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
         panel.line(np.r_[grid, np.nan, grid], np.r_[zone, np.nan, -zone], _EDGE)
     else:
         panel.line(np.r_[levels, levels], np.r_[allowed, -allowed], _CARET)
-    panel.band(band.level, curves[1], curves[2], BAND.style)
+    panel.band(band.level, curves[1], curves[2], DECIDING_BAND.style)
     panel.line(band.level, curves[0], FIT)
     panel.line(*strokes(levels, low, levels, high), {"color": BLUE, "linewidth": 1.4, "zorder": 5})
-    panel.line(levels, estimate, PRIMARY.style)
+    panel.line(levels, estimate, DECIDING.style)
     notes = [
         "Short bars mark the allowable bias at each decision limit."
         if not rule and len(finite(allowed))
@@ -286,11 +283,8 @@ def across_range(subject: Subject) -> Chart | None:
         return None
     sheet.add_key(plotted.keys, beneath=190)
     caption = sentences(
-        "The bias of the candidate method across the range of the samples,",
-        "estimated locally because the relation is not straight."
-        if subject.local
-        else "under the primary model.",
-        "Where the confidence band stays inside the shaded zone, the bias is within the allowance."
+        "The deciding bias and its interval across the range of the samples, allowing for bends and steps.",
+        "Where the band stays inside the shaded zone, the bias is within the allowance."
         if ALLOWED in plotted.keys
         else "",
         *plotted.notes,

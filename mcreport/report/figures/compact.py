@@ -13,7 +13,7 @@ def four_plots(subject: Subject) -> Chart | None:
         return None
     plots = {
         "the results": regression.plot_results,
-        "the bias across the range": biases.plot_bias,
+        "the deciding bias across the range": biases.plot_bias,
         "the differences (Bland-Altman)": agreement.plot_telling_differences,
         "the residuals": regression.plot_residuals,
     }

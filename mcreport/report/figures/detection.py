@@ -5,7 +5,7 @@ from dataclasses import astuple
 import numpy as np
 
 from mcreport.display import with_unit
-from mcreport.report.figures.biases import ALLOWED, DOT, PRIMARY, draw_intervals, off_scale_note
+from mcreport.report.figures.biases import ALLOWED, DECIDING, DOT, draw_intervals, off_scale_note
 from mcreport.report.figures.marks import MOST_DOTS
 from mcreport.report.figures.panel import Box, Panel, strokes, titled
 from mcreport.report.figures.regression import BAND, FIT, IDENTITY
@@ -16,7 +16,7 @@ from mcreport.report.qualitative import deciding_levels, shown_figure
 
 _CURVE = Key("Fitted curve", FIT)
 _HIT_RATE = Key("Hit rate, with 95% CI", {**DOT, "color": INK, "markerfacecolor": "white"})
-_LEVEL = {**PRIMARY.style, "markersize": 4}
+_LEVEL = {**DECIDING.style, "markersize": 4}
 _CLAIM = Key("Claim", {**ALLOWED.style, "facecolor": "#fbe9d6", "zorder": 0.9})
 _ENVELOPE = Key("95% envelope", BAND.style)
 _RESIDUAL = Key("Residual", {**DOT, "markersize": 3, "color": INK})

@@ -83,7 +83,7 @@ def _chart(rows: Sequence[Row], x: Scale, not_shown: int) -> Chart:
         sheet.text(left - 8, y, name, align="right")
         sheet.text(right + 8, y, level, color=GREY if limit else _VERDICTS[chapter.standing].style["color"])
     caption = sentences(
-        "Each analyte's bias at its worst decision limit, with the 95% confidence interval.",
+        "Each analyte's deciding bias at its worst decision limit, with the 95% interval.",
         off_scale_note(x, list(biases.values())) if biases else "",
         "A qualitative test has no bias, so its verdict is given in words."
         if len(biases) < len(rows)

@@ -13,7 +13,8 @@ from mcreport.stats.pairs import Floats, Mask
 FIT = {"color": INK, "linewidth": 1.1, "zorder": 4.5}
 BAND = Key("95% confidence band", {"facecolor": PALE_BLUE, "zorder": 1})
 _DASHED = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (5, 3)), "zorder": 2}
-LOCAL = Key("Local estimate (decides)", FIT)
+DECIDING_BAND = Key("Deciding 95% interval", BAND.style)
+CURVE = Key("Deciding curve", FIT)
 _SET_ASIDE = {"color": ORANGE, "linewidth": 0.9, "linestyle": (0, (4, 1.5, 1, 1.5)), "zorder": 4.4}
 IDENTITY = Key("Identity (y = x)", _DASHED)
 TWO_SD = Key("±2 SD", _DASHED)
@@ -27,18 +28,20 @@ def plot_results(subject: Subject, sheet: Sheet, box: Box) -> Plotted:
     )
     has_band = band is not None and not np.isnan(band.low).all()
     keys = marks.keys(points, everything)
-    line_style = _SET_ASIDE if subject.local else FIT
+    line_style = _SET_ASIDE if subject.curved else FIT
     keys += [Key(fit.label, line_style)] if fit else []
-    keys += [LOCAL] * subject.local
-    keys += [BAND] * has_band + [IDENTITY] + [DECISION_LIMIT] * bool(scale.holds(subject.levels).any())
+    keys += [CURVE] * subject.curved
+    keys += (
+        [DECIDING_BAND] * has_band + [IDENTITY] + [DECISION_LIMIT] * bool(scale.holds(subject.levels).any())
+    )
     titles = titled(subject.comparative, analyte.unit), titled(subject.candidate, analyte.unit)
     panel = Panel.with_axes(sheet, scale, scale, titles, box)
     panel.line(scale.spread(2), scale.spread(2), IDENTITY.style)
     panel.mark_limits(subject.levels)
     if band is not None:
         panel.band(band.level, band.level + band.low, band.level + band.high, BAND.style)
-        if subject.local:
-            panel.line(band.level, band.level + band.bias, LOCAL.style)
+        if subject.curved:
+            panel.line(band.level, band.level + band.bias, CURVE.style)
     if fit and used.any():
         levels = np.clip(scale.spread(200), points.x[used].min(), points.x[used].max())
         panel.line(levels, fit.intercept.estimate + fit.slope.estimate * levels, line_style)
@@ -56,16 +59,17 @@ def scatter(subject: Subject) -> Chart | None:
     sheet, fit = Sheet(280), subject.primary
     plotted = plot_results(subject, sheet, Box(0, 14, 284, 280))
     sheet.add_key(plotted.keys, beneath=280, beside=300)
-    fitted = f"The solid line is the primary fit ({fit.label})." if fit else "No line could be fitted."
-    if subject.local:
+    fitted = f"The solid line is the primary regression ({fit.label})." if fit else "No line could be fitted."
+    if subject.curved:
         fitted = (
-            "The relation is not straight: the solid curve and its band are the local estimate, which "
-            "decides. The dash-dotted straight line does not."
+            "The relation is not straight: the solid curve gives the deciding bias, and the dash-dotted "
+            "line is the primary regression."
         )
     caption = sentences(
         "Each sample's candidate result against its comparative result.",
         "Methods that agree put the samples along the dashed line of identity.",
         fitted,
+        "The band is the deciding interval." if DECIDING_BAND in plotted.keys else "",
         *plotted.notes,
     )
     return Chart(sheet, caption, plotted.alt)

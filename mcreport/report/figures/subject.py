@@ -51,8 +51,8 @@ class Subject:
         return self.analyte.fits.get(self.analyte.primary or "")
 
     @property
-    def local(self) -> bool:
-        """Whether the bias comes from a local fit, and not from the primary line."""
+    def curved(self) -> bool:
+        """Whether the linearity check failed."""
         return self.analyte.basis == "local"
 
     @property
