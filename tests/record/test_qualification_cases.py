@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcreport.analysis import checks, decision, outcomes
+from mcreport.analysis import checks, decision, estimates, guards, outcomes, plausibility, rule
 from mcreport.api.qualifying import runners
 from mcreport.record.qualification import reference
 from mcreport.record.qualification.comparing import run_case
 from mcreport.record.qualification.installation import inspect_package
 from mcreport.record.qualification.reference import Case, load_cases
-from mcreport.stats import differences
+from mcreport.stats import departure, differences
 from mcreport.stats.methods import METHODS
 
 CASES = load_cases()
@@ -84,6 +84,12 @@ def test_every_check_has_a_case_that_notices_it_stuck(key, stuck_at, monkeypatch
     [
         (differences, "MULTIPLIER", 2.0, "Differences"),
         (outcomes, "outcome_of", lambda bias, allowable: "A", "Outcomes"),
+        (departure, "LENGTH", 0.21, "Outcomes"),
+        (rule, "BENT", 21, "Outcomes"),
+        (estimates, "FARTHEST", 2.6, "Outcomes"),
+        (estimates, "_tilts", lambda *given: (), "Outcomes"),
+        (plausibility, "study_guards", lambda *given: (), "Guards"),
+        (plausibility, "limit_guards", lambda *given: (), "Guards"),
         (decision, "study_guards", lambda *given: (), "Guards"),
         (decision, "limit_guards", lambda *given: (), "Guards"),
     ],
@@ -95,6 +101,10 @@ def test_other_faults_are_noticed(module, name, broken, noticed_by, monkeypatch)
 
 def test_every_outcome_has_a_case():
     assert {case.expected["limits.0.outcome"] for case in section("Outcomes")} == set("ABCDE")
+
+
+def test_every_guard_has_a_case():
+    assert {code for case in section("Guards") for code in case.expected.values()} >= set(guards.GUARDS)
 
 
 def compared(expected, answer):

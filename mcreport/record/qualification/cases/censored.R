@@ -1,4 +1,4 @@
-# Writes censored.json: both censored Deming models on simulated pairs, with an error ratio of 1.
+# Writes censored.json: the censored Deming models on simulated pairs, with an error ratio of 1.
 # The true value is summed out on a fine grid, and a general optimiser climbs the likelihood.
 source("writing.R")
 source("definitions.R")
@@ -57,58 +57,73 @@ normal_model <- function(theta) {
 
 true <- rlnorm(40, 2, 0.7)
 wide <- simulate(true, sqrt(0.2^2 + (0.05 * true)^2), 3.512347, 4.623451)
-kept <- complete(wide)
-m <- nrow(kept)
 
-# The density's axis and the penalty's centre are part of the model. They come from a first, weighted Deming line.
-typical <- median(kept$x)
-first <- deming(kept, 1 / (1 + (kept$x / typical)^2))
-first <- deming(kept, 1 / (1 + (level_of(kept, first) / typical)^2))
-shape <- function(level) sqrt((1 + first[2]^2) * (typical^2 + level^2))
-cv <- sqrt(sum((gap(kept, first) / shape(level_of(kept, first)))^2) / (m - 2))
-level <- with(wide, ifelse(x_side * gap(wide, first) > 0, (y - first[1]) / first[2], ifelse(y_side * gap(wide, first) < 0, x, level_of(wide, first))))
-top <- max(level + 5 * cv * shape(level) / (1 + first[2]^2)) + diff(range(level)) / 2
-shift <- max(min(wide$x), min(wide$y) / first[2]) / 5
-position <- seq(0.01, 11.99, by = 0.02)
-grid <- shift * (1 + top / shift)^(position / 12) - shift
-basis <- splines::splineDesign(-3:15, position)[, -1]
-roughness <- crossprod(diff(diag(15), differences = 2))[-1, -1] * 0.02
+# The profile model of these pairs.
+model_of <- function(d) {
+  kept <- complete(d)
+  m <- nrow(kept)
 
-# The greatest penalised likelihood over the spline's coefficients, of which the first is held at 0.
-coefficients <- rep(0, 14)
-profile_model <- function(theta) {
-  chance <- chances(wide, grid, line_of(theta), sqrt(exp(2 * theta[3]) + exp(2 * theta[4]) * grid^2))
-  density <- function(g) proportions(exp(drop(basis %*% g)))
-  fall <- function(g) -sum(log(chance %*% density(g))) + sum(g * roughness %*% g) / 2
-  rise <- function(g) {
-    p <- density(g)
-    drop(roughness %*% g - crossprod(basis, p * (crossprod(chance, 1 / (chance %*% p)) - nrow(wide))))
+  # The density's axis and the penalty's centre are part of the model. They come from a first, weighted Deming line.
+  typical <- median(kept$x)
+  first <- deming(kept, 1 / (1 + (kept$x / typical)^2))
+  first <- deming(kept, 1 / (1 + (level_of(kept, first) / typical)^2))
+  shape <- function(level) sqrt((1 + first[2]^2) * (typical^2 + level^2))
+  cv <- sqrt(sum((gap(kept, first) / shape(level_of(kept, first)))^2) / (m - 2))
+  level <- with(d, ifelse(x_side * gap(d, first) > 0, (y - first[1]) / first[2], ifelse(y_side * gap(d, first) < 0, x, level_of(d, first))))
+  top <- max(level + 5 * cv * shape(level) / (1 + first[2]^2)) + diff(range(level)) / 2
+  shift <- max(min(d$x), min(d$y) / first[2]) / 5
+  position <- seq(0.01, 11.99, by = 0.02)
+  grid <- shift * (1 + top / shift)^(position / 12) - shift
+  basis <- splines::splineDesign(-3:15, position)[, -1]
+  roughness <- crossprod(diff(diag(15), differences = 2))[-1, -1] * 0.02
+
+  # The greatest penalised likelihood over the spline's coefficients, of which the first is held at 0.
+  coefficients <- rep(0, 14)
+  profile_model <- function(theta) {
+    chance <- chances(d, grid, line_of(theta), sqrt(exp(2 * theta[3]) + exp(2 * theta[4]) * grid^2))
+    density <- function(g) proportions(exp(drop(basis %*% g)))
+    fall <- function(g) -sum(log(chance %*% density(g))) + sum(g * roughness %*% g) / 2
+    rise <- function(g) {
+      p <- density(g)
+      drop(roughness %*% g - crossprod(basis, p * (crossprod(chance, 1 / (chance %*% p)) - nrow(d))))
+    }
+    bend <- function(g) {
+      p <- density(g)
+      total <- drop(chance %*% p)
+      crossprod(basis, basis * p * drop(nrow(d) - crossprod(chance, 1 / total))) + roughness +
+        crossprod(chance %*% (p * basis) / total) - nrow(d) * tcrossprod(crossprod(basis, p))
+    }
+    found <- nlminb(coefficients, fall, rise, bend, control = list(rel.tol = 1e-14))
+    coefficients <<- found$par
+    -found$objective - (theta[3] - theta[4] - log(typical))^2 / 8
   }
-  bend <- function(g) {
-    p <- density(g)
-    total <- drop(chance %*% p)
-    crossprod(basis, basis * p * drop(nrow(wide) - crossprod(chance, 1 / total))) + roughness +
-      crossprod(chance %*% (p * basis) / total) - nrow(wide) * tcrossprod(crossprod(basis, p))
-  }
-  found <- nlminb(coefficients, fall, rise, bend, control = list(rel.tol = 1e-14))
-  coefficients <<- found$par
-  -found$objective - (theta[3] - theta[4] - log(typical))^2 / 8
-}
 
-# Satterthwaite: a standard error rests on s0 and cv in the shares they have in the pairs behind the estimate.
-satterthwaite <- function(i, theta, covariance) {
-  level <- level_of(kept, line_of(theta))
-  variance <- exp(2 * theta[3]) + exp(2 * theta[4]) * level^2
-  terms <- cbind(1, level - LEVEL)
-  pull <- (terms %*% solve(crossprod(terms, terms / variance)))[, i]^2 / variance
-  share <- weighted.mean(exp(2 * theta[3]) / variance, pull)
-  shares <- c(share, 1 - share)
-  min(m - 2, (m - 2) / m / (2 * sum(shares * covariance[3:4, 3:4] %*% shares)))
+  # Satterthwaite: a standard error rests on s0 and cv in the shares they have in the pairs behind the estimate.
+  satterthwaite <- function(i, theta, covariance) {
+    level <- level_of(kept, line_of(theta))
+    variance <- exp(2 * theta[3]) + exp(2 * theta[4]) * level^2
+    terms <- cbind(1, level - LEVEL)
+    pull <- (terms %*% solve(crossprod(terms, terms / variance)))[, i]^2 / variance
+    share <- weighted.mean(exp(2 * theta[3]) / variance, pull)
+    shares <- c(share, 1 - share)
+    min(m - 2, (m - 2) / m / (2 * sum(shares * covariance[3:4, 3:4] %*% shares)))
+  }
+  list(log_lik = profile_model, df = satterthwaite)
 }
+START <- c(11.5, 1.1, log(0.2), log(0.05))
+SIZES <- c(0.15, 0.03, 0.5, 0.2)
+profile_cases <- function(name, method, d) with(model_of(d), cases(name, method, d, log_lik, START, SIZES, df))
+
+# One result is doubled. The robust fit moves it to 2 SD above the line through the others, and fits again.
+gross <- which.min(abs(wide$x - 12))
+spoilt <- within(wide, y[gross] <- 2 * y[gross])
+others <- with(model_of(spoilt[-gross, ]), climb(log_lik, climb(log_lik, START, SIZES)$theta, SIZES)$theta)
+drawn_in <- within(spoilt, y[gross] <- sum(line_of(others) * c(1, x[gross])) +
+                     2 * sqrt((1 + others[2]^2) * sum(exp(2 * others[3:4]) * c(1, x[gross]^2))))
 
 cells <- function(d) list(x = as_cells(d$x, d$x_side), y = as_cells(d$y, d$y_side))
-write_cases("censored", list(`censored narrow` = cells(narrow), `censored wide` = cells(wide)), c(
+write_cases("censored", list(`censored narrow` = cells(narrow), `censored wide` = cells(wide), `censored gross error` = cells(spoilt)), c(
   cases("censored narrow", "censored-deming-normal", narrow, normal_model, c(11.5, 1.1, 10, 1, -0.7),
         c(0.1, 0.05, 0.4, 0.1, 0.1), function(...) nrow(complete(narrow)) - 2),
-  cases("censored wide", "censored-deming", wide, profile_model, c(11.5, 1.1, log(0.2), log(0.05)),
-        c(0.15, 0.03, 0.5, 0.2), satterthwaite)))
+  profile_cases("censored wide", "censored-deming", wide),
+  profile_cases("censored gross error", "robust-censored-deming", drawn_in)))

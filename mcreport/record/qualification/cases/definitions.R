@@ -56,7 +56,8 @@ spread <- function(level, residual, robust) {
   })
   ratios <- 2 * (max(tried[2, ]) - tried[2, ])
   parts <- proportions(exp(-ratios / 2)) * tried[1, ]
-  list(variance = sum(parts * shares) + sum(parts * (1 - shares)) * u^2, against_sd = ratios[20], against_cv = ratios[1])
+  profile <- function(at) sum(parts * shares) + sum(parts * (1 - shares)) * (at / max(level))^2
+  list(profile = profile, variance = profile(level), against_sd = ratios[20], against_cv = ratios[1])
 }
 
 # Three rounds of estimating the spread and the line in turn.

@@ -30,6 +30,7 @@ sets <- list(
   `few results` = dilution(c(0, 1, 2, 3, 3, 3), 3), falling = dilution(c(20, 19, 16, 10, 4, 1)),
   agreeing = paired(57, 3, 12, 78), balanced = paired(57, 3, 2, 88), `few pairs` = paired(9, 0, 0, 9),
   `few positives` = paired(5, 0, 0, 95), `equivocal pairs` = paired(60, 0, 0, 60, 12))
+sets$`long run` <- dilution(c(1, 4, 10, 16, 19, 100, 100), c(rep(20, 5), 100, 100))
 sets$`equivocal levels` <- as_rows(sets$dilutions, c(0, 0, 0, 0, 8, 8))
 
 case <- function(section, title, data, settings, expected, source, tolerance = 1e-7) {
@@ -163,22 +164,28 @@ judged <- function(section) function(title, data, setting, verdict, ...) {
 verdict <- judged("Qualitative verdicts")
 # Each of these would be accepted, but for its guard.
 guard <- function(title, data, setting, ...) judged("Qualitative guards")(title, data, setting, "inconclusive", ...)
+# With both rates given as 0, the interval that decides spans the penalised and the plain probit's.
+NEVER_MISREAD <- c("curve.false_positive_percent = 0", "curve.false_negative_percent = 0")
+sure <- function(claim) c(claim, NEVER_MISREAD)
 verdicts <- list(
-  verdict("C95 is 2.7 to 7.1, and the claim 8", "clean blanks", "claim.c95 = 8", "accepted", sample_count = "pass", overlap = "pass", fit = "pass", blanks = "pass"),
-  verdict("C95 is 2.7 to 7.1, and the claim 7", "dilutions", "claim.c95 = 7", "inconclusive"),
-  verdict("C95 is 2.7 to 7.1, and the claim 2.5", "dilutions", "claim.c95 = 2.5", "not-accepted"),
-  verdict("C50 is 0.77 to 1.29, and the claim 0.7 to 1.4", "dilutions", "claim.c50 = [0.7, 1.4]", "accepted"),
-  verdict("C50 is 0.77 to 1.29, and the claim 0.8 to 1.4", "dilutions", "claim.c50 = [0.8, 1.4]", "inconclusive"),
-  verdict("Positives become rarer as the level rises", "falling", "claim.c95 = 8", "inconclusive"),
+  verdict("C95 is 2.6 to 7.1, and the claim 8", "clean blanks", sure("claim.c95 = 8"), "accepted", sample_count = "pass", overlap = "pass", fit = "pass", blanks = "pass"),
+  verdict("C95 is 2.6 to 7.1, and the claim 7", "dilutions", sure("claim.c95 = 7"), "inconclusive"),
+  verdict("C95 is 2.6 to 7.1, and the claim 2.5", "dilutions", sure("claim.c95 = 2.5"), "not-accepted"),
+  verdict("C50 is 0.76 to 1.28, and the claim 0.7 to 1.4", "dilutions", sure("claim.c50 = [0.7, 1.4]"), "accepted"),
+  verdict("C50 is 0.76 to 1.28, and the claim 0.8 to 1.4", "dilutions", sure("claim.c50 = [0.8, 1.4]"), "inconclusive"),
+  verdict("39 of 40 are positive at the top, so the hit rate may level off at 95%", "dilutions", "claim.c95 = 8", "inconclusive"),
+  verdict("All 200 are positive at 8 and 16, and the claim is 12", "long run", "claim.c95 = 12", "accepted"),
+  verdict("Half are positive at 1, and the claim for C95 is 1", "dilutions", "claim.c95 = 1", "not-accepted"),
+  verdict("Positives become rarer as the level rises", "falling", sure("claim.c95 = 8"), "inconclusive"),
   verdict("Positive agreement is 86.3% to 98.3%, and the minimum 85%", "balanced", "minimum_agreement.positive = 85", "accepted", sample_count = "pass", mcnemar = "pass"),
   verdict("Positive agreement is 86.3% to 98.3%, and the minimum 90%", "balanced", "minimum_agreement.positive = 90", "inconclusive"),
   verdict("Negative agreement is 78.1% to 92.2%, and the minimum 95%", "agreeing", "minimum_agreement.negative = 95", "not-accepted", mcnemar = "warn"),
-  guard("Positives and negatives do not overlap", "separated", "claim.c95 = 8", overlap = "warn"),
-  guard("8 of 20 blanks are positive", "positive blanks", "claim.c95 = 8", blanks = "fail"),
-  guard("C95 lies above the highest level", "low levels", "claim.c95 = 100"),
-  guard("The hit rate rises, falls and rises again", "erratic", "claim.c95 = 16", fit = "warn"),
-  guard("There are 18 results", "few results", "claim.c95 = 1000", sample_count = "warn"),
-  guard("16 results at high levels are equivocal", "equivocal levels", "claim.c95 = 8"),
+  guard("Positives and negatives do not overlap", "separated", sure("claim.c95 = 8"), overlap = "warn"),
+  guard("8 of 20 blanks are positive", "positive blanks", sure("claim.c95 = 8"), blanks = "fail"),
+  guard("C95 lies above the highest level", "low levels", sure("claim.c95 = 100")),
+  guard("The hit rate rises, falls and rises again", "erratic", sure("claim.c95 = 16"), fit = "warn"),
+  guard("There are 18 results", "few results", sure("claim.c95 = 1000"), sample_count = "warn"),
+  guard("16 results at high levels are equivocal", "equivocal levels", sure("claim.c95 = 8")),
   guard("There are 18 pairs", "few pairs", "minimum_agreement.positive = 60", sample_count = "warn"),
   guard("Overall agreement rests on 5 positives", "few positives", "minimum_agreement.overall = 90"),
   guard("12 of 72 positives are equivocal by the candidate", "equivocal pairs", "minimum_agreement.positive = 90"))

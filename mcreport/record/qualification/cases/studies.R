@@ -2,6 +2,7 @@
 # Statuses, outcomes and verdicts follow by hand from each study's design and the rules in the manual.
 source("writing.R")
 source("definitions.R")
+source("deciding.R")
 set.seed(20270106)
 
 FIGURES <- paste("Brute force and lm in", R_VERSION, "(studies.R); status by hand")
@@ -26,6 +27,13 @@ sets$copied <- transform(sets$level, y = x)
 sets$`far outlier` <- rbind(sets$level, data.frame(sample = "S49", x = 150, y = 190))
 sets$`narrow and large` <- simulate(even(300, 67, 73))
 sets$contradicted <- transform(sets$level, y = ifelse(sample %in% c("S05", "S08", "S11", "S14"), "<15", y))
+sets$offset <- transform(sets$level, y = x + 1)
+sets$`four pairs` <- sets$level[c(1, 16, 32, 48), ]
+sets$`about zero` <- transform(sets$level, x = x - 50, y = y - 50)
+sets$flat <- transform(sets$level, y = round(rnorm(48, 70), 6))
+sets$`falling and censored` <- transform(sets$level, y = ifelse(y > 115, "<25", round(140 - y, 6)))
+sets$`two outliers` <- transform(sets$level, y = y + 14 * (sample == "S12") - 20 * (sample == "S36"))
+sets$`paired outliers` <- within(sets$level, y[rank(x) %in% 24:25] <- y[rank(x) %in% 24:25] + 14)
 
 case <- function(section, title, data, settings, expected, source = FIGURES, top = NULL) {
   list(section = section, title = title, source = source, runner = "study", data = data, tolerance = 1e-7,
@@ -86,36 +94,33 @@ agreement <- function(kind, values) {
 wilson <- function(hits) 100 * c(mean(hits), suppressWarnings(prop.test(sum(hits), length(hits), correct = FALSE))$conf.int)
 
 d <- sets$clean
-bias_at <- function(at) jackknife(d, deming(d), left_out(d, deming), c(1, at), rep(1, nrow(d))) - at
-outcome <- function(letter, at, allowable, verdict, top = NULL) {
-  case("Outcomes", paste0("Outcome ", letter, sprintf(": limit %g, allowance %.4f", at, allowable), if (length(top)) ", with accept_outcome_c"),
-       "clean", c(KNOWN, limit(at, allowable)), top = top,
-       list(primary = "deming", limits.0.bias = bias_at(at), limits.0.outcome = letter, verdict = verdict))
+INTERVAL <- paste("Generalised least squares in", R_VERSION, "(deciding.R); outcome by hand")
+outcome <- function(letter, at, allowable, verdict, top = NULL, data = "clean", title = NULL, known = TRUE, flagged = NULL, primary = "deming") {
+  found <- deciding(sets[[data]], at, flagged, known)
+  title <- paste0("Outcome ", letter, sprintf(": limit %g, allowance %.4f", at, allowable), if (length(top)) ", with accept_outcome_c", title)
+  case("Outcomes", title, data, c(if (known) KNOWN, limit(at, allowable)), top = top, source = INTERVAL,
+       c(list(primary = primary, limits.0.bias = found$bias, limits.0.outcome = letter, verdict = verdict),
+         setNames(found$parts, sprintf("limits.0.cross_checks.%s.bias", names(found$parts)))))
 }
-high <- bias_at(100)
+high <- deciding(d, 100)$bias
 
-guard <- function(title, data, settings, reason) {
-  case("Guards", title, data, settings, list(limits.0.reasons.0 = reason, verdict = "inconclusive"), DESIGN)
+guard <- function(title, data, settings, codes) {
+  expected <- setNames(as.list(codes), paste0("limits.0.guards.", seq_along(codes) - 1))
+  case("Guards", title, data, settings, c(expected, verdict = "inconclusive"), DESIGN)
 }
+no_guard <- function(title, data, settings) case("Guards", paste("No guard:", title), data, settings, list(verdict = "accepted"), DESIGN)
 
-# How far from 0 the interval for the bias reaches: on Deming's line at an error ratio, and on a parabola.
-line_reach <- function(d, at, ratio = 1) {
-  estimator <- function(d) deming(transform(d, x = x / sqrt(ratio))) / c(1, sqrt(ratio))
-  max(abs(jackknife(d, estimator(d), left_out(d, estimator), c(1, at), rep(1, nrow(d))) - at))
-}
-curve_reach <- function(d, at) {
-  fit <- with_spread(d)
-  level <- level_of(d, fit$line)
-  curve <- lm(gap(d, fit$line) ~ poly(level, 2), weights = fit$weights)
-  max(abs(predict(curve, data.frame(level = at), interval = "confidence") + sum(fit$line * c(1, at)) - at))
-}
-between <- function(passes, fails) {
+# An allowance that holds some parts of the deciding interval, but not the whole of it.
+holding <- function(found, parts) {
+  passes <- max(abs(unlist(found$parts[parts])))
+  fails <- max(abs(found$bias))
   stopifnot(fails > 1.1 * passes)
   (passes + fails) / 2
 }
-for_curve <- between(line_reach(sets$level, 70), curve_reach(sets$level, 70))
-for_ratio <- with(list(d = sets$`narrow and large`),
-                  between(max(line_reach(d, 73), curve_reach(d, 73)), max(line_reach(d, 73, 0.25), line_reach(d, 73, 4))))
+for_curve <- holding(deciding(sets$level, 70), "line")
+for_ratio <- holding(deciding(sets$`narrow and large`, 73, known = FALSE), c("line", "curve"))
+PAIRED <- with(sets$level, sample[rank(x) %in% 24:25])
+for_outliers <- holding(deciding(sets$`paired outliers`, 70, PAIRED), "without_outliers")
 
 as_file <- function(d) list(results.csv = paste0(capture.output(write.csv(cbind(analyte = "Example", d), quote = FALSE, row.names = FALSE)), "\n", collapse = ""))
 write_cases("studies", lapply(sets, as_file), list(
@@ -139,15 +144,27 @@ write_cases("studies", lapply(sets, as_file), list(
   outcome("C", 100, high[3] - 0.01, "accepted", "accept_outcome_c = true"),
   outcome("D", 100, high[2] + 0.01, "inconclusive"),
   outcome("E", 100, high[2] - 0.01, "not-accepted"),
-  case("Guards", "No guard: 48 pairs with no bias, and a wide allowance", "level", c(KNOWN, limit(70, 10)), list(verdict = "accepted"), DESIGN),
-  guard("19 pairs", "few", c(KNOWN, limit(70, 10)), "There are fewer than 20 pairs with a number."),
-  guard("A limit of 200, with results up to 120", "level", c(KNOWN, limit(200, 10)), "The limit is outside the range of the data."),
-  guard("A limit of 70, with no sample from 40 to 100", "gap", c(KNOWN, limit(70, 10)), "The limit lies in a wide gap in the data."),
-  guard("One column copied from the other", "copied", c(KNOWN, limit(70, 10)), "The interval for the bias has no width."),
-  guard("Three times the stated imprecision", "scattered", c(KNOWN, limit(70, 10)), "The scatter is more than twice the combined imprecision."),
-  guard("A limit that only an outlier reaches", "far outlier", c(KNOWN, limit(140, 10)), "It passes only with the flagged outliers."),
-  guard("An allowance that holds the line's interval but not the parabola's", "level", c(KNOWN, limit(70, for_curve)),
-        "It passes on the straight line, but not when curvature is allowed for."),
-  guard("A narrow range, with the error ratio unknown", "narrow and large", limit(73, for_ratio), "It does not pass at every plausible error ratio."),
-  guard("Four results of <15 where the other method gives about 30 to 50", "contradicted", c(KNOWN, limit(70, 40)), "Censored results contradict the other method."),
-  guard("Biases of -4 and +4 at two sites, with 2 allowed", "sites", limit(70, 2), "The bias exceeds the allowance for site North and site South.")))
+  outcome("E", 115, 1, "not-accepted", data = "curved", title = ", on a curve", primary = "general-deming"),
+  outcome("A", 45, 4, "accepted", data = "two outliers", title = ", beside an isolated outlier", flagged = c("S12", "S36"), primary = "robust-deming"),
+  outcome("C", 70, 3, "inconclusive", data = "paired outliers", title = ", at two neighbouring outliers", flagged = PAIRED, primary = "robust-deming"),
+  outcome("B", 100, 6, "accepted", title = ", with the error ratio unknown", known = FALSE),
+  outcome("A", 20, 4, "accepted", data = "proportional", title = ", with a constant CV and the error ratio unknown", known = FALSE, primary = "weighted-deming"),
+  no_guard("48 pairs with no bias, and a wide allowance", "level", c(KNOWN, limit(70, 10))),
+  guard("A model for a constant CV, fixed for results below zero", "about zero", c(KNOWN, limit(30, 10), "regression = 'weighted-deming'"), "no-fit"),
+  guard("Tobit, fixed for censored results that fall", "falling and censored", c(limit(70, 10), "regression = 'tobit'"), c("not-following", "unexamined")),
+  guard("19 pairs", "few", c(KNOWN, limit(70, 10)), "too-few"),
+  guard("Four results of <15 where the other method gives about 30 to 50", "contradicted", c(KNOWN, limit(70, 30)), "contradicted"),
+  guard("A limit of 200, with results up to 120", "level", c(KNOWN, limit(200, 10)), "outside-range"),
+  guard("A limit that only an outlier reaches", "far outlier", c(KNOWN, limit(140, 10)), "only-outliers"),
+  guard("A limit of 70, with no sample from 40 to 100", "gap", c(KNOWN, limit(70, 10)), "gap"),
+  guard("A rank interval from four pairs", "four pairs", c(limit(70, 10), "regression = 'passing-bablok'", "interval = 'analytical'"), c("too-few", "unbounded")),
+  guard("One column is the other plus 1", "offset", limit(70, 10), "no-width"),
+  guard("Biases of -4 and +4 at two sites, with 2 allowed", "sites", limit(70, 2), "subgroup"),
+  guard("An allowance that holds the interval only without the outliers", "paired outliers", c(KNOWN, limit(70, for_outliers)), "outliers"),
+  guard("A narrow range, with the error ratio unknown", "narrow and large", limit(73, for_ratio), "error-ratio"),
+  guard("An allowance that holds the line's interval but not the curve's", "level", c(KNOWN, limit(70, for_curve)), "too-wide"),
+  guard("A candidate that reads about 70 at every level", "flat", limit(70, 30), "not-following"),
+  guard("One column copied from the other", "copied", c(KNOWN, limit(70, 10)), "copied"),
+  guard("A total error of 1, where differences have an SD of 1.4", "level", c(KNOWN, limit(70, 10), "total_allowable_error = 1"), "total-error"),
+  guard("An allowance of 36 at a limit of 70", "level", c(KNOWN, limit(70, 36)), "wide-allowance"),
+  no_guard("an allowance of 36 at a limit of 70, with a reason", "level", c(KNOWN, limit(70, 36), "allowance_reason = 'A screening test'"))))
