@@ -1,4 +1,4 @@
-"""Adds the samples that an inconclusive report asks for, and counts how often the verdict is then settled.
+"""Adds the samples that an inconclusive report asks for, and counts how often they settle what it promised.
 
 Usage: python benchmarks/settling_chance.py [INCONCLUSIVE STUDIES FOR EACH DESIGN]
 """
@@ -10,8 +10,9 @@ import numpy as np
 
 from mcreport.analysis.decision import decide
 from mcreport.analysis.evidence import Evidence
+from mcreport.analysis.forecast import stretch
 from mcreport.analysis.imprecision import imprecision_of
-from mcreport.analysis.settling import more_samples, stretches
+from mcreport.analysis.settling import more_samples, undecided
 from mcreport.simulation.scenario import Errors, Scenario, Values
 from mcreport.stats.pairs import Pairs
 
@@ -24,9 +25,11 @@ def design(name, errors, **more):
 
 # Each with the largest true bias, as changes to the line; a study's own is drawn evenly up to that.
 DESIGNS = [
-    (design("SD, no bias", SD, limits=(4, 17), allowable=0.25), 0, 0),
-    (design("SD, bias 0 to 2 allowances", SD, limits=(4, 17), allowable=0.25), 0.5, 0),
-    (design("CV, bias 0 to 2 allowances", CV, limits=(5,), allowable="3%"), 0, 0.06),
+    (design("SD, two limits, no bias", SD, limits=(4, 17), allowable=0.3), 0, 0),
+    (design("SD, two limits", SD, limits=(4, 17), allowable=0.3), 0.6, 0),
+    (design("CV", CV, limits=(5,), allowable="4%"), 0, 0.08),
+    (design("SD, 5% outliers", SD, limits=(10,), allowable=0.3, outlier_share=0.05), 0.6, 0),
+    (design("CV, Passing-Bablok fixed", CV, limits=(5,), allowable="4%"), 0, 0.08, "passing-bablok"),
 ]
 
 
@@ -36,44 +39,53 @@ def decided(pairs, settings):
     return decide(Evidence.gather(pairs, names, settings, imprecision_of(pairs, settings), None))
 
 
-def follow_advice(scenario, most_intercept, most_gain, studies, seed=1):
-    """For each piece of advice, whether following it settled each study."""
-    rng, settings, settled = np.random.default_rng(seed), scenario.settings(), defaultdict(list)
-    while len(settled["given"]) < studies:
+def settings_of(scenario, model=None):
+    return scenario.settings().model_copy(update={"regression": model})
+
+
+def with_more(decision, truth, limits, n, rng):
+    """The decision after n more samples near each limit."""
+    evidence, parts = decision.evidence, [decision.evidence.pairs]
+    for limit in limits:
+        low, high = stretch(evidence.quantified_x, limit.level)
+        parts.append(truth.model_copy(update={"n": n, "values": (Values(low=low, high=high),)}).draw(rng))
+    x, y = np.hstack([(part.x, part.y) for part in parts])
+    return decided(Pairs.quantified(x, y), evidence.settings)
+
+
+def follow_advice(scenario, most_intercept, most_gain, model=None, *, studies, seed=1):
+    """For each promise, whether it was kept each time; and the samples asked for in all."""
+    rng, settings, kept = np.random.default_rng(seed), settings_of(scenario, model), defaultdict(list)
+    while len(kept["asked"]) < studies:
         share = rng.random()
         truth = scenario.model_copy(
             update={"intercept": share * most_intercept, "slope": 1 + share * most_gain}
         )
-        first = truth.draw(rng)
-        decision = decided(first, settings)
-        if decision.verdict != "inconclusive" or (needed := more_samples(decision)) is None:
+        decision = decided(truth.draw(rng), settings)
+        if decision.verdict != "inconclusive" or not undecided(decision):
             continue
-        settled["given"].append(needed.even)
-        near = stretches(decision)
-        halves = (*truth.values, *(Values(low=low, high=high, share=1 / len(near)) for low, high in near))
-        for advice, n, values in (
-            ("even, spread", needed.even, truth.values),
-            ("even", needed.even, halves),
-            ("probably", needed.probably, halves),
-        ):
+        needed = more_samples(decision)
+        kept["asked"].append(needed.even * len(needed.limits) if needed else 0)
+        if needed is None:
+            continue
+        levels = {limit.level for limit in needed.limits}
+        for promise, n in (("even", needed.even), ("probably", needed.probably)):
             if n:
-                more = truth.model_copy(update={"n": n, "values": values}).draw(rng)
-                both = Pairs.quantified(np.append(first.x, more.x), np.append(first.y, more.y))
-                settled[advice].append(decided(both, settings).verdict != "inconclusive")
-    return settled
+                later = with_more(decision, truth, needed.limits, n, rng)
+                judged = [later] if needed.whole else [each for each in later.limits if each.level in levels]
+                kept[promise] += [each.verdict != "inconclusive" for each in judged]
+    return kept
 
 
-def main(studies="400"):
-    print('| Design | Median "even" number | Settled by it | If spread as before | Settled by "probably" |')
+def main(studies="200"):
+    print('| Design | Samples advised | Median in all | Settled by "even" | Settled by "probably" |')
     print("|---|--:|--:|--:|--:|")
-    for scenario, *largest in DESIGNS:
-        settled = follow_advice(scenario, *largest, int(studies))
-        median = np.median([n for n in settled["given"] if n])
-        rates = (
-            f"{np.mean(settled[key]):.0%} of {len(settled[key])}"
-            for key in ("even", "even, spread", "probably")
-        )
-        print(f"| {scenario.name} | {median:.0f} | {' | '.join(rates)} |", flush=True)
+    for row in DESIGNS:
+        kept = follow_advice(*row, studies=int(studies))
+        asked = np.array(kept["asked"])
+        rates = " | ".join(f"{np.mean(kept[key]):.0%} of {len(kept[key])}" for key in ("even", "probably"))
+        advised = f"{np.mean(asked > 0):.0%} | {np.median(asked[asked > 0]):.0f}"
+        print(f"| {row[0].name} | {advised} | {rates} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,33 +1,37 @@
-"""What would end an inconclusive verdict: a few more samples near the limit, or else a real choice."""
+"""What would end an inconclusive verdict: a few more samples near the limit, or else a real choice.
 
-from collections.abc import Iterator, Sequence
+Nothing here says that more samples would be useless, because a guard or a check may ask for some.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from mcreport.analysis.decision import Decision
+from mcreport.analysis.forecast import Forecast, is_fixed, stretch
+from mcreport.analysis.guards import guard
 from mcreport.analysis.results import LimitResult
-from mcreport.analysis.rule import inside, outside, spanning, yielding
-from mcreport.display import listed, significant
-from mcreport.stats.departure import Departure, Sums
-from mcreport.stats.pairs import Floats
+from mcreport.analysis.rule import inside
+from mcreport.display import listed, significant, with_unit
 
 EVEN, PROBABLY = 0.5, 0.8
-# Near each limit. More than this is no advice that a laboratory can act on.
-ROUND_SIZES = (5, 10, 15, 20, 30, 40)
-# Near is within this share of the range, and no further than `_WITHIN` of the limit's own size.
-_NEAR, _WITHIN = 0.05, 0.2
-# A bias of this share of its allowance is said to sit at it.
-AT_THE_ALLOWANCE = 0.7
-_DRAWS = 400
+# Near each limit, and over all of them. More is no advice that a laboratory can act on.
+ROUND_SIZES, MOST_IN_ALL = (5, 10, 15, 20, 30, 40), 60
+# A bias between these shares of its allowance is said to sit at it.
+AT_THE_ALLOWANCE = (0.7, 1.3)
 
 
 @dataclass(frozen=True)
 class MoreSamples:
-    """Near each undecided limit: for an even chance of a verdict, and a probable one. None if impractical."""
+    """Near each of the `limits`: for an even chance, and for a probable one (None if that is impractical).
 
-    even: int | None
+    The chance is of a verdict on the `whole` study, or else of one at each of these limits.
+    """
+
+    limits: tuple[LimitResult, ...]
+    even: int
     probably: int | None
+    whole: bool
 
 
 def undecided(decision: Decision) -> list[LimitResult]:
@@ -35,116 +39,127 @@ def undecided(decision: Decision) -> list[LimitResult]:
     return [limit for limit in decision.limits if limit.guards == ("too-wide",)]
 
 
-def stretch(decision: Decision, level: float) -> tuple[float, float]:
-    """Where to take the further samples for a limit."""
-    reach = min(_NEAR * float(np.ptp(decision.evidence.quantified_x)), _WITHIN * abs(level) or np.inf)
-    return level - reach, level + reach
+def _sizes(limits: Sequence[LimitResult]) -> list[int]:
+    most = max(1, MOST_IN_ALL // len(limits))
+    return [size for size in ROUND_SIZES if size <= most] or [most]
 
 
-def _line(departure: Departure, levels: Floats) -> tuple[Floats, Floats]:
-    """The weighted least-squares line through the residuals, and its standard error up to a factor."""
-    terms = (departure.axis.terms(levels) * departure.axis.sd(levels)[:, None])[:, :2]
-    weights = np.linalg.solve(departure.sums.gram[:2, :2], terms.T)
-    return departure.sums.products[..., :2] @ weights, np.sqrt(np.sum(terms.T * weights, axis=0))
-
-
-class _Forecast:
-    """The deciding rule on the present samples and more, which are drawn from what the present ones allow.
-
-    The estimate is not taken as true: this is predictive power (Spiegelhalter, Freedman and Blackburn,
-    Control Clin Trials 1986;7:8). The regression moves and narrows as a least-squares line would.
-    """
-
-    def __init__(self, decision: Decision, curve: Departure) -> None:
-        # An accepted limit can be lost again. One held back for another cause has a remedy of its own.
-        limits = [*undecided(decision), *(limit for limit in decision.limits if limit.verdict == "accepted")]
-        self._levels, self._allowable = np.array(
-            [(each.level, each.allowable) for each in limits], dtype=float
-        ).T
-        self._stretches = [stretch(decision, limit.level) for limit in undecided(decision)]
-        self._curve, self._estimates, self._accept_c = (
-            curve,
-            decision.estimates,
-            decision.criteria[0].accept_c,
-        )
-        self._regression = decision.estimates.bands(self._levels)[1]["line"][:, None]
-        self._truth, self._scale = curve.draw(np.random.default_rng(0), _DRAWS)
-
-    def chance(self, more: int) -> float:
-        """That all the limits are accepted, or that one is not accepted."""
-        now, levels = self._curve, self._levels
-        terms = now.axis.terms(np.concatenate([np.linspace(*ends, more) for ends in self._stretches]))
-        noise = self._scale * np.random.default_rng(more).normal(size=(_DRAWS, len(terms)))
-        later = Departure(now.axis, now.sums.plus(Sums.of(terms, self._truth @ terms.T + noise)))
-        (before, wide), (after, narrow) = _line(now, levels), _line(later, levels)
-        regression = (
-            self._regression[0] + after - before + (self._regression - self._regression[0]) * narrow / wide
-        )
-        curve = self._estimates.straight(levels) + later.band(levels)
-        nominal = spanning(curve[0], [curve, yielding(regression, curve, later.straightness)])
-        bias, low, high = spanning(curve[0], [nominal, *self._estimates.tilted(nominal, levels).values()])
-        passes = inside(bias, bias, self._allowable) if self._accept_c else inside(low, high, self._allowable)
-        return float(np.mean(passes.all(axis=1) | outside(low, high, self._allowable).any(axis=1)))
+def _fewest(
+    limits: Sequence[LimitResult], chance: Callable[[int], float], *, whole: bool
+) -> MoreSamples | None:
+    sizes = _sizes(limits)
+    if (best := chance(sizes[-1])) < EVEN:
+        return None
+    even = bisect_left(sizes, EVEN, hi=len(sizes) - 1, key=chance)
+    if best < PROBABLY:
+        return MoreSamples(tuple(limits), sizes[even], None, whole)
+    probably = bisect_left(sizes, PROBABLY, even, len(sizes) - 1, key=chance)
+    return MoreSamples(tuple(limits), sizes[even], sizes[probably], whole)
 
 
 def more_samples(decision: Decision) -> MoreSamples | None:
-    """None where no interval is too wide."""
-    if decision.estimates.curve is None or not undecided(decision):
+    """None where no interval is too wide, or no practical number has an even chance at any limit."""
+    curve, limits = decision.estimates.curve, undecided(decision)
+    if curve is None or not limits:
         return None
-    forecast, even = _Forecast(decision, decision.estimates.curve), None
-    for more in ROUND_SIZES:
-        chance = forecast.chance(more)
-        even = even or (more if chance >= EVEN else None)
-        if chance >= PROBABLY:
-            return MoreSamples(even, more)
-    return MoreSamples(even, None)
+    forecast = Forecast(decision, curve, limits)
+    alone = len(limits) == sum(limit.verdict == "inconclusive" for limit in decision.limits)
+    if alone and (needed := _fewest(limits, forecast.of_a_verdict, whole=True)):
+        return needed
+    chances = forecast.at_each_limit(_sizes(limits)[-1])
+    hopeful = [limit for limit, chance in zip(limits, chances, strict=True) if chance >= EVEN]
+    if not hopeful:
+        return None
+    if len(hopeful) < len(limits):
+        forecast = Forecast(decision, curve, hopeful)
+    return _fewest(hopeful, lambda more: float(forecast.at_each_limit(more).min()), whole=False)
 
 
-def _choices(decision: Decision, limits: Sequence[LimitResult]) -> Iterator[str]:
-    evidence = decision.evidence
-    close = [each for each in limits if abs(each.bias.estimate) >= AT_THE_ALLOWANCE * (each.allowable or 0)]
-    if close:
-        moved = listed([evidence.amount(each.level + each.bias.estimate) for each in close])
-        yield (
-            f"At {listed([evidence.given(each.level) for each in close])}, the bias sits at about the "
-            f"allowance, so "
-            "more samples are unlikely to settle it. Recalibrate, apply a factor to the candidate's "
-            "results, or "
-            f"move the decision limit to {moved} on the candidate."
-        )
-    elif limits:
-        yield (
-            f"At {listed([evidence.given(each.level) for each in limits])}, the scatter is too large "
-            f"for this "
-            "allowance, and a few more samples are unlikely to settle it. Measure the samples in "
-            "replicate, or find "
-            "the cause of the scatter."
-        )
+def _named(decision: Decision, limits: Sequence[LimitResult]) -> str:
+    return listed([decision.evidence.given(limit.level) for limit in limits])
 
 
-def _advice(decision: Decision, needed: MoreSamples) -> Iterator[str]:
-    evidence, limits = decision.evidence, undecided(decision)
-    if needed.even is None:
-        yield from _choices(decision, limits)
-        return
-    ends = (stretch(decision, limit.level) for limit in limits)
-    where = listed([f"from {significant(low)} to {evidence.amount(high)}" for low, high in ends])
-    each = " near each of " if len(limits) > 1 else " near "
-    odds = (
-        "would probably settle it"
-        if needed.probably == needed.even
-        else "would give an even chance of settling it"
+def _share(limit: LimitResult) -> float:
+    return abs(limit.bias.estimate) / (limit.allowable or 1e-300)
+
+
+def _cause(decision: Decision, limit: LimitResult) -> str:
+    """What keeps the interval across the allowance."""
+    bias, allowable, curve = limit.bias, limit.allowable or 0, limit.cross_checks.get("curve")
+    if is_fixed(decision) and curve:
+        line = limit.cross_checks["line"].bias
+        if inside(curve.bias.low, curve.bias.high, allowable) and not inside(line.low, line.high, allowable):
+            return "model"
+    # An estimate that is mostly noise is no reason to recalibrate.
+    known = bias.high - bias.low <= 2 * allowable or bias.low * bias.high > 0
+    return "bias" if known and _share(limit) >= AT_THE_ALLOWANCE[0] else "scatter"
+
+
+def _at_the_allowance(decision: Decision, limits: Sequence[LimitResult], lead: str) -> str:
+    beyond = max(map(_share, limits)) > AT_THE_ALLOWANCE[1]
+    moved = listed([decision.evidence.amount(each.level + each.bias.estimate) for each in limits])
+    return (
+        f"At {_named(decision, limits)}, the bias sits at {'or beyond' if beyond else 'about'} the "
+        f"allowance. "
+        f"{lead}, apply a factor to the candidate's results, or move the decision "
+        f"{'limits' if len(limits) > 1 else 'limit'} to {moved} on the candidate."
     )
-    if needed.probably not in (None, needed.even):
-        odds += f", and {needed.probably} would probably do so"
-    at = listed([evidence.given(limit.level) for limit in limits])
-    yield f"About {needed.even} more samples{each}{at} {odds}. Take them {where}."
+
+
+def _choices(decision: Decision, stuck: Sequence[LimitResult]) -> Iterator[str]:
+    """For the limits that no practical number of samples would settle."""
+    if stuck and decision.estimates.typical:
+        yield guard("outliers").remedy
+    biased, scattered, modelled = (
+        [limit for limit in stuck if _cause(decision, limit) == cause]
+        for cause in ("bias", "scatter", "model")
+    )
+    if biased:
+        yield _at_the_allowance(decision, biased, "Recalibrate")
+    if scattered:
+        yield (
+            f"At {_named(decision, scattered)}, the scatter is too large for the allowance. "
+            "Measure the samples in replicate, or find the cause of the scatter."
+        )
+    if modelled:
+        yield (
+            f"At {_named(decision, modelled)}, it is the interval of the model fixed in the study file that "
+            "crosses the allowance. Check that the model suits these data. If you change it, record why."
+        )
+
+
+def _where(decision: Decision, limit: LimitResult) -> str:
+    low, high = stretch(decision.evidence.quantified_x, limit.level)
+    digits = next((d for d in range(3, 12) if significant(low, d) != significant(high, d)), 3)
+    return (
+        f"from {significant(low, digits)} to "
+        f"{with_unit(significant(high, digits), decision.evidence.settings.unit)}"
+    )
+
+
+def _samples(decision: Decision, needed: MoreSamples) -> Iterator[str]:
+    limits, several = needed.limits, len(needed.limits) > 1
+    aim = "it" if needed.whole else "each of those limits" if several else "that limit"
+    if needed.probably == needed.even:
+        odds = f"would probably settle {aim}"
+    else:
+        odds = f"would give an even chance of settling {aim}"
+        odds += f", and {needed.probably} would probably do so" if needed.probably else ""
+    yield (
+        f"About {needed.even} more samples near {'each of ' if several else ''}{_named(decision, limits)} "
+        f"{odds}. Take them {listed([_where(decision, limit) for limit in limits])}."
+    )
+    if biased := [limit for limit in limits if _cause(decision, limit) == "bias"]:
+        yield _at_the_allowance(decision, biased, "If it stays there, recalibrate")
 
 
 def to_settle(decision: Decision) -> tuple[str, ...]:
     if decision.verdict != "inconclusive":
         return ()
-    remedies = [guard.remedy for guards in decision.guards for guard in guards if guard.remedy]
-    if needed := more_samples(decision):
-        remedies += _advice(decision, needed)
+    remedies = [each.remedy for guards in decision.guards for each in guards if each.remedy]
+    needed = more_samples(decision)
+    helped = {limit.level for limit in needed.limits} if needed else set()
+    remedies += _choices(decision, [limit for limit in undecided(decision) if limit.level not in helped])
+    if needed:
+        remedies += _samples(decision, needed)
     return tuple(dict.fromkeys(remedies))

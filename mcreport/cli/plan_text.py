@@ -8,6 +8,8 @@ from mcreport.simulation.planning import Accepting, Detection
 from mcreport.stats.fits import TAIL
 from mcreport.stats.pairs import Precision
 
+_MANY = 100
+
 
 def _chance(power: float | None) -> str:
     return MISSING if power is None else "over 99%" if power > 0.995 else f"{fixed(100 * power, 0)}%"
@@ -42,6 +44,16 @@ def _acceptance(plan: Plan, found: Accepting) -> None:
     _answer(plan, 'reach the verdict "accepted"', found)
     if found.samples and found.samples < FEWEST_TO_ACCEPT:
         say(f"  Fewer than {FEWEST_TO_ACCEPT} pairs are never accepted.")
+    if targeted := found.targeted:
+        total = targeted.spread + targeted.near_each_limit * len(found.limits)
+        say(
+            f"  With {targeted.spread} samples over the range and {targeted.near_each_limit} more near each "
+            f"limit, {total} in all, the power is {_chance(targeted.power)}."
+        )
+    if plan.wanted_power and (found.samples or 0) > _MANY:
+        biased = any(limit.expected_bias for limit in found.limits)
+        choices = "recalibrate, apply a factor, move the limit, or " if biased else ""
+        say(f"  To need fewer, {choices}measure in replicate.")
     if plan.alpha != 2 * TAIL:
         say("  The verdict always uses 95% intervals, so --alpha does not change this.")
     rows = (

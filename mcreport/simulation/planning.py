@@ -7,13 +7,15 @@ from functools import cache
 
 import numpy as np
 
-from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
+from mcreport.analysis.checks.design import ENOUGH_PAIRS, FEWEST_TO_ACCEPT
 from mcreport.display import as_given
-from mcreport.simulation.power import Design, acceptance_power, detection_power, either_way
+from mcreport.simulation.acceptance import acceptance_power
+from mcreport.simulation.power import Design, detection_power, either_way
 from mcreport.study.allowance import Allowance
 
 FEWEST, MOST = 10, 100_000
 _TOO_MANY = f"Even {MOST:,} samples are too few."
+_NEAR_EACH = 10
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,15 @@ class PlannedLimit:
 
 
 @dataclass(frozen=True)
+class Targeted:
+    """A smaller study: `spread` samples over the range, and more near each limit."""
+
+    spread: int
+    near_each_limit: int
+    power: float
+
+
+@dataclass(frozen=True)
 class Accepting:
     """`power` is the chance of an acceptance at all the limits together."""
 
@@ -47,6 +58,7 @@ class Accepting:
     samples: int | None = None
     power: float | None = None
     obstacles: tuple[str, ...] = ()
+    targeted: Targeted | None = None
 
 
 def _smallest(power_at: Callable[[int], float], wanted: float, fewest: int) -> int | None:
@@ -88,7 +100,7 @@ def _obstacle(design: Design, limit: PlannedLimit) -> str:
     if abs(limit.expected_bias) >= limit.allowable * (1 - 1e-9):
         return (
             f"At {at} the expected bias, {as_given(limit.expected_bias)}, is not inside the allowance, "
-            f"{as_given(limit.allowable)}. Recalibrate, or review the allowance."
+            f"{as_given(limit.allowable)}. Recalibrate, apply a factor, or move the limit."
         )
     return ""
 
@@ -103,10 +115,14 @@ def plan_acceptance(
     if obstacles := tuple(filter(None, (_obstacle(design, limit) for limit in limits))):
         return Accepting(limits, obstacles=obstacles)
     power_at = cache(lambda size: acceptance_power(design, size, at, allowable))
-    n = n or _smallest(lambda size: power_at(size)[0], power, FEWEST_TO_ACCEPT)
-    if n is None:
-        remedy = "Recalibrate, measure in replicate, or review the allowance."
+    size = n or _smallest(lambda size: power_at(size)[0], power, FEWEST_TO_ACCEPT)
+    if size is None:
+        remedy = "Recalibrate, apply a factor, move the limit, or measure in replicate."
         return Accepting(limits, obstacles=(f"{_TOO_MANY} {remedy}",))
-    together, each = power_at(n)
+    together, each = power_at(size)
     limits = tuple(replace(limit, power=chance) for limit, chance in zip(limits, each.tolist(), strict=True))
-    return Accepting(limits, n, together)
+    targeted = None
+    if n is None and size > ENOUGH_PAIRS + _NEAR_EACH * len(levels):
+        chance, _ = acceptance_power(design, ENOUGH_PAIRS, at, allowable, _NEAR_EACH)
+        targeted = Targeted(ENOUGH_PAIRS, _NEAR_EACH, chance)
+    return Accepting(limits, size, together, targeted=targeted)

@@ -151,6 +151,11 @@ class Departure:
         half = t_quantile(self.df) * se
         return np.array([mean, mean - half, mean + half])
 
+    def line(self, levels: Floats) -> tuple[Floats, Floats]:
+        """The weighted least-squares line through the residuals, and its standard error up to a factor."""
+        terms = self.axis.terms(levels)[:, :2] * self.axis.sd(levels)[:, None] @ self._whiten[:2, :2]
+        return self._fixed[..., :2] @ terms.T, np.linalg.norm(terms, axis=1)
+
     def draw(self, rng: np.random.Generator, count: int) -> tuple[Floats, Floats]:
         """From the posterior of one study: the coefficients of the terms, and the scatter's scale."""
         size = rng.choice(len(SIZES), count, p=self._weights)

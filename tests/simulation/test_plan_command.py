@@ -40,6 +40,8 @@ def test_spellings_agree():
         ("--limit 7 --allowable 5% --bias -5%", "is not inside the allowance"),
         ("--limit 7 --allowable 5% --bias 4.999%", "Even 100,000"),
         ("--limit 25 --allowable 5%", "The limit 25 is not inside the range"),
+        ("--limit 7 --allowable 5% --bias 6%", "Recalibrate, apply a factor, or move the limit."),
+        ("--limit 7 --allowable 2%", "10 more near each limit, 50 in all"),
         ("--intercept-deviation 0.00001", "No practical number of samples"),
         ("--limit 7 --allowable 5% --alpha 0.01", "always uses 95%"),
     ],

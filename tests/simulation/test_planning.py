@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.plan_power import CASES, predicted, simulated
 from mcreport.simulation.planning import plan_acceptance, plan_detection
 from mcreport.simulation.power import Design
-from mcreport.simulation.scenario import Values
+from mcreport.simulation.scenario import ExtraSamples, Values
 from mcreport.stats.pairs import Precision
 from mcreport.study.allowance import Allowance
 
@@ -58,3 +58,14 @@ def test_the_unit_does_not_matter(unit, n):
         )
 
     assert powers(unit) == pytest.approx(powers(1.0))
+
+
+def test_samples_near_the_limit_agree_with_the_pipeline():
+    [(_, _, scenario)] = [found for found in CASES if found[2].name == "SD, biased"]
+    planned = Design(scenario.values[0], Precision(0.3, 0), Precision(0.3, 0), scenario.intercept)
+    expected = plan_acceptance(planned, [10], Allowance(absolute=0.4), power=0.9).targeted.power
+    # 5% of the range to either side.
+    more = scenario.model_copy(update={"extra_samples": (ExtraSamples(count=10, level=10, reach=0.95),)})
+    # The promised 3 points, and two Monte Carlo errors.
+    tolerance = 0.03 + 2 * (expected * (1 - expected) / 500) ** 0.5
+    assert simulated("accepted", more, 40, 500) == pytest.approx(expected, abs=tolerance)
