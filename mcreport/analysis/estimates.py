@@ -76,11 +76,11 @@ def _tilts(evidence: Evidence, found: Diagnosis) -> tuple[Floats, ...]:
 
 def _with_flagged(evidence: Evidence, found: Diagnosis, typical: Departure) -> Departure:
     """A flagged sample counts in full where its neighbour lies off the line too, as at a bend or a step."""
-    rows = np.flatnonzero(evidence.pairs.complete)
+    rows = np.flatnonzero(found.typical | found.flagged)
     z, at = found.residual[rows], np.flatnonzero(found.flagged[rows])
     padded = np.r_[0, z, 0]
     backed = np.maximum(np.sign(z[at]) * padded[at], np.sign(z[at]) * padded[at + 2]) > np.abs(z[at]) / 2
-    # An outlier's own result would misplace it, so it stands at its x.
+    # An outlier's own result would misplace it, so it stands at its x. A censored result stands at its limit.
     level = evidence.pairs.x[rows[at]]
     residual = evidence.pairs.y[rows[at]] - found.line.a - found.line.b * level
     sd, (mean, se) = typical.axis.sd(level), typical.moments(level)
@@ -97,6 +97,6 @@ def estimate_bias(evidence: Evidence, choice: Choice) -> Estimates:
     if (found := evidence.diagnosis) is None:
         return Estimates(fit)
     start, tilts = (found.line.a, found.line.b), _tilts(evidence, found)
-    if not (found.flagged & evidence.pairs.complete).any():
+    if not found.flagged.any():
         return Estimates(fit, "", start, found.departure, None, tilts)
     return Estimates(fit, "", start, _with_flagged(evidence, found, found.departure), found.departure, tilts)

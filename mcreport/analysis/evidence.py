@@ -60,7 +60,11 @@ class Evidence:
         }
         settings = self.settings.model_copy(update=blank)
         return self.gather(
-            self.pairs, self.samples, settings, imprecision_of(self.pairs, settings), self.time
+            self.pairs,
+            self.samples,
+            settings,
+            imprecision_of(self.pairs, settings, self.imprecision.replicates),
+            self.time,
         )
 
     @property

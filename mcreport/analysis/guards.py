@@ -40,7 +40,7 @@ GUARDS = {
     "outliers": (f"{_CROSSES} because of the flagged outliers", _INVESTIGATE),
     "error-ratio": (
         f"{_CROSSES} because the error ratio is uncertain",
-        "Give both methods' sd or cv_percent in the study file, so that the error ratio is known.",
+        "Give both methods' measured sd or cv_percent in the study file, so that the error ratio is known.",
     ),
     "too-wide": (_CROSSES, ""),
 }
@@ -54,8 +54,8 @@ def guard(code: str, **values: str) -> Guard:
 
 def doubts(evidence: Evidence) -> Iterator[Guard]:
     """About the data themselves. They are said whatever the verdict."""
-    # A flagged sample with two numbers enters the deciding interval, but a censored one cannot.
-    if evidence.contradicting.any():
+    # A censored result enters the deciding interval only if it is flagged.
+    if (evidence.contradicting & ~evidence.flagged).any():
         yield guard("contradicted", samples=listed(evidence.named(evidence.contradicting)))
     yield from plausibility.study_guards(evidence)
 

@@ -11,7 +11,7 @@ def last_term_p(terms: Floats, values: Floats, least_scale: float = 0.0) -> floa
     basis = np.linalg.qr(terms)[0]
     effects, df = basis.T @ values, len(values) - terms.shape[1]
     return two_sided_p(
-        effects[-1] / (np.linalg.norm(values - basis @ effects) / np.sqrt(df) + least_scale), df
+        effects[-1] / max(np.linalg.norm(values - basis @ effects) / np.sqrt(df), least_scale), df
     )
 
 

@@ -37,13 +37,9 @@ class Diagnosis:
 
 
 def _drawn_in(pairs: Pairs, outliers: Mask, model: Model) -> Pairs:
-    """Each outlier keeps its x and its side of the line.
-
-    One with a censored result says nothing of either.
-    """
-    x, moved = pairs.x, outliers & pairs.complete
-    near = model.a + model.b * x + np.sign(model.gap(pairs)) * DRAWN_IN_TO * model.gap_sd(x)
-    return replace(pairs, y=np.where(moved, near, pairs.y)).take(moved | ~outliers)
+    """Each outlier keeps its x and its side of the line."""
+    near = model.a + model.b * pairs.x + np.sign(model.gap(pairs)) * DRAWN_IN_TO * model.gap_sd(pairs.x)
+    return replace(pairs, y=np.where(outliers, near, pairs.y), y_side=pairs.y_side * ~outliers)
 
 
 def _resisting(pairs: Pairs, options: Options) -> tuple[ProfileFit, Mask, ProfileFit]:
