@@ -1,6 +1,6 @@
 """One analyte, from the samples as read to its result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from mcreport.analysis.differences import differences_of
 from mcreport.analysis.heterogeneity import subgroup_differences
 from mcreport.analysis.patients import total_error, with_consequences
 from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult
+from mcreport.analysis.section import Measured
 from mcreport.analysis.selection import Selection, evidence_from
 from mcreport.analysis.settling import to_settle
 from mcreport.analysis.subgroups import held_back_by, judge_subgroups
@@ -50,7 +51,9 @@ def _band(decision: Decision) -> Band | None:
     return Band(levels, *decision.estimates.bands(levels)[0])
 
 
-def analyse_analyte(data: AnalyteData, settings: Analyte, accept_c: bool) -> AnalyteResult:
+def analyse_analyte(
+    data: AnalyteData, settings: Analyte, accept_c: bool, measured: Mapping[str, Measured]
+) -> AnalyteResult:
     selection = Selection.of(data, settings)
     used = selection.used
     evidence, rows = evidence_from(data, settings, used)

@@ -95,7 +95,7 @@ def analyse_study(
 
             analytes.append(analyse_qualitative(data, settings))
         else:
-            analytes.append(analyse_analyte(data, settings, study.accept_outcome_c))
+            analytes.append(analyse_analyte(data, settings, study.accept_outcome_c, {}))
     return Results(
         comparative=_method_name(study.comparative, dataset.x_label, "x", "Comparative"),
         candidate=_method_name(study.candidate, dataset.y_label, "y", "Candidate"),

@@ -7,9 +7,9 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mcreport.figures.fonts import FAMILIES
 from mcreport.report.document import Document
 from mcreport.report.escaping import escape
-from mcreport.report.fonts import FAMILIES
 from mcreport.report.locations import QUARTO_PROJECT, STYLE, template_files
 
 QUARTO_FORMATS = {"pdf": "typst", "html": "html", "docx": "docx"}

@@ -12,10 +12,10 @@ from typing import Literal
 
 from mcreport.analysis.results import Results
 from mcreport.errors import InputError, McreportError
+from mcreport.figures.fonts import font_folders
 from mcreport.report import quarto
 from mcreport.report.document import Document, compose
 from mcreport.report.figures import draw_figures, draw_overview
-from mcreport.report.fonts import font_folders
 from mcreport.report.pdf_finishing import finish_pdf
 from mcreport.report.project import QUARTO_FORMATS, write_project
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
 from mcreport.display import MISSING, decimals_for, fixed
+from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY, house_style
 from mcreport.record.tables import text_cell, write_csv
-from mcreport.report.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY, house_style
 from mcreport.simulation.running import Figure
 
 ESTIMATE_COLUMNS = ("Scenario", "Analysis", "Quantity", "Truth", "Bias", "SD", "RMSE", "Coverage, %")

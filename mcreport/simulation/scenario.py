@@ -13,8 +13,9 @@ from mcreport.simulation.departure import Departure
 from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs, Precision, Sides
 from mcreport.stats.wald import Z
+from mcreport.study.allowance_fields import AllowanceSpec
 from mcreport.study.section import Number, Positive, Section
-from mcreport.study.settings import AllowanceSpec, Analyte, Assay
+from mcreport.study.settings import Analyte, Assay
 
 DEFAULT = "default"
 

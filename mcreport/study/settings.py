@@ -2,42 +2,17 @@
 
 import datetime
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field, PlainValidator, field_validator, model_validator
+from pydantic import Field, create_model, field_validator, model_validator
 
+from mcreport.registry import KINDS, key_of, part
 from mcreport.study.allowance import Allowance, Derivation
+from mcreport.study.allowance_fields import Allowances, TotalError
 from mcreport.study.data_settings import CellMeaning, DataSettings, DecimalMark
+from mcreport.study.experiment_settings import ExperimentData
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words
 from mcreport.study.section import Number, Positive, Section
-
-AllowanceSpec = str | float | Derivation
-
-
-def _one_allowance(spec: object) -> AllowanceSpec:
-    if isinstance(spec, dict | Derivation):
-        return Derivation.model_validate(spec)
-    if isinstance(spec, bool) or not isinstance(spec, str | int | float):
-        raise ValueError('write an allowance such as "5%", 0.2 or "5% or 0.2"')
-    Allowance.parse(spec)
-    return spec if isinstance(spec, str) else float(spec)
-
-
-def _allowances(spec: object) -> AllowanceSpec | tuple[AllowanceSpec, ...] | None:
-    if isinstance(spec, list | tuple):
-        return tuple(map(_one_allowance, spec))
-    return None if spec is None else _one_allowance(spec)
-
-
-def _total_error(spec: object) -> AllowanceSpec | None:
-    if isinstance(spec, list | tuple):
-        raise ValueError('give one value for the whole range, such as "10% or 0.3"')
-    total = None if spec is None else _one_allowance(spec)
-    if isinstance(total, Derivation) and not total.clia:
-        raise ValueError(
-            "cvi and cvg give an allowance for bias. State the total error, or take it from CLIA"
-        )
-    return total
 
 
 def _with_clia_name(value: object, name: str) -> object:
@@ -108,12 +83,25 @@ class SampleNote(Section):
     note: Reason
 
 
-class Analyte(Section):
+# Each kind of experiment brings its keys for an analyte, and has a section of its own.
+if TYPE_CHECKING:
+    _KindKeys = Section
+    _KindSections = Section
+else:
+    _KindKeys = create_model(
+        "_KindKeys", __base__=(*(part(kind, "settings").Keys for kind in KINDS), Section)
+    )
+    _KindSections = create_model(
+        "_KindSections", __base__=Section, **{key_of(kind): (ExperimentData | None, None) for kind in KINDS}
+    )
+
+
+class Analyte(_KindKeys):
     unit: str = ""
     limits: tuple[Number, ...] = ()
-    allowable: Annotated[AllowanceSpec | tuple[AllowanceSpec, ...] | None, PlainValidator(_allowances)] = None
+    allowable: Allowances = None
     allowance_reason: Reason | None = None
-    total_allowable_error: Annotated[AllowanceSpec | None, PlainValidator(_total_error)] = None
+    total_allowable_error: TotalError = None
     regression: str | None = None
     interval: str | None = None
     comparative: Assay = Assay()
@@ -150,11 +138,11 @@ class Analyte(Section):
         return replace(allowance, source=f"{allowance.source or ''} {said}".lstrip())
 
     def derivations(self) -> list[Derivation]:
-        specs = self.allowable if isinstance(self.allowable, tuple) else (self.allowable,)
-        return [spec for spec in (*specs, self.total_allowable_error) if isinstance(spec, Derivation)]
+        specs = (spec for _, value in self for spec in (value if isinstance(value, tuple) else (value,)))
+        return [spec for spec in specs if isinstance(spec, Derivation)]
 
 
-class Study(Section):
+class Study(_KindSections):
     title: str = "Method comparison"
     laboratory: str = ""
     date: datetime.date | None = None
@@ -168,6 +156,10 @@ class Study(Section):
     comparative: Method = Method()
     candidate: Method = Method()
     analytes: dict[str, Analyte] = Field(default_factory=dict)
+
+    def experiments(self) -> dict[str, ExperimentData]:
+        """The sections that it has, by kind."""
+        return {kind: data for kind in KINDS if (data := getattr(self, key_of(kind)))}
 
     def analyte(self, name: str) -> Analyte:
         """That analyte's section, whatever the letter case, or the defaults if it has none."""

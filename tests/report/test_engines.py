@@ -11,8 +11,8 @@ import pypdf
 import pytest
 import typst
 
+from mcreport.figures.fonts import font_folders
 from mcreport.report import quarto
-from mcreport.report.fonts import font_folders
 from tests.report.documents import (
     ENGINES,
     JUDGED,

@@ -17,8 +17,9 @@ import pytest
 import typst
 
 import mcreport
-from mcreport.report.figures import draw_figures, lettering
-from mcreport.report.fonts import FAMILIES, font_folders
+from mcreport.figures import lettering
+from mcreport.figures.fonts import FAMILIES, font_folders
+from mcreport.report.figures import draw_figures
 from mcreport.stats.fits import Estimate
 
 SVG = "{http://www.w3.org/2000/svg}"

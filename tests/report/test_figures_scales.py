@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcreport.report.figures import lettering
-from mcreport.report.figures.scales import Scale
+from mcreport.figures import lettering
+from mcreport.figures.scales import Scale
 
 RESULTS = st.lists(st.floats(-1e3, 1e6).map(lambda value: round(value, 3)), min_size=1)
 

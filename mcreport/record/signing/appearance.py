@@ -9,7 +9,7 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.pdf_utils.writer import BasePdfFileWriter
 from pyhanko.stamp import BaseStamp, BaseStampStyle
 
-from mcreport.report.fonts import font_folders
+from mcreport.figures.fonts import font_folders
 from mcreport.report.locations import STYLE
 
 

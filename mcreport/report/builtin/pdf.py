@@ -12,8 +12,8 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from mcreport.errors import McreportError
+from mcreport.figures.fonts import font_folders
 from mcreport.report.builtin.parsing import fill, plain_text
-from mcreport.report.fonts import font_folders
 
 _LONG_WORD = re.compile(r"([^ ]{15,})")
 _WRAPPERS = {"strong": "strong", "em": "emph", "blockquote": "quote"}

@@ -3,10 +3,10 @@
 import numpy as np
 
 from mcreport.display import counted, decimals_for, fixed, significant, with_unit
-from mcreport.report.figures import lettering, marks
-from mcreport.report.figures.panel import ZERO, Box, Panel, titled
-from mcreport.report.figures.scales import Scale
-from mcreport.report.figures.sheet import (
+from mcreport.figures import lettering
+from mcreport.figures.panel import ZERO, Box, Panel, titled
+from mcreport.figures.scales import Scale
+from mcreport.figures.sheet import (
     BLUE,
     GREY,
     INK,
@@ -19,6 +19,7 @@ from mcreport.report.figures.sheet import (
     Sheet,
     sentences,
 )
+from mcreport.report.figures import marks
 from mcreport.report.figures.subject import Subject
 from mcreport.stats.differences import Agreement, percent_differences
 

@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from mcreport.analysis.results import LimitResult
 from mcreport.display import as_given, significant, with_unit
-from mcreport.report.figures import lettering
-from mcreport.report.figures.panel import FOOT, ZERO, Box, Panel, strokes, titled
-from mcreport.report.figures.regression import DECIDING_BAND, FIT
-from mcreport.report.figures.scales import Scale, finite
-from mcreport.report.figures.sheet import (
+from mcreport.figures import lettering
+from mcreport.figures.panel import FOOT, ZERO, Box, Panel, strokes, titled
+from mcreport.figures.scales import Scale, finite
+from mcreport.figures.sheet import (
     BLUE,
     GREY,
     INK,
@@ -28,6 +27,7 @@ from mcreport.report.figures.sheet import (
     Style,
     sentences,
 )
+from mcreport.report.figures.regression import DECIDING_BAND, FIT
 from mcreport.report.figures.subject import Subject
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats

@@ -1,8 +1,8 @@
 """The one figure of an analyte's chapter in a panel report: four small plots with a shared key."""
 
+from mcreport.figures.panel import Box
+from mcreport.figures.sheet import WIDTH, Chart, Key, Plotted, Sheet, sentences
 from mcreport.report.figures import agreement, biases, regression
-from mcreport.report.figures.panel import Box
-from mcreport.report.figures.sheet import WIDTH, Chart, Key, Plotted, Sheet, sentences
 from mcreport.report.figures.subject import Subject
 
 _HEIGHT = 158

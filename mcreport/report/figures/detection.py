@@ -5,12 +5,12 @@ from dataclasses import astuple
 import numpy as np
 
 from mcreport.display import with_unit
+from mcreport.figures.panel import Box, Panel, strokes, titled
+from mcreport.figures.scales import Scale, finite
+from mcreport.figures.sheet import GREY, INK, Chart, Key, Sheet, sentences
 from mcreport.report.figures.biases import ALLOWED, DECIDING, DOT, draw_intervals, off_scale_note
 from mcreport.report.figures.marks import MOST_DOTS
-from mcreport.report.figures.panel import Box, Panel, strokes, titled
 from mcreport.report.figures.regression import BAND, FIT, IDENTITY
-from mcreport.report.figures.scales import Scale, finite
-from mcreport.report.figures.sheet import GREY, INK, Chart, Key, Sheet, sentences
 from mcreport.report.figures.subject import Subject
 from mcreport.report.qualitative import deciding_levels, shown_figure
 

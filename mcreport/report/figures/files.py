@@ -10,7 +10,7 @@ from mcreport.report.figures.subject import Subject
 from mcreport.report.ranking import worst_first
 
 if TYPE_CHECKING:
-    from mcreport.report.figures.sheet import Chart
+    from mcreport.figures.sheet import Chart
 
 # Starting a worker takes about as long as drawing this many analytes.
 ANALYTES_PER_WORKER = 24
@@ -53,7 +53,8 @@ def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[d
 
 def draw_overview(results: Results, folder: Path, *, png: bool = False) -> list[Figure]:
     """The chart that opens a panel report, in as many parts as it needs."""
-    from mcreport.report.figures import overview, sheet
+    from mcreport.figures import sheet
+    from mcreport.report.figures import overview
 
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     with sheet.house_style():
@@ -74,7 +75,8 @@ def _draw_in_workers(
 def _draw_analyte(
     subject: Subject, number: int, folder: Path, png: bool, in_panel: bool
 ) -> dict[str, Figure]:
-    from mcreport.report.figures import agreement, biases, compact, detection, regression, sheet
+    from mcreport.figures import sheet
+    from mcreport.report.figures import agreement, biases, compact, detection, regression
 
     charts = {
         "limits": biases.at_limits,

@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.path import Path
 
-from mcreport.report.figures import lettering
-from mcreport.report.figures.panel import Panel, strokes
-from mcreport.report.figures.sheet import BLUE, GREY, INK, ORANGE, Key, Style
+from mcreport.figures import lettering
+from mcreport.figures.panel import Panel, strokes
+from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, Key, Style
 from mcreport.report.figures.subject import Points
 from mcreport.stats.pairs import Floats, Indices, Mask, Sides
 

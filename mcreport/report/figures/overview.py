@@ -9,11 +9,11 @@ import numpy as np
 
 from mcreport.analysis.results import LimitResult
 from mcreport.display import as_given, with_unit
-from mcreport.report.figures import lettering
+from mcreport.figures import lettering
+from mcreport.figures.panel import FOOT, ZERO, Panel
+from mcreport.figures.scales import Scale, finite
+from mcreport.figures.sheet import GREY, WIDTH, Chart, Key, Sheet, sentences
 from mcreport.report.figures.biases import ALLOWED, DOT, draw_allowance, draw_intervals, off_scale_note
-from mcreport.report.figures.panel import FOOT, ZERO, Panel
-from mcreport.report.figures.scales import Scale, finite
-from mcreport.report.figures.sheet import GREY, WIDTH, Chart, Key, Sheet, sentences
 from mcreport.report.ranking import Chapter
 
 MOST_ROWS = 36

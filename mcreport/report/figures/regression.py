@@ -3,10 +3,10 @@
 import numpy as np
 
 from mcreport.display import counted, significant
+from mcreport.figures.panel import DECISION_LIMIT, ZERO, Box, Panel, titled
+from mcreport.figures.scales import Scale, finite
+from mcreport.figures.sheet import GREY, INK, ORANGE, PALE_BLUE, Chart, Key, Plotted, Sheet, sentences
 from mcreport.report.figures import marks
-from mcreport.report.figures.panel import DECISION_LIMIT, ZERO, Box, Panel, titled
-from mcreport.report.figures.scales import Scale, finite
-from mcreport.report.figures.sheet import GREY, INK, ORANGE, PALE_BLUE, Chart, Key, Plotted, Sheet, sentences
 from mcreport.report.figures.subject import Points, Subject
 from mcreport.stats.pairs import Floats, Mask
 

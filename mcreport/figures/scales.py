@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcreport.display import as_given, fixed
-from mcreport.report.figures import lettering
+from mcreport.figures import lettering
 from mcreport.stats.pairs import Floats, Mask
 
 # A range is wide when it spans this ratio and half of the results crowd into its lowest part.

@@ -8,9 +8,9 @@ from matplotlib.transforms import Bbox, TransformedBbox
 from numpy.typing import ArrayLike
 
 from mcreport.display import as_given
-from mcreport.report.figures import lettering
-from mcreport.report.figures.scales import Scale
-from mcreport.report.figures.sheet import GREY, INK, WIDTH, Key, Sheet, Style
+from mcreport.figures import lettering
+from mcreport.figures.scales import Scale
+from mcreport.figures.sheet import GREY, INK, WIDTH, Key, Sheet, Style
 from mcreport.stats.pairs import Floats
 
 AXIS = {"color": GREY, "linewidth": 0.6, "zorder": 3}

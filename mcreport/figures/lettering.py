@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from mcreport.report.fonts import font_folders
+from mcreport.figures.fonts import font_folders
 
 SIZE = 7.5
 # The width, in ems, allowed for a character that DejaVu Sans lacks: that of Last Resort's boxes.

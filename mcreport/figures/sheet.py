@@ -18,8 +18,8 @@ from matplotlib.patches import Polygon
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
-from mcreport.report.figures import lettering
-from mcreport.report.fonts import FAMILIES
+from mcreport.figures import lettering
+from mcreport.figures.fonts import FAMILIES
 
 INK, BLUE, ORANGE, GREY = "#1d2733", "#1f5f99", "#c4600a", "#66707a"
 PALE_BLUE, PALE_GREY = "#c5d8ea", "#eceef0"

@@ -1,0 +1,1 @@
+"""The experiments of a verification, a package each. `mcreport/registry.py` lists them."""

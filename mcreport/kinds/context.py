@@ -1,0 +1,30 @@
+"""What a kind's analysis is told besides its own results."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar, cast
+
+from mcreport.analysis.results import AnalyteResult
+from mcreport.analysis.section import Measured
+from mcreport.study.experiment_settings import ExperimentData
+from mcreport.study.settings import Analyte
+
+Keys = TypeVar("Keys")
+
+
+@dataclass(frozen=True)
+class Context:
+    """`data` is the kind's section of the study file, and `measured` what earlier kinds found.
+
+    `comparison()` gives this analyte's method comparison, if it has one. That uses all that has been
+    measured, so a kind that measures imprecision must not call it.
+    """
+
+    settings: Analyte
+    data: ExperimentData = field(default_factory=ExperimentData)
+    measured: Mapping[str, Measured] = field(default_factory=dict)
+    comparison: Callable[[], AnalyteResult | None] = lambda: None
+
+    def keys(self, own: type[Keys]) -> Keys:
+        """The settings as the kind's own `Keys`, which `Analyte` inherits."""
+        return cast(Keys, self.settings)
