@@ -7,7 +7,9 @@ from typing import Literal
 from mcreport.errors import InputError
 
 # Each kind's title, in the order in which they are analysed and reported.
-KINDS: dict[str, str] = {}
+KINDS: dict[str, str] = {
+    "detection-limits": "Detection limits",
+}
 
 Part = Literal["settings", "layout", "analysis", "figure", "scenarios"]
 

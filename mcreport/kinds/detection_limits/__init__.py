@@ -1,0 +1,1 @@
+"""The claimed limits of blank, detection and quantitation, verified with blanks and low samples."""
