@@ -1,0 +1,16 @@
+"""What linearity adds to an analyte's settings."""
+
+from typing import Literal
+
+from mcreport.study.allowance_fields import OneAllowance
+from mcreport.study.section import Section
+
+
+class Keys(Section):
+    """`allowable_nonlinearity` takes the place of `allowable`.
+
+    `linearity_levels` says what the numbers of the levels are, where the file leaves that open.
+    """
+
+    allowable_nonlinearity: OneAllowance = None
+    linearity_levels: Literal["assigned", "equally-spaced", "proportional"] | None = None
