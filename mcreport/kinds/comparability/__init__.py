@@ -1,0 +1,1 @@
+"""Two or more instruments or reagent lots, compared on the same samples."""

@@ -1,0 +1,58 @@
+"""The settings of a comparability study: the biases that earlier studies found."""
+
+import datetime
+from typing import Any
+
+from pydantic import field_validator
+
+from mcreport.study.section import Number, Positive, Section
+
+
+class EarlierBias(Section):
+    """The mean difference of `instrument` from `against`, and its standard error, in percent."""
+
+    instrument: str
+    against: str
+    percent: Number
+    standard_error: Positive | None = None
+    date: str = ""
+    report: str = ""
+
+    @field_validator("date", mode="before")
+    @classmethod
+    def _as_text(cls, date: object) -> object:
+        return date.isoformat() if isinstance(date, datetime.date) else date
+
+    @field_validator("percent")
+    @classmethod
+    def _possible(cls, percent: float) -> float:
+        if percent <= -100:
+            raise ValueError("a bias must be above -100%")
+        return percent
+
+
+class Keys(Section):
+    earlier_biases: tuple[EarlierBias, ...] = ()
+
+
+def with_earlier(keys: Keys, sections: list[tuple[str, str, dict[str, Any]]]) -> dict[str, Any]:
+    """Those written by hand, then those of each (report ID, date, entry of `results.json`), oldest first."""
+    biases = list(keys.earlier_biases)
+    known = {bias.report for bias in biases}
+    for report, date, section in sections:
+        if report in known:
+            continue
+        known.add(report)
+        biases += [
+            EarlierBias(
+                instrument=each["name"],
+                against=section["reference"],
+                percent=each["percent"]["estimate"],
+                standard_error=each.get("percent_standard_error") or None,
+                date=date,
+                report=report,
+            )
+            for each in section.get("instruments", ())
+            if each.get("percent")
+        ]
+    return {"earlier_biases": tuple(bias.model_dump(exclude_none=True) for bias in biases)}
