@@ -8,6 +8,7 @@ from mcreport.errors import InputError
 
 # Each kind's title, in the order in which they are analysed and reported.
 KINDS: dict[str, str] = {
+    "precision": "Precision",
     "linearity": "Linearity",
     "comparability": "Comparability of instruments and lots",
     "detection-limits": "Detection limits",

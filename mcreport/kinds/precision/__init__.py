@@ -1,0 +1,1 @@
+"""Repeatability, within-laboratory imprecision and trueness, from materials measured over several days."""
