@@ -10,6 +10,7 @@ from mcreport.errors import InputError
 KINDS: dict[str, str] = {
     "precision": "Precision",
     "linearity": "Linearity",
+    "reference-interval": "Reference interval",
     "comparability": "Comparability of instruments and lots",
     "detection-limits": "Detection limits",
 }

@@ -1,0 +1,1 @@
+"""Verifying a reference interval on samples from healthy people, in the style of EP28."""

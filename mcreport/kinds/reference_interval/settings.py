@@ -1,0 +1,75 @@
+"""The reference interval to verify: one for everybody, or one for each partition."""
+
+import math
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from mcreport.study.section import Number, Section
+
+_FORMS = (
+    "write the two limits as [135, 145], one limit as { upper = 5 } or { lower = 60 }, "
+    "or an interval for each partition as { female = [120, 155], male = [135, 175] }"
+)
+
+
+class Limits(Section):
+    lower: Number | None = None
+    upper: Number | None = None
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.lower is None and self.upper is None:
+            raise ValueError(_FORMS)
+        if self.lower is not None and self.upper is not None and self.lower >= self.upper:
+            raise ValueError("the lower limit comes first, and must be below the upper limit")
+        return self
+
+
+IntervalSpec = tuple[float, float] | Limits
+
+
+def _is_limit(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _is_one_interval(table: dict[object, object]) -> bool:
+    # A partition may itself be called "upper", so the values decide.
+    return set(table) <= {"lower", "upper"} and all(v is None or _is_limit(v) for v in table.values())
+
+
+def _interval(spec: object) -> IntervalSpec:
+    if isinstance(spec, Limits) or (isinstance(spec, dict) and _is_one_interval(spec)):
+        return Limits.model_validate(spec)
+    if not isinstance(spec, list | tuple) or len(spec) != 2 or not all(map(_is_limit, spec)):
+        raise ValueError(_FORMS)
+    lower, upper = map(float, spec)
+    limits = Limits(lower=None if lower == -math.inf else lower, upper=None if upper == math.inf else upper)
+    return limits if limits.lower is None or limits.upper is None else (lower, upper)
+
+
+def _intervals(spec: object) -> IntervalSpec | dict[str, IntervalSpec] | None:
+    if spec is None:
+        return None
+    if not isinstance(spec, dict) or _is_one_interval(spec):
+        return _interval(spec)
+    names = [" ".join(str(name).split()) for name in spec]
+    if not all(names) or len({name.casefold() for name in names}) < len(names):
+        raise ValueError("give each partition a name of its own")
+    return dict(zip(names, map(_interval, spec.values()), strict=True))
+
+
+class Keys(Section):
+    reference_interval: Annotated[
+        IntervalSpec | dict[str, IntervalSpec] | None, BeforeValidator(_intervals)
+    ] = None
+
+
+def stated_intervals(keys: Keys) -> dict[str, Limits]:
+    """By partition. One interval for everybody is under the empty name."""
+    spec = keys.reference_interval
+    named = {} if spec is None else spec if isinstance(spec, dict) else {"": spec}
+    return {
+        name: each if isinstance(each, Limits) else Limits(lower=each[0], upper=each[1])
+        for name, each in named.items()
+    }
