@@ -11,7 +11,7 @@ KINDS: dict[str, str] = {
     "precision": "Precision",
     "linearity": "Linearity",
     "reference-interval": "Reference interval",
-    "comparability": "Comparability of instruments and lots",
+    "comparability": "Comparability",
     "detection-limits": "Detection limits",
 }
 

@@ -5,10 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from mcreport.analysis.findings import Finding
 from mcreport.analysis.qualitative_results import Qualitative
+from mcreport.analysis.section import Section
 from mcreport.analysis.verdicts import NOT_IN_JSON, Status, Verdict
 from mcreport.ingest.dataset import AnalyteData, ColumnUse, Source
+from mcreport.ingest.entries import Experiment
 from mcreport.stats.concordance import SideChanges
 from mcreport.stats.differences import Agreement
 from mcreport.stats.fits import Estimate
@@ -67,8 +71,8 @@ class LimitResult:
     """The judgement at one decision limit.
 
     `allowable` is the half-width of the allowance there, and `allowable_rule` how it was stated.
-    `bias` has the deciding interval, which spans the `cross_checks`: the same bias found in several ways, by
-    a key of `CROSS_CHECKS`. The primary regression's own bias is in the analyte's `fits`.
+    `bias` has the deciding interval, which is built from the `cross_checks`: the same bias found in several
+    ways, by a key of `CROSS_CHECKS`. The primary regression's own bias is in the analyte's `fits`.
     `basis` is `local` where the linearity check fails, so that no line describes the bias.
     `verdict` follows the `outcome`. If it is inconclusive, `reasons` say why, with their codes in `guards`,
     and a limit that is held back for more than the width of its interval has no outcome.
@@ -205,6 +209,7 @@ class Results:
     """`comparative` and `candidate` name the methods; `notes` are the reader's, for page one.
 
     `columns` says what became of every column of the data, and `mapping` how they were read.
+    `analytes` are the method comparison's, and `experiments` the other kinds', read from `experiment_files`.
     """
 
     comparative: str
@@ -216,10 +221,17 @@ class Results:
     columns: tuple[ColumnUse, ...]
     analytes: tuple[AnalyteResult, ...]
     study: Study = field(metadata=NOT_IN_JSON, repr=False)
+    experiments: tuple[Section, ...] = ()
+    experiment_files: tuple[Experiment, ...] = ()
     mapping: Mapping[str, Any] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
     customisation: Customisation = field(default=Customisation(), metadata=NOT_IN_JSON, repr=False)
     study_file: Source | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
     sample_codes: Mapping[str, str] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
+
+    @property
+    def is_panel(self) -> bool:
+        """Whether each comparison is a chapter among others."""
+        return len(self.analytes) > 1 or bool(self.experiments)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, **plain(self)}
@@ -228,11 +240,14 @@ class Results:
 def plain(value: Any) -> Any:
     """As it stands in JSON."""
     if is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+        own = {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+        return own | (plain(value.detail) or {}) if isinstance(value, Section) else own
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
+    if isinstance(value, np.generic):
+        return plain(value.item())
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     return value

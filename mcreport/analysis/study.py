@@ -1,11 +1,12 @@
-"""A whole study: each analyte in the data, under its own settings."""
+"""A whole method comparison: each analyte in the data, under its own settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
 from mcreport.analysis.analyte import analyse_analyte
 from mcreport.analysis.results import Results
+from mcreport.analysis.section import Measured
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
@@ -43,8 +44,20 @@ def _refuse_idle_requirements(data: AnalyteData, settings: Analyte) -> None:
         )
 
 
-def _settings_for(data: AnalyteData, study: Study, overrides: Overrides) -> Analyte:
-    settings = overrides.on_analyte(study.analyte(data.name))
+def settings_of(name: str, unit: str, study: Study, overrides: Overrides) -> Analyte:
+    """As they apply to one analyte, whose results are in `unit`."""
+    settings = overrides.on_analyte(study.analyte(name))
+    return settings.model_copy(
+        update={
+            "unit": settings.unit or unit,
+            "comparative": _with_defaults(settings.comparative, study.comparative),
+            "candidate": _with_defaults(settings.candidate, study.candidate),
+        }
+    )
+
+
+def _settings_for(data: AnalyteData, unit: str, study: Study, overrides: Overrides) -> Analyte:
+    settings = settings_of(data.name, unit, study, overrides)
     if "paired" in data.status:
         _refuse_idle_requirements(data, settings)
     if settings.regression:
@@ -53,20 +66,19 @@ def _settings_for(data: AnalyteData, study: Study, overrides: Overrides) -> Anal
         raise InputError(
             f"The study file gives {data.name} an interval but no regression. Give both, or neither."
         )
-    return settings.model_copy(
-        update={
-            "unit": settings.unit or data.unit,
-            "comparative": _with_defaults(settings.comparative, study.comparative),
-            "candidate": _with_defaults(settings.candidate, study.candidate),
-        }
-    )
+    return settings
 
 
-def _with_absent(dataset: Dataset, study: Study) -> list[AnalyteData]:
+def _with_absent(dataset: Dataset, study: Study, with_data: Collection[str]) -> list[AnalyteData]:
     """The data's analytes, and an empty one for each that only the study file has: none may go missing."""
     names = [data.name for data in dataset.analytes]
     found = {name.casefold() for name in names}
-    absent = [name for name in study.analytes if name.casefold() not in found]
+    # One that only other experiments have is missed here if it has limits to be compared at.
+    absent = [
+        name
+        for name, settings in study.analytes.items()
+        if names and name.casefold() not in found and (settings.limits or name.casefold() not in with_data)
+    ]
     if absent and len(absent) == len(study.analytes):
         raise InputError(
             f"The study file has {listed(absent)}, but the data hold {listed(names)}. "
@@ -84,8 +96,14 @@ def analyse_study(
     study: Study,
     overrides: Overrides,
     progress: Callable[[str], None],
+    measured: Mapping[str, Mapping[str, Measured]] = {},
+    units: Mapping[str, str] = {},
 ) -> Results:
-    planned = [(data, _settings_for(data, study, overrides)) for data in _with_absent(dataset, study)]
+    """`measured` and `units` are what all the experiments give, by each analyte's casefolded name."""
+    planned = [
+        (data, _settings_for(data, units.get(data.name.casefold(), data.unit), study, overrides))
+        for data in _with_absent(dataset, study, units)
+    ]
     analytes = []
     for position, (data, settings) in enumerate(planned, 1):
         progress(f"Analysing {data.name} ({position} of {len(planned)})")
@@ -95,7 +113,11 @@ def analyse_study(
 
             analytes.append(analyse_qualitative(data, settings))
         else:
-            analytes.append(analyse_analyte(data, settings, study.accept_outcome_c, {}))
+            analytes.append(
+                analyse_analyte(
+                    data, settings, study.accept_outcome_c, measured.get(data.name.casefold(), {})
+                )
+            )
     return Results(
         comparative=_method_name(study.comparative, dataset.x_label, "x", "Comparative"),
         candidate=_method_name(study.candidate, dataset.y_label, "y", "Candidate"),

@@ -5,20 +5,21 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mcreport.analysis.coding import with_codes
 from mcreport.analysis.results import Results
-from mcreport.analysis.study import analyse_study
+from mcreport.api.earlier_reports import with_earlier_reports
 from mcreport.api.questions import with_answers
-from mcreport.api.settings import check_clia_units, overridden, with_sheet, without_unused_rows
+from mcreport.api.reading import from_files, from_frame
+from mcreport.api.settings import check_clia_units
 from mcreport.api.threads import one_thread
 from mcreport.errors import InputError
-from mcreport.ingest.dataset import Dataset, Source
-from mcreport.ingest.reading import read_files, read_frame
-from mcreport.ingest.settings_sheet import read_settings_sheet
-from mcreport.study.customisation import Customisation
+from mcreport.ingest.dataset import Source
+from mcreport.kinds.study import analyse_all, units_of
+from mcreport.registry import key_of, known_kind
 from mcreport.study.loading import Overrides
 from mcreport.study.locating import Located, locate
 from mcreport.study.settings import Study
@@ -34,6 +35,7 @@ Input: TypeAlias = "PathLike | Sequence[PathLike] | pandas.DataFrame"
 def analyse(
     data: Input = ".",
     *,
+    kind: str | None = None,
     x: str | None = None,
     y: str | None = None,
     limits: Sequence[float] | None = None,
@@ -45,15 +47,19 @@ def analyse(
     """Run the checks and fits, and reach a verdict for each analyte.
 
     `data` is a data file or two, a study file, a folder that holds `study.toml`, or a data frame.
+    `kind` names the experiment that the data are of, if they are no method comparison.
     `settings` are study-file keys, such as an answer's, to merge over the study. The other options override
     both. `progress` is told of each step as it begins.
     """
-    return results_and_inputs(data, Overrides(x, y, limits, allowable), settings, code_samples, progress)[0]
+    return results_and_inputs(
+        data, kind, Overrides(x, y, limits, allowable), settings, code_samples, progress
+    )[0]
 
 
 @one_thread()
 def results_and_inputs(
     data: Input,
+    kind: str | None,
     overrides: Overrides,
     settings: Mapping[str, Any] | None,
     code_samples: bool,
@@ -61,31 +67,51 @@ def results_and_inputs(
 ) -> tuple[Results, list[Path]]:
     """The results, and every file that was read for them."""
     progress("Reading the results")
-    study_file, paths = None, []
+    kind = None if kind in (None, "comparison") else known_kind(kind)
     if hasattr(data, "columns"):
-        study, customisation = overrides.on_study(_merged(Study(), settings)), Customisation()
-        with _answers_shown(None):
-            dataset = read_frame(data, study)  # type: ignore[arg-type]
+        located = Located(
+            Study().of_kind(kind) if kind else Study(), [], experiments={kind: []} if kind else {}
+        )
     else:
         inputs = [data] if isinstance(data, str | os.PathLike) else data
         if not isinstance(inputs, Sequence) or not all(isinstance(i, str | os.PathLike) for i in inputs):
             raise InputError("Give the path of a data file, a study file or a folder, or a data frame.")
-        located = locate([Path(item) for item in inputs])
-        located = replace(located, study=_merged(located.study, settings))
+        located = locate([Path(item) for item in inputs], kind)
+    located = replace(located, study=_merged(located.study, settings))
+    sections = ["data"] if located.files or not located.experiments else map(key_of, located.experiments)
+    study = overrides.on_study(located.study, sections)
+    study = study.model_copy(update={"code_samples": True}) if code_samples else study
+    if hasattr(data, "columns"):
+        with _answers_shown(None):
+            read = from_frame(data, study, kind)  # type: ignore[arg-type]
+    else:
         with _answers_shown(located):
-            (study, dataset), customisation = _read(located, overrides), located.customisation
-        paths = [*located.files, *filter(None, [located.sheet])]
-        if path := located.study_file:
-            own = filter(None, [study.document.logo, study.document.templates])
-            paths += [path, *(path.parent / name for name in own)]
-            study_file = Source(path.name, hashlib.sha256(path.read_bytes()).hexdigest())
-    overrides.refuse_for_panel([analyte.name for analyte in dataset.analytes])
-    check_clia_units(study, dataset, overrides)
+            read = from_files(located, study)
+    study, dataset = with_earlier_reports(read, (located.study_file or Path("study")).parent), read.dataset
+    overrides.refuse_for_panel(read.names)
+    units = units_of(dataset, read.experiments, study)
+    check_clia_units(study, {name: units[name.casefold()] for name in read.names}, overrides)
     codes: dict[str, str] = {}
-    if code_samples or study.code_samples or dataset.code_samples:
+    if dataset.analytes and (study.code_samples or dataset.code_samples):
         dataset, study, codes = with_codes(dataset, study)
-    results = analyse_study(dataset, study, overrides, progress)
-    return replace(results, customisation=customisation, study_file=study_file, sample_codes=codes), paths
+    results = analyse_all(dataset, read.experiments, study, overrides, progress)
+    path = located.study_file
+    study_file = Source(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) if path else None
+    results = replace(results, customisation=located.customisation, study_file=study_file, sample_codes=codes)
+    return results, _inputs(located)
+
+
+def _inputs(located: Located) -> list[Path]:
+    paths = [*located.files, *chain(*located.experiments.values()), *filter(None, [located.sheet])]
+    if path := located.study_file:
+        document, sections = located.study.document, located.study.experiments().values()
+        own = [
+            document.logo,
+            document.templates,
+            *(name for each in sections for name in each.earlier_reports),
+        ]
+        paths += [path, *(path.parent / name for name in own if name)]
+    return paths
 
 
 def _merged(study: Study, settings: Mapping[str, Any] | None) -> Study:
@@ -103,7 +129,8 @@ def _merged(study: Study, settings: Mapping[str, Any] | None) -> Study:
 
 
 def _named_files(study: Study) -> tuple[object, ...]:
-    return study.data.files, study.analytes_from, study.document.logo, study.document.templates
+    sections = {kind: (data.files, data.earlier_reports) for kind, data in study.experiments().items()}
+    return study.data.files, study.analytes_from, study.document.logo, study.document.templates, sections
 
 
 @contextmanager
@@ -115,16 +142,3 @@ def _answers_shown(located: Located | None) -> Iterator[None]:
         if error.questions:
             raise with_answers(error.questions, located) from None
         raise
-
-
-def _read(located: Located, overrides: Overrides) -> tuple[Study, Dataset]:
-    stated = overrides.on_study(located.study)
-    if located.sheet is None:
-        dataset = read_files(located.files, stated)
-        return stated, replace(dataset, notes=(*located.notes, *dataset.notes))
-    rows, source = read_settings_sheet(located.sheet)
-    study = with_sheet(stated, rows, source.name)
-    dataset = read_files(located.files, study)
-    study, unused = without_unused_rows(study, stated, dataset, source.name)
-    notes = (*located.notes, *dataset.notes, *overridden(study, rows, source.name), *unused)
-    return study, replace(dataset, sources=(*dataset.sources, source), notes=notes)

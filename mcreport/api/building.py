@@ -9,6 +9,7 @@ from typing import Any
 from mcreport.analysis.results import Results
 from mcreport.api.analysing import Input, PathLike, results_and_inputs
 from mcreport.errors import InputError
+from mcreport.record.cells import text_cell
 from mcreport.record.files import (
     DATA,
     MANIFEST,
@@ -23,7 +24,7 @@ from mcreport.record.files import (
 from mcreport.record.manifest import describe
 from mcreport.record.publishing import publishing
 from mcreport.record.recipe import settings_json
-from mcreport.record.tables import as_csv, data_csv, summary_csv, text_cell
+from mcreport.record.tables import as_csv, data_csv, summary_csv
 from mcreport.report.project import QUARTO_FORMATS
 from mcreport.report.rendering import choose_engine, draw, render_document
 from mcreport.study.loading import Overrides
@@ -66,6 +67,7 @@ def build(
     data: Input = ".",
     out: PathLike = "report",
     *,
+    kind: str | None = None,
     x: str | None = None,
     y: str | None = None,
     limits: Sequence[float] | None = None,
@@ -85,7 +87,7 @@ def build(
     formats, folder = _formats(formats), Path(out)
     chosen = choose_engine(engine, formats)
     overrides = Overrides(x, y, limits, allowable)
-    results, inputs = results_and_inputs(data, overrides, settings, code_samples, progress)
+    results, inputs = results_and_inputs(data, kind, overrides, settings, code_samples, progress)
     key = _key_table(results, Path(sample_key), folder) if sample_key else None
     files = {
         DATA: data_csv(results),

@@ -59,6 +59,11 @@ def _study(files: Mapping[str, Any]) -> dict[str, Any]:
     return {**results.to_dict()["analytes"][0], **read, "samples": data.sample}
 
 
+def _experiment(files: Mapping[str, Any]) -> dict[str, Any]:
+    with _study_folder(files) as folder:
+        return mcreport.analyse(folder).to_dict()["experiments"][0]
+
+
 def _refusal(files: Mapping[str, Any]) -> dict[str, Any]:
     try:
         _study(files)
@@ -82,7 +87,13 @@ def _build(files: Mapping[str, Any], engine: str) -> dict[str, Any]:
 
 
 def runners(engine: str) -> dict[str, Runner]:
-    return {"fit": _fit, "study": _study, "refusal": _refusal, "build": partial(_build, engine=engine)}
+    return {
+        "fit": _fit,
+        "study": _study,
+        "experiment": _experiment,
+        "refusal": _refusal,
+        "build": partial(_build, engine=engine),
+    }
 
 
 @one_thread()

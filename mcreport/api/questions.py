@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mcreport.display import counted
 from mcreport.errors import InputError, Question
+from mcreport.registry import key_of
 from mcreport.study.loading import read_text
 from mcreport.study.locating import STUDY_FILE, Located
 from mcreport.study.writing import Line, StudyText, heading, literal
@@ -60,8 +61,9 @@ def _how_to_answer(located: Located) -> str:
             f"For each question, copy the lines of one answer into {located.study_file}, under the heading "
             "shown. Add that heading at the end if the file does not have it."
         )
-    command = f"mcreport init {' '.join(map(for_a_shell, located.files))}"
-    start = f"    [data]\n    files = {literal([file.as_posix() for file in located.files])}"
+    kind, files = next(iter(located.experiments.items()), ("", located.files))
+    command = f"mcreport init {' '.join(map(for_a_shell, files))}" + f" --kind {kind}" * bool(kind)
+    start = f"    [{key_of(kind) or 'data'}]\n    files = {literal([file.as_posix() for file in files])}"
     if os.path.lexists(STUDY_FILE):
         return (
             f"The {STUDY_FILE} in this folder is for other data. To be asked in turn, and keep the answers "

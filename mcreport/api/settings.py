@@ -1,10 +1,9 @@
 """Bringing the study file, its spreadsheet of analytes and the data into agreement."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from mcreport.display import as_given, listed
 from mcreport.errors import InputError
-from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.values.units import is_unit, unit_key
 from mcreport.study.allowance import Allowance, describe_clia
 from mcreport.study.allowance_text import allowance_parts
@@ -42,9 +41,11 @@ def overridden(study: Study, rows: Mapping[str, Analyte], place: str) -> list[st
     )
 
 
-def without_unused_rows(study: Study, stated: Study, dataset: Dataset, place: str) -> tuple[Study, list[str]]:
+def without_unused_rows(
+    study: Study, stated: Study, names: Iterable[str], place: str
+) -> tuple[Study, list[str]]:
     """One spreadsheet can serve the whole laboratory, so a row without data earns only a note."""
-    wanted = {name.casefold() for name in (*stated.analytes, *(data.name for data in dataset.analytes))}
+    wanted = {name.casefold() for name in (*stated.analytes, *names)}
     kept = {name: analyte for name, analyte in study.analytes.items() if name.casefold() in wanted}
     unused = [name for name in study.analytes if name not in kept]
     notes = [f"{place} has rows for analytes that are not in the data: {listed(unused)}."] if unused else []
@@ -85,22 +86,20 @@ def _unit_problem(written: str, unit: str) -> str:
     )
 
 
-def check_clia_units(study: Study, dataset: Dataset, overrides: Overrides) -> None:
+def check_clia_units(study: Study, units: Mapping[str, str], overrides: Overrides) -> None:
     """Refuse an allowance, from CLIA or written out, whose unit is not that of the results."""
     problems = []
-    for data in dataset.analytes:
-        analyte = overrides.on_analyte(study.analyte(data.name))
-        unit = analyte.unit or data.unit
-        specs = analyte.allowable if isinstance(analyte.allowable, tuple) else (analyte.allowable,)
-        for spec in (*specs, analyte.total_allowable_error):
+    for name, unit in units.items():
+        analyte = overrides.on_analyte(study.analyte(name))
+        for spec in analyte.allowance_specs():
             if isinstance(spec, str) and (problem := _unit_problem(spec, unit)):
-                problems.append(f"{data.name}: the allowance '{spec}' {problem}.")
+                problems.append(f"{name}: the allowance '{spec}' {problem}.")
         for derivation in analyte.derivations():
             if not (limit := derivation.clia_limit) or unit_fits(limit, unit):
                 continue
             if not limit.units:
                 problems.append(
-                    f"{data.name}: the CLIA limit is for {limit.name}, which is never measured in {unit}. "
+                    f"{name}: the CLIA limit is for {limit.name}, which is never measured in {unit}. "
                     "Name the right entry, correct the unit, or state the allowance yourself."
                 )
             else:
@@ -112,7 +111,7 @@ def check_clia_units(study: Study, dataset: Dataset, overrides: Overrides) -> No
                     else "the unit of the results is not known. State it as unit for this analyte"
                 )
                 problems.append(
-                    f"{data.name}: the CLIA limit for {limit.name} is {describe_clia(limit)}, but {remedy}."
+                    f"{name}: the CLIA limit for {limit.name} is {describe_clia(limit)}, but {remedy}."
                 )
     if problems:
         raise InputError("\n".join(dict.fromkeys(problems)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import mcreport
-from mcreport.cli.options import Allowable, Inputs, Limits, Strict, X, Y
+from mcreport.cli.options import Allowable, Inputs, Kind, Limits, Strict, X, Y
 
 if TYPE_CHECKING:
     from mcreport.api.building import Report
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 def build(
     inputs: Inputs = None,
+    kind: Kind = None,
     x: X = None,
     y: Y = None,
     limits: Limits = None,
@@ -42,6 +43,7 @@ def build(
         report = mcreport.build(
             inputs or ".",
             out,
+            kind=kind,
             x=x,
             y=y,
             limits=limits or None,

@@ -5,11 +5,12 @@ from typing import Annotated
 import typer
 
 import mcreport
-from mcreport.cli.options import Allowable, Inputs, Limits, Strict, X, Y
+from mcreport.cli.options import Allowable, Inputs, Kind, Limits, Strict, X, Y
 
 
 def check(
     inputs: Inputs = None,
+    kind: Kind = None,
     x: X = None,
     y: Y = None,
     limits: Limits = None,
@@ -22,7 +23,7 @@ def check(
 
     with terminal.questions_as_json(json), terminal.progress() as progress:
         results = mcreport.analyse(
-            inputs or ".", x=x, y=y, limits=limits or None, allowable=allowable, progress=progress
+            inputs or ".", kind=kind, x=x, y=y, limits=limits or None, allowable=allowable, progress=progress
         )
     if json:
         terminal.show_json(results.to_dict())

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from mcreport.registry import KINDS
+
 _REMEDIES = {
     "--x": 'To average replicates, name their columns together: --x "A, B".',
     "--y": 'To average replicates, name their columns together: --y "A, B". '
@@ -45,10 +47,22 @@ Inputs = Annotated[
         help="A data file, a study file, or a folder with study.toml (default: this folder).",
     ),
 ]
+Kind = Annotated[
+    str | None,
+    typer.Option(
+        "--kind",
+        metavar="KIND",
+        callback=_refuse_repeats,
+        help=f"If the data are no method comparison: {', '.join(KINDS)}.",
+    ),
+]
 X = Annotated[
     str | None,
     typer.Option(
-        "--x", metavar="COLUMN", callback=_refuse_repeats, help="The comparative (current) method's column."
+        "--x",
+        metavar="COLUMN",
+        callback=_refuse_repeats,
+        help="The comparative (current) method's column, or the reference instrument.",
     ),
 ]
 Y = Annotated[

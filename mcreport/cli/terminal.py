@@ -104,7 +104,43 @@ def _rows(analyte: "AnalyteResult") -> Iterator[list[str]]:
         first = [""] * 3
 
 
+def _show_experiments(results: "Results") -> None:
+    from mcreport.registry import KINDS
+    from mcreport.report.digits import shown_requirement
+
+    for note in (note for experiment in results.experiment_files for note in experiment.notes):
+        say(note)
+    sections, alone = results.experiments, len(results.experiments) == 1
+    if alone and (requirements := sections[0].requirements):
+        shown = map(shown_requirement, requirements)
+        rows = (
+            [each.label, found.estimate, found.interval, found.allowable, each.verdict]
+            for each, found in zip(requirements, shown, strict=True)
+        )
+        show_table(["Figure", "Found", "Interval", "Required", "Verdict"], rows)
+    show_table(
+        ["Analyte", "Experiment", "n", "Verdict"],
+        ([s.analyte, KINDS[s.kind], f"{s.n:,}", s.verdict] for s in sections),
+    )
+    for section in sections:
+        said = [each.text for each in section.concerns if alone or each.severity == "particular"]
+        if alone or said or section.verdict != "accepted":
+            say(f"{section.analyte}, {KINDS[section.kind].lower()}: {section.statement}", "bold")
+            for sentence in (*section.to_settle, *said):
+                say(f"  - {sentence}")
+    say()
+
+
 def show_verdicts(results: "Results") -> None:
+    if results.analytes:
+        _show_comparison(results)
+    for note in () if results.analytes else results.notes:
+        say(note)
+    if results.experiments:
+        _show_experiments(results)
+
+
+def _show_comparison(results: "Results") -> None:
     say(f"Comparative (x): {results.comparative}. Candidate (y): {results.candidate}.")
     show_columns(results.columns)
     for note in results.notes:
@@ -130,5 +166,7 @@ def show_verdicts(results: "Results") -> None:
 
 
 def exit_if_strict(results: "Results", strict: bool) -> None:
-    if strict and any(analyte.verdict != "accepted" for analyte in results.analytes):
+    if strict and {each.verdict for each in results.analytes} | {
+        each.verdict for each in results.experiments
+    } != {"accepted"}:
         raise typer.Exit(1)

@@ -63,8 +63,8 @@ class Experiment:
     """
 
     kind: str
-    analytes: Sequence[Entries]
+    analytes: Sequence[Entries] = field(metadata={"json": False})
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
     columns: tuple[ColumnUse, ...] = ()
-    mapping: Mapping[str, Any] = field(default_factory=dict)
+    mapping: Mapping[str, Any] = field(default_factory=dict, metadata={"json": False})

@@ -18,7 +18,7 @@ def _settings_from_1(settings: Document) -> Document:
         {key: value for key, value in each.items() if key not in ("primary", "intervals")}
         for each in settings["analytes"]
     ]
-    return {"columns": [], "mapping": {}, **settings, "analytes": analytes}
+    return {"columns": [], "mapping": {}, "experiments": [], **settings, "analytes": analytes}
 
 
 def _results_from_1(results: Document) -> Document:
@@ -32,7 +32,7 @@ def _results_from_1(results: Document) -> Document:
         }
         for each in results["analytes"]
     ]
-    return {"columns": [], **results, "analytes": analytes}
+    return {"columns": [], "experiments": [], "experiment_files": [], **results, "analytes": analytes}
 
 
 # For each file, the step from each format to the next.

@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from mcreport.analysis.results import AnalyteResult, Results
-from mcreport.analysis.study import analyse_study
 from mcreport.ingest import limits
 from mcreport.ingest.dataset import (
     CALLS,
@@ -22,8 +21,12 @@ from mcreport.ingest.dataset import (
     Source,
     TimeScale,
 )
+from mcreport.kinds.study import analyse_all
+from mcreport.record.cells import numbers_in, results_in
+from mcreport.record.experiments import KIND, Described, described, experiments_in
 from mcreport.record.files import DATA, SETTINGS, as_json
 from mcreport.record.tables import SUBGROUP, optional_columns
+from mcreport.registry import key_of
 from mcreport.study.loading import Overrides
 from mcreport.study.settings import Study
 from mcreport.study.validation import validated
@@ -62,15 +65,21 @@ class _Recipe(_Part):
     mapping: dict[str, Any]
     seed: Annotated[int, Field(ge=0, lt=2**64)]
     resamples: Annotated[int, Field(ge=99, le=MOST_RESAMPLES)]
-    analytes: Annotated[list[_Analyte], Field(min_length=1, max_length=2 * limits.MAX_ANALYTES)]
+    analytes: Annotated[list[_Analyte], Field(max_length=2 * limits.MAX_ANALYTES)]
+    experiments: list[Described]
 
 
 def resolved_study(results: Results) -> dict[str, Any]:
     """Every setting as it applied, defaults included. Files have bare names: a path may hold a user's."""
-    applied = {analyte.name: analyte.settings for analyte in results.analytes}
+    named = [(each.name, each.settings) for each in results.analytes]
+    named += [(each.analyte, each.settings) for each in results.experiments]
+    first = {name.casefold(): (name, settings) for name, settings in reversed(named)}
+    applied = dict(first[name.casefold()] for name, _ in named)
     # Pydantic writes a list of allowances correctly, but warns that it is not a tuple.
     study = results.study.model_copy(update={"analytes": applied}).model_dump(mode="json", warnings=False)
-    study["data"]["files"] = [PureWindowsPath(path).name for path in study["data"]["files"]]
+    for section in (study["data"], *(study[key_of(kind)] for kind in results.study.experiments())):
+        for key in section.keys() & {"files", "earlier_reports"}:
+            section[key] = [PureWindowsPath(path).name for path in section[key]]
     for section, key in (
         (study, "analytes_from"),
         (study["document"], "logo"),
@@ -105,6 +114,7 @@ def settings_json(results: Results) -> bytes:
         "seed": results.seed,
         "resamples": results.resamples,
         "analytes": [_described(analyte) for analyte in results.analytes],
+        "experiments": list(map(described, results.experiment_files)),
     }
     return as_json(recipe).encode()
 
@@ -113,26 +123,19 @@ def _texts(rows: Rows, column: str) -> list[str]:
     return [row[column].removeprefix("'") for row in rows]
 
 
-def _numbers(cells: Sequence[str]) -> np.ndarray:
-    values = np.array([float(cell or "nan") for cell in cells])
-    if np.isinf(values).any():
-        raise ValueError(f"{DATA} holds an infinite number")
-    return values
-
-
 def _readings(rows: Rows, axis: str, columns: Sequence[str]) -> Readings:
     cells = _texts(rows, axis)
-    side = np.array([cell.startswith(">") - cell.startswith("<") for cell in cells], np.int8)
     if not set(CALLS.values()).isdisjoint(cells):
         if not _CALL_VALUES.keys() >= set(cells):
             raise ValueError(f"{DATA} mixes qualitative results with others for one method")
-        return Readings(np.array([_CALL_VALUES[cell] for cell in cells]), side, calls=True)
-    repeats = [_numbers(_texts(rows, name)) for name in columns if name.startswith(f"{axis}_replicate_")]
+        return Readings(
+            np.array([_CALL_VALUES[cell] for cell in cells]), np.zeros(len(cells), np.int8), calls=True
+        )
+    repeats = [numbers_in(_texts(rows, name)) for name in columns if name.startswith(f"{axis}_replicate_")]
     return Readings(
-        _numbers([cell.lstrip("<>") for cell in cells]),
-        side,
+        *results_in(cells),
         np.column_stack(repeats) if repeats else None,
-        _numbers(_texts(rows, f"{axis}_sd")) if f"{axis}_sd" in columns else None,
+        numbers_in(_texts(rows, f"{axis}_sd")) if f"{axis}_sd" in columns else None,
     )
 
 
@@ -154,7 +157,7 @@ def _analyte_data(stated: _Analyte, rows: Rows) -> AnalyteData:
         y,
         status,
         _texts(rows, "remark"),
-        time=_numbers(_texts(rows, "time")) if "time" in stated.columns else None,
+        time=numbers_in(_texts(rows, "time")) if "time" in stated.columns else None,
         time_scale=stated.time_scale,
         time_problem=stated.time_problem,
         groups={
@@ -172,7 +175,7 @@ def recompute(settings: Mapping[str, Any], rows: Rows) -> Results:
     recipe = validated(_Recipe, settings, SETTINGS)
     limits.enforce(len(rows), limits.MAX_ROWS, "rows", DATA, "No report holds so many.")
     by_name: dict[str, list[Mapping[str, str]]] = {each.name: [] for each in recipe.analytes}
-    for row in rows:
+    for row in (row for row in rows if not row.get(KIND)):
         by_name[row["analyte"].removeprefix("'")].append(row)
     if len(by_name) < len(recipe.analytes):
         raise ValueError("an analyte is listed twice")
@@ -186,4 +189,5 @@ def recompute(settings: Mapping[str, Any], rows: Rows) -> Results:
         recipe.columns,
         recipe.mapping,
     )
-    return analyse_study(dataset, recipe.study, Overrides(), lambda step: None)
+    experiments = experiments_in(recipe.experiments, [row for row in rows if row.get(KIND)])
+    return analyse_all(dataset, experiments, recipe.study, Overrides(), lambda step: None)

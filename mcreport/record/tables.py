@@ -2,15 +2,15 @@
 
 import csv
 import io
-import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from mcreport.analysis.qualitative_results import ClaimResult
 from mcreport.analysis.results import AnalyteResult, Results
+from mcreport.analysis.section import Requirement, Section
 from mcreport.ingest.dataset import CALLS, AnalyteData, Readings
+from mcreport.record.cells import number_cell, result_cells, text_cell
+from mcreport.record.experiments import KIND, entry_columns
 from mcreport.stats.fits import Estimate
 
 SUBGROUP = "subgroup: "
@@ -24,17 +24,8 @@ _SUMMARY_COLUMNS = (
 _CLAIM_COLUMNS = "claim claim_unit found found_low found_high claim_lowest claim_highest claim_verdict"
 
 
-def text_cell(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula. Dropping one leading apostrophe undoes it."""
-    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@'") or text[:1] in tuple("\t\r\n") else text
-
-
-def _number(value: float | None) -> str:
-    return repr(float(value)).removesuffix(".0") if value is not None and math.isfinite(value) else ""
-
-
 def _estimate(estimate: Estimate) -> list[str]:
-    return [_number(estimate.estimate), _number(estimate.low), _number(estimate.high)]
+    return [number_cell(estimate.estimate), number_cell(estimate.low), number_cell(estimate.high)]
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
@@ -58,8 +49,8 @@ def _summary_rows(analyte: AnalyteResult) -> list[list[str]]:
     return [
         [
             *start,
-            _number(limit.level),
-            _number(limit.allowable),
+            number_cell(limit.level),
+            number_cell(limit.allowable),
             *_estimate(limit.bias),
             *_estimate(limit.bias_percent),
             limit.outcome or "",
@@ -73,8 +64,7 @@ def _summary_rows(analyte: AnalyteResult) -> list[list[str]]:
 def _results_column(readings: Readings) -> list[str]:
     if readings.calls:
         return [CALLS.get(value, "") for value in readings.value.tolist()]
-    signs = np.array(["<", "", ">"])[readings.side + 1].tolist()
-    return [sign + _number(value) for sign, value in zip(signs, readings.value.tolist(), strict=True)]
+    return result_cells(readings.value, readings.side)
 
 
 def _data_columns(analyte: AnalyteResult) -> dict[str, list[str]]:
@@ -95,35 +85,54 @@ def optional_columns(data: AnalyteData) -> dict[str, list[str]]:
     columns = {}
     for axis, readings in (("x", data.x), ("y", data.y)):
         if readings.sd is not None:
-            columns[f"{axis}_sd"] = list(map(_number, readings.sd.tolist()))
+            columns[f"{axis}_sd"] = list(map(number_cell, readings.sd.tolist()))
         if readings.replicates is not None:
             for number, column in enumerate(readings.replicates.T.tolist(), 1):
-                columns[f"{axis}_replicate_{number}"] = list(map(_number, column))
+                columns[f"{axis}_replicate_{number}"] = list(map(number_cell, column))
     if data.time is not None:
-        columns["time"] = list(map(_number, data.time.tolist()))
+        columns["time"] = list(map(number_cell, data.time.tolist()))
     for factor, labels in data.groups.items():
         columns[SUBGROUP + factor] = list(map(text_cell, labels))
     return columns
 
 
-def _claim_cells(claim: ClaimResult) -> list[str]:
-    bounds = _number(claim.lowest), _number(claim.highest)
-    return [claim.key, text_cell(claim.unit), *_estimate(claim.found), *bounds, claim.verdict]
+def _claim_cells(name: str, claim: ClaimResult | Requirement) -> list[str]:
+    bounds = number_cell(claim.lowest), number_cell(claim.highest)
+    return [text_cell(name), text_cell(claim.unit), *_estimate(claim.found), *bounds, claim.verdict]
+
+
+def _section_rows(section: Section) -> list[list[str]]:
+    start = [text_cell(section.analyte), text_cell(section.unit), str(section.n), section.verdict]
+    start += [""] * (len(_SUMMARY_COLUMNS.split()) - len(start))
+    claims = [_claim_cells(each.label, each) for each in section.requirements]
+    return [[*start, *cells, section.kind] for cells in claims or [[""] * len(_CLAIM_COLUMNS.split())]]
 
 
 def summary_csv(results: Results) -> bytes:
-    """A row for each decision limit or claim. The claims' columns are there only with a qualitative test."""
-    claim_columns = _CLAIM_COLUMNS.split() if any(each.qualitative for each in results.analytes) else []
+    """A row for each decision limit, claim or requirement. The last columns are there only where needed."""
+    more = (
+        _CLAIM_COLUMNS.split()
+        if results.experiments or any(each.qualitative for each in results.analytes)
+        else []
+    )
+    header = _SUMMARY_COLUMNS.split() + more + [KIND] * bool(results.experiments)
     rows = []
     for analyte in results.analytes:
-        claims = [_claim_cells(claim) for claim in analyte.qualitative.claims] if analyte.qualitative else []
-        for row in _summary_rows(analyte):
-            rows += [row + cells for cells in claims or [[""] * len(claim_columns)]]
-    return as_csv(_SUMMARY_COLUMNS.split() + claim_columns, rows)
+        claims = (
+            [_claim_cells(each.key, each) for each in analyte.qualitative.claims]
+            if analyte.qualitative
+            else []
+        )
+        rows += [row + cells for row in _summary_rows(analyte) for cells in claims or [[]]]
+    rows += [row for section in results.experiments for row in _section_rows(section)]
+    return as_csv(header, (row + [""] * (len(header) - len(row)) for row in rows))
 
 
 def data_csv(results: Results) -> bytes:
     tables = [_data_columns(analyte) for analyte in results.analytes]
+    tables += [
+        entry_columns(each.kind, entries) for each in results.experiment_files for entries in each.analytes
+    ]
     header = list(dict.fromkeys(name for table in tables for name in table))
-    blocks = ([table.get(name) or [""] * len(table["x"]) for name in header] for table in tables)
+    blocks = ([table.get(name) or [""] * len(table["analyte"]) for name in header] for table in tables)
     return as_csv(header, (row for block in blocks for row in zip(*block, strict=True)))

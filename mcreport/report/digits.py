@@ -4,6 +4,7 @@ import math
 from dataclasses import astuple, dataclass, replace
 
 from mcreport.analysis.qualitative_results import ClaimResult
+from mcreport.analysis.section import Requirement
 from mcreport.display import MISSING, as_given, decimals_for, fixed
 from mcreport.stats.fits import Estimate
 from mcreport.stats.proportions import Proportion
@@ -108,6 +109,26 @@ def shown_claim(claim: ClaimResult) -> Shown:
         return replace(shown_level(claim.found, *bounds), allowable=required)
     places = _on_their_sides(claim.found, [0.0, 100.0, *bounds], 1)
     return Shown(*_texts(claim.found, places, False, suffix), required)
+
+
+def shown_requirement(requirement: Requirement) -> Shown:
+    """`allowable` is the requirement in words. A figure with no interval has an empty one."""
+    found, lowest, highest = requirement.found, requirement.lowest, requirement.highest
+    bounds = [bound for bound in (lowest, highest) if bound is not None]
+    suffix, signed = "%" * (requirement.unit == "%"), lowest is not None and lowest < 0
+    numbers = [number for number in (*astuple(found), *bounds) if math.isfinite(number)]
+    places = 0
+    if not all(float(number).is_integer() for number in numbers):
+        half = (found.high - found.low) / 2
+        places = decimals_for(half, 2) if 0 < half < math.inf else decimals_for(max(map(abs, numbers)), 3)
+    places = _on_their_sides(found, bounds, places)
+    ends = [fixed(bound, places) + suffix for bound in bounds]
+    words = "at most" if lowest is None else "at least" if highest is None else "within"
+    required = f"{words} {' to '.join(ends)}" if ends else "not stated"
+    if highest and lowest == -highest:
+        required = f"±{ends[1]}"
+    estimate, interval = _texts(found, places, signed, suffix)
+    return Shown(estimate, "" if math.isnan(found.low) and math.isnan(found.high) else interval, required)
 
 
 def shown_share(share: Proportion) -> Shown:

@@ -14,13 +14,15 @@ from pydantic import BaseModel
 
 from mcreport import display
 from mcreport.analysis.results import CROSS_CHECKS, Results
-from mcreport.report import accounting, attention, columns, digits, listing, qualitative, ranking
+from mcreport.registry import KINDS, key_of
+from mcreport.report import accounting, attention, columns, digits, grid, listing, qualitative, ranking
 from mcreport.report.escaping import escape, one_line
 from mcreport.report.figures import Figure
 from mcreport.report.locations import TEMPLATES
 from mcreport.report.own_blocks import render_with_own_blocks
 from mcreport.stats.fits import Estimate
 from mcreport.stats.methods import METHODS
+from mcreport.study.settings import Study
 
 _REPORT = "report.qmd.j2"
 
@@ -91,6 +93,10 @@ def template_environment() -> Environment:
         resting_on_exclusions=attention.resting_on_exclusions,
         cross_check_names=CROSS_CHECKS,
         methods=METHODS,
+        shown_requirement=digits.shown_requirement,
+        kind_titles=KINDS,
+        key_of=key_of,
+        anchor_of=grid.anchor_of,
         most_rows=listing.MOST_ROWS,
     )
     environment.tests["finite"] = math.isfinite
@@ -104,6 +110,7 @@ def compose(
     results: Results,
     figures: Sequence[Mapping[str, Figure]],
     overview: Sequence[Figure],
+    experiment_figures: Sequence[Figure | None],
     *,
     engine: str,
     date: datetime.date,
@@ -111,12 +118,23 @@ def compose(
 ) -> Document:
     study = results.study
     listed = filter(listing.listed_by_row, results.analytes)
+    chapters = ranking.worst_first(results.analytes)
+    read = (f"{KINDS[each.kind]}: {note}" for each in results.experiment_files for note in each.notes)
+    title = study.title
+    if results.experiments and title == Study.model_fields["title"].default:
+        alone = len(results.experiment_files) == 1 and not chapters
+        title = KINDS[results.experiments[0].kind] if alone else "Verification"
     context = {
+        "title": title,
+        "grid": grid.Grid(results, chapters) if results.experiments else None,
+        "alone": len(results.experiments) == 1 and not chapters,
+        "reading_notes": [*results.notes, *read],
+        "experiment_figures": experiment_figures,
         "results": results,
         "study": study,
-        "panel": len(results.analytes) > 1,
+        "panel": results.is_panel,
         "kinds": qualitative.kinds_of(results.analytes),
-        "chapters": ranking.worst_first(results.analytes),
+        "chapters": chapters,
         "figures_by_position": figures,
         "overview": overview,
         "list_all": sum(len(analyte.samples.status) for analyte in listed) <= listing.MOST_ROWS,
@@ -133,7 +151,7 @@ def compose(
     control = ", ".join(filter(None, [study.document.number, revision]))
     # Not `title`, which Quarto would print a second time. See `page_text` in style/report.lua.
     variables = {
-        "report-title": one_line(study.title) or "Method comparison",
+        "report-title": one_line(title) or "Method comparison",
         "page-footer": one_line(" · ".join(filter(None, [date.isoformat(), study.laboratory, control]))),
         "papersize": study.paper,
     }

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from mcreport.errors import InputError, did_you_mean
 
 # A report is no record without these, so a laboratory's block can add to them but not replace them.
-ALWAYS_OURS = ("title", "verdict", "summary", "chapter", "sign_off", "provenance")
+ALWAYS_OURS = ("title", "verdict", "summary", "chapter", "grid", "experiments", "sign_off", "provenance")
 
 _OWN, _BENEATH = "document.templates", "ours, marked"
 # No text holds these: escaping replaces control characters, and `_source` removes them.

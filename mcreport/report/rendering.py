@@ -15,7 +15,7 @@ from mcreport.errors import InputError, McreportError
 from mcreport.figures.fonts import font_folders
 from mcreport.report import quarto
 from mcreport.report.document import Document, compose
-from mcreport.report.figures import draw_figures, draw_overview
+from mcreport.report.figures import draw_experiments, draw_figures, draw_overview
 from mcreport.report.pdf_finishing import finish_pdf
 from mcreport.report.project import QUARTO_FORMATS, write_project
 
@@ -81,7 +81,8 @@ def draw(
     source.mkdir(exist_ok=True)
     figures = draw_figures(results, source, png=png)
     overview = draw_overview(results, source, png=png) if len(results.analytes) > 1 else []
-    return compose(results, figures, overview, engine=str(engine), date=date, versions=versions)
+    experiments = draw_experiments(results, source, png=png) if results.experiments else []
+    return compose(results, figures, overview, experiments, engine=str(engine), date=date, versions=versions)
 
 
 def render_document(

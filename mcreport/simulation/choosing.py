@@ -49,4 +49,6 @@ def choose_scenarios(source: str, only: str = "", methods: Sequence[str] = ()) -
             "--method is for quantitative scenarios. Give a qualitative one its analyses in a scenario file."
         )
     changes = {"analyses": tuple(map(_analysis, methods))} if methods else {}
-    return [scenario.model_copy(update=changes) for scenario in scenarios]
+    return [
+        each.model_copy(update=changes) if isinstance(each, Scenario | Pool) else each for each in scenarios
+    ]

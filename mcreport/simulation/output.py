@@ -10,7 +10,8 @@ from matplotlib.figure import Figure as Canvas
 
 from mcreport.display import MISSING, decimals_for, fixed
 from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY, house_style
-from mcreport.record.tables import text_cell, write_csv
+from mcreport.record.cells import text_cell
+from mcreport.record.tables import write_csv
 from mcreport.simulation.running import Figure
 
 ESTIMATE_COLUMNS = ("Scenario", "Analysis", "Quantity", "Truth", "Bias", "SD", "RMSE", "Coverage, %")

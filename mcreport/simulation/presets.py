@@ -1,9 +1,12 @@
 """The scenarios that `mcreport simulate` knows by name."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
+from mcreport.registry import KINDS
 from mcreport.simulation import binary_presets
+from mcreport.simulation.experiments import scenarios_of
 from mcreport.simulation.grid import censored_outlier_cells, curved_cells, departure_cells, straight_cells
 from mcreport.simulation.random_shapes import REPORTED_SEED, TUNING_SEED, random_cells
 from mcreport.simulation.running import AnyScenario
@@ -140,4 +143,5 @@ PRESETS: dict[str, Callable[[], Iterable[AnyScenario]]] = {
     "dilution-designs": binary_presets.dilution_designs,
     "detection-verdicts": binary_presets.detection_verdicts,
     "agreement-verdicts": binary_presets.agreement_verdicts,
+    **{kind: partial(scenarios_of, kind) for kind in KINDS},
 }

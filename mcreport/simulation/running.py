@@ -10,6 +10,7 @@ from joblib import Parallel, delayed
 
 from mcreport.simulation.binary_scenario import AgreementScenario, DetectionScenario
 from mcreport.simulation.binary_trial import agreement_trial, detection_trial
+from mcreport.simulation.experiments import ExperimentScenario
 from mcreport.simulation.pool import Pool
 from mcreport.simulation.scenario import Scenario
 from mcreport.simulation.trial import Trial, run_trial
@@ -17,7 +18,7 @@ from mcreport.stats.pairs import Floats
 
 _CHUNK = 50
 
-AnyScenario = Scenario | Pool | DetectionScenario | AgreementScenario
+AnyScenario = Scenario | Pool | ExperimentScenario | DetectionScenario | AgreementScenario
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Figure:
 
 
 def _trials(scenario: AnyScenario, replicate: int, rng: np.random.Generator) -> list[Trial]:
-    if isinstance(scenario, Pool):
+    if isinstance(scenario, Pool | ExperimentScenario):
         return scenario.trials(replicate, rng)
     if isinstance(scenario, AgreementScenario):
         return [agreement_trial(scenario.draw(rng), scenario.minimum_agreement)]

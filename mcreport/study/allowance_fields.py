@@ -7,6 +7,8 @@ from pydantic import PlainValidator
 from mcreport.study.allowance import Allowance, Derivation
 
 AllowanceSpec = str | float | Derivation
+# Marks such a setting, so that its unit is held against that of the results.
+ALLOWANCE = object()
 
 
 def _one_allowance(spec: object) -> AllowanceSpec:
@@ -39,6 +41,8 @@ def _optional(spec: object) -> AllowanceSpec | None:
     return None if spec is None else _one_allowance(spec)
 
 
-OneAllowance = Annotated[AllowanceSpec | None, PlainValidator(_optional)]
-Allowances = Annotated[AllowanceSpec | tuple[AllowanceSpec, ...] | None, PlainValidator(_allowances)]
-TotalError = Annotated[AllowanceSpec | None, PlainValidator(_total_error)]
+OneAllowance = Annotated[AllowanceSpec | None, PlainValidator(_optional), ALLOWANCE]
+Allowances = Annotated[
+    AllowanceSpec | tuple[AllowanceSpec, ...] | None, PlainValidator(_allowances), ALLOWANCE
+]
+TotalError = Annotated[AllowanceSpec | None, PlainValidator(_total_error), ALLOWANCE]

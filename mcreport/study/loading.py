@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -84,9 +84,11 @@ class Overrides:
     limits: Sequence[float] | None = None
     allowable: str | float | Sequence[str | float] | None = None
 
-    def on_study(self, study: Study) -> Study:
+    def on_study(self, study: Study, sections: Iterable[str] = ("data",)) -> Study:
         columns = {key: str(value) for key, value in (("x", self.x), ("y", self.y)) if value is not None}
-        return study.model_copy(update={"data": study.data.model_copy(update=columns)})
+        return study.model_copy(
+            update={key: getattr(study, key).model_copy(update=columns) for key in sections}
+        )
 
     def on_analyte(self, analyte: Analyte) -> Analyte:
         options = {"limits": self.limits, "allowable": self.allowable}

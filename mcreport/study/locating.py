@@ -1,12 +1,14 @@
 """Which study file and which data files the inputs stand for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mcreport.display import listed
 from mcreport.errors import InputError
+from mcreport.registry import KINDS, key_of
 from mcreport.study.customisation import Customisation, read_customisation
+from mcreport.study.experiment_settings import ExperimentData
 from mcreport.study.loading import read_text, read_toml
 from mcreport.study.settings import Study
 
@@ -16,7 +18,10 @@ DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 @dataclass(frozen=True)
 class Located:
-    """`sheet` is the spreadsheet of analytes' settings. `notes` tell of a study file found unasked."""
+    """`sheet` is the spreadsheet of analytes' settings. `notes` tell of a study file found unasked.
+
+    `files` are the method comparison's, if there is one, and `experiments` the other kinds'.
+    """
 
     study: Study
     files: list[Path]
@@ -24,9 +29,11 @@ class Located:
     notes: tuple[str, ...] = ()
     customisation: Customisation = field(default_factory=Customisation)
     study_file: Path | None = None
+    experiments: dict[str, list[Path]] = field(default_factory=dict)
 
 
-def locate(inputs: Sequence[Path]) -> Located:
+def locate(inputs: Sequence[Path], kind: str | None = None) -> Located:
+    """With a `kind`, the data files are that experiment's, and it is the only one."""
     for path in inputs:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the name and the folder.")
@@ -35,19 +42,47 @@ def locate(inputs: Sequence[Path]) -> Located:
     if len(studies) > 1 or not inputs:
         raise InputError("Give one study file or folder, or the data file.")
     if not studies:
-        return _with_study_at_hand(files)
+        return _of_kind(_with_study_at_hand(files, kind), kind)
     path = studies[0] / STUDY_FILE if studies[0].is_dir() else studies[0]
     if not path.is_file():
         raise InputError(f"There is no {STUDY_FILE} in {studies[0].resolve()}. Name the data file instead.")
     study = read_toml(path, Study)
     sheet = _sheet(path, study)
-    files = files or [_named(path, "data.files", name) for name in study.data.files]
-    return Located(
-        study, files or [_only_file_beside(path, sheet)], sheet, (), _customisation(path, study), path
+    sections = study.experiments()
+    experiments = {
+        each: [_named(path, f"{key_of(each)}.files", name) for name in data.files or study.data.files]
+        for each, data in sections.items()
+        if kind in (None, each) and not (kind and files)
+    }
+    files = (
+        files
+        or (experiments.get(kind) if kind else None)
+        or [_named(path, "data.files", name) for name in study.data.files]
+    )
+    if not files and (kind or not sections or "data" in study.model_fields_set):
+        files = [_only_file_beside(path, sheet, key_of(kind or "data"))]
+    experiments = {
+        each: own or files or [_only_file_beside(path, sheet, key_of(each))]
+        for each, own in experiments.items()
+    }
+    return _of_kind(Located(study, files, sheet, (), _customisation(path, study), path, experiments), kind)
+
+
+def _of_kind(located: Located, kind: str | None) -> Located:
+    if not kind:
+        return located
+    others = [KINDS[each].lower() for each in located.study.experiments() if each != kind]
+    others += ["the method comparison"] * bool(
+        located.study.data.files and kind in located.study.experiments()
+    )
+    notes = [f"The study file also has {listed(others)}, which this report leaves out."] if others else []
+    study = located.study.of_kind(kind)
+    return replace(
+        located, study=study, files=[], experiments={kind: located.files}, notes=(*located.notes, *notes)
     )
 
 
-def _with_study_at_hand(files: list[Path]) -> Located:
+def _with_study_at_hand(files: list[Path], kind: str | None) -> Located:
     """The study file in the current folder applies if it names exactly these files."""
     path = Path(STUDY_FILE)
     if not path.is_file():
@@ -59,11 +94,17 @@ def _with_study_at_hand(files: list[Path]) -> Located:
         if all(file.name.casefold() in read_text(path).casefold() for file in files):
             raise
         study = Study()
-    named, asked = [Path(name).resolve() for name in study.data.files], [file.resolve() for file in files]
+    data = study.experiments().get(kind, ExperimentData()) if kind else study.data
+    named, asked = [Path(name).resolve() for name in data.files], [file.resolve() for file in files]
     if named == asked:
         note = f"The settings are those of {STUDY_FILE}, which names these data."
-        return Located(study, files, _sheet(path, study), (note,), _customisation(path, study), path)
-    if named == asked[::-1]:
+        left = (
+            []
+            if kind or not study.experiments()
+            else [f"For its other experiments too, give {STUDY_FILE} itself."]
+        )
+        return Located(study, files, _sheet(path, study), (note, *left), _customisation(path, study), path)
+    if named == asked[::-1] and not kind:
         raise InputError(
             f"{STUDY_FILE} names these files in the other order, with {files[1].name} as the comparative "
             "method. Give the comparative method's file first, here and under [data]."
@@ -91,7 +132,7 @@ def _customisation(study_file: Path, study: Study) -> Customisation:
     return read_customisation(logo, templates)
 
 
-def _only_file_beside(study_file: Path, sheet: Path | None) -> Path:
+def _only_file_beside(study_file: Path, sheet: Path | None, section: str) -> Path:
     files = sorted(
         file
         for file in study_file.parent.iterdir()
@@ -102,6 +143,6 @@ def _only_file_beside(study_file: Path, sheet: Path | None) -> Path:
             f"Beside it are {listed([file.name for file in files])}." if files else "There is none beside it."
         )
         raise InputError(
-            f'{study_file} does not name its data file. {found} Add files = ["NAME"] under [data].'
+            f'{study_file} does not name its data file. {found} Add files = ["NAME"] under [{section}].'
         )
     return files[0]

@@ -8,7 +8,7 @@ from pydantic import Field, create_model, field_validator, model_validator
 
 from mcreport.registry import KINDS, key_of, part
 from mcreport.study.allowance import Allowance, Derivation
-from mcreport.study.allowance_fields import Allowances, TotalError
+from mcreport.study.allowance_fields import ALLOWANCE, Allowances, AllowanceSpec, TotalError
 from mcreport.study.data_settings import CellMeaning, DataSettings, DecimalMark
 from mcreport.study.experiment_settings import ExperimentData
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words
@@ -137,9 +137,16 @@ class Analyte(_KindKeys):
         said = f"The laboratory's reason for this allowance: {reason}{'.' * reason[-1].isalnum()}"
         return replace(allowance, source=f"{allowance.source or ''} {said}".lstrip())
 
+    def allowance_specs(self) -> list[AllowanceSpec]:
+        values = (
+            getattr(self, key) for key, each in type(self).model_fields.items() if ALLOWANCE in each.metadata
+        )
+        return [
+            spec for value in values for spec in (value if isinstance(value, tuple) else (value,)) if spec
+        ]
+
     def derivations(self) -> list[Derivation]:
-        specs = (spec for _, value in self for spec in (value if isinstance(value, tuple) else (value,)))
-        return [spec for spec in specs if isinstance(spec, Derivation)]
+        return [spec for spec in self.allowance_specs() if isinstance(spec, Derivation)]
 
 
 class Study(_KindSections):
@@ -159,7 +166,14 @@ class Study(_KindSections):
 
     def experiments(self) -> dict[str, ExperimentData]:
         """The sections that it has, by kind."""
-        return {kind: data for kind in KINDS if (data := getattr(self, key_of(kind)))}
+        return {kind: data for kind in KINDS if (data := getattr(self, key_of(kind))) is not None}
+
+    def of_kind(self, kind: str) -> Self:
+        """With a section for this kind of experiment, and for no other."""
+        sections = {key_of(each): None for each in self.experiments()}
+        return self.model_copy(
+            update=sections | {key_of(kind): self.experiments().get(kind, ExperimentData())}
+        )
 
     def analyte(self, name: str) -> Analyte:
         """That analyte's section, whatever the letter case, or the defaults if it has none."""

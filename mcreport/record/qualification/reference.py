@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from mcreport.registry import KINDS, part
+
 FOLDER = Path(__file__).with_name("cases")
 _READERS = {".json": json.loads, ".toml": tomllib.loads}
 
@@ -29,13 +31,17 @@ class Case:
 
 
 def load_cases() -> list[Case]:
-    """Every case in the folder. One that names a set in `data` has those inputs as well as its own.
+    """Every case in the folder, and each kind's. One that names a set in `data` has those inputs as well as
+    its own.
 
     A set in the case's own file comes before one of the same name in another file.
     """
     files = [
         _READERS[path.suffix](path.read_text(encoding="utf-8"))
-        for path in sorted(FOLDER.iterdir())
+        for path in [
+            *sorted(FOLDER.iterdir()),
+            *(Path(part(kind, "settings").__file__ or "").with_name("cases.toml") for kind in KINDS),
+        ]
         if path.suffix in _READERS and not path.name.startswith(".")
     ]
     data = {name: inputs for file in files for name, inputs in file.get("data", {}).items()}

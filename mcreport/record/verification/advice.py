@@ -8,7 +8,12 @@ from mcreport.record.verification.opening import Record
 
 
 def changed_verdicts(record: Record, today: Results) -> Iterator[str]:
-    for recorded, analyte in zip(record.document(RESULTS)["analytes"], today.analytes, strict=True):
-        if recorded["verdict"] != analyte.verdict:
-            then, now = (verdict.replace("-", " ") for verdict in (recorded["verdict"], analyte.verdict))
-            yield f"{analyte.name} was {then}, and would now be {now}. {analyte.statement}"
+    then = record.document(RESULTS)
+    now = [(each.name, each.verdict, each.statement) for each in today.analytes]
+    now += [(f"{each.analyte} ({each.kind})", each.verdict, each.statement) for each in today.experiments]
+    for recorded, (name, verdict, statement) in zip(
+        [*then["analytes"], *then["experiments"]], now, strict=True
+    ):
+        if recorded["verdict"] != verdict:
+            was, would = (each.replace("-", " ") for each in (recorded["verdict"], verdict))
+            yield f"{name} was {was}, and would now be {would}. {statement}"

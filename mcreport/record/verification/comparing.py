@@ -58,8 +58,9 @@ def changed_rows(one: bytes, other: bytes, *, tolerant: bool = False) -> Iterato
     tables: list[dict[str, list[dict[str, str]]]] = [{}, {}]
     for table, content in zip(tables, (one, other) if one != other else (), strict=False):
         for row in read_csv(content):
-            of = " of ".join(row[key].removeprefix("'") for key in ("sample", "analyte") if key in row)
-            table.setdefault(f"sample {of}" if "sample" in row else of, []).append(row)
+            keys = [key for key in ("sample", "row", "experiment", "analyte") if row.get(key)]
+            named = (f"{key} " * (key in ("sample", "row")) + row[key].removeprefix("'") for key in keys)
+            table.setdefault(" of ".join(named), []).append(row)
     for name in tables[0] | tables[1]:
         for first, second in zip_longest(tables[0].get(name, ()), tables[1].get(name, ())):
             if not first or not second:

@@ -72,13 +72,11 @@ def _refitted(
 
 
 def unlike_fits(record: Record, results: Results) -> Iterator[str]:
-    """Each regression that the record names, and each qualitative test's figures. No rule enters these."""
+    """Each regression that the record names, and the figures of every other kind of study."""
     settings = record.document(SETTINGS)
     for recorded, analyte in zip(record.document(RESULTS)["analytes"], results.analytes, strict=True):
-        then: dict[str, Any] = {name: _figures(fit) for name, fit in recorded["fits"].items()}
-        now: dict[str, Any] = {
-            name: _figures(plain(fit)) for name, fit in analyte.fits.items() if name in then
-        }
+        then: Any = {name: _figures(fit) for name, fit in recorded["fits"].items()}
+        now: Any = {name: _figures(plain(fit)) for name, fit in analyte.fits.items() if name in then}
         for name in then:
             if any(changed_values(then[name], now.get(name), tolerant=True)):
                 now[name] = _refitted(analyte, name, recorded, settings)
@@ -88,6 +86,15 @@ def unlike_fits(record: Record, results: Results) -> Iterator[str]:
             then, {key: now.get(key) for key in then}, tolerant=True, path=(analyte.name,)
         )
         yield from (_said(RESULTS, change) for change in changes)
+    for recorded, section in zip(record.document(RESULTS)["experiments"], results.experiments, strict=True):
+        then, now = (
+            [each["found"] for each in listed]
+            for listed in (recorded["requirements"], plain(section.requirements))
+        )
+        yield from (
+            _said(RESULTS, change)
+            for change in changed_values(then, now, tolerant=True, path=(section.analyte, section.kind))
+        )
 
 
 def impossible_results(record: Record) -> Iterator[str]:
@@ -97,7 +104,7 @@ def impossible_results(record: Record) -> Iterator[str]:
     pairs: dict[str, list[tuple[float, float]]] = {}
     for row in read_csv(record.files[DATA]):
         if (
-            row["status"] in ("analysed", "outlier")
+            row.get("status") in ("analysed", "outlier")
             and re.match(r"-?\d", row["x"])
             and re.match(r"-?\d", row["y"])
         ):

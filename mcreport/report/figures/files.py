@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcreport.analysis.results import Results
+from mcreport.registry import part
 from mcreport.report.figures.subject import Subject
 from mcreport.report.ranking import worst_first
 
@@ -42,7 +43,7 @@ def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[d
             number,
             folder.resolve(),
             png,
-            len(results.analytes) > 1,
+            results.is_panel,
         )
         for number, analyte in enumerate(results.analytes, start=1)
     ]
@@ -59,7 +60,18 @@ def draw_overview(results: Results, folder: Path, *, png: bool = False) -> list[
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     with sheet.house_style():
         charts = enumerate(overview.charts(worst_first(results.analytes)), start=1)
-        return [_write(chart, folder, f"overview-{part}", png) for part, chart in charts]
+        return [_write(chart, folder, f"overview-{at}", png) for at, chart in charts]
+
+
+def draw_experiments(results: Results, folder: Path, *, png: bool = False) -> list[Figure | None]:
+    from mcreport.figures import sheet
+
+    with sheet.house_style():
+        charts = (each.detail and part(each.kind, "figure").draw(each) for each in results.experiments)
+        return [
+            _write(chart, folder, f"experiment-{at:03d}", png) if chart else None
+            for at, chart in enumerate(charts, 1)
+        ]
 
 
 def _draw_in_workers(

@@ -1,0 +1,88 @@
+"""Reading every file of a study, so that all the questions come at once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from mcreport.api.settings import overridden, with_sheet, without_unused_rows
+from mcreport.display import listed
+from mcreport.errors import InputError, Question
+from mcreport.ingest.dataset import Dataset
+from mcreport.ingest.entries import Experiment
+from mcreport.ingest.reading import read_files, read_frame
+from mcreport.ingest.settings_sheet import read_settings_sheet
+from mcreport.registry import part
+from mcreport.study.locating import Located
+from mcreport.study.settings import Study
+
+if TYPE_CHECKING:
+    import pandas
+
+Found = TypeVar("Found")
+NO_COMPARISON = Dataset([], "x", "y")
+
+
+@dataclass(frozen=True)
+class Read:
+    study: Study
+    dataset: Dataset
+    experiments: Sequence[Experiment] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """Of the analytes, each once."""
+        names = [data.name for data in self.dataset.analytes]
+        names += [entries.analyte for each in self.experiments for entries in each.analytes]
+        return list({name.casefold(): name for name in names}.values())
+
+
+def _experiment(data: "Sequence[Path] | pandas.DataFrame", kind: str, study: Study) -> Experiment:
+    # Imported here, so that a method comparison does not wait for it.
+    from mcreport.ingest.experiments.reading import read_experiment
+
+    return read_experiment(data, kind, part(kind, "layout").LAYOUT, study)
+
+
+def from_frame(frame: "pandas.DataFrame", study: Study, kind: str | None) -> Read:
+    if kind:
+        return Read(study, NO_COMPARISON, [_experiment(frame, kind, study)])
+    return Read(study, read_frame(frame, study))
+
+
+def _from_files(located: Located, study: Study) -> Read:
+    questions: list[Question] = []
+
+    def unless_asked(read: Callable[..., Found], *given: object) -> Found | None:
+        try:
+            return read(*given)
+        except InputError as error:
+            if not error.questions:
+                raise
+            questions.extend(error.questions)
+            return None
+
+    dataset = unless_asked(read_files, located.files, study) if located.files else NO_COMPARISON
+    experiments = [
+        unless_asked(_experiment, files, kind, study) for kind, files in located.experiments.items()
+    ]
+    if questions or not dataset:
+        raise InputError("\n".join(question.text for question in questions), questions)
+    return Read(study, dataset, list(filter(None, experiments)))
+
+
+def from_files(located: Located, stated: Study) -> Read:
+    rows, source = read_settings_sheet(located.sheet) if located.sheet else ({}, None)
+    read = _from_files(located, with_sheet(stated, rows, source.name) if source else stated)
+    study, dataset = read.study, read.dataset
+    notes, sources = [*located.notes, *dataset.notes], dataset.sources
+    if source:
+        study, unused = without_unused_rows(study, stated, read.names, source.name)
+        notes, sources = [*notes, *overridden(study, rows, source.name), *unused], (*sources, source)
+    found = {name.casefold() for name in read.names}
+    # The comparison reports such analytes itself.
+    if not located.files and (absent := [name for name in study.analytes if name.casefold() not in found]):
+        notes.append(
+            f"In the study file but in none of the data, and so not verified: {listed(absent, most=40)}."
+        )
+    return Read(study, replace(dataset, sources=sources, notes=tuple(notes)), read.experiments)

@@ -1,0 +1,34 @@
+"""The cells of a record's CSV files."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcreport.stats.pairs import Floats, Sides
+
+
+def text_cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula. Dropping one leading apostrophe undoes it."""
+    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@'") or text[:1] in tuple("\t\r\n") else text
+
+
+def number_cell(value: float | None) -> str:
+    return repr(float(value)).removesuffix(".0") if value is not None and math.isfinite(value) else ""
+
+
+def result_cells(values: Floats, sides: Sides) -> list[str]:
+    signs = np.array(["<", "", ">"])[sides + 1].tolist()
+    return [sign + number_cell(value) for sign, value in zip(signs, values.tolist(), strict=True)]
+
+
+def numbers_in(cells: Sequence[str]) -> Floats:
+    values = np.array([float(cell or "nan") for cell in cells])
+    if np.isinf(values).any():
+        raise ValueError("it holds an infinite number")
+    return values
+
+
+def results_in(cells: Sequence[str]) -> tuple[Floats, Sides]:
+    sides = np.array([cell.startswith(">") - cell.startswith("<") for cell in cells], dtype=np.int8)
+    return numbers_in([cell.lstrip("<>") for cell in cells]), sides

@@ -1,0 +1,64 @@
+"""Page one of a verification: each analyte against each experiment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mcreport.analysis.results import Results
+from mcreport.analysis.section import Section
+from mcreport.registry import KINDS
+from mcreport.report.ranking import WORST_FIRST, Chapter
+
+COMPARISON = "Method comparison"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`standing` is one of `WORST_FIRST`, and `remarks` are what page one says of it."""
+
+    analyte: str
+    experiment: str
+    standing: str
+    anchor: str
+    remarks: tuple[str, ...]
+
+
+def anchor_of(position: int) -> str:
+    return f"experiment-{position + 1}"
+
+
+def _of_chapter(chapter: Chapter) -> Cell:
+    analyte = chapter.analyte
+    said = [each.text for each in analyte.concerns if each.severity in ("particular", "failed")]
+    remarks = [analyte.statement] * (chapter.standing != "accepted") + said
+    return Cell(analyte.name, COMPARISON, chapter.standing, chapter.anchor, tuple(dict.fromkeys(remarks)))
+
+
+def _of_section(section: Section, position: int) -> Cell:
+    said = [each.text for each in section.concerns if each.severity in ("particular", "failed")]
+    remarks = [section.statement] * (section.verdict != "accepted") + said
+    return Cell(section.analyte, KINDS[section.kind], section.verdict, anchor_of(position), tuple(remarks))
+
+
+def _rank(cell: Cell) -> int:
+    return WORST_FIRST.index(cell.standing)
+
+
+class Grid:
+    """`cells` and `rows` are worst first. A row has None where an experiment was not done."""
+
+    def __init__(self, results: Results, chapters: Sequence[Chapter]) -> None:
+        cells = [_of_chapter(chapter) for chapter in sorted(chapters, key=lambda chapter: chapter.position)]
+        cells += [_of_section(section, position) for position, section in enumerate(results.experiments)]
+        self.columns = list(dict.fromkeys(cell.experiment for cell in cells))
+        self.cells = sorted(cells, key=_rank)
+        by_analyte: dict[str, dict[str, Cell]] = {}
+        for cell in self.cells:
+            by_analyte.setdefault(cell.analyte.casefold(), {})[cell.experiment] = cell
+        self.rows = [
+            (next(iter(row.values())).analyte, [row.get(column) for column in self.columns])
+            for row in by_analyte.values()
+        ]
+        self.remarks: dict[tuple[str, str], list[Cell]] = {}
+        for cell in self.cells:
+            for remark in cell.remarks:
+                self.remarks.setdefault((cell.experiment, remark), []).append(cell)
