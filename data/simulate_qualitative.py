@@ -28,6 +28,9 @@ def influenza() -> list[Row]:
     chances = (levels > 0) * ndtr(3 * np.log10(levels.clip(1) / 100))
     calls = [word(hit, ("Detected", "Not detected")) for hit in rng.random(len(levels)) < chances]
     calls[77] = "Invalid"
+    # High levels, where a miss has a chance of 2 in 10,000 or less, show that the hit rate does not level
+    # off.
+    levels, calls = np.r_[levels, np.repeat([1600, 3200], 24)], calls + ["Detected"] * 48
     return [
         (f"F{i + 1:03}", "Influenza A", str(levels[i]), call, "copies/mL") for i, call in enumerate(calls)
     ]
