@@ -1,6 +1,8 @@
 """The keys that a study of detection limits adds to `[analytes.NAME]`."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from mcreport.study.allowance_fields import TotalError
 from mcreport.study.section import Number, Positive, Section
@@ -21,3 +23,14 @@ class Keys(Section):
     blank_samples: tuple[str, ...] | None = Field(
         None, description="The blanks, if their names do not say so.", examples=[["Diluent", "Pool 0"]]
     )
+
+    @model_validator(mode="after")
+    def _claims_rise(self) -> Self:
+        lob, lod, loq = self.claimed_lob, self.claimed_lod, self.claimed_loq
+        if lob is not None and any(claim is not None and claim <= lob for claim in (lod, loq)):
+            raise ValueError("claimed_lod and claimed_loq must be above claimed_lob")
+        if lod is not None and loq is not None and loq < lod:
+            raise ValueError("claimed_loq cannot be below claimed_lod")
+        if self.loq_cv is not None and not 1 <= self.loq_cv <= 50:
+            raise ValueError("loq_cv is a percentage from 1 to 50: write 20 for a CV of 20%")
+        return self
