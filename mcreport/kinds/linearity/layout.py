@@ -27,7 +27,8 @@ LAYOUT = Layout(
         Factor(
             "level",
             "level",
-            r"(?:linearity )?(?:level|lvl|pool|sample|specimen|material|standard|calibrator|solution|tube|point)"
+            r"(?:linearity )?(?:level|lvl|pool|sample|specimen|material|standard|calibrator|solution"
+            r"|tube|point)"
             r"(?: (?:no|nr|number|id|name))?|stufe|probe|niveau|echantillon",
         ),
     ),

@@ -13,4 +13,4 @@ class Keys(Section):
     """
 
     allowable_nonlinearity: OneAllowance = None
-    linearity_levels: Literal["assigned", "equally-spaced", "proportional"] | None = None
+    linearity_levels: Literal["assigned", "equally-spaced", "proportional", "dilution-factors"] | None = None

@@ -1,0 +1,80 @@
+"""What a reader must know besides the verdict."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mcreport.analysis.findings import Finding
+from mcreport.display import as_given, counted, fixed, listed, with_unit
+from mcreport.ingest.entries import Entries
+from mcreport.kinds.linearity.results import LevelResult, Linearity, Span
+from mcreport.study.settings import Analyte
+
+FAR_RECOVERY_PERCENT = 10
+# A range falls well short by a tenth of the measuring interval at either end, or by a factor at the bottom.
+SHORT_SHARE, SHORT_FACTOR = 0.1, 10
+
+
+def unusable_results(entries: Entries) -> Iterator[Finding]:
+    for code, which, fate in (
+        ("censored", entries.side != 0, "A level with a censored result is left out of the line."),
+        ("missing", ~np.isfinite(entries.value), "The means are of the other results."),
+    ):
+        if which.any():
+            rows = list(dict.fromkeys(int(entries.row[each]) for each in np.flatnonzero(which)))
+            count, places = int(which.sum()), listed(list(map(str, rows)), most=20)
+            text = (
+                f"Linearity has {counted(count, f'{code} result')}, in row{'s' * (len(rows) > 1)} {places}."
+            )
+            yield Finding(f"{code}-results", "warned", f"{text} {fate}", {"count": count, "rows": rows})
+
+
+def far_from_assigned(levels: Sequence[LevelResult]) -> list[LevelResult]:
+    """Off by more than 10% and more than the allowance, and not by chance alone."""
+    return [
+        each
+        for each in levels
+        if abs(each.recovery_percent.estimate - 100) > FAR_RECOVERY_PERCENT
+        and abs(each.mean - each.x) > (each.allowable or 0)
+        and not each.recovery_percent.low <= 100 <= each.recovery_percent.high
+    ]
+
+
+def recovery(levels: Sequence[LevelResult]) -> Iterator[Finding]:
+    if far := far_from_assigned(levels):
+        worst = max(far, key=lambda each: abs(each.recovery_percent.estimate - 100))
+        percent = worst.recovery_percent.estimate
+        others = f", and is far from 100% at {counted(len(far) - 1, 'other level')}" * (len(far) > 1)
+        yield Finding(
+            "recovery",
+            "particular",
+            f"Recovery is {fixed(percent, 0)}% of the assigned value at linearity level "
+            f"{worst.name}{others}. "
+            "A straight line can still be biased: check the calibration, the assigned values and their unit.",
+            {"levels": [each.name for each in far], "recovery_percent": percent},
+        )
+
+
+def coverage(found: Linearity, settings: Analyte, unit: str) -> Iterator[Finding]:
+    """Decision limits and parts of the measuring interval that the range leaves out."""
+    span = found.verified_range or found.narrower_range or found.tested_range
+    if span is None:
+        return
+    which = "verified" if found.verified_range else "that would pass" if found.narrower_range else "tested"
+    words, ends = f"the linear range {which}, {span.describe(unit)}", {"low": span.low, "high": span.high}
+    if outside := [limit for limit in settings.limits if not span.low <= limit <= span.high]:
+        limits = with_unit(listed([as_given(limit) for limit in outside]), unit)
+        subject = f"limits {limits} lie" if len(outside) > 1 else f"limit {limits} lies"
+        text = f"The decision {subject} outside {words}."
+        yield Finding("limit-outside-range", "particular", text, {"limits": outside, **ends})
+    if (claimed := settings.candidate.measuring_interval) and _falls_short(span, *claimed):
+        stated = with_unit(" to ".join(map(as_given, claimed)), unit)
+        text = f"The measuring interval, {stated}, reaches well beyond {words}."
+        yield Finding("range-short", "particular", text, {"measuring_interval": list(claimed), **ends})
+
+
+def _falls_short(span: Span, low: float, high: float) -> bool:
+    return (
+        max(span.low - low, high - span.high) > SHORT_SHARE * (high - low)
+        or 0 < SHORT_FACTOR * low < span.low
+    )
