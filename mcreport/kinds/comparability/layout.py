@@ -21,7 +21,7 @@ LAYOUT = Layout(
             rf"|control|qc|qc level|proben?|echantillon|prelevement){_NUMBER}",
         ),
     ),
-    across=("method",),
+    across=("method", "sample"),
     blank=(("Sample", "Current lot", "New lot"), *((f"S{number}", "", "") for number in range(1, 11))),
     hint=(
         "Give a row for each of three or more samples, and a column of results for each instrument or lot. "

@@ -1,7 +1,7 @@
 """The settings of a comparability study: the biases that earlier studies found."""
 
 import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import field_validator
 
@@ -13,7 +13,7 @@ class EarlierBias(Section):
 
     instrument: str
     against: str
-    percent: Number
+    percent: Number | None = None
     standard_error: Positive | None = None
     date: str = ""
     report: str = ""
@@ -25,14 +25,17 @@ class EarlierBias(Section):
 
     @field_validator("percent")
     @classmethod
-    def _possible(cls, percent: float) -> float:
-        if percent <= -100:
+    def _possible(cls, percent: float | None) -> float | None:
+        if percent is not None and percent <= -100:
             raise ValueError("a bias must be above -100%")
         return percent
 
 
 class Keys(Section):
+    """`earlier_series` says what a pair of names that recurs means: `successive` lots, or the `same` two."""
+
     earlier_biases: tuple[EarlierBias, ...] = ()
+    earlier_series: Literal["successive", "same"] | None = None
 
 
 def with_earlier(keys: Keys, sections: list[tuple[str, str, dict[str, Any]]]) -> dict[str, Any]:
@@ -47,12 +50,11 @@ def with_earlier(keys: Keys, sections: list[tuple[str, str, dict[str, Any]]]) ->
             EarlierBias(
                 instrument=each["name"],
                 against=section["reference"],
-                percent=each["percent"]["estimate"],
+                percent=(each.get("percent") or {}).get("estimate"),
                 standard_error=each.get("percent_standard_error") or None,
                 date=date,
                 report=report,
             )
             for each in section.get("instruments", ())
-            if each.get("percent")
         ]
     return {"earlier_biases": tuple(bias.model_dump(exclude_none=True) for bias in biases)}
