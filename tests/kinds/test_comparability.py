@@ -62,9 +62,10 @@ def test_one_material_matches_welch_in_r():
     assert (found.low, found.high) == pytest.approx((1.34500977279, 5.65499022721))
 
 
-def test_studentised_range_matches_qtukey_in_r():
+def test_studentised_range_matches_scipy():
+    """studentized_range.ppf in SciPy 1.17.1. R's qtukey is good to four decimals only."""
     found = [studentised_range(*each) for each in [(3, 42), (2, 6), (10, 20), (3, 3), (4, 1000)]]
-    assert found == pytest.approx([3.43582302, 3.46045567, 5.00788266, 5.90966325, 3.63927524], rel=1e-5)
+    assert found == pytest.approx([3.43582302, 3.46045593, 5.00788267, 5.90959845, 3.63927523], rel=1e-8)
 
 
 def test_three_lots_match_the_reference():

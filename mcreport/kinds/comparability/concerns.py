@@ -53,7 +53,7 @@ def _left_out(entries: Entries) -> Iterator[Finding]:
         ("no-instrument", nameless, "naming no instrument or lot"),
     ):
         if count := int(chosen.sum()):
-            rows = sorted({int(entries.row[at]) for at in np.flatnonzero(chosen)})
+            rows = sorted({int(entries.row[at]) for at in np.flatnonzero(chosen).tolist()})
             where = f"row{'s' * (len(rows) > 1)} {listed(list(map(str, rows)), 30)}"
             text = f"Left out as {why}: {counted(count, 'result')}, in {where}."
             yield Finding(code, "particular", text, {"count": count, "rows": rows})

@@ -23,7 +23,7 @@ def draw(section: Section) -> Chart | None:
     targets, differences, allowed = np.array(
         [(each.target, each.difference, each.allowable) for each in samples], dtype=float
     ).T
-    in_percent = targets[0] > 0 and not np.ptp(allowed) == 0
+    in_percent = targets[0] > 0 and np.ptp(allowed) != 0
     factor = 100 / targets if in_percent else 1.0
     allowed, has_band = allowed * factor, bool(detail.allowance)
     keys = [Key(each.name, _style(at)) for at, each in enumerate(shown)]

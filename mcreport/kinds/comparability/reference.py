@@ -60,7 +60,7 @@ def median_of(means: Floats) -> Floats:
 
 
 def offsets(table: Table, scale: Floats) -> Floats:
-    """Each instrument's root-mean-square distance from the median of all, in units of each sample's `scale`."""
+    """Each instrument's root-mean-square distance from the median of all, in units of `scale`."""
     usable = (scale > 0) & (np.isfinite(table.means).sum(axis=1) > 1)
     shares = (table.means - median_of(table.means)[:, None])[usable] / scale[usable, None]
     return np.sqrt(np.nansum(shares**2, axis=0) / np.maximum(np.isfinite(shares).sum(axis=0), 1))

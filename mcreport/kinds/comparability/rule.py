@@ -1,5 +1,6 @@
 """One instrument's verdict."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -91,7 +92,7 @@ def _estimated(found: Instrument, used: Differences) -> Instrument:
     if used.targets.min() <= 0 or np.min(used.targets + used.values) < 0:
         return found
     scale = used.targets / 100
-    error = float(np.hypot(*(each.size for each in used.errors(scale))))
+    error = math.hypot(*(each.size for each in used.errors(scale)))
     percent = used.mean(scale)
     return replace(found, percent=percent, percent_standard_error=error) if percent.estimate > -100 else found
 
@@ -160,13 +161,13 @@ def _data_guards(
             "a sample differs from a target of zero, where a percentage allows nothing",
             'Add an amount to the allowance, as in "10% or 0.2".',
         )
-    if table.samples == (ONE_MATERIAL,) and len(values := table.cells.get((0, own), np.empty(0))) > 1:
-        if values.std(ddof=1) > _WIDEST_MATERIAL_CV * abs(values.mean()):
-            yield Guard(
-                "not-one-material",
-                "the results have no sample names, and scatter too widely for one material",
-                "Add a column that names each result's sample.",
-            )
+    values = table.cells.get((0, own), np.empty(0)) if table.samples == (ONE_MATERIAL,) else np.empty(0)
+    if len(values) > 1 and values.std(ddof=1) > _WIDEST_MATERIAL_CV * abs(values.mean()):
+        yield Guard(
+            "not-one-material",
+            "the results have no sample names, and scatter too widely for one material",
+            "Add a column that names each result's sample.",
+        )
 
 
 def _beyond_total_error(shown: Differences, criteria: Criteria) -> list[Mask]:
