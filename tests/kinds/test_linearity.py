@@ -199,3 +199,10 @@ def test_simulated_acceptance_rates(shape, size, noise, least, most):
     truth, rng = scenario(shape, size, **noise), np.random.default_rng(1)
     accepted = [analyse(truth.draw(rng), truth.context).verdict == "accepted" for _ in range(300)]
     assert least <= np.mean(accepted) <= most
+
+
+def test_a_bottom_level_that_the_line_follows_is_named():
+    """The other four means lie on 200 × the fraction, to within 0.7; the lowest is 4 above it."""
+    found = run(np.r_[14.1, 13.9, Y[2:]], {"fraction": X / 200})
+    assert found.concerns[0].code == "lowest-level-apart"
+    assert found.concerns[0].values["difference"] == pytest.approx(4, abs=0.3)

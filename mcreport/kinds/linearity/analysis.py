@@ -53,6 +53,8 @@ def analyse(entries: Entries, context: Context) -> Section:
             elif found.passes and not guards:
                 verdict = "accepted"
             detail = _with_ranges(detail, series, used, steps, found, allowed, verdict, guards)
+            if verdict == "accepted":
+                findings += concerns.lowest_level(used[0].name, found, unit)
             requirements = _requirements(found, allowed, verdict, unit)
         findings += concerns.coverage(detail, context.settings, unit)
     return Section(

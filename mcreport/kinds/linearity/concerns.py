@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mcreport.analysis.findings import Finding
-from mcreport.display import as_given, counted, fixed, listed, with_unit
+from mcreport.display import as_given, counted, fixed, listed, significant, with_unit
 from mcreport.ingest.entries import Entries
+from mcreport.kinds.linearity.deviations import Deviations
 from mcreport.kinds.linearity.results import LevelResult, Linearity, Span
 from mcreport.study.settings import Analyte
 
 FAR_RECOVERY_PERCENT = 10
+# The leverage from which a level all but fixes the line at its own mean.
+HOLDS_THE_LINE = 0.9
 # A range falls well short by a tenth of the measuring interval at either end, or by a factor at the bottom.
 SHORT_SHARE, SHORT_FACTOR = 0.1, 10
 
@@ -21,7 +24,7 @@ def unusable_results(entries: Entries) -> Iterator[Finding]:
         ("missing", ~np.isfinite(entries.value), "The means are of the other results."),
     ):
         if which.any():
-            rows = list(dict.fromkeys(int(entries.row[each]) for each in np.flatnonzero(which)))
+            rows = list(dict.fromkeys(int(entries.row[each]) for each in np.flatnonzero(which).tolist()))
             count, places = int(which.sum()), listed(list(map(str, rows)), most=20)
             text = (
                 f"Linearity has {counted(count, f'{code} result')}, in row{'s' * (len(rows) > 1)} {places}."
@@ -52,6 +55,22 @@ def recovery(levels: Sequence[LevelResult]) -> Iterator[Finding]:
             f"{worst.name}{others}. "
             "A straight line can still be biased: check the calibration, the assigned values and their unit.",
             {"levels": [each.name for each in far], "recovery_percent": percent},
+        )
+
+
+def lowest_level(name: str, found: Deviations, unit: str) -> Iterator[Finding]:
+    """The weighted line follows a bottom level wherever it reads, so it is also set against the others."""
+    if not (found.judged[0] and HOLDS_THE_LINE < found.leverage[0] < 1 - 1e-9):
+        return
+    gap, margin = np.array([found.deviation[0], found.t * found.se[0]]) / (1 - found.leverage[0])
+    if abs(gap) - margin > max(found.allowed[0], FAR_RECOVERY_PERCENT / 100 * abs(found.means[0])):
+        yield Finding(
+            "lowest-level-apart",
+            "warned",
+            f"The lowest level, {name}, reads {with_unit(significant(abs(gap), 2), unit)} "
+            f"{'above' if gap > 0 else 'below'} the line through the other levels. The weighted line hides "
+            "most of that. If low results matter, verify the low end with a series of its own.",
+            {"level": name, "difference": float(gap)},
         )
 
 

@@ -28,6 +28,7 @@ class Deviations:
     t: float
     allowed: Floats
     scatter: Scatter
+    leverage: Floats
 
     @property
     def deviation(self) -> Floats:
@@ -107,4 +108,5 @@ def deviations(
     se = np.sqrt(residual_maker**2 @ scatter.mean_variance)
     allowed = np.array([allowance_at(at) if allowance_at else 0.0 for at in np.where(blank, 0.0, fitted)])
     t = float(special.stdtrit(scatter.df, 0.975)) if scatter.df else np.nan
-    return Deviations(intercept, slope, means, fitted, se, t, np.where(allowed > 0, allowed, np.nan), scatter)
+    allowed = np.where(allowed > 0, allowed, np.nan)
+    return Deviations(intercept, slope, means, fitted, se, t, allowed, scatter, 1 - np.diag(residual_maker))

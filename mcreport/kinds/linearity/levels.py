@@ -198,5 +198,5 @@ def series_of(entries: Entries, stated: str | None) -> Series:
         else:
             blank = (lowest.x == 0 or basis == "equally-spaced") and abs(lowest.mean) <= below
         levels[0] = replace(lowest, blank=blank)
-    unplaced = np.flatnonzero(np.isnan(x) & np.isfinite(entries.value))
+    unplaced = np.flatnonzero(np.isnan(x) & np.isfinite(entries.value)).tolist()
     return Series(basis, tuple(levels), tuple(dict.fromkeys(entries.row[each] for each in unplaced)))

@@ -71,5 +71,6 @@ def scenarios() -> list[KindScenario]:
         scenario("S", 1.5, cv=4),
         scenario("middle", 1.5, cv=6, replicates=4),
         scenario("second", 1.5, sd=3),
+        scenario("second", 1.5, sd=4, replicates=4),
         scenario("middle", 1.5, cv=1, step=2),
     ]
