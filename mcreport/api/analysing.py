@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from mcreport.analysis.coding import with_codes
 from mcreport.analysis.results import Results
 from mcreport.api.earlier_reports import with_earlier_reports
+from mcreport.api.kind_hints import Data, refuse_other_kind, with_kind_hint
 from mcreport.api.questions import with_answers
 from mcreport.api.reading import from_files, from_frame
 from mcreport.api.settings import check_clia_units
@@ -81,12 +82,15 @@ def results_and_inputs(
     sections = ["data"] if located.files or not located.experiments else map(key_of, located.experiments)
     study = overrides.on_study(located.study, sections)
     study = study.model_copy(update={"code_samples": True}) if code_samples else study
+    source, given = _only_source(data, located)
     if hasattr(data, "columns"):
-        with _answers_shown(None):
+        with with_kind_hint(source, given), _answers_shown(None):
             read = from_frame(data, study, kind)  # type: ignore[arg-type]
     else:
-        with _answers_shown(located):
+        with with_kind_hint(source, given), _answers_shown(located):
             read = from_files(located, study)
+    if not given and not (study.data.x or study.data.y or study.data.columns):
+        refuse_other_kind(source, None)
     study, dataset = with_earlier_reports(read, (located.study_file or Path("study")).parent), read.dataset
     overrides.refuse_for_panel(read.names)
     units = units_of(dataset, read.experiments, study)
@@ -94,11 +98,19 @@ def results_and_inputs(
     codes: dict[str, str] = {}
     if dataset.analytes and (study.code_samples or dataset.code_samples):
         dataset, study, codes = with_codes(dataset, study)
-    results = analyse_all(dataset, read.experiments, study, overrides, progress)
+    with with_kind_hint(source, given), _answers_shown(None if hasattr(data, "columns") else located):
+        results = analyse_all(dataset, read.experiments, study, overrides, progress)
     path = located.study_file
     study_file = Source(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) if path else None
     results = replace(results, customisation=located.customisation, study_file=study_file, sample_codes=codes)
     return results, _inputs(located)
+
+
+def _only_source(data: Any, located: Located) -> tuple[Data, str | None]:
+    """The data and the kind that they were given as. A study of several kinds has no one source."""
+    sources = [*located.experiments.items(), *[(None, located.files)] * bool(located.files)]
+    kind, files = sources[0] if len(sources) == 1 else (None, [])
+    return data if hasattr(data, "columns") else files, kind
 
 
 def _inputs(located: Located) -> list[Path]:
