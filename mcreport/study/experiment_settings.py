@@ -1,7 +1,112 @@
 """An experiment's section of the study file, such as `[precision]`."""
 
-from mcreport.study.data_settings import DataSettings
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, ValidationError, model_validator
+
+from mcreport.study.data_settings import (
+    CellMeaning,
+    DataSettings,
+    DateOrder,
+    DecimalMark,
+    ExportSettings,
+    FlagMeaning,
+    RowNumber,
+    SampleIds,
+    TableSettings,
+)
+from mcreport.study.section import Section
+
+Text = Annotated[str, Field(min_length=1)]
 
 
-class ExperimentData(DataSettings):
-    """Where the results are, and how they are read."""
+def _known_encoding(name: str) -> str:
+    try:
+        ExportSettings(encoding=name)
+    except ValidationError as error:
+        raise error.errors()[0]["ctx"]["error"] from None
+    return name
+
+
+class ExperimentColumn(Section):
+    """`role` may be a factor's key. `labels` say what a column of results holds, as in `{ day = 2 }`."""
+
+    role: Text
+    analyte: str = ""
+    unit: str = ""
+    of: str | tuple[str, ...] = ()
+    labels: dict[str, str] = Field(default_factory=dict)
+
+
+class CellExclusion(Section):
+    """The results in one row, or in one of its columns. `sheet` is a sheet's name, or a text file's."""
+
+    row: Annotated[int, Field(strict=True, ge=1)]
+    column: str | None = None
+    sheet: str | None = None
+    reason: Text
+
+
+class _Reading(Section):
+    """As in `[data]`. `across` says what several columns of results are, and `titles` what blocks are."""
+
+    table: Annotated[int, Field(strict=True, ge=1)] | Literal["all"] | None = None
+    header_row: RowNumber | None = None
+    upper_row: RowNumber | None = None
+    units_row: RowNumber | None = None
+    last_row: RowNumber | None = None
+    transposed: bool = False
+    fill_down: dict[str, bool] = Field(default_factory=dict)
+    sample: str | None = None
+    analyte: str | None = None
+    method: str | None = None
+    time: str | None = None
+    columns: dict[str, Text | ExperimentColumn] = Field(default_factory=dict)
+    across: Text | None = None
+    titles: Text | None = None
+    flags: dict[str, FlagMeaning] = Field(default_factory=dict)
+    other_flags: Literal["use", "faulty"] | None = None
+    cells: dict[str, CellMeaning] = Field(default_factory=dict)
+    controls: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    patients: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    keep_controls: bool = False
+    skip: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    skip_rows: tuple[RowNumber, ...] = ()
+    keep_rows: tuple[RowNumber, ...] = ()
+    hidden_rows: Literal["use", "skip"] | None = None
+    decimal: DecimalMark | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_keys_that_apply(cls, keys: Any) -> Any:
+        others = (DataSettings.model_fields.keys() | TableSettings.model_fields) - _SECTION_KEYS
+        for key in sorted(others & keys.keys()) if isinstance(keys, dict) else ():
+            raise ValueError(f"{key} is for the method comparison, under [data]. Remove it here")
+        return keys
+
+
+class ExperimentSheet(_Reading):
+    """How one sheet, or one of several text files, is read. `read` says whether it is read at all."""
+
+    read: bool | None = None
+
+
+class ExperimentData(_Reading):
+    """Where the results are, and how they are read. `files` are relative to the study file.
+
+    `sheet_names` says what the names of several sheets or files stand for.
+    """
+
+    files: tuple[str, ...] = ()
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    separator: Literal[",", ";", "|", "tab", "spaces"] | None = None
+    sheet: str | tuple[str, ...] | None = None
+    sheets: dict[str, ExperimentSheet] = Field(default_factory=dict)
+    sheet_names: Text | None = None
+    date_order: DateOrder | None = None
+    sample_ids: SampleIds | None = None
+    exclusions: tuple[CellExclusion, ...] = ()
+    earlier_reports: tuple[str, ...] = ()
+
+
+_SECTION_KEYS = {*ExperimentData.model_fields, "read"}

@@ -16,6 +16,8 @@ from mcreport.ingest.detect.methods import stated_methods
 from mcreport.ingest.detect.tables import NoTable, find_table
 from mcreport.ingest.files.grid import DataFile, Grid
 from mcreport.ingest.values.cells import tidy
+from mcreport.ingest.values.names import name_key
+from mcreport.registry import KINDS
 
 _NO_ANALYTE = re.compile(
     r"(?:sheet|tabelle|feuille|feuil|hoja|blad|table|page|data|daten|raw|cleaned|clean|copy|backup|final|draft"
@@ -45,6 +47,17 @@ class Placed:
     analyte: str = ""
 
 
+def names_no_analyte(sheet: str) -> bool:
+    return _NO_ANALYTE.fullmatch(sheet) is not None
+
+
+def kind_of_sheet(sheet: str) -> str:
+    """The kind of experiment whose title is in this name, in the singular or the plural, if any."""
+    name = name_key(sheet).replace("prazision", "precision").replace("range", "interval")
+    # Linearité and Linearität share all but the last letter.
+    return next((kind for kind, title in KINDS.items() if name_key(title).rstrip("sy") in name), "")
+
+
 def place(table: HeadedTable, axis: int | None) -> Placed:
     if axis is None and (counts := count_columns(table)):
         return Placed(*counted_layout(table, counts), table)
@@ -67,6 +80,11 @@ def sheet_tables(file: DataFile, hints: Hints) -> Tables:
         return grid.visible if stated is None else stated
 
     grids = list(filter(is_read, file.grids))
+    # One workbook can hold the other experiments too, each on a sheet that is named for it.
+    own_grids = [
+        grid for grid in grids if not kind_of_sheet(grid.name) or hints.for_sheet(grid.name, False).given.read
+    ]
+    grids = own_grids or grids
     if (sheet := hints.keys.get("sheet")) and file.grids[0].name:
         grids = [grid for grid in file.grids if tidy(grid.name).casefold() == tidy(sheet).casefold()]
         if not grids:

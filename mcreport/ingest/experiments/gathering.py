@@ -1,0 +1,168 @@
+"""From a block to a record for each cell of results, with the labels of its row and its column."""
+
+import numpy as np
+
+from mcreport.errors import InputError
+from mcreport.ingest.detect.columns import holds_results
+from mcreport.ingest.detect.decimals import decimal_marks
+from mcreport.ingest.detect.draft import Draft
+from mcreport.ingest.detect.headings import Heading
+from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.labels import (
+    column_labels,
+    is_share,
+    number_label,
+    numbered_days,
+    numeric_labels,
+)
+from mcreport.ingest.experiments.records import Part, Record
+from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.experiments.rows import RowKinds
+from mcreport.ingest.labels import Labels, Rows
+from mcreport.ingest.read.table import store_of
+
+
+def gather(job: Job, plan: Plan, kinds: RowKinds, draft: Draft) -> tuple[list[Record], dict[int, str]]:
+    """With the decimal mark of each column that needs one."""
+    table = plan.block.table
+    unskipped = np.flatnonzero(~kinds.text)
+    rows = np.flatnonzero(draft.patients)
+    if not rows.size:
+        return [], {}
+    after = np.searchsorted(unskipped, list(kinds.titles))
+    starts = set(unskipped[after[after < len(unskipped)]].tolist())
+    texts = {
+        heading: column_labels(job, plan, heading, unskipped, starts)
+        for heading, role in plan.roles.items()
+        if role == "analyte" or role in job.factors
+    }
+    texts = {heading: {row: own[row] for row in rows.tolist()} for heading, own in texts.items()}
+    _choose_among_twins(job, plan, texts)
+    numeric = [
+        each for each in texts if plan.roles[each] != "analyte" and job.factors[plan.roles[each]].numeric
+    ]
+    analytes = [Labels.of(list(texts[each].values())) for each in plan.columns_of("analyte")]
+    groups = [rows[own] for own in analytes[0].groups().values()] if analytes else [rows]
+    attributes = np.array(list(kinds.attributes), np.intp)
+    groups = [np.r_[own, attributes] for own in groups]
+    marks = decimal_marks(draft, ((each.column, own) for each in (*plan.results, *numeric) for own in groups))
+    numbers = {
+        each: numeric_labels(job, draft, each, plan.roles[each], texts[each], marks.get(each.column, "."))
+        for each in numeric
+    }
+    parts, records = _parts(plan, kinds, rows), []
+    upright = store_of(table.grid).numbers if table.cells.region.transposed else None
+    for heading, caption in plan.results.items():
+        own = _label_columns(plan, heading, texts)
+        fixed = caption.labels | {
+            key: numeric_labels(
+                job, draft, heading, key, {row: table.labels(heading).at(row)}, marks.get(heading.column, ".")
+            )[row][0]
+            for row, key in kinds.attributes.items()
+        }
+        fixed |= as_numbers(job, caption.labels, table.place)
+        personal = frozenset(
+            role for role, each in own.items() if each.is_personal and each.words != ("name",)
+        )
+        blank = ~table.labels(heading).where(bool)
+        for row in rows.tolist():
+            labels, units = dict(fixed), {}
+            for role, each in own.items():
+                if each in numbers:
+                    labels[role], units[role] = numbers[each][row]
+                else:
+                    labels[role] = " ".join(filter(None, [fixed.get(role), texts[each][row]]))
+            number = upright[heading.column] if upright is not None else table.cells.numbers[row]
+            analyte = labels.pop("analyte", "")
+            if "analyte" in own and not (analyte or caption.analyte or blank[row]):
+                problem = "leaves the analyte unknown. Name it on every row."
+                raise table.cells.error(row, own["analyte"].column, problem)
+            analyte = analyte or caption.analyte
+            records.append(
+                Record(
+                    parts[row],
+                    heading,
+                    row,
+                    int(number),
+                    analyte,
+                    labels,
+                    blank[row],
+                    caption.unit,
+                    units,
+                    personal,
+                )
+            )
+    records.sort(key=lambda each: (each.row, each.position, each.heading.column))
+    return records, marks
+
+
+def as_numbers(job: Job, labels: dict[str, str], place: str) -> dict[str, str]:
+    """The numeric ones among labels that come from a heading or a title."""
+    found = {}
+    for key, text in labels.items():
+        if job.factors[key].numeric:
+            marks = job.settings.decimal or ".,"
+            readings = {number_label(text, mark, is_share(key), False) for mark in marks}
+            if len(readings) > 1 or (label := readings.pop()) is None:
+                raise InputError(
+                    f"{place}: the {job.factors[key].label.lower()} {text[:20]!r} is not plainly a number. "
+                    "Give it in a column, or state decimal under [data] in the study file."
+                )
+            found[key] = label[0]
+    return found
+
+
+def _parts(plan: Plan, kinds: RowKinds, rows: Rows) -> dict[int, Part]:
+    lines = [*plan.block.lines, *filter(None, [plan.corner])]
+    part, found = Part(plan, tuple(lines)), {}
+    # A title over the header holds for every part, unless it is the first of those below.
+    common = lines if 0 in kinds.titles else lines[:-1]
+    for row in sorted({*rows.tolist(), *kinds.titles}):
+        if row in kinds.titles:
+            above = part.lines if row - 1 in kinds.titles else common
+            part = Part(plan, (*above, kinds.titles[row]))
+        found[row] = part
+    return found
+
+
+def _label_columns(plan: Plan, result: Heading, texts: dict[Heading, dict[int, str]]) -> dict[str, Heading]:
+    """By role. Where tables stand side by side, each has its own labels on its left."""
+    found = {}
+    for heading in sorted(texts, key=lambda each: each.column):
+        if plan.roles[heading] not in found or heading.column < result.column:
+            found[plan.roles[heading]] = heading
+    return found
+
+
+def _choose_among_twins(job: Job, plan: Plan, texts: dict[Heading, dict[int, str]]) -> None:
+    """Of two columns for one factor, such as Date and Day, either will do if they group the rows alike."""
+    table = plan.block.table
+    for role in dict.fromkeys(plan.roles[each] for each in texts):
+        twins = plan.columns_of(role)
+        between = any(twins[0].column < each.column < twins[-1].column for each in plan.results)
+        if len(twins) == 1 or (between and len({plan.name(each) for each in twins}) == 1):
+            continue
+        groupings = set()
+        for heading in twins:
+            cells = list(texts[heading].values())
+            days = numbered_days(job, set(cells)) if role == "day" else {}
+            groupings.add(tuple(Labels.of([days.get(cell, cell) for cell in cells]).codes.tolist()))
+        numeric = role in job.factors and job.factors[role].numeric
+        # IDs that would be printed come before names.
+        kept = min(twins, key=lambda each: (each.is_personal, role != "day" and holds_results(table, each)))
+        if len(groupings) > 1 or numeric:
+            name = job.factors[role].label.lower() if role in job.factors else role
+            job.ask(
+                f"{table.place}: which of columns {table.title(*twins)} gives the {name}?",
+                *(
+                    table.hints.answer(
+                        table.title(each),
+                        columns={table.key(other): role if other == each else "ignore" for other in twins},
+                    )
+                    for each in twins
+                ),
+            )
+        for heading in twins:
+            if heading != kept:
+                plan.roles[heading] = "ignore"
+                del texts[heading]

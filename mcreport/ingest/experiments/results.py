@@ -1,0 +1,309 @@
+"""Which columns of a block hold results, and what tells them apart."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from mcreport.errors import Answer, InputError
+from mcreport.ingest.detect.columns import counts_samples, holds_results
+from mcreport.ingest.detect.headings import Heading
+from mcreport.ingest.detect.hints import unsettled
+from mcreport.ingest.detect.summaries import is_summary
+from mcreport.ingest.detect.tables import NoTable
+from mcreport.ingest.experiments.captions import Caption, read_caption, split_analyte
+from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.read.results import UNSTORED
+from mcreport.ingest.values.cells import is_result, parse_cell, rough_number
+from mcreport.ingest.values.names import name_key
+
+_NOT_MEASURED_HERE = re.compile(
+    r"target|expected|assigned|nominal|peer|claim|(?:previous|prior|last|original"
+    r"|historic\w*) (?:result|value)"
+    r"|\bindex\b|\bfactor\b",
+    re.IGNORECASE,
+)
+_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}(?:[ T].*)?")
+_MOST_ANSWERS = 20
+# Instruments that measure the same samples do not differ by this factor.
+_APART = 3
+
+
+def _caption(job: Job, plan: Plan, heading: Heading) -> Caption:
+    caption = read_caption(job, heading.text)
+    if is_result(plan.name(heading)) and not plan.block.upper[heading.column]:
+        caption = Caption(rest=heading.text, name=heading.text)
+    elif caption.rest.isdigit() and plan.name(heading) == caption.rest:
+        caption = replace(caption, rest="", replicate=True, name=plan.block.upper[heading.column])
+    elif plan.name(heading).isdigit() and not caption.labels and not caption.replicate:
+        caption = replace(read_caption(job, plan.block.upper[heading.column]), replicate=True)
+    return replace(caption, unit=heading.unit or caption.unit)
+
+
+def _is_statistic(job: Job, plan: Plan, heading: Heading) -> bool:
+    own = Heading.parse(0, plan.name(heading))
+    if job.hints.knows_analyte(own.name):
+        return False
+    worked_out = (own.is_derived or own.is_sd) and not own.may_be_analyte
+    lettered = sum(len(each) == 1 for each in plan.block.lower) > 3 and len(own.name) == 1
+    return own.is_average or worked_out or (is_summary(own.name) and not lettered)
+
+
+def _is_plain(caption: Caption) -> bool:
+    """Whether the heading says that these are results, and nothing unknown."""
+    said = caption.labels or caption.analyte or caption.replicate or caption.says_result
+    return bool(said) and not caption.rest
+
+
+def _has_numbers(plan: Plan, heading: Heading, caption: Caption) -> bool:
+    table = plan.block.table
+    cells = table.preview(heading)
+    if holds_results(table, heading):
+        return True
+    failed = all(parse_cell(cell, ".") for cell in cells)
+    return _is_plain(caption) and (any(map(is_result, cells)) or failed)
+
+
+def find_results(job: Job, plan: Plan, missing: list[str]) -> None:
+    """`missing` are the factors that nothing else gives."""
+    table = plan.block.table
+    found: dict[Heading, Caption] = {}
+    context: list[Heading] = []
+    for heading in table.headings:
+        caption = _caption(job, plan, heading)
+        if heading in plan.roles:
+            continue
+        if heading in plan.stated or (_is_plain(caption) and heading.column in table.cells.unstored):
+            found[heading] = caption
+        elif not table.preview(heading) or not _has_numbers(plan, heading, caption):
+            continue
+        elif _is_statistic(job, plan, heading):
+            plan.statistics.append(heading)
+        elif _may_be_results(plan, heading, caption):
+            found[heading] = caption
+        else:
+            context.append(heading)
+    if not found:
+        raise _no_results(job, plan, context)
+    required = [key for key in job.layout.across if key in missing and job.factors[key].required]
+    across = plan.block.sheet.settings.across
+    named = required[0] if required and required[0] == job.layout.across[0] else ""
+    if not (across or named):
+        found = _without_rivals(job, plan, found, missing)
+    elif not across or across in job.factors:
+        found = _without_strangers(job, plan, found, context)
+    plan.results = found
+    _label(job, plan, across or (named if len(found) > 1 else ""), missing)
+    for heading, caption in plan.results.items():
+        if own := plan.stated.get(heading):
+            caption.analyte, caption.unit = own.analyte or caption.analyte, own.unit or caption.unit
+            caption.labels |= own.labels
+
+
+def _may_be_results(plan: Plan, heading: Heading, caption: Caption) -> bool:
+    if _is_plain(caption):
+        return True
+    name = plan.name(heading)
+    if _DATE.fullmatch(name) or is_result(name):
+        return True
+    cells = plan.block.table.preview(heading)
+    counter = counts_samples(cells) and rough_number(cells[0]) <= 1
+    return (not heading.text or Heading.parse(0, name).may_be_analyte) and not counter
+
+
+def _no_results(job: Job, plan: Plan, context: list[Heading]) -> InputError:
+    table = plan.block.table
+    if unstored := table.cells.unstored:
+        return InputError(f"{table.place}, row {min(map(min, unstored.values()))}: a cell {UNSTORED}")
+    empty = any(_is_plain(_caption(job, plan, each)) and not table.preview(each) for each in table.headings)
+    others = [each for each in plan.roles if each not in plan.stated and holds_results(table, each)]
+    numeric = [*plan.statistics, *context, *others]
+    if empty or not numeric:
+        return NoTable(f"{table.place} has no results. {job.layout.hint}")
+    return unsettled(
+        f"{table.place}: which column holds the results? {job.layout.hint}",
+        (
+            table.hints.answer(table.title(each), columns={table.key(each): "result"})
+            for each in numeric[:_MOST_ANSWERS]
+        ),
+    )
+
+
+def _ask_of_column(job: Job, plan: Plan, heading: Heading, others: list[Heading], missing: list[str]) -> None:
+    table = plan.block.table
+    key = table.key(heading)
+
+    def answer(text: str, role: object, rest: str = "") -> Answer:
+        roles = {table.key(each): rest for each in others if rest and each not in plan.stated}
+        return table.hints.answer(text, columns={key: role, **roles})
+
+    job.ask(
+        f"{table.place}: column {table.title(heading)} holds numbers. What are they?",
+        answer("Nothing that is used", "ignore"),
+        answer("Further results", "result"),
+        *[answer(f"The results, in place of {table.title(*others)}", "result", "ignore")]
+        * (len(others) == 1 and others[0] not in plan.stated),
+        *[answer("Another analyte's results", {"role": "result", "analyte": heading.name})]
+        * bool(heading.name),
+        *(answer(f"Each result's {job.factors[each].label.lower()}", each) for each in missing),
+    )
+
+
+def _without_rivals(
+    job: Job, plan: Plan, found: dict[Heading, Caption], missing: list[str]
+) -> dict[Heading, Caption]:
+    """Beside columns that plainly hold the results, any other column of numbers is asked about."""
+    sure = [each for each, own in found.items() if each in plan.stated or _is_plain(own)]
+    if any(found[each].analyte for each in sure):
+        # Among known analytes, a name with a unit or with numbered replicates is another.
+        for heading, own in found.items():
+            doubtful = own.says_result or _NOT_MEASURED_HERE.search(own.rest)
+            if heading not in sure and (own.unit or own.replicate or own.labels) and not doubtful:
+                own.analyte, own.rest = own.rest, ""
+                sure.append(heading)
+    if not sure:
+        return found
+    for heading in found:
+        if heading not in sure:
+            _ask_of_column(job, plan, heading, sure, missing)
+    for heading in sure:
+        own = found[heading]
+        if len(sure) > 1 and any(found[each].analyte for each in sure):
+            own.analyte = own.analyte or own.rest
+        if (
+            any(_is_plain(found[each]) for each in sure)
+            or plan.stated[heading].analyte
+            or plan.stated[heading].labels
+        ):
+            own.rest = ""
+    return {each: own for each, own in found.items() if each in sure}
+
+
+def _without_strangers(
+    job: Job, plan: Plan, found: dict[Heading, Caption], context: list[Heading]
+) -> dict[Heading, Caption]:
+    """Where any name can head results, as an instrument's does, the numbers must bear the headings out."""
+    table = plan.block.table
+
+    def size(heading: Heading) -> float:
+        values = np.abs(table.values(heading))
+        return float(np.median(values[~np.isnan(values)])) if not np.isnan(values).all() else 0.0
+
+    def follows(heading: Heading, other: Heading) -> bool:
+        both = np.array([table.values(heading), table.values(other)])
+        both = both[:, ~np.isnan(both).any(axis=0)]
+        return both.shape[1] > 2 and bool(np.ptp(both, axis=1).all() and np.corrcoef(both)[0, 1] > 0.9)
+
+    def alike(heading: Heading, other: Heading) -> bool:
+        return size(heading) <= _APART * size(other) and size(other) <= _APART * size(heading)
+
+    same_samples = "sample" in job.factors and "method" in missing_across(job, plan)
+    doubtful = [
+        each
+        for each, own in found.items()
+        if each not in plan.stated
+        and len(found) > 1
+        and (
+            _NOT_MEASURED_HERE.search(each.text)
+            or not each.text
+            or (
+                same_samples
+                and len(found) > 2
+                and not (own.labels or own.analyte or split_analyte(job, own.name)[0])
+                and not any(alike(each, other) or follows(each, other) for other in found if other != each)
+            )
+        )
+    ]
+    kept = {each: own for each, own in found.items() if each not in doubtful}
+    first = next(iter(found))
+    doubtful += [each for each in context if same_samples and alike(each, first) and follows(each, first)]
+    for heading in doubtful:
+        _ask_of_column(job, plan, heading, [], [])
+    return kept or found
+
+
+def missing_across(job: Job, plan: Plan) -> list[str]:
+    return [key for key in job.layout.across if key not in plan.roles.values()]
+
+
+def _label(job: Job, plan: Plan, across: str, missing: list[str]) -> None:
+    results = plan.results
+    rests = {own.rest.casefold() for own in results.values()}
+    if across in job.factors and not plan.block.sheet.settings.across:
+        if all(own.analyte and not own.rest and across not in own.labels for own in results.values()):
+            return
+    elif not across:
+        if len(results) == 1 or (len(rests) == 1 and _are_told_apart(job, plan)):
+            return
+        across = _meaning(job, plan, missing)
+    split = {each: split_analyte(job, own.name) for each, own in results.items()}
+    # `Na old` names an analyte and an instrument, if other columns share one of the two.
+    shared = all(analyte for analyte, _ in split.values()) and any(
+        len({name_key(pair[at]) for pair in split.values()}) < len(split) for at in (0, 1)
+    )
+    for heading, own in results.items():
+        if across == "analyte":
+            own.analyte = own.analyte or own.rest or heading.name
+        elif across != "replicate" and (own.rest or across not in own.labels):
+            label = own.name if across in own.labels or not own.labels else own.rest
+            if shared:
+                own.analyte, label = split[heading]
+            own.labels[across] = label or heading.name
+        own.rest = ""
+    if across in job.factors:
+        for heading in plan.columns_of(across):
+            if heading not in plan.stated:
+                plan.roles[heading] = "replicate"
+
+
+def _are_told_apart(job: Job, plan: Plan) -> bool:
+    """Columns with the same labels are replicates only where their headings, or the study file, say so."""
+    captions = plan.results.values()
+    if len({(own.analyte, *own.labels.items()) for own in captions}) == len(captions):
+        return True
+    repeated = "replicate" in job.layout.across or "method" in job.layout.across
+    numbered = all(own.replicate or each in plan.stated for each, own in plan.results.items())
+    side_by_side = any(len(plan.columns_of(role)) > 1 for role in ("analyte", *job.factors))
+    return (repeated and numbered) or (side_by_side and len({each.text for each in plan.results}) == 1)
+
+
+def _meaning(job: Job, plan: Plan, missing: list[str]) -> str:
+    """What columns under unknown headings are. A doubt is asked, and reading goes on as for replicates."""
+    table, results = plan.block.table, plan.results
+    names = [own.rest for own in results.values()]
+    if all(map(_DATE.fullmatch, names)) and "day" in missing:
+        return "day"
+    numbers = all(map(is_result, names))
+    counts = names == [str(number) for number in range(1, len(names) + 1)]
+    first = next(each for each in table.headings if table.preview(each))
+    corner = read_caption(job, f"{first.text} 1")
+    own = next(iter(corner.labels), "replicate" if corner.replicate else "")
+    if numbers and own and own != plan.roles.get(first):
+        return own
+    if all(each.unit for each in results) and len({each.unit for each in results}) > 1:
+        if "analyte" not in plan.roles.values() and not numbers:
+            return "analyte"
+    # Under `Day, 1, 2, 3`, days could run down or across. Under `Level`, numbered rows leave the same doubt.
+    if counts and not all(map(is_result, table.preview(first))) and "replicate" not in plan.roles.values():
+        if "replicate" in job.layout.across:
+            return "replicate"
+    options = {"replicate": "Replicates"}
+    for factor in job.layout.factors:
+        if (factor.key in missing or (numbers and factor.key == own)) and (numbers or not factor.numeric):
+            options[factor.key] = f"Each is for another {factor.label.lower()}"
+    if "analyte" not in plan.roles.values():
+        options["analyte"] = "Each is for another analyte"
+    only = [
+        table.hints.answer(
+            f"Only {table.title(each)} holds results",
+            columns={table.key(other): "result" if other == each else "ignore" for other in results},
+        )
+        for each in list(results)[: 0 if numbers else _MOST_ANSWERS]
+    ]
+    job.ask(
+        f"{table.place} has numbers in columns {table.title(*results)}. What are those columns?",
+        *(table.hints.answer(text, across=key) for key, text in options.items()),
+        *only,
+    )
+    return "replicate"

@@ -1,0 +1,165 @@
+"""Which rows of a block hold results, and which are titles, statistics or other text."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mcreport.ingest.detect.headings import Heading
+from mcreport.ingest.detect.summaries import is_summary, shape
+from mcreport.ingest.experiments.blocks import cells_of, line_of
+from mcreport.ingest.experiments.captions import factors_headed, read_title
+from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.labels import Mask
+from mcreport.ingest.read.rows import numbered
+from mcreport.ingest.values.cells import is_result, parse_cell
+
+# These also name levels, samples and analytes, so are statistics only next to one that is beyond doubt.
+_ALSO_A_LABEL = re.compile(
+    r"n|r.?.?|min\w*|max\w*|totals?|media|mw|se|vk|range|count|standard", re.IGNORECASE
+)
+
+
+@dataclass(eq=False)
+class RowKinds:
+    """`titles` are by position. `attributes` are rows, such as Target, that label the columns."""
+
+    text: Mask
+    titles: dict[int, str] = field(default_factory=dict)
+    attributes: dict[int, str] = field(default_factory=dict)
+
+
+def _label_columns(job: Job, plan: Plan) -> list[Heading]:
+    """People type "Mean" wherever there is room."""
+    headings, first = plan.block.table.headings, min(each.column for each in plan.results)
+    labelling = ("analyte", "replicate", *job.factors)
+    return [
+        each
+        for each in headings[: first + 1]
+        if each in plan.results or plan.roles.get(each) in labelling or not each.text or not each.column
+    ]
+
+
+def find_row_kinds(job: Job, plan: Plan) -> RowKinds:
+    table, cells = plan.block.table, plan.block.table.cells
+    measured = np.any([table.labels(each).where(_is_entry) for each in plan.results], axis=0)
+    columns = _label_columns(job, plan)
+    kinds = RowKinds(_statistics(job, plan, columns))
+    for heading in columns if len(plan.results) > 1 else ():
+        for label, rows in table.labels(heading).groups().items():
+            keys = [key for key in factors_headed(job, label) if job.factors[key].numeric]
+            if keys and len(rows) == 1 and keys[0] not in plan.roles.values() and not _is_grade(job, label):
+                kinds.attributes[int(rows[0])] = keys[0]
+    kinds.text[list(kinds.attributes)] = True
+    last = int(np.flatnonzero(measured).max(initial=-1))
+    usual = {
+        each.column: set(map(shape, table.labels(each)[measured & ~kinds.text].distinct()))
+        for each in table.headings
+        if each not in plan.results
+    }
+    for row in range(table.size):
+        if kinds.text[row] or (measured[row] and ":" not in "".join(cells.store.row(cells.start + row)[:1])):
+            continue
+        texts = cells_of(cells.store, cells.start + row)
+        if not (line := line_of(texts)):
+            continue
+        column = next(at for at, text in enumerate(texts) if text)
+        title = read_title(job, [line])
+        said = bool(title.analyte or title.labels)
+        if column in usual and sum(map(bool, texts)) == 1:
+            own = plan.roles.get(table.headings[column])
+            other = (set(title.labels) | ({"analyte"} if title.analyte else set())) - {own}
+            if (shape(line) in usual[column] or (said and own)) and not other:
+                continue
+        elif not said and sum(map(bool, texts)) == 1 and (row < last or " " not in line):
+            # An unknown word among results is asked about.
+            if len(plan.results) == 1 or " " not in line:
+                continue
+        kinds.text[row] = True
+        if row < last and not line.startswith("#"):
+            kinds.titles[row] = line
+    kinds.text &= ~numbered(cells, table.hints.given.keep_rows)
+    _ask_of_unlabelled(job, plan, columns, kinds, measured)
+    return kinds
+
+
+def _is_entry(text: str) -> bool:
+    return bool(text) and bool(parse_cell(text, ".") or parse_cell(text, ","))
+
+
+def _is_grade(job: Job, label: str) -> bool:
+    return bool(read_title(job, [label]).labels) or len(label) < 2
+
+
+def _statistics(job: Job, plan: Plan, columns: list[Heading]) -> Mask:
+    table = plan.block.table
+
+    def names_one(text: str) -> bool:
+        if is_summary(text):
+            return not job.hints.knows_analyte(text)
+        # As in `Day mean` and `Level 1 CV`.
+        ending = re.search(r"(?i)\s(mean|average|sd|%?cv ?%?|mittelwert|moyenne)$", text)
+        return (
+            bool(ending)
+            and not job.hints.knows_analyte(text)
+            and not text.casefold().startswith(("rdw", "pdw"))
+        )
+
+    found, sure = np.zeros(table.size, bool), np.zeros(table.size, bool)
+    for heading in columns:
+        labels = table.labels(heading)
+        own = labels.where(names_one)
+        found |= own
+        sure |= own & ~labels.where(_ALSO_A_LABEL.fullmatch)
+    lettered = np.any(
+        [table.labels(each).where(re.compile(r"[rR]\d\d?").fullmatch) for each in columns], axis=0
+    )
+    found &= ~lettered
+    while (more := found & ~sure & (np.r_[False, sure[:-1]] | np.r_[sure[1:], False])).any():
+        sure |= more
+    for row in np.flatnonzero(found & ~sure).tolist():
+        if not _is_settled(plan, row) and not any(
+            names_one(table.labels(each).at(row)) and plan.roles.get(each) not in ("day", "run", "replicate")
+            for each in columns
+            if each in plan.roles
+        ):
+            sure[row] = True
+    return sure
+
+
+def _is_settled(plan: Plan, row: int) -> bool:
+    given = plan.block.table.hints.given
+    return int(plan.block.table.cells.numbers[row]) in (*given.skip_rows, *given.keep_rows)
+
+
+def _ask_of_unlabelled(job: Job, plan: Plan, columns: list[Heading], kinds: RowKinds, measured: Mask) -> None:
+    """Last rows with no label, or an unusual one, that start with the mean of each column above."""
+    table, given = plan.block.table, plan.block.table.hints.given
+    rows = np.flatnonzero(measured & ~kinds.text)
+    labels = [table.labels(each) for each in columns if each not in plan.results]
+    for at in range(max(3, len(rows) - 4), len(rows)):
+        row, above = rows[at], rows[:at]
+        odd = any(shape(each.at(row)) not in map(shape, each[above].distinct()) for each in labels)
+        apart = table.cells.numbers[row] > table.cells.numbers[above[-1]] + 1
+        if (odd or apart) and not _is_settled(plan, row) and _holds_means(plan, row, above):
+            numbers = table.cells.numbers[rows[at:]].tolist()
+            job.ask(
+                f"{table.place}: row {numbers[0]} holds the mean of the rows above. What is in "
+                f"{table.cells.row_list(rows[at:])}?",
+                table.hints.answer("Statistics", skip_rows=[*given.skip_rows, *numbers]),
+                table.hints.answer("Results", keep_rows=[*given.keep_rows, *numbers]),
+            )
+            return
+
+
+def _holds_means(plan: Plan, row: int, above: np.ndarray) -> bool:
+    table = plan.block.table
+    filled = [each for each in plan.results if is_result(table.labels(each).at(row))]
+    for heading in filled:
+        values = table.values(heading)
+        known = values[above][~np.isnan(values[above])]
+        decimals = len(re.split("[.,]", table.labels(heading).at(row) + ".")[1])
+        if len(known) < 3 or not abs(values[row] - known.mean()) <= 0.5001 * 10.0 ** -min(decimals, 6):
+            return False
+    return bool(filled)

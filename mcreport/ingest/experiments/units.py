@@ -1,0 +1,63 @@
+"""Bringing one analyte's results to one unit."""
+
+import numpy as np
+
+from mcreport.display import as_given, listed
+from mcreport.errors import InputError
+from mcreport.ingest.detect.analytes import ask_of_units
+from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.labels import written
+from mcreport.ingest.experiments.records import Record
+from mcreport.ingest.mapping import Scale
+from mcreport.ingest.measurements import Series
+from mcreport.ingest.pairing.units import common_unit
+from mcreport.ingest.read.results import converted
+from mcreport.ingest.values.units import is_unit
+
+
+def _same(name: str, *units: str) -> bool:
+    series = Series(name, "candidate", 0, "", slice(0), 1, False, False, units, False, None, ())
+    return not common_unit(name, [series], "").problem
+
+
+def to_one_unit(job: Job, name: str, records: list[Record]) -> tuple[str, list[str]]:
+    """Returns the unit, and a note on any conversion."""
+    settings = job.study.analyte(name)
+    factor, offset, wanted = settings.candidate.factor, settings.candidate.offset, settings.unit
+    measured = [each for each in records if not np.isnan(each.value) and not each.exclusion]
+    units = list(dict.fromkeys(each.unit for each in measured if each.unit))
+    every = list(
+        dict.fromkeys([*units, *(unit for each in measured for unit in each.units.values() if unit)])
+    )
+    converts = bool(factor or offset)
+    target = wanted if is_unit(wanted) else "" if converts else next(iter(every), "")
+    foreign = [unit for unit in every if not target or not _same(name, unit, target)]
+    # Where some cells are in the analyte's unit and some are not, one with no unit could be in either.
+    unknown = foreign and len(foreign) < len(units) and not all(each.unit for each in measured)
+    if foreign and (not converts or not _same(name, *foreign) or unknown):
+        if not converts and is_unit(wanted) and (asked := ask_of_units(name, (target, foreign[0]))):
+            job.questions += asked
+            return wanted, []
+        raise InputError(
+            f"The results for {name} are in {listed(every)}"
+            + (f", and its unit in the study is {wanted}" if wanted else "")
+            + f'. Write all in one unit, or give unit under [analytes."{name}"] and the factor that converts '
+            f'the others to it under [analytes."{name}".candidate].'
+        )
+    if not converts or (every and not foreign):
+        return wanted or target, []
+    scale = Scale(name, factor=factor, offset=offset)
+    usual = units[0] if units else ""
+
+    def convert(value: float, unit: str) -> float:
+        return float(converted(np.array([value]), scale)[0]) if not unit or unit in foreign else value
+
+    for record in records:
+        if not record.exclusion:
+            record.value = convert(record.value, record.unit or usual)
+        if label := record.labels.get("assigned"):
+            unit = record.units.get("assigned") or record.unit or usual
+            record.labels["assigned"] = written(convert(float(label), unit))
+    source = f", written in {foreign[0]}," if foreign else ""
+    added = f", and {as_given(offset)} was added" if offset else ""
+    return wanted, [f"The results for {name}{source} were multiplied by {as_given(factor or 1)}{added}."]
