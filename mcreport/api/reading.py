@@ -12,7 +12,7 @@ from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.entries import Experiment
 from mcreport.ingest.reading import read_files, read_frame
 from mcreport.ingest.settings_sheet import read_settings_sheet
-from mcreport.registry import part
+from mcreport.registry import key_of, part
 from mcreport.study.locating import Located
 from mcreport.study.settings import Study
 
@@ -41,7 +41,13 @@ def _experiment(data: "Sequence[Path] | pandas.DataFrame", kind: str, study: Stu
     # Imported here, so that a method comparison does not wait for it.
     from mcreport.ingest.experiments.reading import read_experiment
 
-    return read_experiment(data, kind, part(kind, "layout").LAYOUT, study)
+    layout, stated = part(kind, "layout").LAYOUT, study.experiments()[kind]
+    if (stated.x or stated.y) and not any(factor.key == "method" for factor in layout.factors):
+        raise InputError(
+            f"x and y name methods, and a {kind} study has only one. "
+            f"To say what a column holds, give columns under [{key_of(kind)}] in a study file."
+        )
+    return read_experiment(data, kind, layout, study)
 
 
 def from_frame(frame: "pandas.DataFrame", study: Study, kind: str | None) -> Read:

@@ -94,7 +94,8 @@ class ExperimentSheet(_Reading):
 class ExperimentData(_Reading):
     """Where the results are, and how they are read. `files` are relative to the study file.
 
-    `sheet_names` says what the names of several sheets or files stand for.
+    `sheet_names` says what the names of several sheets or files stand for. `x` and `y` name the comparative,
+    or reference, method and the candidate, where the results are of several.
     """
 
     files: tuple[str, ...] = ()
@@ -103,6 +104,8 @@ class ExperimentData(_Reading):
     sheet: str | tuple[str, ...] | None = None
     sheets: dict[str, ExperimentSheet] = Field(default_factory=dict)
     sheet_names: Text | None = None
+    x: str | None = None
+    y: str | None = None
     date_order: DateOrder | None = None
     sample_ids: SampleIds | None = None
     exclusions: tuple[CellExclusion, ...] = ()
