@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mcreport.analysis.findings import Finding
-from mcreport.display import as_given, counted, fixed, listed, significant, with_unit
+from mcreport.display import as_given, counted, listed, significant, with_unit
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.linearity.deviations import Deviations
 from mcreport.kinds.linearity.results import LevelResult, Linearity, Span
@@ -51,7 +51,7 @@ def recovery(levels: Sequence[LevelResult]) -> Iterator[Finding]:
         yield Finding(
             "recovery",
             "particular",
-            f"Recovery is {fixed(percent, 0)}% of the assigned value at linearity level "
+            f"Recovery is {significant(percent, 2)}% of the assigned value at linearity level "
             f"{worst.name}{others}. "
             "A straight line can still be biased: check the calibration, the assigned values and their unit.",
             {"levels": [each.name for each in far], "recovery_percent": percent},

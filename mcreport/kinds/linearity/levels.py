@@ -168,12 +168,18 @@ def _written(value: float, side: int) -> str:
     return {-1: "<", 1: ">"}.get(side, "") + as_given(value)
 
 
+def _unnamed(place: float, in_percent: bool) -> str:
+    """A fraction of 1 must not be called level 1."""
+    return as_given(float(f"{100 * place:.4g}")) + "%" if in_percent else as_given(place)
+
+
 def series_of(entries: Entries, stated: str | None) -> Series:
     """Raises an InputError, with its question, where the spacing of the levels is not certain."""
     names = [name.strip() for name in entries.labels.get("level") or [""] * len(entries.value)]
     if not names:
         return Series("assigned", (), ())
     basis, x = _places(entries, names, stated)
+    in_percent = basis != "assigned" and not (x > 1).any()
     levels = []
     for place in np.unique(x[np.isfinite(x)]).tolist():
         where = np.flatnonzero(x == place)
@@ -181,7 +187,7 @@ def series_of(entries: Entries, stated: str | None) -> Series:
         own_names = {names[each] for each in where} - {""}
         levels.append(
             Level(
-                own_names.pop() if len(own_names) == 1 else as_given(float(f"{place:.7g}")),
+                own_names.pop() if len(own_names) == 1 else _unnamed(place, in_percent),
                 place,
                 values[np.isfinite(values) & (sides == 0)],
                 tuple(map(_written, values.tolist(), sides.tolist())),
