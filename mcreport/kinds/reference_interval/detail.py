@@ -33,9 +33,8 @@ class Sample:
 
     @property
     def described(self) -> str:
-        return (
-            f"{self.name} ({self.result}, row {self.row})" if self.name else f"row {self.row} ({self.result})"
-        )
+        named = self.name not in ("", f"row {self.row}")
+        return f"{self.name} ({self.result}, row {self.row})" if named else f"row {self.row} ({self.result})"
 
 
 @dataclass(frozen=True)

@@ -72,9 +72,11 @@ def _about(code: str, severity: Severity, text: str, samples: Sequence[Sample]) 
 def partition_findings(partition: Partition) -> Iterator[Finding]:
     of, samples = _of(partition), partition.samples
     flagged = [each for each in samples if each.outlier]
+    # A large sample of a skewed analyte always has some.
+    telling = partition.verdict != "accepted" or partition.n <= 2 * SET_SIZE
     yield from _about(
         "outliers",
-        "particular" if any(each.outside for each in flagged) else "routine",
+        "particular" if telling and any(each.outside for each in flagged) else "routine",
         f"Flagged as outlying{of}, and counted like any other",
         flagged,
     )
