@@ -13,6 +13,7 @@ KINDS: dict[str, str] = {
     "reference-interval": "Reference interval",
     "comparability": "Comparability",
     "detection-limits": "Detection limits",
+    "carry-over": "Carry-over",
 }
 
 Part = Literal["settings", "layout", "analysis", "figure", "scenarios"]

@@ -1,0 +1,1 @@
+"""Carry-over from a high sample into the low one that follows it."""

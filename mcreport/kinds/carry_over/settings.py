@@ -1,0 +1,20 @@
+"""The carry-over that the laboratory allows."""
+
+from pydantic import field_validator
+
+from mcreport.study.allowance_fields import OneAllowance
+from mcreport.study.section import Section
+
+
+class Keys(Section):
+    allowable_carry_over: OneAllowance = None
+
+    @field_validator("allowable_carry_over", mode="before")
+    @classmethod
+    def _stated_outright(cls, spec: object) -> object:
+        # Derived allowances are percentages of the result, where this one is of the high sample.
+        if not (spec is None or isinstance(spec, str | int | float)):
+            raise ValueError(
+                'write an amount, such as 0.2, or a percentage of the high sample, such as "0.5%"'
+            )
+        return spec
