@@ -23,7 +23,7 @@ from mcreport.kinds.context import Context
 from mcreport.stats.fits import Estimate
 
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("not-accepted", "inconclusive", "not-assessed", "accepted")
-_NO_ALLOWANCE = 'Add allowable to the analyte\'s settings, or --allowable, such as "10%" or "4% or 3".'
+_NO_ALLOWANCE = 'Add allowable to the analyte\'s settings, such as "10%" or "4% or 3".'
 
 
 def analyse(entries: Entries, context: Context) -> Section:
@@ -131,7 +131,7 @@ def _drift(
             instrument=each.name,
             against=against,
             percent=each.percent.estimate,
-            standard_error=each.percent_standard_error,
+            margin=each.percent.high - each.percent.estimate or None,
         )
         series, earlier = series_of(now, keys.earlier_biases, keys.earlier_series)
         if earlier:

@@ -82,7 +82,7 @@ def _of_settings(detail: Comparability, settings: Analyte) -> Iterator[Finding]:
         text = f"The samples do not reach the decision limit of {listed(list(map(as_given, outside)))}."
         yield Finding("limit-not-covered", "particular", text, {"limits": outside})
     if {each.sample for each in settings.exclusions} & {each.sample for each in detail.results}:
-        text = "Exclusions apply to the method comparison only. Here, skip_rows leaves a sample out."
+        text = "The analyte's exclusions apply to the method comparison only. List any under [comparability]."
         yield Finding("exclusions-not-applied", "particular", text)
     if settings.allowable is None and settings.total_allowable_error is not None:
         text = (

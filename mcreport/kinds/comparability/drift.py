@@ -9,7 +9,6 @@ from mcreport.kinds.comparability.settings import EarlierBias
 from mcreport.stats.fits import Estimate
 
 _LOT_WORDS = {"lot", "batch", "charge", "reagent", "reagenz", "kit", "calibrator", "in", "no", "de"}
-_Z = 1.959964
 _LARGEST_LOG = 50.0
 
 
@@ -55,14 +54,14 @@ def _lot_after_lot(now: EarlierBias, unnamed: bool) -> bool:
 def drift_of(series: str, studies: Sequence[EarlierBias], allowable: float | None) -> Drift:
     """Ratios multiply along a chain of lots. One instrument drifts by the change since its first study."""
     logs = [math.log1p((each.percent or 0) / 100) for each in studies]
-    errors = [(each.standard_error or math.nan) / (100 + (each.percent or 0)) for each in studies]
+    margins = [(each.margin or math.nan) / (100 + (each.percent or 0)) for each in studies]
     steps = []
     for at, each in enumerate(studies):
         if series == "successive":
-            total, error = sum(logs[: at + 1]), math.hypot(*errors[: at + 1])
+            total, margin = sum(logs[: at + 1]), math.hypot(*margins[: at + 1])
         else:
-            total, error = logs[at] - logs[0], math.hypot(errors[0], errors[at]) if at else math.nan
-        ends = (total, total - _Z * error, total + _Z * error)
+            total, margin = logs[at] - logs[0], math.hypot(margins[0], margins[at]) if at else math.nan
+        ends = (total, total - margin, total + margin)
         drift = Estimate(*(100 * math.expm1(min(end, _LARGEST_LOG)) for end in ends))
         steps.append(Step(each.date, each.report, each.instrument, each.against, each.percent or 0, drift))
     last = steps[-1].drift

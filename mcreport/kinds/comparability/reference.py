@@ -46,10 +46,10 @@ def choose_reference(names: tuple[str, ...], named: str | None) -> tuple[int | N
                 [Question("Which instrument or lot is the reference?", answers)],
             )
     if len(names) > 2:
-        return None, "Each is compared with the median of the others; --x names a reference instead."
+        return None, "Each is compared with the median of the others, as no reference is named."
     first, second = map(_role, names)
     at, why = int(second < first), "it comes first" if first == second else "of its name"
-    return at, f"The reference is {names[at]}, because {why}; --x names another."
+    return at, f"No reference is named, so {names[at]} is taken as the reference because {why}."
 
 
 def median_of(means: Floats) -> Floats:

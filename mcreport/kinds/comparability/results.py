@@ -39,7 +39,6 @@ class Instrument:
     n: int
     difference: Estimate | None = None
     percent: Estimate | None = None
-    percent_standard_error: float | None = None
     share: Estimate | None = None
     levels: tuple[LevelBias, ...] = ()
     reasons: tuple[str, ...] = ()

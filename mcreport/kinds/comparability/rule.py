@@ -1,6 +1,5 @@
 """One instrument's verdict."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -32,7 +31,7 @@ TOO_FEW = Guard(
 NO_MAJORITY = Guard(
     "no-majority",
     "it differs from the others, but they do not agree well enough to show that it is at fault",
-    "Name the instrument or lot that you trust as the reference, with --x.",
+    "Name the instrument or lot that you trust as the reference: x under [comparability].",
 )
 
 
@@ -92,9 +91,8 @@ def _estimated(found: Instrument, used: Differences) -> Instrument:
     if used.targets.min() <= 0 or np.min(used.targets + used.values) < 0:
         return found
     scale = used.targets / 100
-    error = math.hypot(*(each.size for each in used.errors(scale)))
     percent = used.mean(scale)
-    return replace(found, percent=percent, percent_standard_error=error) if percent.estimate > -100 else found
+    return replace(found, percent=percent) if percent.estimate > -100 else found
 
 
 def _within(found: Estimate, allowed: float) -> Verdict:

@@ -9,12 +9,12 @@ from mcreport.study.section import Number, Positive, Section
 
 
 class EarlierBias(Section):
-    """The mean difference of `instrument` from `against`, and its standard error, in percent."""
+    """The mean difference of `instrument` from `against`, and half of its 95% interval, in percent."""
 
     instrument: str
     against: str
     percent: Number | None = None
-    standard_error: Positive | None = None
+    margin: Positive | None = None
     date: str = ""
     report: str = ""
 
@@ -50,8 +50,8 @@ def with_earlier(keys: Keys, sections: list[tuple[str, str, dict[str, Any]]]) ->
             EarlierBias(
                 instrument=each["name"],
                 against=section["reference"],
-                percent=(each.get("percent") or {}).get("estimate"),
-                standard_error=each.get("percent_standard_error") or None,
+                percent=found["estimate"] if (found := each.get("percent")) else None,
+                margin=(found["high"] - found["estimate"] or None) if found else None,
                 date=date,
                 report=report,
             )
