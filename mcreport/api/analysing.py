@@ -89,8 +89,11 @@ def results_and_inputs(
     else:
         with with_kind_hint(source, given), _answers_shown(located):
             read = from_files(located, study)
-    if not given and not (study.data.x or study.data.y or study.data.columns):
-        refuse_other_kind(source, None)
+    named = (
+        study.experiments()[given].columns if given else study.data.columns or study.data.x or study.data.y
+    )
+    if not named:
+        refuse_other_kind(source, given)
     study, dataset = with_earlier_reports(read, (located.study_file or Path("study")).parent), read.dataset
     overrides.refuse_for_panel(read.names)
     units = units_of(dataset, read.experiments, study)

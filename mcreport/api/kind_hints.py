@@ -16,7 +16,7 @@ from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.experiments.layout import Layout
 from mcreport.ingest.files.opening import open_file, open_frame
 from mcreport.ingest.values.cells import is_result, rough_number
-from mcreport.registry import KINDS, part
+from mcreport.registry import KINDS, key_of, part
 
 if TYPE_CHECKING:
     import pandas
@@ -79,10 +79,16 @@ def with_kind_hint(data: Data, given: str | None) -> Iterator[None]:
 
 
 def refuse_other_kind(data: Data, given: str | None) -> None:
-    """Methods or lots side by side are a comparison too, so they are not refused as one."""
-    if (sentences := hint(data, given)) and (given or not _compares_methods(likely_kind(data))):
-        naming = "" if given else " If it is a method comparison, name its columns with --x and --y."
-        raise InputError(sentences + naming)
+    """Any columns of like numbers can be compared, so replicates would pass for methods that agree."""
+    if given and not _compares_methods(given):
+        return
+    kind = likely_kind(data)
+    if kind in (None, COMPARISON) or _compares_methods(kind):
+        return
+    if given and any("method" in _factors(columns, _layout(given)) for columns in _tables(data)):
+        return
+    naming = f"state its columns under [{key_of(given)}]" if given else "name its columns with --x and --y"
+    raise InputError(f"{hint(data, given)} If it does compare methods, {naming}.")
 
 
 def _layout(kind: str) -> Layout:

@@ -74,3 +74,8 @@ def test_a_comparison_given_as_an_experiment():
 def test_a_small_comparison_is_told_of_comparability():
     results = mcreport.analyse(pairs("Sample,Current lot,New lot", 8), limits=[80], allowable="10%")
     assert "--kind comparability" in " ".join(results.analytes[0].to_settle)
+
+
+def test_replicates_are_not_accepted_as_instruments_that_agree():
+    with pytest.raises(mcreport.InputError, match="Give --kind precision"):
+        mcreport.analyse(PRECISION, kind="comparability", allowable="10%")
