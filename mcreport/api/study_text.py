@@ -18,7 +18,7 @@ _OPENING = """\
 # A method comparison, started by mcreport init. To use a line, remove its # and fill it in.
 # To use this file again on new data: mcreport build study.toml NEW_FILES
 """
-_CHOOSE_FIRST = """
+CHOOSE_FIRST = """
 # CHOOSE FIRST. The data cannot be read until you answer {questions}, marked CHOOSE below.
 # For each, remove the # before one answer.
 """
@@ -27,7 +27,7 @@ title = "Method comparison"
 # laboratory = ""
 # analytes_from = "limits.xlsx"  # a spreadsheet with a row per analyte; the keys below override it
 """
-_PEOPLE = """
+PEOPLE = """
 [people]
 # performed_by = ""
 # reviewed_by = ""
@@ -84,8 +84,8 @@ def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None
     choices = Choices(survey.questions, survey.settings)
     text = _OPENING
     if survey.questions:
-        text += _CHOOSE_FIRST.format(questions=counted(len(survey.questions), "question"))
-    text += "\n" + _GENERAL + _PEOPLE
+        text += CHOOSE_FIRST.format(questions=counted(len(survey.questions), "question"))
+    text += "\n" + _GENERAL + PEOPLE
     meanings = "the current method, x", "the new method, y"
     for role, meaning, label in zip(ROLES, meanings, survey.labels or ("", ""), strict=True):
         text += _METHOD.format(role=role, meaning=f"{meaning}: {single_line(label)}" if label else meaning)

@@ -5,18 +5,23 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from mcreport.cli.options import X, Y
+from mcreport.cli.options import Kind, X, Y
 from mcreport.display import counted, listed
 
 if TYPE_CHECKING:
     from mcreport.api.surveying import Survey
+    from mcreport.study.data_settings import DataSettings
 
 
 def init(
     inputs: Annotated[
-        list[Path],
-        typer.Argument(metavar="INPUT [INPUT]", help="A data file, or the old and then the new export."),
-    ],
+        list[Path] | None,
+        typer.Argument(
+            metavar="[INPUT] [INPUT]",
+            help="A data file, or the old and then the new export. With --kind, none for an empty workbook.",
+        ),
+    ] = None,
+    kind: Kind = None,
     x: X = None,
     y: Y = None,
     repeats: Annotated[
@@ -33,10 +38,17 @@ def init(
     from mcreport.api.initialising import initialise
     from mcreport.api.questions import for_a_shell
     from mcreport.cli import dialogue, terminal
+    from mcreport.errors import InputError
+    from mcreport.registry import known_kind
     from mcreport.study.data_settings import DataSettings
     from mcreport.study.locating import STUDY_FILE
 
     settings = DataSettings(x=x, y=y, repeats=repeats)
+    inputs = inputs or []
+    if kind not in (None, "comparison"):
+        if clia_fraction is not None:
+            raise InputError("--clia-fraction is for a method comparison. Leave it out with --kind.")
+        return _init_experiment(known_kind(kind), inputs, out, settings)
     if dialogue.is_possible():
         # A spinner would write over the questions.
         terminal.say("Reading the results…")
@@ -55,6 +67,42 @@ def init(
         terminal.say(note)
     terminal.say("\nOpen it in a text editor, and:")
     for number, step in enumerate(_steps(survey, clia_fraction is not None), 1):
+        terminal.say(f"  {number}. {step}")
+    argument = "" if path == Path(STUDY_FILE) else f" {for_a_shell(path)}"
+    terminal.say(f"\nThen run: mcreport build{argument}", "bold")
+
+
+def _init_experiment(kind: str, files: list[Path], out: Path, settings: "DataSettings") -> None:
+    from mcreport.api.experiment_initialising import initialise_experiment
+    from mcreport.api.questions import for_a_shell, single_line
+    from mcreport.cli import dialogue, terminal
+    from mcreport.registry import key_of, part
+    from mcreport.study.locating import STUDY_FILE
+
+    started = initialise_experiment(
+        kind, files, out, settings, dialogue.ask if dialogue.is_possible() else None
+    )
+    path, survey, steps = started.path, started.survey, []
+    if started.workbook:
+        from mcreport.api.blank_workbook import NAMING
+
+        terminal.say(f"Wrote {started.workbook}.", "bold")
+        steps += [f"Fill in {started.workbook}. {part(kind, 'layout').LAYOUT.hint}", NAMING]
+    found = f", with {counted(len(survey.findings), 'analyte')}" if survey.findings else ""
+    if started.obstacle:
+        terminal.say(f"{path} was left as it is, because {started.obstacle}.", "bold")
+        terminal.say("Add these lines to it. If an analyte has a section already, put its lines there.\n")
+        for line in started.lines.splitlines():
+            terminal.say(line)
+    else:
+        done = f"Added [{key_of(kind)}] to" if started.existed else "Wrote"
+        terminal.say(f"{done} {path}{found}.", "bold")
+    for note in survey.notes:
+        terminal.say(note)
+    steps += [f"In {path}, choose an answer (CHOOSE): {single_line(each.text)}" for each in survey.questions]
+    steps.append(f"Open {path} in a text editor, and give each analyte its requirements.")
+    terminal.say("\nNext:")
+    for number, step in enumerate(steps, 1):
         terminal.say(f"  {number}. {step}")
     argument = "" if path == Path(STUDY_FILE) else f" {for_a_shell(path)}"
     terminal.say(f"\nThen run: mcreport build{argument}", "bold")

@@ -1,0 +1,76 @@
+"""What an experiment's files hold, and the questions that they raise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from mcreport.api.surveying import Ask, Finding, Survey
+from mcreport.errors import InputError, Question
+from mcreport.ingest.entries import Entries, Experiment
+from mcreport.ingest.experiments.reading import read_experiment
+from mcreport.kinds.context import Context
+from mcreport.registry import key_of, part
+from mcreport.study.settings import Study
+from mcreport.study.writing import Settings, merged, with_settings
+
+
+@dataclass(frozen=True)
+class _Reading:
+    experiment: Experiment | None
+    questions: tuple[Question, ...]
+
+
+def survey_experiment(
+    paths: Sequence[Path], kind: str, study: Study, stated: Settings, ask: Ask | None = None
+) -> Survey:
+    """`study` has the settings that exist already. The survey's are only those to add."""
+
+    def read(settings: Settings) -> _Reading:
+        return _read(paths, kind, with_settings(study, settings, "Options").of_kind(kind))
+
+    reading, asked = read(stated), []
+    while ask and (fresh := [each for each in reading.questions if each not in asked]):
+        asked.append(fresh[0])
+        refusal = ""
+        while answer := ask(fresh[0], refusal):
+            try:
+                reading, stated = read(merged(stated, answer.settings)), merged(stated, answer.settings)
+                break
+            except InputError as error:
+                refusal = str(error)
+    if not (experiment := reading.experiment):
+        return Survey(stated, reading.questions, [])
+    return Survey(
+        merged({key_of(kind): experiment.mapping}, stated),
+        reading.questions,
+        [_finding(entries) for entries in experiment.analytes],
+        notes=experiment.notes,
+    )
+
+
+def _read(paths: Sequence[Path], kind: str, study: Study) -> _Reading:
+    try:
+        experiment = read_experiment(paths, kind, part(kind, "layout").LAYOUT, study)
+    except InputError as error:
+        if not error.questions:
+            raise
+        return _Reading(None, error.questions)
+    # An analysis has questions of its own, such as what a sample is.
+    questions: list[Question] = []
+    for entries in experiment.analytes:
+        context = Context(study.analyte(entries.analyte), study.experiments()[kind])
+        try:
+            part(kind, "analysis").analyse(entries, context)
+        except InputError as error:
+            if not error.questions:
+                experiment = replace(experiment, notes=(*experiment.notes, str(error)))
+            questions += error.questions
+    return _Reading(experiment, tuple(questions))
+
+
+def _finding(entries: Entries) -> Finding:
+    values = entries.value[np.isfinite(entries.value)]
+    span = (float(values.min()), float(values.max())) if len(values) else None
+    return Finding(entries.analyte, entries.unit, len(values), span)
