@@ -44,7 +44,7 @@ def of_the_design(entries: Entries, samples: Sequence[Sample]) -> Iterator[Findi
         ("censored", known & (entries.side != 0), "Each counts only where its limit settles the comparison."),
     ):
         if mask.any():
-            rows = list(dict.fromkeys(entries.row[at] for at in np.flatnonzero(mask)))
+            rows = list(dict.fromkeys(entries.row[at] for at in np.flatnonzero(mask).tolist()))
             where = f"row{'s' * (len(rows) > 1)} {listed(list(map(str, rows)))}"
             text = f"{counted(int(mask.sum()), f'{code} result')}, in {where}. {treatment}"
             yield Finding(f"{code}-results", "warned", text, {"count": int(mask.sum()), "rows": rows})
