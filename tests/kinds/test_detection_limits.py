@@ -207,3 +207,17 @@ def test_losing_a_result_never_earns_an_acceptance():
 def test_every_scenario_runs():
     for scenario in scenarios():
         assert analyse(scenario.draw(np.random.default_rng(4)), scenario.context).requirements
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"assigned": [0] * 20 + [0.4] * 20},
+        {"set": ["Blank"] * 20 + ["Low"] * 20, "level": [f"S{n}" for n in range(40)]},
+        {"level": [f"{name} {n}" for name in ("Blank", "Low") for n in range(20)]},
+    ],
+)
+def test_results_are_grouped_by_material(labels):
+    section = analyse(Entries.of(BLANKS + LOW, **labels), Context(Analyte(**CLAIMS)))
+    assert section.verdict == "accepted"
+    assert [(each.blank, each.n) for each in section.detail.samples] == [(True, 20), (False, 20)]

@@ -9,7 +9,6 @@ LAYOUT = Layout(
             "sample",
             r"(sample|specimen|material|level|pool|panel|panel member|probe|echantillon|niveau)"
             r"( ?(id|name|no|nr|number|code))?|name|id",
-            required=True,
         ),
         Factor(
             "set",

@@ -55,9 +55,14 @@ class Sample:
 
 def samples_of(entries: Entries, keys: Keys) -> list[Sample]:
     """The blanks, then the low samples from the lowest up."""
-    groups = entries.groups("level", "set", "assigned", "method") or {
-        ("", "", "", ""): np.arange(len(entries.value))
-    }
+    if len(entries.value) and not any(
+        any(entries.labels.get(key, ())) for key in ("level", "set", "assigned")
+    ):
+        raise InputError(
+            f"{entries.analyte}: nothing says which results are of blanks and which of low samples. "
+            "Add a column headed Sample, with names such as Blank 1 and Low 1."
+        )
+    groups = _without_tube_numbers(entries).groups("level", "set", "assigned", "method")
     several_lots = len({lot for *_, lot in groups}) > 1
     assigned_to = _assigned(list(groups))
     joined: dict[tuple[str, str, float | None, str], list[int]] = {}
@@ -75,6 +80,17 @@ def samples_of(entries: Entries, keys: Keys) -> list[Sample]:
     blank = _blanks(entries.analyte, samples, said, keys)
     samples = [replace(each, blank=is_blank) for each, is_blank in zip(samples, blank, strict=True)]
     return sorted(samples, key=lambda each: (not each.blank, 0 if each.blank else np.nan_to_num(each.level)))
+
+
+def _without_tube_numbers(entries: Entries) -> Entries:
+    """Where each result has a name of its own, the names are of tubes, and not of materials."""
+    names = entries.labels.get("level", ())
+    if len(names) < 10 or len(set(names)) < len(names):
+        return entries
+    described = any(all(entries.labels.get(key) or [""]) for key in ("set", "assigned"))
+    stems = [re.sub(r"[\s_#.-]*\d+$", "", name) for name in names]
+    stems = [stem if not described or _said_blank(stem, "", None) else "" for stem in stems]
+    return replace(entries, labels={**entries.labels, "level": stems})
 
 
 def _assigned(groups: Sequence[tuple[str, ...]]) -> dict[tuple[str, str], float]:
