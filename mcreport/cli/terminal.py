@@ -114,7 +114,13 @@ def _show_experiments(results: "Results") -> None:
     if alone and (requirements := sections[0].requirements):
         shown = map(shown_requirement, requirements)
         rows = (
-            [each.label, found.estimate, found.interval, found.allowable, each.verdict]
+            [
+                each.label + f" ({each.unit})" * (each.unit not in ("", "%")),
+                found.estimate,
+                found.interval,
+                found.allowable,
+                each.verdict,
+            ]
             for each, found in zip(requirements, shown, strict=True)
         )
         show_table(["Figure", "Found", "Interval", "Required", "Verdict"], rows)

@@ -1,13 +1,15 @@
 """The carry-over that the laboratory allows."""
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from mcreport.study.allowance_fields import OneAllowance
 from mcreport.study.section import Section
 
 
 class Keys(Section):
-    allowable_carry_over: OneAllowance = None
+    allowable_carry_over: OneAllowance = Field(
+        None, description="An amount, or a percentage of the high sample.", examples=["0.5%"]
+    )
 
     @field_validator("allowable_carry_over", mode="before")
     @classmethod

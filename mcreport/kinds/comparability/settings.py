@@ -3,7 +3,7 @@
 import datetime
 from typing import Any, Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from mcreport.study.section import Number, Positive, Section
 
@@ -34,8 +34,16 @@ class EarlierBias(Section):
 class Keys(Section):
     """`earlier_series` says what a pair of names that recurs means: `successive` lots, or the `same` two."""
 
-    earlier_biases: tuple[EarlierBias, ...] = ()
-    earlier_series: Literal["successive", "same"] | None = None
+    earlier_biases: tuple[EarlierBias, ...] = Field(
+        (),
+        description="From studies with no report to name.",
+        examples=[[{"instrument": "Lot B", "against": "Lot A", "percent": 2.1}]],
+    )
+    earlier_series: Literal["successive", "same"] | None = Field(
+        None,
+        description="Whether earlier studies are of successive lots, or of the same instruments.",
+        examples=["successive"],
+    )
 
 
 def with_earlier(keys: Keys, sections: list[tuple[str, str, dict[str, Any]]]) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from mcreport.study.allowance_fields import OneAllowance
 from mcreport.study.section import Section
 
@@ -12,5 +14,13 @@ class Keys(Section):
     `linearity_levels` says what the numbers of the levels are, where the file leaves that open.
     """
 
-    allowable_nonlinearity: OneAllowance = None
-    linearity_levels: Literal["assigned", "equally-spaced", "proportional", "dilution-factors"] | None = None
+    allowable_nonlinearity: OneAllowance = Field(
+        None, description="Takes the place of allowable.", examples=["5%"]
+    )
+    linearity_levels: Literal["assigned", "equally-spaced", "proportional", "dilution-factors"] | None = (
+        Field(
+            None,
+            description="What the levels' numbers are, if the file leaves that open.",
+            examples=["equally-spaced"],
+        )
+    )

@@ -78,12 +78,22 @@ ClaimedSD = Annotated[float | dict[str, float] | None, _by_level(_sd)]
 
 
 class Keys(Section):
-    claimed_repeatability_cv: ClaimedCV = None
-    claimed_repeatability_sd: ClaimedSD = None
-    claimed_within_lab_cv: ClaimedCV = None
-    claimed_within_lab_sd: ClaimedSD = None
-    allowable_imprecision: Annotated[str | float | dict[str, str | float] | None, _by_level(_allowance)] = (
-        None
+    claimed_repeatability_cv: ClaimedCV = Field(
+        None, description="In percent: one for all levels, or a table by level.", examples=[1.5]
     )
-    trueness_target: Annotated[Target | dict[str, Target] | None, _by_level(_target)] = None
-    precision_outlier_reason: Annotated[str, Field(min_length=1)] | None = None
+    claimed_repeatability_sd: ClaimedSD = Field(
+        None, description="The same claim as an SD, in its place.", examples=[0.05]
+    )
+    claimed_within_lab_cv: ClaimedCV = Field(None, description="In percent.", examples=[2.5])
+    claimed_within_lab_sd: ClaimedSD = Field(
+        None, description="The same claim as an SD, in its place.", examples=[0.08]
+    )
+    allowable_imprecision: Annotated[str | float | dict[str, str | float] | None, _by_level(_allowance)] = (
+        Field(None, description="Your own limit for the within-laboratory CV or SD.", examples=["4%"])
+    )
+    trueness_target: Annotated[Target | dict[str, Target] | None, _by_level(_target)] = Field(
+        None, description="Each material's true value.", examples=[{"Low": 3.1, "High": 12.4}]
+    )
+    precision_outlier_reason: Annotated[str, Field(min_length=1)] | None = Field(
+        None, description="Why a flagged result may be left out.", examples=["Short sample"]
+    )

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from mcreport.study.section import Number, Section
 
@@ -62,7 +62,7 @@ def _intervals(spec: object) -> IntervalSpec | dict[str, IntervalSpec] | None:
 class Keys(Section):
     reference_interval: Annotated[
         IntervalSpec | dict[str, IntervalSpec] | None, BeforeValidator(_intervals)
-    ] = None
+    ] = Field(None, description="Or a table, with one for each partition.", examples=[[135, 145]])
 
 
 def stated_intervals(keys: Keys) -> dict[str, Limits]:
