@@ -26,7 +26,7 @@ def statement(job: Job, drafts: dict[Plan, Draft]) -> dict[str, Any]:
     sheets = [plan.block.sheet for plan in drafts]
     for plan, draft in drafts.items():
         table, sheet = plan.block.table, plan.block.sheet
-        keys = {key: draft.found[key] for key in ("decimal", "flags") if key in draft.found}
+        keys: dict[str, Any] = {key: draft.found[key] for key in ("decimal", "flags") if key in draft.found}
         # Blocks of one sheet can differ, and then no one set of roles holds for it.
         if sheets.count(sheet) == 1:
             keys["columns"] = {}

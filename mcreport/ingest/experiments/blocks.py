@@ -19,7 +19,7 @@ from mcreport.ingest.read.store import Store
 from mcreport.ingest.read.table import row_list, store_of, table_in
 from mcreport.ingest.values.cells import NO_RESULT, is_result, parse_cell, tidy
 
-_MOST_TITLE_LINES = 4
+_MOST_TITLE_LINES = 12
 _STARTS_AS_A_NUMBER = re.compile(r"\W*\d")
 
 
@@ -49,6 +49,12 @@ def line_of(cells: list[str]) -> str:
     return ""
 
 
+def _title_of(cells: list[str]) -> str:
+    """Above the first header, `Unit` beside `mg/dL` needs no colon."""
+    filled = list(filter(None, cells))
+    return line_of(cells) or (": ".join(filled) if len(filled) == 2 else "")
+
+
 def _names_a_role(job: Job, text: str) -> bool:
     return bool(factors_headed(job, text) or heads_replicates(text) or Heading.parse(0, text).is_analyte)
 
@@ -61,7 +67,7 @@ def _heads_numbers(job: Job, cells: list[str]) -> bool:
     if len(numbers) < 2 or not words or filled[0] != words[0]:
         return False
     keys = factors_headed(job, words[0])
-    counts = "1" in numbers and "2" in numbers and all(map(str.isdigit, numbers))
+    counts = numbers[:2] == ["1", "2"] and all(map(str.isdigit, numbers))
     # Control, Pool and Target also label rows of results.
     sure = heads_replicates(words[0]) or "day" in keys or "run" in keys
     return _names_a_role(job, words[0]) and (counts or sure)
@@ -85,6 +91,8 @@ def _first_header(job: Job, store: Store) -> int | None:
     found = first_header(store, set())
     rows = [cells_of(store, at) for at in range(min(len(store.numbers), SEARCHED_ROWS))]
     for at, cells in enumerate(rows[:-1]):
+        if found is not None and at > found and sum(map(bool, rows[found])) >= sum(map(bool, cells)):
+            return found
         if _heads_numbers(job, cells):
             return at
         numbers = [text for text in cells if is_result(text)]
@@ -145,7 +153,7 @@ def _lines_above(store: Store, top: int, floor: int) -> list[int]:
     """The positions of the titles over the row at `top`."""
     found: list[int] = []
     for at in range(top - 1, max(floor, top - 1 - _MOST_TITLE_LINES), -1):
-        line = line_of(cells_of(store, at))
+        line = _title_of(cells_of(store, at)) if floor < 0 else line_of(cells_of(store, at))
         if floor < 0 and not line:
             continue
         if not line or (floor >= 0 and (parse_cell(line, ".") or parse_cell(line, ","))):
@@ -214,4 +222,4 @@ def _block(sheet: Sheet, region: Region, store: Store, titles: list[int]) -> Blo
     )
     for at in range(1, len(upper)):
         upper[at] = upper[at] or (upper[at - 1] if lower[at] else "")
-    return Block(sheet, table, upper, lower, [line_of(cells_of(store, at)) for at in titles])
+    return Block(sheet, table, upper, lower, [_title_of(cells_of(store, at)) for at in titles])

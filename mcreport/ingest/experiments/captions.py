@@ -27,7 +27,7 @@ _GRADE = re.compile(
     r"|(?:level|pool|control|qc) (?:low|mid|medium|high|normal|abnormal)"
 )
 _SEX = re.compile(r"males?|females?|men|women|m|f|manner|frauen|hommes|femmes")
-_SHORT = {"d": "day", "l": "level"}
+_SHORT = {"d": "day", "l": "level", "h": "level"}
 # Their labels are the bare numbers, as in a column.
 COUNTED = ("day", "run", "set")
 _CAPTIONED = re.compile(r"([^:=]{2,30}?) ?[:=] ?(.+)")

@@ -32,7 +32,8 @@ def draft_of(job: Job, plan: Plan, kinds: RowKinds) -> Draft:
         keep_rows=tuple(cells.numbers.tolist()),
         skip_rows=(*given.skip_rows, *text),
         fill_down=dict.fromkeys(columns, False),
-        keep_controls=given.keep_controls or "sample" not in job.factors,
+        # Where samples have levels, they are materials, and a blank or a control is one of them.
+        keep_controls=given.keep_controls or "sample" not in job.factors or "level" in job.factors,
     )
     sets: dict[tuple[object, ...], list[Heading]] = {}
     for heading, caption in plan.results.items():

@@ -134,6 +134,21 @@ def _label_columns(plan: Plan, result: Heading, texts: dict[Heading, dict[int, s
     return found
 
 
+def _beside_the_point(role: str, cells: dict[Heading, list[str]]) -> list[Heading]:
+    """Beside a column that groups the rows, one that is the same throughout, or a barcode for each row."""
+    counts = {heading: len(set(own)) for heading, own in cells.items()}
+    constant = [each for each in cells if counts[each] == 1]
+    unique = [
+        each for each in cells if role == "level" and each.sample_rank and counts[each] == len(cells[each])
+    ]
+    # A column of barcodes says no more than a column with one level does.
+    if unique and len(unique) < len(cells) and len(constant) + len(unique) == len(cells):
+        return unique if all("level" in each.words for each in constant) else []
+    return (
+        [*constant, *unique] if len({*constant, *unique}) < len(cells) and role in ("level", "sample") else []
+    )
+
+
 def _choose_among_twins(job: Job, plan: Plan, texts: dict[Heading, dict[int, str]]) -> None:
     """Of two columns for one factor, such as Date and Day, either will do if they group the rows alike."""
     table = plan.block.table
@@ -142,12 +157,15 @@ def _choose_among_twins(job: Job, plan: Plan, texts: dict[Heading, dict[int, str
         between = any(twins[0].column < each.column < twins[-1].column for each in plan.results)
         if len(twins) == 1 or (between and len({plan.name(each) for each in twins}) == 1):
             continue
-        groupings = set()
+        for heading in _beside_the_point(role, {each: list(texts[each].values()) for each in twins}):
+            plan.roles[heading] = "ignore"
+            del texts[heading]
+        twins, groupings = plan.columns_of(role), set()
         for heading in twins:
             cells = list(texts[heading].values())
             days = numbered_days(job, set(cells)) if role == "day" else {}
             groupings.add(tuple(Labels.of([days.get(cell, cell) for cell in cells]).codes.tolist()))
-        numeric = role in job.factors and job.factors[role].numeric
+        numeric = len(twins) > 1 and (role == "order" or (role in job.factors and job.factors[role].numeric))
         # IDs that would be printed come before names.
         kept = min(twins, key=lambda each: (each.is_personal, role != "day" and holds_results(table, each)))
         if len(groupings) > 1 or numeric:

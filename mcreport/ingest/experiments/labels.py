@@ -1,6 +1,7 @@
 """Each row's labels: filled in under one that is written once, and in one spelling."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -53,7 +54,7 @@ def _is_filled_down(job: Job, plan: Plan, heading: Heading, texts: list[str], ro
     gaps = ~written & measured & np.maximum.accumulate(written)
     if not gaps.any():
         return False
-    repeated = any(text and text == after for text, after in zip(texts, texts[1:], strict=False))
+    repeated = any(text and text == after for text, after in pairwise(texts))
     if written[0] and not repeated and np.sum(written[:-1] & ~written[1:]) >= 0.75 * written.sum():
         return True
     key = table.key(heading)
@@ -92,7 +93,8 @@ def numeric_labels(
 ) -> dict[int, tuple[str, str]]:
     """By position, with the unit of each."""
     table, found = draft.table, {}
-    raw, stored = table.cells.raw(heading.column), {}
+    raw = table.cells.raw(heading.column)
+    stored: dict[str, str] = {}
     percent = bool(re.search(r"%|percent|pct", heading.text, re.IGNORECASE))
     for row, text in texts.items():
         # A workbook's own number has no decimal mark to decide.

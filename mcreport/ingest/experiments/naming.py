@@ -5,14 +5,14 @@ from pathlib import PurePath
 from typing import TypeVar
 
 from mcreport.display import listed
-from mcreport.errors import Answer, InputError
+from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.detect.sheets import names_no_analyte
 from mcreport.ingest.experiments.captions import Caption, read_title, split_analyte
 from mcreport.ingest.experiments.gathering import as_numbers
 from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.records import Record
+from mcreport.ingest.experiments.records import Part, Record
 from mcreport.ingest.experiments.sheets import Sheet
 from mcreport.ingest.values.names import matching_keys, name_key
 
@@ -35,73 +35,76 @@ def apply_titles(job: Job, records: list[Record]) -> None:
     sheets = grouped(records, lambda each: each.part.plan.block.sheet)
     for sheet, own in sheets.items():
         parts = grouped(own, lambda each: each.part)
-        shared = set.intersection(*(set(part.lines) for part in parts)) if len(parts) > 1 else set()
+        lines: dict[Part, tuple[str, ...]] = {}
+        above: tuple[str, ...] = ()
+        for part in parts:
+            # Under `Sodium` and `Level 1`, the title `Level 2` is still sodium's.
+            above = lines[part] = above[: max(0, len(above) - len(part.lines))] + part.lines
+        shared = set.intersection(*map(set, lines.values()))
         groups: Groups = []
-        # A heading of the whole sheet is no part of the first block's title.
-        depth = max((len(part.lines) for part in list(parts)[1:]), default=0)
         for number, (part, rows) in enumerate(parts.items(), 1):
-            lines = [line for line in part.lines if line not in shared][-depth:] if depth else []
-            title = read_title(job, list(part.lines))
-            title.rest = read_title(job, lines).rest
-            groups.append((title, " ".join(lines) or f"Block {number}", rows))
+            distinct = [line for line in lines[part] if line not in shared]
+            title = read_title(job, list(lines[part]))
+            title.rest = read_title(job, distinct).rest
+            groups.append((title, " ".join(distinct) or f"Block {number}", rows))
         if not _apply(job, groups, sheet.settings.titles, sheet.grid.place):
             job.ask(
                 f"{sheet.grid.place} is divided into blocks, from rows "
                 f"{listed([str(rows[0].row) for rows in parts.values()])}. What does each stand for?",
-                *_answers(job, own, lambda text, meaning: sheet.hints.answer(text, titles=meaning)),
+                *(sheet.hints.answer(text, titles=key) for key, text in _meanings(job).items()),
             )
-        first = read_title(job, list(next(iter(parts)).lines))
-        for record in own if len(parts) == 1 or not depth else ():
-            record.analyte = record.analyte or first.analyte
-    groups = [
-        (read_title(job, [sheet_title(sheet)]), sheet_title(sheet), own) for sheet, own in sheets.items()
-    ]
+        groups = [
+            (read_title(job, [sheet_title(sheet)]), sheet_title(sheet), own) for sheet, own in sheets.items()
+        ]
     if len(groups) == 1 and not job.settings.sheet_names:
         return
     meaning = job.settings.sheet_names
     analytes = all(sheet.name != sheet.file.name and not names_no_analyte(sheet.name) for sheet in sheets)
     required = [key for key, each in job.factors.items() if each.required and key not in records[0].labels]
     known = any(title.analyte for title, _, _ in groups)
-    if not meaning and not any(each.analyte for each in records):
-        if known or (analytes and not required and len(job.study.analytes) != 1):
-            for title, _, _ in groups:
-                title.analyte, title.rest = title.analyte or title.rest, ""
+    likely = known or (analytes and not required and len(job.study.analytes) != 1)
+    if likely and not meaning and not all(each.analyte for each in records):
+        for title, _, _ in groups:
+            title.analyte, title.rest = title.analyte or title.rest, ""
     if not _apply(job, groups, meaning, "The sheets"):
         job.ask(
             f"The results are in {listed([repr(sheet.name) for sheet in sheets])}. What does each stand for?",
-            *_answers(job, records, lambda text, meaning: data_answer(text, sheet_names=meaning)),
+            *(data_answer(text, sheet_names=key) for key, text in _meanings(job).items()),
         )
 
 
-def _answers(job: Job, records: list[Record], answer: Callable[[str, str], Answer]) -> list[Answer]:
-    return [
-        answer("An analyte", "analytes"),
-        *(answer(f"Another {each.label.lower()}", each.key) for each in job.named_factors),
-        answer("Nothing: their results are pooled", "ignore"),
-    ]
+def _meanings(job: Job) -> dict[str, str]:
+    return {
+        "analytes": "An analyte",
+        **{each.key: f"Another {each.label.lower()}" for each in job.named_factors},
+        "ignore": "Nothing: their results are pooled",
+    }
 
 
 def _apply(job: Job, groups: Groups, meaning: str | None, place: str) -> bool:
     """Returns whether the groups are then beyond doubt."""
-    if meaning == "ignore":
+    if meaning == "ignore" and len(groups) == 1:
         return True
     for title, text, records in groups:
         labels = title.labels | as_numbers(job, title.labels, place)
         for record in records:
             record.analyte, record.unit = record.analyte or title.analyte, record.unit or title.unit
+            if meaning == "ignore":
+                continue
             if meaning == "analytes":
                 record.analyte = title.analyte or title.rest or text
             elif meaning:
                 own = text if title.rest or meaning not in labels else labels[meaning]
                 both = " ".join(filter(None, [own, record.labels.get(meaning)]))
                 record.labels |= {meaning: both} | as_numbers(job, {meaning: both}, place)
-            for key, label in labels.items() if len(groups) > 1 else ():
-                record.labels.setdefault(key, label)
             for key, label in labels.items():
-                if key not in ("day", "run", "sample"):
+                if len(groups) > 1 or key not in ("day", "run", "sample"):
                     record.labels.setdefault(key, label)
-    if meaning or len(groups) == 1:
-        return True
+    return bool(meaning) or len(groups) == 1 or _are_distinct(groups)
+
+
+def _are_distinct(groups: Groups) -> bool:
+    """Whether their labels tell the groups apart, or nothing suggests that they differ."""
     seen: dict[tuple[object, ...], str] = {}
     for title, _, records in groups:
         own = {(each.analyte.casefold(), *sorted(each.labels.items())) for each in records if not each.blank}
@@ -119,6 +122,7 @@ def _apply(job: Job, groups: Groups, meaning: str | None, place: str) -> bool:
 def name_analytes(job: Job, records: list[Record]) -> None:
     """Under the study's name for each: by the candidate method's code, and otherwise by name."""
     study = job.study
+    _name_lone_column(job, records)
     if unnamed := [each for each in records if not each.analyte]:
         name = _lone_name(job, unnamed[0], len(unnamed) < len(records))
         for record in unnamed:
@@ -132,6 +136,21 @@ def name_analytes(job: Job, records: list[Record]) -> None:
     limits.enforce(len({each.analyte for each in records}), limits.MAX_ANALYTES, "analytes", "The experiment")
 
 
+def _name_lone_column(job: Job, records: list[Record]) -> None:
+    """As in the comparison, a lone column is the study's only analyte, whatever its heading."""
+    names = {each.analyte for each in records}
+    plans = {each.part.plan for each in records}
+    headed = all(
+        own.analyte and each not in plan.stated for plan in plans for each, own in plan.results.items()
+    )
+    if headed and len(names) == len(job.study.analytes) == 1:
+        (name,), (wanted,) = names, job.study.analytes
+        if name_key(name) not in job.hints.analyte_keys:
+            job.notes.append(f"The results under {name!r} were taken to be those of {wanted}.")
+            for record in records:
+                record.analyte = wanted
+
+
 def _lone_name(job: Job, record: Record, among_others: bool) -> str:
     plan = record.part.plan
     sheet = plan.block.sheet
@@ -141,7 +160,12 @@ def _lone_name(job: Job, record: Record, among_others: bool) -> str:
             f"{record.row}, name no analyte, though others do. Name it in the heading, a title or the "
             "sheet's name."
         )
-    own = plan.results[record.heading].rest
+    caption = plan.results[record.heading]
+    own = (
+        ""
+        if record.heading in plan.stated and (caption.says_result or record.heading.is_average)
+        else caption.rest
+    )
     texts = [own, *record.part.lines, sheet.grid.name, PurePath(sheet.file.name).stem]
     titles = [read_title(job, [text]) for text in texts]
     known = next(filter(None, (title.analyte for title in titles)), "")

@@ -11,6 +11,16 @@ from mcreport.ingest.labels import Labels
 _PERSON = re.compile(r"[^\W\d]{2,}(?:, ?|\^)[^\W\d]{2,}.*")
 
 
+_TWO_NAMES = re.compile(r"[A-Z][^\W\d]+ [A-Z][^\W\d]+")
+_MATERIAL = re.compile(
+    r"pool|serum|plasma|urine|blood|sample|level|control|qc|low|mid|high|blank|normal", re.I
+)
+
+
+def _is_full_name(label: str) -> bool:
+    return bool(_TWO_NAMES.fullmatch(label)) and not any(map(_MATERIAL.fullmatch, label.split()))
+
+
 def withhold_names(job: Job, records: list[Record]) -> None:
     for key in job.factors:
         own = [each for each in records if each.labels.get(key)]
@@ -24,6 +34,7 @@ def withhold_names(job: Job, records: list[Record]) -> None:
             hidden = personal or any(
                 _PERSON.fullmatch(each) and not says_only_control(each) for each in labels
             )
+        hidden |= key == "level" and 2 * sum(map(_is_full_name, labels)) > max(len(labels), 3)
         if not own or not hidden:
             continue
         names: dict[str, str] = {}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcreport.errors import Answer, InputError
-from mcreport.ingest.detect.columns import counts_samples, holds_results
+from mcreport.ingest.detect.columns import holds_results
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import unsettled
 from mcreport.ingest.detect.summaries import is_summary
@@ -15,8 +15,9 @@ from mcreport.ingest.experiments.captions import Caption, read_caption, split_an
 from mcreport.ingest.experiments.job import Job
 from mcreport.ingest.experiments.roles import Plan
 from mcreport.ingest.read.results import UNSTORED
-from mcreport.ingest.values.cells import is_result, parse_cell, rough_number
+from mcreport.ingest.values.cells import is_result, parse_cell
 from mcreport.ingest.values.names import name_key
+from mcreport.study.clia import find_clia
 
 _NOT_MEASURED_HERE = re.compile(
     r"target|expected|assigned|nominal|peer|claim|(?:previous|prior|last|original"
@@ -25,7 +26,7 @@ _NOT_MEASURED_HERE = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}(?:[ T].*)?")
-_MOST_ANSWERS = 20
+_MOST_ANSWERS, _FEWEST_BARCODES = 20, 4
 # Instruments that measure the same samples do not differ by this factor.
 _APART = 3
 
@@ -78,7 +79,7 @@ def find_results(job: Job, plan: Plan, missing: list[str]) -> None:
             found[heading] = caption
         elif not table.preview(heading) or not _has_numbers(plan, heading, caption):
             continue
-        elif _is_statistic(job, plan, heading):
+        elif not (caption.replicate and _is_plain(caption)) and _is_statistic(job, plan, heading):
             plan.statistics.append(heading)
         elif _may_be_results(plan, heading, caption):
             found[heading] = caption
@@ -95,10 +96,32 @@ def find_results(job: Job, plan: Plan, missing: list[str]) -> None:
         found = _without_strangers(job, plan, found, context)
     plan.results = found
     _label(job, plan, across or (named if len(found) > 1 else ""), missing)
+    _drop_counters(job, plan)
     for heading, caption in plan.results.items():
         if own := plan.stated.get(heading):
             caption.analyte, caption.unit = own.analyte or caption.analyte, own.unit or caption.unit
             caption.labels |= own.labels
+
+
+def _drop_counters(job: Job, plan: Plan) -> None:
+    """A column headed Sample may only number the replicates, or hold a barcode for each."""
+    table = plan.block.table
+    for heading, role in plan.roles.items():
+        if heading in plan.stated or role not in job.factors:
+            continue
+        cells = [cell for cell in table.preview(heading, 500) if not is_summary(cell)]
+        across = all(role in each.labels for each in plan.results.values())
+        if across and all(map(str.isdigit, cells)):
+            plan.roles[heading] = "replicate"
+        elif (
+            role == "level"
+            and heading.sample_rank
+            and "day" in job.factors
+            and not job.factors[role].required
+        ):
+            once = len(set(cells)) == len(cells) > max(_FEWEST_BARCODES, table.size / 2)
+            if once and (plan.columns_of("day") or len(plan.results) == 1):
+                plan.roles[heading] = "ignore"
 
 
 def _may_be_results(plan: Plan, heading: Heading, caption: Caption) -> bool:
@@ -108,7 +131,10 @@ def _may_be_results(plan: Plan, heading: Heading, caption: Caption) -> bool:
     if _DATE.fullmatch(name) or is_result(name):
         return True
     cells = plan.block.table.preview(heading)
-    counter = counts_samples(cells) and rough_number(cells[0]) <= 1
+    counter = len(cells) > 2 and any(
+        cells == [str(first + at) for at in range(len(cells))] for first in (0, 1)
+    )
+    counter &= not heading.column
     return (not heading.text or Heading.parse(0, name).may_be_analyte) and not counter
 
 
@@ -133,6 +159,7 @@ def _no_results(job: Job, plan: Plan, context: list[Heading]) -> InputError:
 def _ask_of_column(job: Job, plan: Plan, heading: Heading, others: list[Heading], missing: list[str]) -> None:
     table = plan.block.table
     key = table.key(heading)
+    plan.roles[heading] = "ignore"
 
     def answer(text: str, role: object, rest: str = "") -> Answer:
         roles = {table.key(each): rest for each in others if rest and each not in plan.stated}
@@ -150,11 +177,26 @@ def _ask_of_column(job: Job, plan: Plan, heading: Heading, others: list[Heading]
     )
 
 
+def _surest(plan: Plan, sure: dict[Heading, Caption]) -> list[Heading]:
+    """`Result` outranks `Concentration`, and an analyte's name beside it; `Rep 1` outranks all three."""
+
+    def rank(heading: Heading) -> int:
+        own = sure[heading]
+        if own.replicate or own.labels:
+            return 3
+        return 1 if own.analyte or {"conc", "concentration", "value"} >= set(heading.words) else 2
+
+    unnamed = [each for each, own in sure.items() if not own.analyte and each not in plan.stated]
+    best = max(map(rank, unnamed), default=0)
+    return [each for each in sure if each in plan.stated or rank(each) >= best]
+
+
 def _without_rivals(
     job: Job, plan: Plan, found: dict[Heading, Caption], missing: list[str]
 ) -> dict[Heading, Caption]:
     """Beside columns that plainly hold the results, any other column of numbers is asked about."""
     sure = [each for each, own in found.items() if each in plan.stated or _is_plain(own)]
+    sure = _surest(plan, {each: found[each] for each in sure})
     if any(found[each].analyte for each in sure):
         # Among known analytes, a name with a unit or with numbered replicates is another.
         for heading, own in found.items():
@@ -167,15 +209,13 @@ def _without_rivals(
     for heading in found:
         if heading not in sure:
             _ask_of_column(job, plan, heading, sure, missing)
+    of_analytes = len(sure) > 1 and any(found[each].analyte for each in sure)
+    any_plain = any(_is_plain(found[each]) for each in sure)
     for heading in sure:
-        own = found[heading]
-        if len(sure) > 1 and any(found[each].analyte for each in sure):
+        own, stated = found[heading], plan.stated.get(heading)
+        if of_analytes and not (stated and stated.labels):
             own.analyte = own.analyte or own.rest
-        if (
-            any(_is_plain(found[each]) for each in sure)
-            or plan.stated[heading].analyte
-            or plan.stated[heading].labels
-        ):
+        if any_plain or (stated and (stated.analyte or stated.labels)):
             own.rest = ""
     return {each: own for each, own in found.items() if each in sure}
 
@@ -198,7 +238,7 @@ def _without_strangers(
     def alike(heading: Heading, other: Heading) -> bool:
         return size(heading) <= _APART * size(other) and size(other) <= _APART * size(heading)
 
-    same_samples = "sample" in job.factors and "method" in missing_across(job, plan)
+    same_samples = "sample" in job.factors and "method" in job.layout.across and not plan.columns_of("method")
     doubtful = [
         each
         for each, own in found.items()
@@ -207,6 +247,7 @@ def _without_strangers(
         and (
             _NOT_MEASURED_HERE.search(each.text)
             or not each.text
+            or (own.analyte == each.name and not all(other.analyte for other in found.values()))
             or (
                 same_samples
                 and len(found) > 2
@@ -220,11 +261,7 @@ def _without_strangers(
     doubtful += [each for each in context if same_samples and alike(each, first) and follows(each, first)]
     for heading in doubtful:
         _ask_of_column(job, plan, heading, [], [])
-    return kept or found
-
-
-def missing_across(job: Job, plan: Plan) -> list[str]:
-    return [key for key in job.layout.across if key not in plan.roles.values()]
+    return kept or {first: found[first]}
 
 
 def _label(job: Job, plan: Plan, across: str, missing: list[str]) -> None:
@@ -281,13 +318,15 @@ def _meaning(job: Job, plan: Plan, missing: list[str]) -> str:
     own = next(iter(corner.labels), "replicate" if corner.replicate else "")
     if numbers and own and own != plan.roles.get(first):
         return own
-    if all(each.unit for each in results) and len({each.unit for each in results}) > 1:
-        if "analyte" not in plan.roles.values() and not numbers:
-            return "analyte"
+    if not plan.columns_of("analyte") and all(map(find_clia, names)):
+        return "analyte"
+    units = {each.unit for each in results}
+    if all(units) and len(units) > 1 and not numbers and not plan.columns_of("analyte"):
+        return "analyte"
     # Under `Day, 1, 2, 3`, days could run down or across. Under `Level`, numbered rows leave the same doubt.
-    if counts and not all(map(is_result, table.preview(first))) and "replicate" not in plan.roles.values():
-        if "replicate" in job.layout.across:
-            return "replicate"
+    worded = not all(map(is_result, table.preview(first))) and not plan.columns_of("replicate")
+    if counts and worded and "replicate" in job.layout.across:
+        return "replicate"
     options = {"replicate": "Replicates"}
     for factor in job.layout.factors:
         if (factor.key in missing or (numbers and factor.key == own)) and (numbers or not factor.numeric):

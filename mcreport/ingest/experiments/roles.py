@@ -20,6 +20,8 @@ from mcreport.ingest.experiments.job import COLUMN_KEYS, Job, as_column
 from mcreport.ingest.values.cells import is_result
 from mcreport.study.experiment_settings import ExperimentColumn
 
+_DATE = re.compile(r"\d{1,4}[-/. ]\w{1,3}[-/. ]\d{2}")
+
 
 @dataclass(eq=False)
 class Plan:
@@ -97,14 +99,18 @@ def find_roles(job: Job, block: Block) -> Plan:
     first = next((each for each in table.headings if table.preview(each)), None)
     for heading in free():
         key = _named_by_cells(job, plan, heading)
-        if key and key not in closed and key not in plan.roles.values():
-            if heading == first or not heading.text:
-                plan.roles[heading] = key
-                plan.corner = heading.text
-    if first in plan.roles and first not in stated and first is not None:
-        # Over `Rep 1` and `Rep 2`, the heading `Day` is that of the numbers beside it.
-        plan.roles[first] = _named_by_cells(job, plan, first) if _is_corner(plan) else plan.roles[first]
-        plan.roles[first] = plan.roles[first] or (headed.get(first) or ["replicate"])[0]
+        if key and key not in (*closed, *plan.roles.values()) and (heading == first or not heading.text):
+            plan.roles[heading] = key
+            plan.corner = plan.corner or heading.text
+    if first and first in plan.roles and first not in stated:
+        # Over `Rep 1` and `Rep 2`, the heading `Day` is that of the headings beside it.
+        key = _named_by_cells(job, plan, first)
+        beside = any(plan.roles[first] in read_caption(job, each).labels for each in block.lower)
+        if key and (_is_corner(plan) or (key == "replicate" and beside)):
+            plan.roles[first] = key
+    if "day" in job.factors and "day" not in (*closed, *plan.roles.values()):
+        dated = [each for each in free() if each.time_scale == "days" and _DATE.match(table.preview(each)[0])]
+        plan.roles.update(dict.fromkeys(dated, "day"))
     _refuse_personal(job, plan)
     return plan
 
@@ -127,6 +133,12 @@ def _factors_for(job: Job, plan: Plan, heading: Heading) -> list[str]:
         others = [each for each in table.headings if each != heading]
         if any(read_caption(job, plan.name(each)).labels for each in others):
             return []
+    if holds_results(table, heading):
+        # Beside POCT, `Lab` heads results. So does `Control` over numbers that all differ.
+        cells = table.preview(heading)
+        varied, decimals = 2 * len(set(cells)) > len(cells) > 2, _holds_decimals(plan, heading)
+        keys = [key for key in keys if key != "method" or not (varied or decimals)]
+        keys = [key for key in keys if key != "level" or not (varied and decimals and "day" in job.factors)]
     return [key for key in keys if numeric or not job.factors[key].numeric]
 
 
@@ -144,9 +156,8 @@ def _named_by_cells(job: Job, plan: Plan, heading: Heading) -> str:
 
 def _refuse_personal(job: Job, plan: Plan) -> None:
     for heading, role in plan.roles.items():
-        if role in job.factors and heading.is_birth_date and "group" not in heading.words:
-            if "age" not in heading.words:
-                raise InputError(
-                    f"{plan.block.table.place}: column {heading.text!r} could identify patients, so cannot "
-                    "be printed. Give it no role under [data] in the study file."
-                )
+        if role in job.factors and heading.is_birth_date and {"group", "age"}.isdisjoint(heading.words):
+            raise InputError(
+                f"{plan.block.table.place}: column {heading.text!r} could identify patients, so cannot be "
+                "printed. Give it no role under [data] in the study file."
+            )

@@ -11,7 +11,7 @@ from mcreport.ingest.experiments.blocks import cells_of, line_of
 from mcreport.ingest.experiments.captions import factors_headed, read_title
 from mcreport.ingest.experiments.job import Job
 from mcreport.ingest.experiments.roles import Plan
-from mcreport.ingest.labels import Mask
+from mcreport.ingest.labels import Mask, Rows
 from mcreport.ingest.read.rows import numbered
 from mcreport.ingest.values.cells import is_result, parse_cell
 
@@ -46,12 +46,7 @@ def find_row_kinds(job: Job, plan: Plan) -> RowKinds:
     measured = np.any([table.labels(each).where(_is_entry) for each in plan.results], axis=0)
     columns = _label_columns(job, plan)
     kinds = RowKinds(_statistics(job, plan, columns))
-    for heading in columns if len(plan.results) > 1 else ():
-        for label, rows in table.labels(heading).groups().items():
-            keys = [key for key in factors_headed(job, label) if job.factors[key].numeric]
-            if keys and len(rows) == 1 and keys[0] not in plan.roles.values() and not _is_grade(job, label):
-                kinds.attributes[int(rows[0])] = keys[0]
-    kinds.text[list(kinds.attributes)] = True
+    _find_attributes(job, plan, columns, kinds)
     last = int(np.flatnonzero(measured).max(initial=-1))
     usual = {
         each.column: set(map(shape, table.labels(each)[measured & ~kinds.text].distinct()))
@@ -72,16 +67,61 @@ def find_row_kinds(job: Job, plan: Plan) -> RowKinds:
             other = (set(title.labels) | ({"analyte"} if title.analyte else set())) - {own}
             if (shape(line) in usual[column] or (said and own)) and not other:
                 continue
-        elif not said and sum(map(bool, texts)) == 1 and (row < last or " " not in line):
+        elif (
+            not said
+            and sum(map(bool, texts)) == 1
+            and (" " not in line or (row < last and len(plan.results) == 1))
+        ):
             # An unknown word among results is asked about.
-            if len(plan.results) == 1 or " " not in line:
-                continue
+            continue
         kinds.text[row] = True
         if row < last and not line.startswith("#"):
             kinds.titles[row] = line
     kinds.text &= ~numbered(cells, table.hints.given.keep_rows)
+    asked = len(job.questions)
     _ask_of_unlabelled(job, plan, columns, kinds, measured)
+    if len(job.questions) == asked:
+        _ask_of_odd_labels(job, plan, kinds, measured)
     return kinds
+
+
+def _find_attributes(job: Job, plan: Plan, columns: list[Heading], kinds: RowKinds) -> None:
+    """A row such as Target holds no results. It labels the columns only if it can be for no fewer rows."""
+    table = plan.block.table
+    for heading in columns:
+        for label, rows in table.labels(heading).groups().items():
+            keys = [key for key in factors_headed(job, label) if job.factors[key].numeric]
+            if not keys or _is_grade(job, label) or plan.roles.get(heading) in ("analyte", "level", "method"):
+                continue
+            kinds.text[rows] = True
+            full = all(is_result(table.labels(each).at(rows[0])) for each in plan.results)
+            divided = any(plan.columns_of(role) for role in (keys[0], "level", "analyte"))
+            if len(rows) == 1 and full and not divided and len(plan.results) > 1:
+                kinds.attributes[int(rows[0])] = keys[0]
+
+
+def _ask_of_odd_labels(job: Job, plan: Plan, kinds: RowKinds, measured: Mask) -> None:
+    """Among numbered days, a row labelled Claim is probably no day."""
+    table, given = plan.block.table, plan.block.table.hints.given
+    rows = measured & ~kinds.text & ~numbered(table.cells, (*given.skip_rows, *given.keep_rows))
+    odd = np.zeros(table.size, bool)
+    for heading in (each for role in ("day", "run", "replicate") for each in plan.columns_of(role)):
+        labels = table.labels(heading)
+        counted = labels.where(re.compile(r"\d").search)
+        worded = rows & labels.where(bool) & ~counted
+        odd |= worded & (worded.sum() <= np.sum(rows & counted))
+    if odd.any():
+        _ask(job, plan, f"{table.place} has words among its numbered rows.", np.flatnonzero(odd))
+
+
+def _ask(job: Job, plan: Plan, finding: str, rows: Rows) -> None:
+    table, given = plan.block.table, plan.block.table.hints.given
+    numbers = table.cells.numbers[rows].tolist()
+    job.ask(
+        f"{finding} What is in {table.cells.row_list(rows)}?",
+        table.hints.answer("Statistics or other figures", skip_rows=[*given.skip_rows, *numbers]),
+        table.hints.answer("Results", keep_rows=[*given.keep_rows, *numbers]),
+    )
 
 
 def _is_entry(text: str) -> bool:
@@ -99,7 +139,7 @@ def _statistics(job: Job, plan: Plan, columns: list[Heading]) -> Mask:
         if is_summary(text):
             return not job.hints.knows_analyte(text)
         # As in `Day mean` and `Level 1 CV`.
-        ending = re.search(r"(?i)\s(mean|average|sd|%?cv ?%?|mittelwert|moyenne)$", text)
+        ending = re.search(r"(?i)\s(mean|average|sd|%?cv ?%?|mittelwert|moyenne)(?: ?\(.*\))?:?$", text)
         return (
             bool(ending)
             and not job.hints.knows_analyte(text)
@@ -135,7 +175,7 @@ def _is_settled(plan: Plan, row: int) -> bool:
 
 def _ask_of_unlabelled(job: Job, plan: Plan, columns: list[Heading], kinds: RowKinds, measured: Mask) -> None:
     """Last rows with no label, or an unusual one, that start with the mean of each column above."""
-    table, given = plan.block.table, plan.block.table.hints.given
+    table = plan.block.table
     rows = np.flatnonzero(measured & ~kinds.text)
     labels = [table.labels(each) for each in columns if each not in plan.results]
     for at in range(max(3, len(rows) - 4), len(rows)):
@@ -143,17 +183,12 @@ def _ask_of_unlabelled(job: Job, plan: Plan, columns: list[Heading], kinds: RowK
         odd = any(shape(each.at(row)) not in map(shape, each[above].distinct()) for each in labels)
         apart = table.cells.numbers[row] > table.cells.numbers[above[-1]] + 1
         if (odd or apart) and not _is_settled(plan, row) and _holds_means(plan, row, above):
-            numbers = table.cells.numbers[rows[at:]].tolist()
-            job.ask(
-                f"{table.place}: row {numbers[0]} holds the mean of the rows above. What is in "
-                f"{table.cells.row_list(rows[at:])}?",
-                table.hints.answer("Statistics", skip_rows=[*given.skip_rows, *numbers]),
-                table.hints.answer("Results", keep_rows=[*given.keep_rows, *numbers]),
-            )
+            finding = f"{table.place}: row {table.cells.numbers[row]} holds the mean of the rows above."
+            _ask(job, plan, finding, rows[at:])
             return
 
 
-def _holds_means(plan: Plan, row: int, above: np.ndarray) -> bool:
+def _holds_means(plan: Plan, row: int, above: Rows) -> bool:
     table = plan.block.table
     filled = [each for each in plan.results if is_result(table.labels(each).at(row))]
     for heading in filled:
