@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcreport.display import as_given, listed
-from mcreport.errors import InputError
+from mcreport.errors import Answer, InputError
 from mcreport.ingest.detect.analytes import ask_of_units
 from mcreport.ingest.experiments.job import Job
 from mcreport.ingest.experiments.labels import written
@@ -46,6 +46,17 @@ def to_one_unit(job: Job, name: str, records: list[Record]) -> tuple[str, list[s
         )
     if not converts or (every and not foreign):
         return wanted or target, []
+    # The factor is for the analyser's export, but a sheet typed by hand may be converted already.
+    if not every and not (applies := job.settings.apply_factor.get(name)):
+        if applies is None:
+            job.ask(
+                f"The results for {name} have no unit. Does the candidate's factor apply to them?",
+                Answer("Yes: convert them", {"data": {"apply_factor": {name: True}}}),
+                Answer(
+                    f"No: they are in {wanted or 'the right unit'}", {"data": {"apply_factor": {name: False}}}
+                ),
+            )
+        return wanted, []
     scale = Scale(name, factor=factor, offset=offset)
     usual = units[0] if units else ""
 

@@ -154,3 +154,15 @@ def test_stated_keys(tmp_path):
 def test_a_key_that_cannot_apply_is_refused(tmp_path, keys, named):
     with pytest.raises((InputError, ValidationError), match=named):
         read(tmp_path, WIDE, **keys)
+
+
+@pytest.mark.parametrize(("answer", "first"), [(0, 90), (1, 5)])
+def test_a_factor_is_not_applied_unasked_to_results_with_no_unit(tmp_path, answer, first):
+    text, study = (
+        "Day,Result\n1,5\n2,6\n",
+        {"analytes": {"Glucose": {"unit": "mg/dL", "candidate": {"factor": 18}}}},
+    )
+    with pytest.raises(InputError, match="factor apply") as asked:
+        read(tmp_path, text, study=study)
+    keys = asked.value.questions[0].answers[answer].settings["precision"]
+    assert read(tmp_path, text, study=study, **keys).analytes[0].value[0] == first
