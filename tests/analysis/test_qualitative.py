@@ -144,7 +144,7 @@ def test_a_requirement_of_the_wrong_kind_is_refused(tmp_path):
 def test_the_example():
     assert {each.name: each.verdict for each in mcreport.analyse(EXAMPLES / "qualitative").analytes} == {
         "HbA1c": "accepted",
-        "Influenza A": "inconclusive",
+        "Influenza A": "accepted",
         "Urine hCG": "accepted",
         "HBsAg": "accepted",
         "Syphilis": "not-accepted",

@@ -72,7 +72,7 @@ def _refitted(
 
 
 def unlike_fits(record: Record, results: Results) -> Iterator[str]:
-    """Each regression that the record names, and the figures of every other kind of study."""
+    """Each regression that the record names, and the estimates of every other kind of study."""
     settings = record.document(SETTINGS)
     for recorded, analyte in zip(record.document(RESULTS)["analytes"], results.analytes, strict=True):
         then: Any = {name: _figures(fit) for name, fit in recorded["fits"].items()}
@@ -81,14 +81,16 @@ def unlike_fits(record: Record, results: Results) -> Iterator[str]:
             if any(changed_values(then[name], now.get(name), tolerant=True)):
                 now[name] = _refitted(analyte, name, recorded, settings)
         for figures, found in ((then, recorded.get("qualitative")), (now, plain(analyte.qualitative))):
-            figures |= {claim["key"]: claim["found"] for claim in found["claims"]} if found else {}
+            figures |= (
+                {claim["key"]: claim["found"]["estimate"] for claim in found["claims"]} if found else {}
+            )
         changes = changed_values(
             then, {key: now.get(key) for key in then}, tolerant=True, path=(analyte.name,)
         )
         yield from (_said(RESULTS, change) for change in changes)
     for recorded, section in zip(record.document(RESULTS)["experiments"], results.experiments, strict=True):
         then, now = (
-            [each["found"] for each in listed]
+            [each["found"]["estimate"] for each in listed]
             for listed in (recorded["requirements"], plain(section.requirements))
         )
         yield from (
