@@ -10,6 +10,7 @@ from mcreport.analysis.all_fits import fit_all
 from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.differences import differences_of
 from mcreport.analysis.heterogeneity import subgroup_differences
+from mcreport.analysis.imprecision import ROLES
 from mcreport.analysis.patients import total_error, with_consequences
 from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult
 from mcreport.analysis.section import Measured
@@ -37,6 +38,14 @@ def _checks(decision: Decision, data: AnalyteData) -> dict[str, Check]:
     checks = dict(decision.checks)
     if data.time_problem:
         checks["drift"] = replace(checks["drift"], advice=data.time_problem)
+    scatter, axis = checks["scatter"], decision.evidence.imprecision.lone_axis
+    if axis is not None and "ratio" in scatter.values:
+        advice = f" Or the {ROLES[1 - axis]} method is the less precise: state its sd or cv_percent."
+        checks["scatter"] = replace(
+            scatter,
+            figure=f"{scatter.figure}, assuming that both methods are as precise as the {ROLES[axis]} one",
+            advice=scatter.advice + advice * (scatter.status != "pass"),
+        )
     return checks
 
 
@@ -56,12 +65,12 @@ def analyse_analyte(
 ) -> AnalyteResult:
     selection = Selection.of(data, settings)
     used = selection.used
-    evidence, rows = evidence_from(data, settings, used)
-    subgroups = tuple(judge_subgroups(data, settings, used, accept_c))
+    evidence, rows = evidence_from(data, settings, used, measured)
+    subgroups = tuple(judge_subgroups(data, settings, used, accept_c, measured))
     decision = held_back_by(subgroups, decide(evidence, accept_c))
     with_excluded = None
     if selection.excluded:
-        whole = evidence_from(data, settings, selection.paired)[0]
+        whole = evidence_from(data, settings, selection.paired, measured)[0]
         with_excluded = decide(whole, accept_c)
     replicates = [each.replicates[rows] for each in (data.x, data.y) if each.replicates is not None]
     fits, not_fitted = fit_all(decision)

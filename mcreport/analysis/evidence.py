@@ -7,7 +7,7 @@ import numpy as np
 
 from mcreport.analysis.diagnosis import Diagnosis, diagnose, gross_errors
 from mcreport.analysis.imprecision import Imprecision, imprecision_of
-from mcreport.analysis.scatter import excess_scatter, without_overstated
+from mcreport.analysis.scatter import ALPHA, excess_scatter, with_remainder, without_overstated
 from mcreport.display import as_given, listed, significant, with_unit
 from mcreport.errors import NotApplicable
 from mcreport.stats.pairs import QUANTIFIED, Floats, Mask, Pairs
@@ -46,14 +46,20 @@ class Evidence:
             return cls(pairs, samples, settings, imprecision, time, None, f"{refusal}{hint}")
         if believable := without_overstated(pairs, settings, found, imprecision):
             return cls.gather(believable[0], samples, settings, believable[1], time)
-        if (excess := excess_scatter(pairs, found, imprecision)) and excess.fails:
+        if completed := with_remainder(found, imprecision):
+            return cls.gather(pairs, samples, settings, completed, time)
+        excess = excess_scatter(pairs, found, imprecision)
+        # Control materials lack the interferences of patients' samples, so any excess puts their ratio in
+        # doubt.
+        from_controls = imprecision.measured and imprecision.profiles
+        if excess and (excess.fails or (from_controls and excess.p < ALPHA)):
             imprecision = imprecision.widened()
         return cls(pairs, samples, settings, imprecision, time, found)
 
     def without_stated_imprecision(self) -> "Evidence | None":
-        """As if the study file gave no SD or CV. None if it gives none."""
+        """As if the study file gave no SD or CV, and had no precision study. None if that is so."""
         assays = {"comparative": self.settings.comparative, "candidate": self.settings.candidate}
-        if not any(assay.sd or assay.cv_percent for assay in assays.values()):
+        if not (self.imprecision.studied or any(each.sd or each.cv_percent for each in assays.values())):
             return None
         blank = {
             key: assay.model_copy(update={"sd": None, "cv_percent": None}) for key, assay in assays.items()

@@ -6,9 +6,12 @@ import numpy as np
 from scipy import special
 
 from mcreport.analysis.diagnosis import Diagnosis
-from mcreport.analysis.imprecision import Imprecision, imprecision_of
+from mcreport.analysis.imprecision import ROLES, UNKNOWN_RATIOS, Imprecision, imprecision_of
+from mcreport.analysis.measured import error_variances
 from mcreport.display import as_given, significant, with_unit
-from mcreport.stats.pairs import Floats, Pairs
+from mcreport.stats.fits import TAIL
+from mcreport.stats.pairs import Floats, Options, Pairs
+from mcreport.stats.replicates import share_in_mean
 from mcreport.stats.rounding import rounding_variance
 from mcreport.study.settings import Analyte
 
@@ -16,7 +19,8 @@ ALPHA = 0.05
 CLEARLY = 0.01
 # A long-term CV is often twice what one run shows, so a statement must be well beyond that to be doubted.
 OVERSTATED_FROM = 3
-_ROLES = ("comparative", "candidate")
+# A variance found by subtraction is rough, so the ratio that is fitted with stays within this factor of 1.
+ROUGH_RATIO = 10
 
 
 @dataclass(frozen=True)
@@ -32,16 +36,31 @@ class Excess:
         return self.p_twice < ALPHA
 
 
+def _measured_shares(found: Diagnosis, known: Imprecision, axis: int, replicated_as: int) -> Floats:
+    """The least, the likeliest and the most that a measured method adds to the variance of a residual."""
+    a, b = found.line.a, found.line.b
+    level, share = (
+        a + b * found.level if axis else found.level,
+        share_in_mean(known.replicates[replicated_as]),
+    )
+    return np.array(error_variances(known.measured[axis], level, share)) * (1 if axis else b * b)
+
+
 def _shares(pairs: Pairs, found: Diagnosis, known: Imprecision, *, stated: bool) -> dict[int, Floats]:
     """What each method's imprecision adds to the variance of a residual, by axis."""
     a, b = found.line.a, found.line.b
     if pairs.x_sd is not None and pairs.y_sd is not None:
         return {0: (b * pairs.x_sd) ** 2, 1: pairs.y_sd**2}
     profiles = known.stated if stated else dict(enumerate(known.profiles or ()))
-    return {
+    shares = {
         axis: profile.variance(a + b * found.level) if axis else b * b * profile.variance(found.level)
         for axis, profile in profiles.items()
     }
+    if stated:
+        return shares
+    if (lone := known.lone_axis) is not None:
+        return {axis: _measured_shares(found, known, lone, axis)[2] for axis in (0, 1)}
+    return shares | {axis: _measured_shares(found, known, axis, axis)[2] for axis in known.measured}
 
 
 def excess_scatter(pairs: Pairs, found: Diagnosis, known: Imprecision) -> Excess | None:
@@ -58,6 +77,36 @@ def excess_scatter(pairs: Pairs, found: Diagnosis, known: Imprecision) -> Excess
     ratio = float(np.sum(residual[used] ** 2 / expected[used]) / df)
     p, p_twice = (float(special.fdtrc(df, min(known.df, 1e9), ratio / f)) for f in (1, 4))
     return Excess(ratio**0.5, p, p_twice)
+
+
+def with_remainder(found: Diagnosis, known: Imprecision) -> Imprecision | None:
+    """With one method measured, the other's variance is taken as the scatter that is left.
+
+    That only caps the other's share: what is left may also be the measured method's interferences.
+    """
+    if (axis := known.lone_axis) is None or known.remainder_taken:
+        return None
+    shares = _measured_shares(found, known, axis, axis)[:2, found.typical]
+    if (df := int(found.typical.sum()) - 2) < 1 or not found.line.b > 0:
+        return None
+    # Weighted as the fit is, so that the samples count as they do for the slope.
+    weights = found.sd[found.typical] ** -2.0
+    scatter = float(np.sum(found.residual[found.typical] ** 2) / df)
+    least, likeliest = np.mean(shares * weights, axis=1).tolist()
+    if not likeliest > 0:
+        return None
+    scale = found.line.b ** (-2 if axis else 2)
+    other = float(np.clip((scatter / likeliest - 1) * scale, 1 / ROUGH_RATIO, ROUGH_RATIO))
+    most = (scatter / least / special.fdtri(df, known.df, TAIL) - 1) * scale if least else np.inf
+    most = float(np.clip(most, max(other, 1), UNKNOWN_RATIOS[1]))
+    ratio, plausible = (
+        (other, (UNKNOWN_RATIOS[0], most)) if axis else (1 / other, (1 / most, UNKNOWN_RATIOS[1]))
+    )
+    source = (
+        f"from the precision study of the {ROLES[axis]} method, taking the {ROLES[1 - axis]} method's "
+        "variance as the scatter that is left"
+    )
+    return replace(known, options=Options(ratio), source=source, plausible=plausible, remainder_taken=True)
 
 
 def _overstatement(variance: Floats, found: Diagnosis) -> float | None:
@@ -77,11 +126,16 @@ def without_overstated(
     """The pairs and imprecision had each implausible statement been left out; None if there is none."""
     shares = _shares(pairs, found, known, stated=True)
     times = {axis: factor for axis, share in shares.items() if (factor := _overstatement(share, found))}
-    if not times:
+    doubted = {
+        ROLES[axis]: factor
+        for axis in known.measured
+        if (factor := _overstatement(_measured_shares(found, known, axis, axis)[0], found))
+    }
+    if not times and not doubted:
         return None
     in_data = pairs.x_sd is not None
     phrases, cleared = list(known.overstated), {}
-    for axis, role in enumerate(_ROLES):
+    for axis, role in enumerate(ROLES):
         assay = getattr(settings, role)
         if axis in times:
             parts = [f"SD of {with_unit(as_given(assay.sd), settings.unit)}"] if assay.sd else []
@@ -90,6 +144,12 @@ def without_overstated(
             phrases.append(f"the {role} method's {what} is {significant(times[axis], 2)} times the scatter")
         if axis not in known.stated or (axis in times and not in_data):
             cleared[role] = assay.model_copy(update={"sd": None, "cv_percent": None})
+    phrases += [
+        f"the {role} method's repeatability in the precision study is {significant(factor, 2)} times "
+        f"the scatter"
+        for role, factor in doubted.items()
+    ]
+    studied = {role: each for role, each in known.studied.items() if role not in doubted}
     pairs = replace(pairs, x_sd=None, y_sd=None)
-    rest = imprecision_of(pairs, settings.model_copy(update=cleared), known.replicates)
+    rest = imprecision_of(pairs, settings.model_copy(update=cleared), known.replicates, studied)
     return pairs, replace(rest, overstated=tuple(phrases))

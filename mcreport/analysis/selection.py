@@ -1,6 +1,7 @@
 """Which of an analyte's samples are analysed."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -10,6 +11,7 @@ from mcreport.analysis.diagnosis import Diagnosis
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
 from mcreport.analysis.results import Samples
+from mcreport.analysis.section import Measured
 from mcreport.errors import InputError, did_you_mean
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.stats.pairs import Indices, Mask, Pairs
@@ -74,13 +76,15 @@ class Selection:
         }
 
 
-def evidence_from(data: AnalyteData, settings: Analyte, used: Mask) -> tuple[Evidence, Indices]:
+def evidence_from(
+    data: AnalyteData, settings: Analyte, used: Mask, measured: Mapping[str, Measured] | None = None
+) -> tuple[Evidence, Indices]:
     """The evidence, and where each of its pairs stands in the data."""
     sds = (None, None) if data.x.sd is None or data.y.sd is None else (data.x.sd, data.y.sd)
     everything = Pairs(data.x.value, data.y.value, data.x.side, data.y.side, *sds)
     rows = np.flatnonzero(used)[everything.take(used).canonical_order()]
     pairs = everything.take(rows)
     x, y = (None if r.replicates is None else r.replicates[rows] for r in (data.x, data.y))
-    imprecision = imprecision_of(pairs, settings, (x, y))
+    imprecision = imprecision_of(pairs, settings, (x, y), measured)
     time = None if data.time is None else data.time[rows]
     return Evidence.gather(pairs, [data.sample[row] for row in rows], settings, imprecision, time), rows

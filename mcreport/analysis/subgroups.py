@@ -1,6 +1,6 @@
 """Each site, lot or matrix on its own: a pooled line can hide two biases that cancel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from mcreport.analysis.decision import Decision, decide, held_back
 from mcreport.analysis.guards import OF_THE_INTERVAL, guard
 from mcreport.analysis.results import Subgroup
+from mcreport.analysis.section import Measured
 from mcreport.analysis.selection import evidence_from
 from mcreport.display import listed
 from mcreport.ingest.dataset import AnalyteData
@@ -17,12 +18,14 @@ from mcreport.study.settings import Analyte
 UNNAMED = "(not given)"
 
 
-def judge_subgroups(data: AnalyteData, settings: Analyte, used: Mask, accept_c: bool) -> Iterator[Subgroup]:
+def judge_subgroups(
+    data: AnalyteData, settings: Analyte, used: Mask, accept_c: bool, measured: Mapping[str, Measured]
+) -> Iterator[Subgroup]:
     for factor, labels in data.groups.items():
         of_sample = np.array([label or UNNAMED for label in labels])
         names = np.unique(of_sample[used]).tolist()
         for name in names if len(names) > 1 else []:
-            evidence, rows = evidence_from(data, settings, used & (of_sample == name))
+            evidence, rows = evidence_from(data, settings, used & (of_sample == name), measured)
             decision = decide(evidence, accept_c)
             yield Subgroup(factor, name, len(rows), decision.choice.method, decision.verdict, decision.limits)
 
