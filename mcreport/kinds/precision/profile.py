@@ -39,7 +39,7 @@ def _usable(material: Material) -> bool:
 
 
 def _measured(materials: Sequence[Material]) -> Measured:
-    """Repeatability is used as the least error there can be, so it is without any outlier; unknown, it is 0."""
+    """Repeatability serves as the least error there can be, so it has no outlier, and is 0 if unknown."""
     rows = []
     for material in materials:
         whole, typical = material.whole.summary, (material.trimmed or material.whole).summary
