@@ -17,6 +17,11 @@ collect_ignore = (
 )
 
 
+def pytest_collection_modifyitems(items):
+    if not PUBLIC_REFERENCE.is_dir():
+        items[:] = [item for item in items if not item.get_closest_marker("public_data")]
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _one_blas_thread():
     """Parallel test workers already use every core."""

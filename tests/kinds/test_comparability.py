@@ -68,10 +68,9 @@ def test_studentised_range_matches_scipy():
     assert found == pytest.approx([3.43582302, 3.46045593, 5.00788267, 5.90959845, 3.63927523], rel=1e-8)
 
 
+@pytest.mark.public_data
 def test_three_lots_match_the_reference():
     folder = PUBLIC_REFERENCE / "verification"
-    if not folder.exists():
-        pytest.skip("no reference data")
     rows = list(csv.DictReader((folder / "three-lots.csv").read_text().splitlines()))
     expected = json.loads((folder / "expected.json").read_text())["three-lots.csv"]
     entries = Entries.of([float(row["result"]) for row in rows], method=[row["lot"] for row in rows])

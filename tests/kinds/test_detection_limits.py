@@ -57,10 +57,9 @@ def test_the_rank_is_numpys_hazen_percentile():
         assert statistics.rank_lob(values, np.zeros(n)) == pytest.approx(expected)
 
 
+@pytest.mark.public_data
 def test_the_public_reference():
     folder = PUBLIC_REFERENCE / "verification"
-    if not folder.is_dir():
-        pytest.skip("The reference data are not here")
     expected = json.loads((folder / "expected.json").read_text())["detection-limits.csv"]
     samples = {}
     for row in csv.DictReader((folder / "detection-limits.csv").read_text().splitlines()):

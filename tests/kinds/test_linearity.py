@@ -38,7 +38,7 @@ def twice(*names):
     return np.repeat(names, 2)
 
 
-@pytest.mark.skipif(not REFERENCE.exists(), reason="the public reference files are absent")
+@pytest.mark.public_data
 @pytest.mark.parametrize("name", ["dilution", "nist-pontius", "polynomial"])
 def test_matches_r_and_nist(name):
     """R 4.5.3 lm, and NIST's certified quadratic for Pontius."""

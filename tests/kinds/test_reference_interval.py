@@ -151,7 +151,7 @@ def test_the_limits_intervals_and_censoring():
     assert judged(range(119)).detail.partitions[0].nonparametric_lower is None
 
 
-@pytest.mark.skipif(not (PUBLIC_REFERENCE / "verification").exists(), reason="no reference data")
+@pytest.mark.public_data
 def test_the_public_reference_set():
     folder = PUBLIC_REFERENCE / "verification"
     expected = json.loads((folder / "expected.json").read_text())["reference-interval.csv"]

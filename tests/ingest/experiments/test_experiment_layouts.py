@@ -218,6 +218,7 @@ def test_thirteen_constant_digits_survive(tmp_path):
     assert values.tolist() == [1000000000000.4, 1000000000000.3]
 
 
+@pytest.mark.public_data
 @pytest.mark.parametrize(
     "path", sorted((PUBLIC_REFERENCE / "verification").glob("*.csv")), ids=lambda p: p.stem
 )
