@@ -131,7 +131,7 @@ def _from_precision_study(
         return _ASSUMED
     ratio = float(x[1] / y[1])
     with np.errstate(divide="ignore"):
-        low, high = x[[0, 2]] / y[[2, 0]] / special.fdtri(*dfs, [1 - TAIL, TAIL])
+        low, high = x[[0, 2]] / y[[2, 0]] / special.fdtri(dfs[0], dfs[1], [1 - TAIL, TAIL])
     plausible = (
         max(float(low), min(UNKNOWN_RATIOS[0], ratio)),
         min(float(high), max(UNKNOWN_RATIOS[1], ratio)),

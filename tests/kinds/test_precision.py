@@ -19,7 +19,6 @@ from mcreport.study.settings import Analyte
 from tests.studies import PUBLIC_REFERENCE
 
 REFERENCE = PUBLIC_REFERENCE / "verification"
-needs_reference = pytest.mark.public_data
 DAYS = np.repeat(range(5), 5)
 STEPS = np.arange(-2, 3) / 2.5**0.5
 CLAIMS = {"claimed_repeatability_cv": 2, "claimed_within_lab_cv": 3}
@@ -50,7 +49,7 @@ def close(expected, rel=1e-9):
     return pytest.approx(expected, rel=rel, abs=0)
 
 
-@needs_reference
+@pytest.mark.public_data
 def test_matches_vca_and_nist():
     """VCA 1.5.2, ivdtools 0.1.2 for Grubbs' test, and NIST's certified values."""
     for name, levels in reference("precision").items():
@@ -71,7 +70,7 @@ def test_matches_vca_and_nist():
             assert found[key] == close(expected[key]), (name, key)
 
 
-@needs_reference
+@pytest.mark.public_data
 def test_verification_limits_match_clsiep15():
     """CLSIEP15 0.1.0."""
     for row in reference("upper_verification_limit_5_replicates"):
@@ -84,7 +83,7 @@ def test_verification_limits_match_clsiep15():
             assert verification_factor(df, row["materials"]) == close(row[f"factor_{key}"])
 
 
-@needs_reference
+@pytest.mark.public_data
 @pytest.mark.parametrize(
     "name, target",
     [

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mcreport.analysis.findings import Finding
 from mcreport.analysis.outcomes import overall
 from mcreport.analysis.section import Section
 from mcreport.analysis.verdicts import Verdict
@@ -130,7 +131,8 @@ def analyse(entries: Entries, context: Context) -> Section:
     _check_kind(entries, materials)
     judges, reason = _judges(entries, context, materials), context.keys(Keys).precision_outlier_reason
     outliers = sum(each.trimmed is not None for each in materials if each.role != "comparative")
-    judged, concerns, unjudged = [], [], []
+    judged, unjudged = [], []
+    concerns: list[Finding] = []
     for judge in judges:
         own, treatment = _both_ways(judge, reason, outliers)
         judged += own

@@ -173,11 +173,11 @@ class Judge:
                 return [judged.undecided(f'The target of {label} is 0. Allow an amount, as in "5% or 0.2".')]
         else:
             reach, bias = found.verification_high - found.target, found.bias.estimate
-            bounds = (-reach, reach) if reach > 0 else (None, None)
+            low, high = (-reach, reach) if reach > 0 else (None, None)
             verdict: Verdict = "accepted" if abs(bias) <= reach else "not-accepted"
             judged = Judged(
                 Requirement(
-                    f"{label}: bias, to verify the target", Estimate(bias), *bounds, verdict, self.unit
+                    f"{label}: bias, to verify the target", Estimate(bias), low, high, verdict, self.unit
                 )
             ).held_back(
                 abs(bias) > reach * math.sqrt(self.material.whole.summary.n / len(self.material.results)),
