@@ -108,6 +108,7 @@ class ExperimentData(_Reading):
     y: str | None = None
     date_order: DateOrder | None = None
     sample_ids: SampleIds | None = None
+    identical_rows: Literal["once", "all"] | None = None
     apply_factor: dict[str, bool] = Field(default_factory=dict)
     exclusions: tuple[CellExclusion, ...] = ()
     earlier_reports: tuple[str, ...] = ()

@@ -24,9 +24,11 @@ class Layout:
 
     The first of `across` is taken where their headings do not say which; `replicate` needs no `Factor`.
     `blank` is the workbook to fill in, headings first, and `hint` a sentence on what the file should hold.
+    With `people`, each sample must be from another person.
     """
 
     factors: tuple[Factor, ...]
     across: tuple[str, ...]
     blank: tuple[tuple[str | float, ...], ...]
     hint: str
+    people: bool = False

@@ -13,12 +13,22 @@ _PERSON = re.compile(r"[^\W\d]{2,}(?:, ?|\^)[^\W\d]{2,}.*")
 
 _TWO_NAMES = re.compile(r"[A-Z][^\W\d]+ [A-Z][^\W\d]+")
 _MATERIAL = re.compile(
-    r"pool|serum|plasma|urine|blood|sample|level|control|qc|low|mid|high|blank|normal", re.I
+    r"pool|serum|plasma|urine|blood|sample|level|control|qc|low|mid|high|blank|normal"
+    r"|water|saline|diluent|buffer|zero|calibrator|standard|matrix|material|solution|spiked?|stock|negative"
+    r"|positive|medium|abnormal|probe|kontrolle|hoch|niedrig|haut|bas|blanc",
+    re.IGNORECASE,
 )
 
 
 def _is_full_name(label: str) -> bool:
     return bool(_TWO_NAMES.fullmatch(label)) and not any(map(_MATERIAL.fullmatch, label.split()))
+
+
+def _lone_names(job: Job, labels: list[str]) -> set[str]:
+    """A patient's sample among other materials. A name that the study file uses is printed in any case."""
+    names = set(filter(_is_full_name, labels))
+    stated = repr(job.study.analytes).casefold() if names else ""
+    return {each for each in names if each.casefold() not in stated}
 
 
 def withhold_names(job: Job, records: list[Record]) -> None:
@@ -35,9 +45,10 @@ def withhold_names(job: Job, records: list[Record]) -> None:
                 _PERSON.fullmatch(each) and not says_only_control(each) for each in labels
             )
         hidden |= key == "level" and 2 * sum(map(_is_full_name, labels)) > max(len(labels), 3)
-        if not own or not hidden:
+        lone = _lone_names(job, labels) if key == "level" else set()
+        if not own or not (hidden or lone):
             continue
-        names: dict[str, str] = {}
+        names = {each: each for each in labels if not hidden and each not in lone}
         taken = set()
         for record in own:
             if (label := record.labels[key]) not in names:
@@ -49,6 +60,5 @@ def withhold_names(job: Job, records: list[Record]) -> None:
                 names[label] = name
                 taken.add(name)
             record.labels[key] = names[label]
-        job.notes.append(
-            f"Each {job.factors[key].label.lower()} goes by its first row, so no name is printed."
-        )
+        which = job.factors[key].label.lower() + " that seems to be named after a person" * (not hidden)
+        job.notes.append(f"Each {which} goes by its first row, so no name is printed.")

@@ -14,6 +14,7 @@ from mcreport.ingest.detect.flags import ask_of_flags
 from mcreport.ingest.entries import Entries, Experiment
 from mcreport.ingest.experiments.account import column_uses, statement
 from mcreport.ingest.experiments.cells import mark_exclusions, read_cells, without_empty_cells
+from mcreport.ingest.experiments.copies import find_copies, join_people
 from mcreport.ingest.experiments.doubts import ask_of_missing_factors, ask_of_pooling
 from mcreport.ingest.experiments.drafts import draft_of
 from mcreport.ingest.experiments.gathering import gather
@@ -94,6 +95,8 @@ def _read(job: Job, files: list[DataFile], drafts: dict[Plan, Draft]) -> Experim
         ask_of_missing_factors(job, plan, drafts[plan], own)
         notes += read_cells(job, drafts[plan], marks[plan], own)
         ask_of_pooling(job, plan, drafts[plan], own)
+        join_people(job, plan, own)
+    find_copies(job, records)
     withhold_names(job, records)
     analytes = [
         _entries(job, name, own, [note for analyte, note in notes if analyte == name])

@@ -27,7 +27,8 @@ LAYOUT = Layout(
         Factor(
             "assigned",
             "Target",
-            r"(target|assigned|certified)( (value|mean|concentration))?|sollwert|zielwert|(valeur )?cible",
+            r"(target|assigned|certified|expected)( (value|mean|concentration))?"
+            r"|sollwert|zielwert|(valeur )?cible",
             numeric=True,
         ),
     ),

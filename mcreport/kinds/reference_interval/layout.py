@@ -25,4 +25,5 @@ LAYOUT = Layout(
         "A reference-interval study has one result from each of at least 20 healthy people, "
         "for each partition (such as sex) that has an interval of its own."
     ),
+    people=True,
 )

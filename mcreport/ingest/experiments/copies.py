@@ -1,0 +1,119 @@
+"""Results that were pasted again, and people who gave several samples: neither is further evidence."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from mcreport.display import counted, listed
+from mcreport.ingest.detect.hints import data_answer
+from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.naming import grouped
+from mcreport.ingest.experiments.records import Record
+from mcreport.ingest.experiments.roles import Plan
+
+_BY_CHANCE = 1e-5
+_SHORTEST_RUN, _MOST_TRIED, _FEWEST_PEOPLE = 3, 8, 4
+# Two normal results agree to one step with a chance of step / (2√π SD), and an SD is 1.48 MADs.
+_SPREAD = 2 * math.sqrt(math.pi) * 1.48
+
+
+def _chances(job: Job, records: list[Record]) -> dict[Record, float]:
+    """The logarithm of the chance that each result is matched by another of its material."""
+    keys = ["level", "assigned", "fraction", *["sample"] * ("method" in job.factors)]
+    values = sorted({each.value for each in records})
+    gap = min((high - low for low, high in pairwise(values)), default=1.0)
+    found = {}
+    for own in grouped(records, lambda each: tuple(map(each.labels.get, keys))).values():
+        counts = Counter(each.value for each in own)
+        places = next((at for at in range(9) if all(round(each, at) == each for each in counts)), 9)
+        middle = median(each.value for each in own)
+        spread = _SPREAD * median(abs(each.value - middle) for each in own)
+        least = min(1.0, max(gap, 10.0**-places) / spread) if spread else 1.0
+        for each in own:
+            found[each] = math.log(max(least, (counts[each.value] - 2) / len(own), 1e-6))
+    return found
+
+
+def _repeated_runs(records: list[Record], chances: dict[Record, float]) -> Iterator[Record]:
+    """Those that repeat earlier results, in the same order, for longer than chance allows."""
+    values = [each.value for each in records]
+    starts: dict[tuple[float, ...], list[int]] = {}
+    end = 0
+    for at in range(len(values) - _SHORTEST_RUN + 1):
+        earlier = starts.setdefault(tuple(values[at : at + _SHORTEST_RUN]), [])
+        if at >= end and earlier:
+            length = max(_common_length(values, first, at) for first in earlier)
+            run, end = records[at : at + length], at + length
+            # A pattern that recurs within the run is evidence only once.
+            steps = {tuple(values[i : i + 2]): chances[records[i]] for i in range(at, end)}
+            unlikely = sum(steps.values()) < math.log(2 * _BY_CHANCE / len(values) ** 2)
+            if unlikely and len({each.value for each in run}) >= _SHORTEST_RUN:
+                yield from run
+        if len(earlier) < _MOST_TRIED:
+            earlier.append(at)
+
+
+def _common_length(values: list[float], first: int, second: int) -> int:
+    length = 0
+    while second + length < len(values) and values[first + length] == values[second + length]:
+        length += 1
+    return length
+
+
+def find_copies(job: Job, records: list[Record]) -> None:
+    """A block may be pasted below itself, or a column beside itself."""
+    if job.settings.identical_rows == "all":
+        return
+    copies: list[Record] = []
+    measured = [each for each in records if math.isfinite(each.value) and not (each.side or each.exclusion)]
+    for own in grouped(measured, lambda each: each.analyte).values():
+        if job.layout.people:
+            # The rule for repeated samples covers those that keep their ID.
+            people = grouped(own, lambda each: (*each.labels.items(), "sample" in each.labels or each.row))
+            own = [each[0] for each in people.values()]
+        chances = _chances(job, own)
+        columns = grouped(own, lambda each: (each.part, each.heading)).values()
+        down = [each for column in columns for each in column]
+        found = {*_repeated_runs(own, chances), *_repeated_runs(down, chances)}
+        copies += [each for each in own if each in found]
+    if copies and not job.settings.identical_rows:
+        places = []
+        for place, own in grouped(copies, lambda each: each.part.plan.block.table.place).items():
+            rows = list(map(str, sorted({each.row for each in own})))
+            places.append(f"{place}, row{'s' * (len(rows) > 1)} {listed(rows)}")
+        job.ask(
+            f"{counted(len(copies), 'result')} repeat earlier ones in the same order, as if pasted again "
+            f"({'; '.join(places[:5])}). Were they measured separately?",
+            data_answer("No: they are copies, and are excluded", identical_rows="once"),
+            data_answer("Yes: each is a measurement of its own", identical_rows="all"),
+        )
+    for record in copies:
+        record.exclusion = "a copy of earlier results"
+
+
+def join_people(job: Job, plan: Plan, records: list[Record]) -> None:
+    """Rows that agree in every name, patient number and birth date take the first one's sample ID."""
+    table = plan.block.table
+    columns = [each for each in plan.free if each.names_patient or each.is_birth_date]
+    # A hospital number is a person's, but a hospital is not.
+    columns = [each for each in columns if each.words not in (("hospital",), ("client",))]
+    if not job.layout.people or not any(each.names_patient for each in columns):
+        return
+    cells = [table.labels(each).tolist() for each in columns]
+    people = grouped(records, lambda each: tuple(own[each.position].casefold() for own in cells))
+    if len(people) < _FEWEST_PEOPLE:
+        return
+    joined = False
+    for person, own in people.items():
+        for same in grouped(own, lambda each: each.analyte).values():
+            if any(person) and len({each.labels.get("sample") or each.row for each in same}) > 1:
+                joined, name = True, same[0].labels.get("sample") or f"row {same[0].row}"
+                for record in same:
+                    record.labels["sample"] = name
+    if joined:
+        job.notes.append(
+            f"{table.place}: rows that agree in {table.title(*columns)} are taken to be one person's. "
+            'If they are not, give those columns the role "ignore" under [data.columns] in the study file.'
+        )
