@@ -1,6 +1,6 @@
 """Reading every file of a study, so that all the questions come at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -12,7 +12,7 @@ from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.entries import Experiment
 from mcreport.ingest.reading import read_files, read_frame
 from mcreport.ingest.settings_sheet import read_settings_sheet
-from mcreport.registry import key_of, part
+from mcreport.registry import KINDS, key_of, part
 from mcreport.study.locating import Located
 from mcreport.study.settings import Study
 
@@ -77,6 +77,26 @@ def _from_files(located: Located, study: Study) -> Read:
     return Read(study, dataset, list(filter(None, experiments)))
 
 
+def _not_judged(study: Study, read: Read) -> Iterator[str]:
+    """Requirements whose experiment has no results for their analyte."""
+    done = {(each.kind, entries.analyte.casefold()) for each in read.experiments for entries in each.analytes}
+    for kind, title in KINDS.items():
+        fields = part(kind, "settings").Keys.model_fields
+        stated = [
+            (name, key)
+            for name in read.names
+            if (kind, name.casefold()) not in done
+            for key in fields
+            if getattr(study.analyte(name), key) not in (None, ())
+        ]
+        if stated:
+            names, keys = (list(dict.fromkeys(each)) for each in zip(*stated, strict=True))
+            yield (
+                f"{title}: not judged for {listed(names, most=40)}, as no such results were read, though the "
+                f"study file gives {listed(keys)}."
+            )
+
+
 def from_files(located: Located, stated: Study) -> Read:
     rows, source = read_settings_sheet(located.sheet) if located.sheet else ({}, None)
     read = _from_files(located, with_sheet(stated, rows, source.name) if source else stated)
@@ -91,4 +111,5 @@ def from_files(located: Located, stated: Study) -> Read:
         notes.append(
             f"In the study file but in none of the data, and so not verified: {listed(absent, most=40)}."
         )
+    notes += _not_judged(study, read)
     return Read(study, replace(dataset, sources=sources, notes=tuple(notes)), read.experiments)

@@ -112,3 +112,13 @@ def test_earlier_reports_are_carried_into_the_record(report, tmp_path):
     ] * 2
     (tmp_path / "last.pdf").unlink()
     assert mcreport.verify(built.folder).status == "identical"
+
+
+def test_a_claim_without_its_experiment_is_named(tmp_path):
+    study = part_of_example(tmp_path, "Sodium") / "study.toml"
+    study.write_text(
+        study.read_text("utf-8").replace('[detection_limits]\nfiles = ["detection-limits.csv"]', "")
+    )
+    (note,) = (each for each in mcreport.analyse(tmp_path).notes if "not judged" in each)
+    assert note.startswith("Detection limits: not judged for Sodium")
+    assert "claimed_lod" in note
