@@ -220,3 +220,8 @@ def test_results_are_grouped_by_material(labels):
     section = analyse(Entries.of(BLANKS + LOW, **labels), Context(Analyte(**CLAIMS)))
     assert section.verdict == "accepted"
     assert [(each.blank, each.n) for each in section.detail.samples] == [(True, 20), (False, 20)]
+
+
+def test_a_total_error_without_a_claimed_loq_is_named():
+    section = judged({"Blank": BLANKS, "Low": LOW}, **CLAIMS, loq_total_error="20%")
+    assert any("loq_total_error was not judged" in each.text for each in section.concerns)

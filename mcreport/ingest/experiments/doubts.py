@@ -10,6 +10,7 @@ from mcreport.ingest.experiments.job import Job
 from mcreport.ingest.experiments.naming import grouped
 from mcreport.ingest.experiments.records import Record
 from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.values.cells import parse_cell
 
 _MOST_ANSWERS = 20
 # A column of labels is asked about if it leaves less than this share of the scatter unexplained.
@@ -85,6 +86,21 @@ def ask_of_pooling(job: Job, plan: Plan, draft: Draft, records: list[Record]) ->
                 * (not plan.columns_of("analyte")),
                 table.hints.answer("Nothing: the results are pooled", columns={key: "ignore"}),
             )
+
+
+def note_failed_columns(job: Job, plan: Plan, draft: Draft) -> None:
+    """An instrument or an analyte that gave no number must not vanish from an accepted study."""
+    table, used = plan.block.table, {column for column, _ in draft.mapping.roles()}
+    failed = [
+        each
+        for each in table.headings
+        if each.text and each.may_be_analyte and each.column > min(own.column for own in plan.results)
+        if each not in plan.roles and each not in plan.results and each not in plan.statistics
+        if each.column not in used and all(parse_cell(cell, ".") for cell in table.preview(each))
+        if np.isnan(table.values(each)).all()
+    ]
+    if failed:
+        job.notes.append(f"{table.place}: columns with no results were not judged: {table.title(*failed)}.")
 
 
 def _squares(records: list[Record]) -> float:

@@ -15,7 +15,7 @@ from mcreport.ingest.entries import Entries, Experiment
 from mcreport.ingest.experiments.account import column_uses, statement
 from mcreport.ingest.experiments.cells import mark_exclusions, read_cells, without_empty_cells
 from mcreport.ingest.experiments.copies import find_copies, join_people
-from mcreport.ingest.experiments.doubts import ask_of_missing_factors, ask_of_pooling
+from mcreport.ingest.experiments.doubts import ask_of_missing_factors, ask_of_pooling, note_failed_columns
 from mcreport.ingest.experiments.drafts import draft_of
 from mcreport.ingest.experiments.gathering import gather
 from mcreport.ingest.experiments.job import Job
@@ -95,6 +95,7 @@ def _read(job: Job, files: list[DataFile], drafts: dict[Plan, Draft]) -> Experim
         ask_of_missing_factors(job, plan, drafts[plan], own)
         notes += read_cells(job, drafts[plan], marks[plan], own)
         ask_of_pooling(job, plan, drafts[plan], own)
+        note_failed_columns(job, plan, drafts[plan])
         join_people(job, plan, own)
     find_copies(job, records)
     withhold_names(job, records)

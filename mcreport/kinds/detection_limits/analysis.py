@@ -75,7 +75,7 @@ def analyse(entries: Entries, context: Context) -> Section:
         statement=" ".join(_sentence(each, keys, unit) for each in worst)
         or "No claim is stated. Add claimed_lob, claimed_lod or claimed_loq to the analyte's section.",
         requirements=tuple(_requirement(each, keys) for each in worst if each.claim in LABELS),
-        concerns=(*found, *concerns.of_the_design(entries, samples)),
+        concerns=(*found, *concerns.of_the_design(entries, samples), *concerns.unused_goal(keys)),
         to_settle=tuple(dict.fromkeys(each.remedy for each in checks if each.remedy)),
         detail=detail,
     )

@@ -55,3 +55,9 @@ def of_the_design(entries: Entries, samples: Sequence[Sample]) -> Iterator[Findi
     if same := [each.title for each in samples if each.sd == 0 and each.n >= 5]:
         text = f"The results of {listed(same)} do not vary. They may have been rounded, or cut off at zero."
         yield Finding("identical-results", "warned", text, {"samples": same})
+
+
+def unused_goal(keys: Keys) -> Iterator[Finding]:
+    if keys.loq_total_error and not keys.claimed_loq:
+        text = "loq_total_error was not judged. Add claimed_loq, the level at which it must hold."
+        yield Finding("goal-without-claim", "particular", text)

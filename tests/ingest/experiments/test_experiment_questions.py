@@ -166,3 +166,10 @@ def test_a_factor_is_not_applied_unasked_to_results_with_no_unit(tmp_path, answe
         read(tmp_path, text, study=study)
     keys = asked.value.questions[0].answers[answer].settings["precision"]
     assert read(tmp_path, text, study=study, **keys).analytes[0].value[0] == first
+
+
+@pytest.mark.parametrize("cell", ["", "N/A"])
+def test_an_instrument_without_results_is_named(tmp_path, cell):
+    rows = [f"S{at},{at}0.1,{at}0.4,{cell}," for at in range(1, 6)]
+    notes = read(tmp_path, "\n".join(["Sample,Main,ED,ICU,Comment", *rows]), "comparability").notes
+    assert [each for each in notes if "not judged" in each and "ICU" in each and "Comment" not in each]
