@@ -29,6 +29,11 @@ _NO_ANALYTE = re.compile(
     re.IGNORECASE,
 )
 _RESULTS = re.compile(r"results?|ergebnisse|r[eé]sultats|resultados", re.IGNORECASE)
+_OTHER_TITLES = {
+    "reference-interval": r"(?:ref|normal)intervals?",
+    "comparability": r"lot(?:to)?lot|lotcomparison",
+    "detection-limits": r"(?:lo[bdq])+",
+}
 _MOST_ANSWERS = 40
 
 Tables = dict[str, HeadedTable]
@@ -54,6 +59,8 @@ def names_no_analyte(sheet: str) -> bool:
 def kind_of_sheet(sheet: str) -> str:
     """The kind of experiment whose title is in this name, in the singular or the plural, if any."""
     name = name_key(sheet).replace("prazision", "precision").replace("range", "interval")
+    if usual := [kind for kind, titles in _OTHER_TITLES.items() if re.fullmatch(titles, name)]:
+        return usual[0]
     # Linearité and Linearität share all but the last letter.
     return next((kind for kind, title in KINDS.items() if name_key(title).rstrip("sy") in name), "")
 

@@ -173,3 +173,10 @@ def test_an_instrument_without_results_is_named(tmp_path, cell):
     rows = [f"S{at},{at}0.1,{at}0.4,{cell}," for at in range(1, 6)]
     notes = read(tmp_path, "\n".join(["Sample,Main,ED,ICU,Comment", *rows]), "comparability").notes
     assert [each for each in notes if "not judged" in each and "ICU" in each and "Comment" not in each]
+
+
+def test_usual_names_of_sheets_need_no_question(tmp_path):
+    lots = "Sample,Old,New\nS1,1.1,1.2\nS2,2.1,2.3\nS3,3.4,3.1"
+    book = workbook(tmp_path, {"Ref range": "Sample,Result\nR1,4.1\nR2,4.4", "Lot-to-lot": lots})
+    assert len(read(tmp_path, book, "comparability").analytes[0].value) == 6
+    assert len(read(tmp_path, book, "reference-interval").analytes[0].value) == 2
