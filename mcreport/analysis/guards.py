@@ -14,7 +14,6 @@ from mcreport.analysis.results import Check, Reading
 from mcreport.display import listed
 
 _INVESTIGATE = "Investigate the flagged samples: correct them, or exclude them with a reason."
-_SMALL_CHECK = " For a check of reagent lots or instruments on a few samples, give --kind comparability."
 _CROSSES = "the interval for the bias crosses the allowance"
 # Each code's reason and remedy. That for `too-wide` is forecast from the data, in `settling`.
 GUARDS = {
@@ -63,8 +62,7 @@ def doubts(evidence: Evidence) -> Iterator[Guard]:
 
 def study_guards(evidence: Evidence, checks: Mapping[str, Check]) -> Iterator[Guard]:
     if checks["sample_count"].status == "fail":
-        few_samples = len(evidence.pairs) < FEWEST_TO_ACCEPT
-        yield guard("too-few", advice=checks["sample_count"].advice + _SMALL_CHECK * few_samples)
+        yield guard("too-few", advice=checks["sample_count"].advice)
     elif evidence.diagnosis is None:
         yield guard("unexamined", why=evidence.undiagnosed)
 

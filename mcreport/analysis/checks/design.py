@@ -14,6 +14,7 @@ LEAST_R = 0.975
 LEAST_COVERAGE = 0.5
 FEWEST_NEAR = 3
 
+_SMALL_CHECK = " For a check of reagent lots or instruments on a few samples, give --kind comparability."
 _NO_RANGE = "Measure samples at several levels that both methods can quantify."
 
 
@@ -33,7 +34,7 @@ def sample_count(evidence: Evidence) -> Check:
         advice = (
             f"Measure {counted(ENOUGH_PAIRS - informative, 'more sample')} that both methods can quantify."
         )
-        return rule.gives("fail", figure, advice, n=n)
+        return rule.gives("fail", figure, advice + _SMALL_CHECK * (n < FEWEST_TO_ACCEPT), n=n)
     return rule.warns_if(n < ENOUGH_PAIRS, figure, advice, n=n)
 
 
