@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from mcreport.analysis.approvals import Decided, decided
 from mcreport.analysis.findings import Finding
 from mcreport.analysis.qualitative_results import Qualitative
 from mcreport.analysis.section import Section
@@ -147,7 +148,11 @@ class Band:
 
 @dataclass(frozen=True)
 class Subgroup:
-    """The samples of one site, lot or matrix, judged on their own as the whole analyte is."""
+    """The samples of one site, lot or matrix, judged on their own as the whole analyte is.
+
+    `low` and `high` are the range of the comparative results, and `r` is of the pairs with two numbers.
+    `slope` and `intercept` are those of the subgroup's own `primary` regression.
+    """
 
     factor: str
     name: str
@@ -155,6 +160,25 @@ class Subgroup:
     primary: str
     verdict: Verdict
     limits: tuple[LimitResult, ...]
+    low: float = math.nan
+    high: float = math.nan
+    slope: Estimate = field(default_factory=lambda: Estimate(math.nan))
+    intercept: Estimate = field(default_factory=lambda: Estimate(math.nan))
+    r: float = math.nan
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """The test of whether one factor's subgroups share a bias. They differ where `p` is below `alpha`.
+
+    `p` allows for the number of comparisons, and is NaN where none could be made.
+    `compared` names the subgroups that were large enough to take part.
+    """
+
+    factor: str
+    p: float
+    alpha: float
+    compared: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -194,6 +218,7 @@ class AnalyteResult:
     differences: Mapping[str, Agreement] = field(default_factory=dict)
     total_error: TotalError | None = None
     subgroups: tuple[Subgroup, ...] = ()
+    pooling: tuple[Pooling, ...] = ()
     unusable: str | None = None
     settings: Analyte = field(metadata=NOT_IN_JSON, repr=False)
     samples: Samples = field(metadata=NOT_IN_JSON, repr=False)
@@ -210,6 +235,7 @@ class Results:
 
     `columns` says what became of every column of the data, and `mapping` how they were read.
     `analytes` are the method comparison's, and `experiments` the other kinds', read from `experiment_files`.
+    `decisions` have each analyte's worst verdict, and what the director decided.
     """
 
     comparative: str
@@ -223,10 +249,18 @@ class Results:
     study: Study = field(metadata=NOT_IN_JSON, repr=False)
     experiments: tuple[Section, ...] = ()
     experiment_files: tuple[Experiment, ...] = ()
+    decisions: tuple[Decided, ...] = field(init=False)
     mapping: Mapping[str, Any] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
     customisation: Customisation = field(default=Customisation(), metadata=NOT_IN_JSON, repr=False)
     study_file: Source | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
     sample_codes: Mapping[str, str] = field(default_factory=dict, metadata=NOT_IN_JSON, repr=False)
+
+    def __post_init__(self) -> None:
+        verdicts = [(each.name, each.verdict) for each in self.analytes]
+        verdicts += [(each.analyte, each.verdict) for each in self.experiments]
+        given = {name.casefold(): each.decision for name, each in self.study.analytes.items()}
+        studies = ((name, verdict, given.get(name.casefold())) for name, verdict in verdicts)
+        object.__setattr__(self, "decisions", decided(studies))
 
     @property
     def is_panel(self) -> bool:

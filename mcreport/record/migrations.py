@@ -10,6 +10,8 @@ from mcreport.record.files import MANIFEST, RESULTS, SETTINGS
 from mcreport.version import FORMAT_VERSION
 
 Document = dict[str, Any]
+_UNKNOWN = dict.fromkeys(("estimate", "low", "high"))
+_NO_LINE: Document = {"low": None, "high": None, "slope": _UNKNOWN, "intercept": _UNKNOWN, "r": None}
 
 
 def _settings_from_1(settings: Document) -> Document:
@@ -27,12 +29,15 @@ def _results_from_1(results: Document) -> Document:
         {
             "qualitative": None,
             "concerns": [],
+            "pooling": [],
             **each,
             "limits": [{"guards": [], **at} for at in each["limits"]],
+            "subgroups": [_NO_LINE | group for group in each["subgroups"]],
         }
         for each in results["analytes"]
     ]
-    return {"columns": [], "experiments": [], "experiment_files": [], **results, "analytes": analytes}
+    added: Document = {"columns": [], "experiments": [], "experiment_files": [], "decisions": []}
+    return {**added, **results, "analytes": analytes}
 
 
 # For each file, the step from each format to the next.

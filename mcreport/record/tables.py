@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from mcreport.analysis.approvals import Decided
 from mcreport.analysis.qualitative_results import ClaimResult
 from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.analysis.section import Requirement, Section
@@ -22,6 +23,7 @@ _SUMMARY_COLUMNS = (
     "regression_bias regression_bias_low regression_bias_high"
 )
 _CLAIM_COLUMNS = "claim claim_unit found found_low found_high claim_lowest claim_highest claim_verdict"
+_DECISION_COLUMNS = "decision decision_reason decision_effective"
 
 
 def _estimate(estimate: Estimate) -> list[str]:
@@ -108,6 +110,10 @@ def _section_rows(section: Section) -> list[list[str]]:
     return [[*start, *cells, section.kind] for cells in claims or [[""] * len(_CLAIM_COLUMNS.split())]]
 
 
+def _decision_cells(decided: Decided) -> list[str]:
+    return [decided.outcome or "", decided.reason and text_cell(decided.reason), decided.effective or ""]
+
+
 def summary_csv(results: Results) -> bytes:
     """A row for each decision limit, claim or requirement. The last columns are there only where needed."""
     more = (
@@ -125,7 +131,12 @@ def summary_csv(results: Results) -> bytes:
         )
         rows += [row + cells for row in _summary_rows(analyte) for cells in claims or [[]]]
     rows += [row for section in results.experiments for row in _section_rows(section)]
-    return as_csv(header, (row + [""] * (len(header) - len(row)) for row in rows))
+    rows = [row + [""] * (len(header) - len(row)) for row in rows]
+    if any(each.outcome for each in results.decisions):
+        header += _DECISION_COLUMNS.split()
+        cells = {text_cell(each.analyte).casefold(): _decision_cells(each) for each in results.decisions}
+        rows = [row + cells[row[0].casefold()] for row in rows]
+    return as_csv(header, rows)
 
 
 def data_csv(results: Results) -> bytes:

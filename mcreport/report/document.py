@@ -20,6 +20,7 @@ from mcreport.report.escaping import escape, one_line
 from mcreport.report.figures import Figure
 from mcreport.report.locations import TEMPLATES
 from mcreport.report.own_blocks import render_with_own_blocks
+from mcreport.report.sign_off import decision_rows
 from mcreport.stats.fits import Estimate
 from mcreport.stats.methods import METHODS
 from mcreport.study.settings import Study
@@ -96,6 +97,7 @@ def template_environment() -> Environment:
         shown_requirement=digits.shown_requirement,
         kind_titles=KINDS,
         key_of=key_of,
+        decision_rows=decision_rows,
         anchor_of=grid.anchor_of,
         most_rows=listing.MOST_ROWS,
     )

@@ -9,6 +9,7 @@ from pydantic import Field, create_model, field_validator, model_validator
 from mcreport.registry import KINDS, key_of, part
 from mcreport.study.allowance import Allowance, Derivation
 from mcreport.study.allowance_fields import ALLOWANCE, Allowances, AllowanceSpec, TotalError
+from mcreport.study.approval import Decision
 from mcreport.study.data_settings import CellMeaning, DataSettings, DecimalMark
 from mcreport.study.experiment_settings import ExperimentData
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words
@@ -109,6 +110,7 @@ class Analyte(_KindKeys):
     exclusions: tuple[Exclusion, ...] = ()
     sample_notes: tuple[SampleNote, ...] = ()
     assessment: str = ""
+    decision: Decision | None = None
     scatter_reason: Reason | None = None
     cells: dict[str, CellMeaning] = Field(default_factory=dict)
     decimal: DecimalMark | None = None
