@@ -9,7 +9,7 @@ from mcreport.analysis import wording
 from mcreport.analysis.all_fits import fit_all
 from mcreport.analysis.decision import Decision, decide
 from mcreport.analysis.differences import differences_of
-from mcreport.analysis.heterogeneity import subgroup_differences
+from mcreport.analysis.heterogeneity import pooling_tests, subgroup_differences
 from mcreport.analysis.imprecision import ROLES
 from mcreport.analysis.patients import total_error, with_consequences
 from mcreport.analysis.results import AnalyteResult, Band, Check, LimitResult
@@ -18,6 +18,7 @@ from mcreport.analysis.selection import Selection, evidence_from
 from mcreport.analysis.settling import to_settle
 from mcreport.analysis.subgroups import held_back_by, judge_subgroups
 from mcreport.analysis.unit_mistakes import unit_mistake
+from mcreport.display import hint
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.study.settings import Analyte
 
@@ -40,7 +41,11 @@ def _checks(decision: Decision, data: AnalyteData) -> dict[str, Check]:
         checks["drift"] = replace(checks["drift"], advice=data.time_problem)
     scatter, axis = checks["scatter"], decision.evidence.imprecision.lone_axis
     if axis is not None and "ratio" in scatter.values:
-        advice = f" Or the {ROLES[1 - axis]} method is the less precise: state its sd or cv_percent."
+        advice = (
+            f" Or the {ROLES[1 - axis]} method is the less precise: state its SD or CV"
+            + hint(", as sd or cv_percent")
+            + "."
+        )
         checks["scatter"] = replace(
             scatter,
             figure=f"{scatter.figure}, assuming that both methods are as precise as the {ROLES[axis]} one",
@@ -91,7 +96,7 @@ def analyse_analyte(
         to_settle=() if unusable else to_settle(decision),
         concerns=(*filter(None, [] if unusable else findings), *wording.about_reading(data.notes)),
         primary=None if unusable else decision.choice.method,
-        primary_reason=decision.choice.reason,
+        primary_reason=wording.primary_reason(decision, fits),
         basis=decision.basis,
         error_ratio=evidence.imprecision.options.error_ratio,
         error_ratio_source=evidence.imprecision.source,
@@ -104,6 +109,7 @@ def analyse_analyte(
         differences=differences_of(evidence, replicates),
         total_error=total_error(evidence, rows),
         subgroups=subgroups,
+        pooling=tuple(pooling_tests(data, evidence, rows)),
         unusable=unusable,
         settings=settings,
         samples=samples,

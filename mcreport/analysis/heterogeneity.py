@@ -1,7 +1,7 @@
 """Whether the bias differs between sites, lots or matrices."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from scipy import special
 from mcreport.analysis.diagnosis import Diagnosis
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.findings import Finding
+from mcreport.analysis.results import Pooling
 from mcreport.display import p_value, significant
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.stats.pairs import Floats, Indices, Mask
@@ -86,6 +87,45 @@ def _finding(evidence: Evidence, factor: str, found: _Contrast, rest: list[str],
     return Finding("subgroups-differ", "particular", text, values)
 
 
+def _comparable(evidence: Evidence, found: Diagnosis, labels: NDArray[np.str_]) -> tuple[Mask, list[str]]:
+    """The pairs that take part, and the subgroups that have enough of them."""
+    group = np.unique(labels, return_inverse=True)[1]
+    # A lone outlier says nothing of its subgroup, but a small subgroup may be flagged whole.
+    mostly_flagged = np.bincount(group, found.flagged) >= np.bincount(group) / 2
+    usable = evidence.pairs.complete & (~found.flagged | mostly_flagged[group]) & (labels != "")
+    present, counts = np.unique(labels[usable], return_counts=True)
+    # Smallest first, so that of two subgroups the smaller is named.
+    order = np.argsort(counts, stable=True)
+    return usable, [str(present[at]) for at in order if counts[at] >= FEWEST_IN_GROUP]
+
+
+def _adjusted(
+    found: Diagnosis, labels: NDArray[np.str_], usable: Mask, names: list[str], factors: int
+) -> list[_Contrast]:
+    """Each subgroup against the rest, with Bonferroni's p."""
+    if len(names) < 2:
+        return []
+    tried = names if len(names) > 2 else names[:1]
+    tests = len(tried) * len(_FORMS) * factors
+    contrasts = _contrasts(found, labels, usable & np.isin(labels, names), tried)
+    return [replace(each, p=min(each.p * tests, 1.0)) for each in contrasts]
+
+
+def pooling_tests(data: AnalyteData, evidence: Evidence, rows: Indices) -> Iterator[Pooling]:
+    """For each factor that divides the pairs. `rows` are their places in `data`."""
+    for factor, of_sample in data.groups.items():
+        labels = np.array([of_sample[row] or "" for row in rows])
+        if len(set(labels)) < 2:
+            continue
+        if (found := evidence.diagnosis) is None:
+            yield Pooling(factor, np.nan, ALPHA, ())
+            continue
+        usable, names = _comparable(evidence, found, labels)
+        contrasts = _adjusted(found, labels, usable, names, len(data.groups))
+        p = min((each.p for each in contrasts), default=np.nan)
+        yield Pooling(factor, p, ALPHA, tuple(sorted(names)) if contrasts else ())
+
+
 def subgroup_differences(data: AnalyteData, evidence: Evidence, rows: Indices) -> Iterator[Finding]:
     """The subgroup that differs most, then the same among the rest.
 
@@ -95,18 +135,10 @@ def subgroup_differences(data: AnalyteData, evidence: Evidence, rows: Indices) -
         return
     for factor, of_sample in data.groups.items():
         labels = np.array([of_sample[row] or "" for row in rows])
-        group = np.unique(labels, return_inverse=True)[1]
-        # A lone outlier says nothing of its subgroup, but a small subgroup may be flagged whole.
-        mostly_flagged = np.bincount(group, found.flagged) >= np.bincount(group) / 2
-        usable = evidence.pairs.complete & (~found.flagged | mostly_flagged[group]) & (labels != "")
-        present, counts = np.unique(labels[usable], return_counts=True)
-        # Smallest first, so that of two subgroups the smaller is named.
-        names = [str(present[at]) for at in np.argsort(counts, stable=True) if counts[at] >= FEWEST_IN_GROUP]
-        for _ in range(min(MOST_NAMED, len(names) - 1)):
-            tried = names if len(names) > 2 else names[:1]
-            tests = len(tried) * len(_FORMS) * len(data.groups)
-            contrasts = _contrasts(found, labels, usable & np.isin(labels, names), tried)
-            if (best := min((each for each in contrasts if each.p * tests < ALPHA), default=None)) is None:
+        usable, names = _comparable(evidence, found, labels)
+        for _ in range(MOST_NAMED):
+            contrasts = _adjusted(found, labels, usable, names, len(data.groups))
+            if (best := min((each for each in contrasts if each.p < ALPHA), default=None)) is None:
                 break
             names.remove(best.name)
-            yield _finding(evidence, factor, best, names, best.p * tests)
+            yield _finding(evidence, factor, best, names, best.p)

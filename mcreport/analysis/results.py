@@ -12,6 +12,7 @@ from mcreport.analysis.findings import Finding
 from mcreport.analysis.qualitative_results import Qualitative
 from mcreport.analysis.section import Section
 from mcreport.analysis.verdicts import NOT_IN_JSON, Status, Verdict
+from mcreport.display import with_hints
 from mcreport.ingest.dataset import AnalyteData, ColumnUse, Source
 from mcreport.ingest.entries import Experiment
 from mcreport.stats.concordance import SideChanges
@@ -284,4 +285,4 @@ def plain(value: Any) -> Any:
         return plain(value.item())
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    return value
+    return with_hints(value) if isinstance(value, str) else value

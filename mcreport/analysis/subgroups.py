@@ -12,22 +12,38 @@ from mcreport.analysis.section import Measured
 from mcreport.analysis.selection import evidence_from
 from mcreport.display import listed
 from mcreport.ingest.dataset import AnalyteData
-from mcreport.stats.pairs import Mask
+from mcreport.stats.pairs import Mask, Pairs
 from mcreport.study.settings import Analyte
 
 UNNAMED = "(not given)"
 
 
-def judge_subgroups(
-    data: AnalyteData, settings: Analyte, used: Mask, accept_c: bool, measured: Mapping[str, Measured]
-) -> Iterator[Subgroup]:
+def members(data: AnalyteData, used: Mask) -> Iterator[tuple[str, str, Mask]]:
+    """The factor, name and samples of each subgroup, for the factors that divide the samples used."""
     for factor, labels in data.groups.items():
         of_sample = np.array([label or UNNAMED for label in labels])
         names = np.unique(of_sample[used]).tolist()
         for name in names if len(names) > 1 else []:
-            evidence, rows = evidence_from(data, settings, used & (of_sample == name), measured)
-            decision = decide(evidence, accept_c)
-            yield Subgroup(factor, name, len(rows), decision.choice.method, decision.verdict, decision.limits)
+            yield factor, name, used & (of_sample == name)
+
+
+def _correlation(pairs: Pairs) -> float:
+    x, y = pairs.x[pairs.complete], pairs.y[pairs.complete]
+    return float(np.corrcoef(x, y)[0, 1]) if len(x) > 2 and np.ptp(x) and np.ptp(y) else np.nan
+
+
+def judge_subgroups(
+    data: AnalyteData, settings: Analyte, used: Mask, accept_c: bool, measured: Mapping[str, Measured]
+) -> Iterator[Subgroup]:
+    for factor, name, inside in members(data, used):
+        evidence, rows = evidence_from(data, settings, inside, measured)
+        decision = decide(evidence, accept_c)
+        found = Subgroup(factor, name, len(rows), decision.choice.method, decision.verdict, decision.limits)
+        if len(x := evidence.quantified_x):
+            found = replace(found, low=float(x.min()), high=float(x.max()), r=_correlation(evidence.pairs))
+        if fit := decision.estimates.fit:
+            found = replace(found, slope=fit.slope, intercept=fit.intercept)
+        yield found
 
 
 def held_back_by(subgroups: Sequence[Subgroup], decision: Decision) -> Decision:
