@@ -11,7 +11,7 @@ from mcreport.analysis.selection import exclusions
 from mcreport.ingest.dataset import Dataset
 from mcreport.study.settings import Study
 
-_PROSE = ("reason", "note", "assessment", "scatter_reason", "allowance_reason")
+_PROSE = ("reason", "note", "assessment", "scatter_reason", "allowance_reason", "allowable_source")
 _ROW_LISTS = ("controls", "patients", "skip")
 
 

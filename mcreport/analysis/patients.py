@@ -11,7 +11,6 @@ from mcreport.stats.concordance import side_changes, within_and_outside
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Indices
 from mcreport.stats.proportions import wilson
-from mcreport.study.allowance import Allowance
 
 
 def with_consequences(limit: LimitResult, evidence: Evidence) -> LimitResult:
@@ -28,7 +27,7 @@ def total_error(evidence: Evidence, rows: Indices) -> TotalError | None:
     """`rows` are the pairs' places in the file, in whose order the samples are named."""
     if (stated := evidence.settings.total_allowable_error) is None:
         return None
-    allowance = Allowance.parse(stated)
+    allowance = evidence.settings.sourced(stated)
     within, outside = within_and_outside(evidence.pairs, allowance.absolute, allowance.percent)
     order = np.argsort(rows)
     return TotalError(

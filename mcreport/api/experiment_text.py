@@ -7,7 +7,7 @@ from textwrap import wrap
 from mcreport.api.choices import Choices
 from mcreport.api.key_examples import example_lines
 from mcreport.api.questions import single_line
-from mcreport.api.study_text import CHOOSE_FIRST, PEOPLE
+from mcreport.api.study_text import CHOOSE_FIRST, PEOPLE, TESTING
 from mcreport.api.surveying import Finding, Survey
 from mcreport.display import as_given, counted, with_unit
 from mcreport.registry import KINDS, key_of, part
@@ -65,7 +65,8 @@ def experiment_text(kind: str, survey: Survey, files: Sequence[str], study: Stud
     section += [f"[{key}]", f"files = {literal(files)}", *(line.text for line in choices.settled((key,)))]
     # A question with no lines to offer is filed under "data".
     section += [*choices.comments((key,)), *choices.comments(("data",))]
-    return ExperimentText(_OPENING.format(title=literal(KINDS[kind])) + PEOPLE, analytes, "\n".join(section))
+    opening = _OPENING.format(title=literal(KINDS[kind])) + TESTING + PEOPLE
+    return ExperimentText(opening, analytes, "\n".join(section))
 
 
 def _analyte(

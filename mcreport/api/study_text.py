@@ -27,6 +27,10 @@ title = "Method comparison"
 # laboratory = ""
 # analytes_from = "limits.xlsx"  # a spreadsheet with a row per analyte; the keys below override it
 """
+TESTING = """\
+# specimen = ""  # such as serum; an analyte can have its own
+# tested = { first_day = 2000-01-01, last_day = 2000-01-31 }  # your own days, as year-month-day
+"""
 PEOPLE = """
 [people]
 # performed_by = ""
@@ -37,7 +41,9 @@ _METHOD = """
 [{role}]  # {meaning}
 # name = ""
 # instrument = ""
-# lot = ""
+# serial_number = ""
+# lot = ""  # of the reagent
+# calibrator_lot = ""
 """
 _GUIDE = """
 # An analyte gets a verdict once it has limits and an allowance.
@@ -47,6 +53,9 @@ _GUIDE = """
 #               or a fraction, which you choose, of a CLIA limit. Those limits grade single
 #               proficiency-test results, and are not themselves limits for bias.
 #   cv_percent  each method's analytical CV, from your controls; sd can stand beside it or for it.
+# Once you have read the report, an analyte can also have the director's decision:
+#   decision    { outcome = "approved", reason = "...", effective = 2000-02-01 };
+#               or "approved-with-conditions", or "rejected".
 """
 _QUALITATIVE_GUIDE = """
 # A test that reports positive or negative gets a verdict once it has one of these.
@@ -85,7 +94,7 @@ def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None
     text = _OPENING
     if survey.questions:
         text += CHOOSE_FIRST.format(questions=counted(len(survey.questions), "question"))
-    text += "\n" + _GENERAL + PEOPLE
+    text += "\n" + _GENERAL + TESTING + PEOPLE
     meanings = "the current method, x", "the new method, y"
     for role, meaning, label in zip(ROLES, meanings, survey.labels or ("", ""), strict=True):
         text += _METHOD.format(role=role, meaning=f"{meaning}: {single_line(label)}" if label else meaning)
@@ -154,6 +163,7 @@ def _section(finding: Finding, choices: Choices, clia_fraction: float | None) ->
             yield from _factor(finding)
         yield "# limits = []"
         yield from _allowance(finding, clia_fraction)
+        yield '# allowable_source = ""'
         yield "# comparative.cv_percent ="
         yield "# candidate.cv_percent ="
     yield from _answers(finding.name, choices)

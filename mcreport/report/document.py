@@ -18,12 +18,14 @@ from mcreport.registry import KINDS, key_of
 from mcreport.report import accounting, attention, columns, digits, grid, listing, qualitative, ranking
 from mcreport.report.escaping import escape, one_line
 from mcreport.report.figures import Figure
+from mcreport.report.line_facts import line_facts
 from mcreport.report.locations import TEMPLATES
 from mcreport.report.own_blocks import render_with_own_blocks
 from mcreport.report.sign_off import decision_rows
+from mcreport.report.unmade_checks import unmade_checks
 from mcreport.stats.fits import Estimate
 from mcreport.stats.methods import METHODS
-from mcreport.study.settings import Study
+from mcreport.study.settings import Analyte, Study
 
 _REPORT = "report.qmd.j2"
 
@@ -64,6 +66,8 @@ def template_environment() -> Environment:
     )
     environment.globals.update(
         as_given=display.as_given,
+        beyond_noise=display.beyond_noise,
+        as_measured=display.as_measured,
         counted=display.counted,
         fixed=display.fixed,
         p_value=display.p_value,
@@ -83,6 +87,7 @@ def template_environment() -> Environment:
         level_of=qualitative.level_of,
         parameter_labels=qualitative.parameter_labels,
         listed_by_row=listing.listed_by_row,
+        line_facts=line_facts,
         most_ids=accounting.MOST_IDS,
         estimate=Estimate,
         all_rows=listing.all_rows,
@@ -98,6 +103,8 @@ def template_environment() -> Environment:
         kind_titles=KINDS,
         key_of=key_of,
         decision_rows=decision_rows,
+        unmade_checks=unmade_checks,
+        has_typed_allowance=Analyte.has_typed_allowance,
         anchor_of=grid.anchor_of,
         most_rows=listing.MOST_ROWS,
     )

@@ -12,6 +12,7 @@ from mcreport.study.allowance_fields import ALLOWANCE, Allowances, AllowanceSpec
 from mcreport.study.approval import Decision
 from mcreport.study.data_settings import CellMeaning, DataSettings, DecimalMark
 from mcreport.study.experiment_settings import ExperimentData
+from mcreport.study.period import Period
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words
 from mcreport.study.section import Number, Positive, Section
 
@@ -48,9 +49,13 @@ class DocumentSettings(Section):
 
 
 class Method(Section):
+    """`lot` is the reagent's."""
+
     name: str = ""
     instrument: str = ""
+    serial_number: str = ""
     lot: str = ""
+    calibrator_lot: str = ""
     measuring_interval: tuple[Number, Number] | None = None
 
     @model_validator(mode="after")
@@ -99,8 +104,10 @@ else:
 
 class Analyte(_KindKeys):
     unit: str = ""
+    specimen: str = ""
     limits: tuple[Number, ...] = ()
     allowable: Allowances = None
+    allowable_source: Reason | None = None
     allowance_reason: Reason | None = None
     total_allowable_error: TotalError = None
     regression: str | None = None
@@ -131,7 +138,14 @@ class Analyte(_KindKeys):
     def allowances(self) -> list[Allowance | None]:
         """The allowance at each limit. Its source includes the laboratory's reason for it."""
         specs = self.allowable if isinstance(self.allowable, tuple) else [self.allowable] * len(self.limits)
-        return [None if spec is None else self._with_reason(Allowance.parse(spec)) for spec in specs]
+        return [None if spec is None else self._with_reason(self.sourced(spec)) for spec in specs]
+
+    def sourced(self, spec: AllowanceSpec) -> Allowance:
+        """A derived allowance has its own source, and a typed one that which the laboratory gives."""
+        allowance, given = Allowance.parse(spec), self.allowable_source
+        if allowance.source or not given:
+            return allowance
+        return replace(allowance, source=given if given.endswith(".") else f"{given}.")
 
     def _with_reason(self, allowance: Allowance) -> Allowance:
         if not (reason := self.allowance_reason):
@@ -147,6 +161,9 @@ class Analyte(_KindKeys):
             spec for value in values for spec in (value if isinstance(value, tuple) else (value,)) if spec
         ]
 
+    def has_typed_allowance(self) -> bool:
+        return len(self.allowance_specs()) > len(self.derivations())
+
     def derivations(self) -> list[Derivation]:
         return [spec for spec in self.allowance_specs() if isinstance(spec, Derivation)]
 
@@ -155,6 +172,8 @@ class Study(_KindSections):
     title: str = "Method comparison"
     laboratory: str = ""
     date: datetime.date | None = None
+    tested: Period = Period()
+    specimen: str = ""
     paper: Literal["a4", "letter"] = "a4"
     accept_outcome_c: bool = False
     analytes_from: str | None = None
