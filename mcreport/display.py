@@ -1,10 +1,29 @@
 """Numbers as people read them. All rounding for the terminal, sentences and pages happens here."""
 
 import math
+import re
 from decimal import Decimal
 
 MINUS = "−"
 MISSING = "–"
+# Both are invisible, so a sentence that a script prints as it stands still reads well.
+_OPEN, _CLOSE = "\N{INVISIBLE SEPARATOR}", "\N{INVISIBLE PLUS}"
+_HINT = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
+
+
+def hint(text: str) -> str:
+    """Marks the part of a sentence that names a setting or an option, which a signed report leaves out."""
+    return f"{_OPEN}{text}{_CLOSE}"
+
+
+def with_hints(text: str) -> str:
+    """For the terminal, error messages and data files."""
+    return _HINT.sub(r"\1", text) if _OPEN in text else text
+
+
+def without_hints(text: str) -> str:
+    """For the report."""
+    return _HINT.sub("", text) if _OPEN in text else text
 
 
 def fixed(value: float, decimals: int, *, signed: bool = False) -> str:
@@ -28,11 +47,22 @@ def significant(value: float, digits: int = 3, *, signed: bool = False) -> str:
     return fixed(value, decimals_for(value, digits), signed=signed)
 
 
+def beyond_noise(value: float, scale: float) -> float:
+    """Zero for what is only the noise of binary arithmetic on numbers of this scale."""
+    return 0.0 if abs(value) < 1e-10 * abs(scale) else value
+
+
 def as_given(value: float) -> str:
     """A result or a setting as it was typed: no padding, no exponent and no binary noise."""
     if not math.isfinite(value):
         return fixed(value, 0)
     return format(Decimal(f"{value + 0.0:.12g}"), "f").replace("-", MINUS)
+
+
+def as_measured(value: float) -> str:
+    """A result that may be a mean or a conversion: as typed up to six digits, and otherwise to four."""
+    typed = float(f"{value:.12g}")
+    return as_given(typed) if typed == float(f"{value:.6g}") else significant(value, 4)
 
 
 def with_unit(number: str, unit: str) -> str:
@@ -42,7 +72,11 @@ def with_unit(number: str, unit: str) -> str:
 
 
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {fixed(p, 3)}"
+    """Three decimals, but never rounded up to a threshold that it is below."""
+    if p < 0.001:
+        return "p < 0.001"
+    threshold = round(p, 3)
+    return f"p < {threshold}" if threshold in (0.01, 0.05) and p < threshold else f"p = {fixed(p, 3)}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from mcreport.display import with_hints
+
 
 class Answer(dict[str, Any]):
     """`settings` are study-file keys which, merged into it table by table, settle the question."""
@@ -54,7 +56,7 @@ class InputError(McreportError, ValueError):
     """
 
     def __init__(self, message: str, questions: Sequence[Question] = ()) -> None:
-        super().__init__(message)
+        super().__init__(with_hints(message))
         self.questions = tuple(questions)
 
 

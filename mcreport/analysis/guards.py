@@ -11,7 +11,7 @@ from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.findings import Guard
 from mcreport.analysis.outcomes import Criterion
 from mcreport.analysis.results import Check, Reading
-from mcreport.display import listed
+from mcreport.display import hint, listed
 
 _INVESTIGATE = "Investigate the flagged samples: correct them, or exclude them with a reason."
 _CROSSES = "the interval for the bias crosses the allowance"
@@ -40,7 +40,11 @@ GUARDS = {
     "outliers": (f"{_CROSSES} because of the flagged outliers", _INVESTIGATE),
     "error-ratio": (
         f"{_CROSSES} because the error ratio is uncertain",
-        "Give both methods' measured sd or cv_percent in the study file, so that the error ratio is known.",
+        (
+            "State both methods' measured SD or CV"
+            + hint(" (sd or cv_percent in the study file)")
+            + ", so that the error ratio is known."
+        ),
     ),
     "too-wide": (_CROSSES, ""),
 }

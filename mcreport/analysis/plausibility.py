@@ -11,7 +11,7 @@ from scipy import special
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.findings import Guard
 from mcreport.analysis.outcomes import Criterion
-from mcreport.display import as_given
+from mcreport.display import as_given, hint
 from mcreport.stats.concordance import within_and_outside
 from mcreport.stats.following import is_copy, is_flat
 from mcreport.study.allowance import Allowance, Derivation
@@ -87,5 +87,9 @@ def limit_guards(evidence: Evidence, criterion: Criterion) -> Iterator[Guard]:
     yield Guard(
         "wide-allowance",
         "the allowance is over half the decision limit",
-        f"{fix} If it is meant as it stands, say why in the study file's allowance_reason.",
+        (
+            f"{fix} If it is meant as it stands, record why"
+            + hint(" as allowance_reason in the study file")
+            + "."
+        ),
     )

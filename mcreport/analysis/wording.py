@@ -48,6 +48,20 @@ def dissent(own: Verdict, by_label: Mapping[str, Verdict]) -> Iterator[Finding]:
             yield Finding("other-models", "routine", said, {"verdict": verdict})
 
 
+def primary_reason(decision: Decision, fits: Mapping[str, FitResult]) -> str:
+    """Why this regression is the primary one and, where its own verdict is not the one given, why not."""
+    fit, reason = fits.get(decision.choice.method), decision.choice.reason
+    if fit is None or fit.verdict == decision.verdict:
+        return reason
+    why = listed(list(dict.fromkeys(each.reason for guards in decision.guards for each in guards)))
+    if decision.verdict != "inconclusive" or not why:
+        why = "it is read from the deciding interval, which does not rest on this line alone"
+    return (
+        f"{reason} On its own this line would give “{_SAID[fit.verdict]}”. "
+        f"The verdict is “{_SAID[decision.verdict]}”: {why}."
+    )
+
+
 def about_exclusions(
     own: Verdict, with_excluded: Verdict | None, counts: Mapping[str, int]
 ) -> Iterator[Finding]:
@@ -105,5 +119,5 @@ def findings(
         yield Finding("model-overruled", "particular", decision.choice.reason)
     if decision.estimates.fit and decision.basis == "line":
         others = {fit.label: fit.verdict for fit in fits.values() if not fit.complete_pairs_only}
-        yield from dissent(fits[decision.choice.method].verdict, others)
+        yield from dissent(decision.verdict, others)
     yield from about_unpaired(counts)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from mcreport.display import counted
+from mcreport.display import counted, with_hints
 from mcreport.errors import InputError, Question
 from mcreport.registry import key_of
 from mcreport.study.loading import read_text
@@ -22,7 +22,7 @@ _FOR_A_FRAME = (
 
 def single_line(text: str) -> str:
     """Text that stays within its line or comment."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", with_hints(text))
 
 
 def for_a_shell(path: Path) -> str:

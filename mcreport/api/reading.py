@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from mcreport.api.settings import overridden, with_sheet, without_unused_rows
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError, Question
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.entries import Experiment
@@ -92,8 +92,8 @@ def _not_judged(study: Study, read: Read) -> Iterator[str]:
         if stated:
             names, keys = (list(dict.fromkeys(each)) for each in zip(*stated, strict=True))
             yield (
-                f"{title}: not judged for {listed(names, most=40)}, as no such results were read, though the "
-                f"study file gives {listed(keys)}."
+                f"{title}: not judged for {listed(names, most=40)}, as no such results were read, "
+                "though the study file gives requirements" + hint(f": {listed(keys)}") + "."
             )
 
 

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mcreport.display import MISSING, as_given, listed, with_unit
+from mcreport.display import MISSING, as_given, listed, with_hints, with_unit
 from mcreport.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _STYLES = {"accepted": "bold green", "inconclusive": "bold yellow", "not-accepte
 
 
 def printable(text: str) -> str:
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", with_hints(text))
 
 
 def _console() -> Console:
@@ -57,7 +57,7 @@ def progress() -> Iterator[Callable[[str], None]]:
 def show_json(value: dict[str, Any]) -> None:
     from mcreport.record.files import as_json
 
-    print(as_json(value), end="")
+    print(with_hints(as_json(value)), end="")
 
 
 @contextmanager
@@ -129,7 +129,11 @@ def _show_experiments(results: "Results") -> None:
         ([s.analyte, KINDS[s.kind], f"{s.n:,}", s.verdict] for s in sections),
     )
     for section in sections:
-        said = [each.text for each in section.concerns if alone or each.severity == "particular"]
+        said = [
+            each.text
+            for each in section.concerns
+            if alone or each.severity == "particular" or each.text != with_hints(each.text)
+        ]
         if alone or said or section.verdict != "accepted":
             say(f"{section.analyte}, {KINDS[section.kind].lower()}: {section.statement}", "bold")
             for sentence in (*section.to_settle, *said):
@@ -168,7 +172,21 @@ def _show_comparison(results: "Results") -> None:
         say(f"{listed(names)}: {statement}", "bold")
         for sentence in sentences:
             say(f"  - {sentence}")
+    _show_hints(results.analytes, [sentence for said in sharing for sentence in said])
     say()
+
+
+def _show_hints(analytes: Sequence["AnalyteResult"], said: Sequence[str]) -> None:
+    """The report names no setting, so any advice that does, and is not yet said, is given here once."""
+    sharing: dict[str, list[str]] = {}
+    for analyte in analytes:
+        advice = [(f"{check.title}: ", check.advice) for check in analyte.checks.values()]
+        advice += [("", each.text) for each in analyte.concerns if each.code not in analyte.checks]
+        for title, sentence in () if analyte.unusable else advice:
+            if sentence != with_hints(sentence) and not any(sentence in each for each in said):
+                sharing.setdefault(title + sentence, []).append(analyte.name)
+    for sentence, names in sharing.items():
+        say(sentence + f" ({listed(names, most=3)})" * (len(analytes) > 1), "dim")
 
 
 def exit_if_strict(results: "Results", strict: bool) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mcreport.display import with_hints
 from mcreport.stats.pairs import Floats, Sides
 
 
 def text_cell(text: str) -> str:
     """Text that a spreadsheet will not run as a formula. Dropping one leading apostrophe undoes it."""
+    text = with_hints(text)
     return f"'{text}" if text.lstrip()[:1] in tuple("=+-@'") or text[:1] in tuple("\t\r\n") else text
 
 

@@ -4,6 +4,8 @@ import re
 
 from markupsafe import Markup
 
+from mcreport.display import without_hints
+
 _BREAKS = re.compile(r"[\t-\r \x85\u2028\u2029]+")
 # Control characters, non-characters, and the direction overrides, which could reverse a number nearby.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -17,7 +19,7 @@ def one_line(text: str) -> str:
 
 
 def escape(value: object) -> Markup:
-    """Markdown that reads as `value` and nothing else. What a template's macro wrote is left alone."""
+    """Markdown that reads as `value` less its hints. What a template's macro wrote is left alone."""
     if isinstance(value, Markup):
         return value
-    return Markup(_MARKS.sub(r"\\\g<0>", one_line(str(value))))
+    return Markup(_MARKS.sub(r"\\\g<0>", one_line(without_hints(str(value)))))

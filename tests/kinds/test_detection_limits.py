@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mcreport.display import with_hints
 from mcreport.errors import InputError
 from mcreport.figures.sheet import house_style
 from mcreport.ingest.entries import Entries
@@ -224,4 +225,4 @@ def test_results_are_grouped_by_material(labels):
 
 def test_a_total_error_without_a_claimed_loq_is_named():
     section = judged({"Blank": BLANKS, "Low": LOW}, **CLAIMS, loq_total_error="20%")
-    assert any("loq_total_error was not judged" in each.text for each in section.concerns)
+    assert any("(loq_total_error) was not judged" in with_hints(each.text) for each in section.concerns)

@@ -5,7 +5,7 @@ import numpy as np
 from mcreport.analysis.checks.rule import NO_ACTION, OURS, Rule
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.results import Check
-from mcreport.display import as_given, counted, fixed, listed, significant
+from mcreport.display import as_given, as_measured, counted, fixed, hint, listed, significant, with_unit
 from mcreport.stats.pairs import QUANTIFIED
 
 ENOUGH_PAIRS, FEWEST_TO_ACCEPT = 40, 20
@@ -14,7 +14,9 @@ LEAST_R = 0.975
 LEAST_COVERAGE = 0.5
 FEWEST_NEAR = 3
 
-_SMALL_CHECK = " For a check of reagent lots or instruments on a few samples, give --kind comparability."
+_SMALL_CHECK = hint(
+    " For a check of reagent lots or instruments on a few samples, give --kind comparability."
+)
 _NO_RANGE = "Measure samples at several levels that both methods can quantify."
 
 
@@ -47,7 +49,7 @@ def data_range(evidence: Evidence) -> Check:
         return rule.not_assessed(_NO_RANGE)
     low, high = float(x.min()), float(x.max())
     ratio = high / low if low > 0 else None
-    figure = f"{as_given(low)} to {evidence.given(high)}"
+    figure = f"{as_measured(low)} to {with_unit(as_measured(high), evidence.settings.unit)}"
     figure += f"; range ratio {significant(ratio)}" if ratio else ""
     values = {"low": low, "high": high, "ratio": ratio, "error_share": share}
     if np.isnan(share):
@@ -63,7 +65,9 @@ def measuring_interval(evidence: Evidence) -> Check:
     methods = ((settings.comparative, pairs.x, pairs.x_side), (settings.candidate, pairs.y, pairs.y_side))
     stated = [(m.measuring_interval, v[side == QUANTIFIED]) for m, v, side in methods if m.measuring_interval]
     if not stated:
-        return rule.not_assessed("Give each method's measuring_interval in the study file.")
+        return rule.not_assessed(
+            "State each method's measuring interval" + hint(", as measuring_interval in the study file") + "."
+        )
     low, high = max(ends[0] for ends, _ in stated), min(ends[1] for ends, _ in stated)
     if low >= high or not len(x := evidence.quantified_x):
         return rule.gives(

@@ -6,7 +6,7 @@ from mcreport.analysis.checks.rule import NO_ACTION, OURS, Rule
 from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.results import Check
 from mcreport.analysis.scatter import excess_scatter
-from mcreport.display import counted, fixed, listed, p_value, significant
+from mcreport.display import counted, fixed, hint, listed, p_value, significant
 from mcreport.stats.drift import FEWEST_TIMES, change_over_time
 from mcreport.stats.screening import ESD_ALPHA, MOST_OUTLIERS, SYX_MULTIPLE
 from mcreport.stats.spread import REJECTS_SIMPLER
@@ -33,7 +33,9 @@ def scatter(evidence: Evidence) -> Check:
         return rule.not_assessed(evidence.undiagnosed)
     if (excess := excess_scatter(pairs, found, known)) is None:
         if pairs.x_sd is None and not known.profiles:
-            return rule.not_assessed("Give both methods' sd or cv_percent in the study file.")
+            return rule.not_assessed(
+                "State both methods' SD or CV" + hint(", as sd or cv_percent in the study file") + "."
+            )
         return rule.not_assessed("Give SDs above zero.")
     figure = f"{fixed(excess.ratio, 2)} times the combined imprecision ({p_value(excess.p)})"
     values = {"ratio": excess.ratio, "p": excess.p, "p_twice": excess.p_twice}
@@ -45,7 +47,12 @@ def scatter(evidence: Evidence) -> Check:
     advice += " The extra scatter may lie in either method, so the verdict allows for any error ratio."
     if reason := evidence.settings.scatter_reason:
         return rule.gives("fail", figure, f"{advice} The director's explanation: {reason}", **values)
-    return rule.gives("fail", figure, f"{advice} An explanation can be recorded as scatter_reason.", **values)
+    return rule.gives(
+        "fail",
+        figure,
+        (f"{advice} The director can record an explanation" + hint(" as scatter_reason") + "."),
+        **values,
+    )
 
 
 def spread(evidence: Evidence) -> Check:
@@ -84,7 +91,7 @@ def spread(evidence: Evidence) -> Check:
 
 
 def linearity(evidence: Evidence) -> Check:
-    threshold = f"Warns at p < {ALPHA} and fails at p < {CLEARLY}, shared between the tests"
+    threshold = f"Warns at p < {ALPHA} and fails at p < {CLEARLY}; with two tests, p is twice the smaller"
     rule = Rule("Linearity", threshold, "Passing and Bablok 1983 (CUSUM); weighted test of curvature")
     found = evidence.diagnosis
     if found is None or np.isnan(found.curvature_p):
@@ -92,9 +99,9 @@ def linearity(evidence: Evidence) -> Check:
     figure, p = f"Curvature {p_value(found.curvature_p)}", found.curvature_p
     values = {"curvature_p": p}
     if found.cusum:
-        figure += f"; CUSUM {fixed(found.cusum.maximum, 1)} ({p_value(found.cusum.p)})"
         values |= {"cusum": found.cusum.maximum, "cusum_p": found.cusum.p}
-        p = 2 * min(p, found.cusum.p)
+        p = min(1.0, 2 * min(p, found.cusum.p))
+        figure = f"Curvature and CUSUM together, {p_value(p)}"
     advice = "Look at the residual plot, and check both calibrations over the range."
     if evidence.bends_at_an_end:
         figure += "; the last samples at one end leave the line together"

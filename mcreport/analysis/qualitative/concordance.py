@@ -17,7 +17,7 @@ from mcreport.analysis.qualitative.claims import (
 )
 from mcreport.analysis.qualitative_results import Concordance
 from mcreport.analysis.results import Check
-from mcreport.display import counted, p_value
+from mcreport.display import counted, hint, p_value
 from mcreport.ingest.dataset import CALLS, EQUIVOCAL, NEGATIVE, POSITIVE, AnalyteData
 from mcreport.stats.pairs import Mask
 from mcreport.stats.proportions import Proportion, wilson
@@ -106,7 +106,7 @@ def assess_concordance(data: AnalyteData, settings: Analyte, used: Mask) -> Asse
         checks=_checks(table),
         primary="two-by-two",
         primary_reason="Both methods report positive or negative.",
-        unstated="minimum_agreement",
+        unstated=("minimum agreement" + hint(" (minimum_agreement)")),
         concordance=Concordance(
             counts, table, named(cell(NEGATIVE, POSITIVE)), named(cell(POSITIVE, NEGATIVE))
         ),

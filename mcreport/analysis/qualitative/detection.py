@@ -9,7 +9,6 @@ import numpy as np
 from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
 from mcreport.analysis.checks.rule import OURS, Rule
 from mcreport.analysis.findings import Finding, Guard
-from mcreport.analysis.outcomes import overall
 from mcreport.analysis.qualitative.claims import (
     RESTS_ON_EQUIVOCAL,
     TOO_FEW,
@@ -244,12 +243,8 @@ def assess_detection(data: AnalyteData, settings: Analyte, used: Mask, seed: int
         Finding("curve", "particular", note) for note in (curve.notes if curve else [deciding.refusal])
     ]
     if curve:
-        own = overall(
-            requirement.verdict(each.claim.found)
-            for requirement, each in zip(requirements, found.judged, strict=True)
-        )
         others = {each.label: each.verdict for key, each in results.items() if key != found.primary}
-        findings += dissent(own, others)
+        findings += dissent(found.verdict, others)
     if apart := int(np.sum(~responses.modelled & ((responses.level != 0) | (responses.side != QUANTIFIED)))):
         said = f"Counted, but not on the curve: {counted(apart, 'result')} at a censored or negative level."
         findings.append(Finding("off-the-curve", "particular", said, {"n": apart}))

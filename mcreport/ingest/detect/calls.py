@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.display import counted
+from mcreport.display import counted, hint
 from mcreport.errors import Answer, Question
 from mcreport.ingest.dataset import INVALID, NEGATIVE, POSITIVE
 from mcreport.ingest.detect.draft import DraftSeries
@@ -129,8 +129,9 @@ def _weigh_digits(name: str, entries: _Entries, other: _Entries) -> list[Questio
     elif other.are_words or (many and (series.axis == Y or other.are_digits)):
         series.refuse(
             f"The {series.key.method} method's results for {name} are all 0 or 1. If these are negative and "
-            f'positive, put words = {{ positive = ["1"], negative = ["0"] }} under [analytes."{name}"] in '
-            "the study file. If they are measurements, give their unit in the data file."
+            "positive, say so"
+            + hint(f' with words = {{ positive = ["1"], negative = ["0"] }} under [analytes."{name}"]')
+            + " in the study file. If they are measurements, give their unit in the data file."
         )
         meanings = [("1", "0"), ("0", "1")]
         answers = [
@@ -171,8 +172,8 @@ def _take_calls(entries: _Entries, dash_is_negative: bool) -> None:
     dashes = sum(count for text, count in entries.counts.items() if word_key(text) == "-")
     if dashes and not dash_is_negative and "-" not in own:
         series.note(
-            f"In column {entries.heading.text!r}, {counted(dashes, 'cell')} with only a dash gave no result. "
-            'If a dash means negative, put words.negative = ["-"] in the study file.'
+            f"In column {entries.heading.text!r}, {counted(dashes, 'cell')} with only a dash gave "
+            "no result." + hint(' If a dash means negative, put words.negative = ["-"] in the study file.')
         )
 
 

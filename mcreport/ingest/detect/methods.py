@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.ingest.detect.headings import name_role
 from mcreport.ingest.detect.hints import Hints, unsettled
 from mcreport.ingest.mapping import ROLES
@@ -49,7 +49,5 @@ def order_methods(names: Sequence[str], hints: Hints, place: str) -> tuple[tuple
 
 
 def order_note(x: str, y: str) -> str:
-    return (
-        f"{x!r} was taken as the comparative method (x) and {y!r} as the candidate (y). "
-        "If that is wrong, name them with --x and --y."
-    )
+    taken = f"{x!r} was taken as the comparative method (x) and {y!r} as the candidate (y)."
+    return taken + hint(" If that is wrong, name them with --x and --y.")

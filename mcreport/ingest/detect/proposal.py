@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from mcreport.display import counted, listed
+from mcreport.display import counted, hint, listed
 from mcreport.errors import InputError, Question
 from mcreport.ingest import limits
 from mcreport.ingest.dataset import Dataset, Source
@@ -182,8 +182,8 @@ class _Trial:
             notes += [f"{draft.table.place}: {note}" for note in draft.notes] if several else draft.notes
         if controls := len({(draft.source, row) for draft in self.drafts for row in draft.mapping.controls}):
             notes.append(
-                f"Set aside as controls or calibrators: {counted(controls, 'row')}. "
-                "To use them, put keep_controls = true under [data] in the study file."
+                f"Set aside as controls or calibrators: {counted(controls, 'row')}."
+                + hint(" To use them, put keep_controls = true under [data] in the study file.")
             )
         unnamed = [draft.table for draft in self.drafts if not draft.layout.sample]
         if sample_ids == "number" or any(

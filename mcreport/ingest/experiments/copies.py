@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from mcreport.display import counted, listed
+from mcreport.display import counted, hint, listed
 from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.experiments.job import Job
 from mcreport.ingest.experiments.naming import grouped
@@ -114,6 +114,10 @@ def join_people(job: Job, plan: Plan, records: list[Record]) -> None:
                     record.labels["sample"] = name
     if joined:
         job.notes.append(
-            f"{table.place}: rows that agree in {table.title(*columns)} are taken to be one person's. "
-            'If they are not, give those columns the role "ignore" under [data.columns] in the study file.'
+            f"{table.place}: rows that agree in {table.title(*columns)} are taken to be one "
+            "person's."
+            + hint(
+                ' If they are not, give those columns the role "ignore" under [data.columns] in the '
+                "study file."
+            )
         )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcreport.display import counted
+from mcreport.display import counted, hint
 from mcreport.ingest.detect.companions import unit_columns
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.flags import find_flags
@@ -80,6 +80,6 @@ def _note_rows(job: Job, draft: Draft, kinds: RowKinds) -> None:
             job.notes.append(f"{cells.place}: " + note.format(cells.row_list(np.flatnonzero(rows))))
     if controls := len(draft.mapping.controls):
         job.notes.append(
-            f"{cells.place}: set aside as controls or calibrators: {counted(controls, 'row')}. To use them, "
-            "put keep_controls = true under [data] in the study file."
+            f"{cells.place}: set aside as controls or calibrators: {counted(controls, 'row')}."
+            + hint(" To use them, put keep_controls = true under [data] in the study file.")
         )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from mcreport.display import hint
 from mcreport.ingest.mapping import NEITHER, ROLES, Mapping
 from mcreport.ingest.measurements import Fault, Measurements
 from mcreport.ingest.pairing.identities import Identities
@@ -46,8 +47,11 @@ class Panel:
         if len(compared) == 1:
             found, other = ROLES[compared[0].axis], ROLES[1 - compared[0].axis]
             return Fault(
-                f"{name} has results by the {found} method only. If the {other} method calls it something "
-                f'else, give that as code under [analytes."{name}".{other}] in the study file.'
+                f"{name} has results by the {found} method only."
+                + hint(
+                    f" If the {other} method calls it something else, give that as code under "
+                    f'[analytes."{name}".{other}] in the study file.'
+                )
             )
         return next(
             (part.series.fault for part in compared if part.series.fault), Fault(self.unit(name).problem)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.ingest.measurements import Series
 from mcreport.ingest.values.names import name_key
 from mcreport.ingest.values.units import is_unit, unit_key
@@ -45,8 +45,10 @@ def common_unit(name: str, series: list[Series], stated: str) -> CommonUnit:
     units = distinct(*(each.units[0] for each in unconverted))
     if len(units) > 1:
         problem = (
-            f"The results for {name} are in different units, {listed(units)}. In the study file, give the "
-            f'number that turns {units[1]} into {units[0]} as factor under [analytes."{name}".candidate].'
+            f"The results for {name} are in different units, {listed(units)}. In the study file, "
+            f"give the number that turns {units[1]} into {units[0]}"
+            + hint(f' as factor under [analytes."{name}".candidate]')
+            + "."
         )
         return CommonUnit(units[0], problem, (units[0], units[1]))
     if units and is_unit(stated) and len(distinct(*units, stated)) > 1:

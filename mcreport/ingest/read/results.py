@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from mcreport.display import as_given, counted, listed
+from mcreport.display import as_given, counted, hint, listed
 from mcreport.ingest.dataset import INVALID, NEGATIVE
 from mcreport.ingest.labels import Floats, Mask, Rows
 from mcreport.ingest.mapping import Flags, ResultColumn, Scale
@@ -162,9 +162,9 @@ class ColumnResults:
             elif (doubtful := where & ~((value == value[where][0]) & (value > 0))).any():
                 self._refuse(
                     doubtful,
-                    f"is marked {word} a limit that the file does not give. Give measuring_interval = "
-                    f"[lowest, "
-                    f"highest] for the {method} method in the study file, or write the limit in the cell, as "
+                    f"is marked {word} a limit that the file does not give. Give the measuring interval"
+                    + hint(" (measuring_interval = [lowest, highest])")
+                    + f" for the {method} method in the study file, or write the limit in the cell, as "
                     "in <0.5.",
                 )
                 continue
@@ -178,6 +178,7 @@ class ColumnResults:
 
 def _unknown_word(analyte: str) -> str:
     return (
-        "is not a known qualitative result. Correct it, or list it under "
-        f'[analytes."{analyte}".words] in the study file as positive, negative, equivocal or invalid.'
+        "is not a known qualitative result. Correct it, or list it"
+        + hint(f' under [analytes."{analyte}".words]')
+        + " in the study file as positive, negative, equivocal or invalid."
     )

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from mcreport.display import hint
 from mcreport.ingest.labels import Floats, Mask
 from mcreport.ingest.values.cells import FAILURE_CODE, STORED_NUMBER, parse_cell
 
@@ -90,6 +91,6 @@ def why_unreadable(text: str) -> str:
             "Format the column as numbers and enter the result again."
         )
     return (
-        "is not a result. Correct it to a number or a limit such as <0.5, empty the cell if there is none, "
-        "or give its meaning under [data.cells] in the study file."
+        "is not a result. Correct it to a number or a limit such as <0.5, empty the cell if "
+        "there is none, or give its meaning" + hint(" under [data.cells]") + " in the study file."
     )

@@ -9,6 +9,7 @@ import numpy as np
 from mcreport.analysis.findings import Finding, Guard
 from mcreport.analysis.section import Requirement, Section
 from mcreport.analysis.verdicts import Verdict
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.ingest.values.units import unit_key
@@ -131,8 +132,10 @@ def _guards(detail: Detail, reasoned: bool) -> Iterator[Guard]:
             yield Guard(
                 "allowance-implausible",
                 "the allowance is over half the difference between the high and the low sample",
-                "If a percentage was meant, add its %. Otherwise use a higher sample, or give "
-                "allowance_reason.",
+                (
+                    "If a percentage was meant, add its %. Otherwise use a higher sample, or record why "
+                    "the allowance is meant" + hint(", as allowance_reason") + "."
+                ),
             )
 
 

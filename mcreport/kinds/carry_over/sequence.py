@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from mcreport.display import as_given, listed
+from mcreport.display import as_measured, listed
 from mcreport.errors import NotApplicable
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.carry_over.estimates import reporting_step
@@ -44,7 +44,7 @@ class Result:
     @property
     def described(self) -> str:
         letter = {"high": "H", "low": "L"}.get(self.level, "?")
-        return letter + "\N{NO-BREAK SPACE}" + ("", ">", "<")[self.side] + as_given(self.value)
+        return letter + "\N{NO-BREAK SPACE}" + ("", ">", "<")[self.side] + as_measured(self.value)
 
 
 def rows(numbers: list[int]) -> str:

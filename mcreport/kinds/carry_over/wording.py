@@ -7,7 +7,7 @@ import numpy as np
 
 from mcreport.analysis.findings import Finding, Guard
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import as_given, counted, decimals_for, fixed, significant, with_unit
+from mcreport.display import as_measured, counted, decimals_for, fixed, hint, significant, with_unit
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.carry_over.detail import Detail
 from mcreport.kinds.carry_over.sequence import rows
@@ -81,15 +81,15 @@ def findings(detail: Detail, verdict: Verdict, unit: str) -> Iterator[Finding]:
     if detail.rule != "three-sd":
         return
     if detail.low_after_low.sd < detail.reporting_step / math.sqrt(12):
-        step = with_unit(as_given(detail.reporting_step), unit)
+        step = with_unit(as_measured(detail.reporting_step), unit)
         text = f"The low results hardly vary, so the SD is that of rounding to {step}."
         yield Finding("sd-at-rounding-floor", "warned", text, {"step": detail.reporting_step})
     if verdict == "accepted":
         high = detail.carry_over.high
         text = (
-            "The three-SD rule is easier to pass the noisier the method, and ignores clinical need. These "
-            f"results allow a carry-over of up to {_amount(high, detail, unit)}. "
-            "To judge that, state allowable_carry_over."
+            "The three-SD rule is easier to pass the noisier the method, and ignores clinical "
+            f"need. These results allow a carry-over of up to {_amount(high, detail, unit)}. To "
+            "judge that, state an allowable carry-over" + hint(", as allowable_carry_over") + "."
         )
         yield Finding(
             "three-sd-rule", "particular" if high > detail.limit else "routine", text, {"high": high}

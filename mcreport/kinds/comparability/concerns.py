@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mcreport.analysis.findings import Finding
-from mcreport.display import as_given, counted, listed, significant
+from mcreport.display import as_given, counted, hint, listed, significant
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.comparability.results import Comparability, Drift, Instrument
 from mcreport.study.settings import Analyte
@@ -82,7 +82,9 @@ def _of_settings(detail: Comparability, settings: Analyte) -> Iterator[Finding]:
         text = f"The samples do not reach the decision limit of {listed(list(map(as_given, outside)))}."
         yield Finding("limit-not-covered", "particular", text, {"limits": outside})
     if {each.sample for each in settings.exclusions} & {each.sample for each in detail.results}:
-        text = "The analyte's exclusions apply to the method comparison only. List any under [comparability]."
+        text = "The analyte's exclusions apply to the method comparison only." + hint(
+            " List any under [comparability]."
+        )
         yield Finding("exclusions-not-applied", "particular", text)
     if settings.allowable is None and settings.total_allowable_error is not None:
         text = (

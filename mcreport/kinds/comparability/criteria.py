@@ -8,7 +8,7 @@ import numpy as np
 
 from mcreport.analysis.findings import Guard
 from mcreport.analysis.section import Measured
-from mcreport.display import as_given, significant
+from mcreport.display import as_given, hint, significant
 from mcreport.kinds.comparability.statistics import Error
 from mcreport.stats.pairs import Floats
 from mcreport.study.allowance import Allowance
@@ -66,12 +66,16 @@ class Criteria:
         for level in (middle, *(limit for limit in self.settings.limits if limit > 0)):
             allowance = self.nearest(level)
             if allowance.at(level) > WIDEST_ALLOWANCE * level * (1 + 1e-12):
-                hint = f'If you meant a percentage, write "{as_given(allowance.absolute)}%". '
+                fix = f'If you meant a percentage, write "{as_given(allowance.absolute)}%". '
+                fix = "" if allowance.percent else fix
                 return Guard(
                     "wide-allowance",
                     f"the allowance is over half the level of {significant(level)}",
-                    f"{'' if allowance.percent else hint}If the allowance is meant as it stands, say why in "
-                    "the study file's allowance_reason.",
+                    (
+                        f"{fix}If the allowance is meant as it stands, record why"
+                        + hint(" as allowance_reason in the study file")
+                        + "."
+                    ),
                 )
         return None
 

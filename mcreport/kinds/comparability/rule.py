@@ -9,7 +9,7 @@ from scipy import special
 from mcreport.analysis.findings import Guard
 from mcreport.analysis.section import Measured, Requirement
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import listed, significant
+from mcreport.display import hint, listed, significant
 from mcreport.kinds.comparability.criteria import Criteria
 from mcreport.kinds.comparability.differences import Differences
 from mcreport.kinds.comparability.reference import median_of
@@ -31,7 +31,7 @@ TOO_FEW = Guard(
 NO_MAJORITY = Guard(
     "no-majority",
     "it differs from the others, but they do not agree well enough to show that it is at fault",
-    "Name the instrument or lot that you trust as the reference: x under [comparability].",
+    ("Name the instrument or lot that you trust as the reference" + hint(": x under [comparability]") + "."),
 )
 
 

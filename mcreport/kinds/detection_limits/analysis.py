@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from mcreport.analysis.section import Requirement, Section
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import as_given, listed, with_unit
+from mcreport.display import as_given, hint, listed, with_unit
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.ingest.values.units import unit_key
@@ -73,7 +73,10 @@ def analyse(entries: Entries, context: Context) -> Section:
         n=sum(each.n for each in samples),
         verdict=verdict,
         statement=" ".join(_sentence(each, keys, unit) for each in worst)
-        or "No claim is stated. Add claimed_lob, claimed_lod or claimed_loq to the analyte's section.",
+        or (
+            "No claim is stated."
+            + hint(" Add claimed_lob, claimed_lod or claimed_loq to the analyte's section.")
+        ),
         requirements=tuple(_requirement(each, keys) for each in worst if each.claim in LABELS),
         concerns=(*found, *concerns.of_the_design(entries, samples), *concerns.unused_goal(keys)),
         to_settle=tuple(dict.fromkeys(each.remedy for each in checks if each.remedy)),
@@ -104,7 +107,11 @@ def _checks(
     if keys.claimed_lod:
         lob = estimates.blanks_of(blanks).lob if keys.claimed_lob is None else keys.claimed_lob
         if math.isnan(lob):
-            remedy = f"Add claimed_lob, or measure blanks for {claims.FEWEST} results that are numbers."
+            remedy = (
+                "State the claimed LoB"
+                + hint(" (claimed_lob)")
+                + f", or measure blanks for {claims.FEWEST} results that are numbers."
+            )
             yield "LoD", Check(verdict="inconclusive", reason="there is no LoB to count from", remedy=remedy)
         else:
             yield "LoD", claims.detection_check(lows, keys.claimed_lod, claims.detecting(blanks, lob))
@@ -116,10 +123,18 @@ def _checks(
     if keys.loq_cv:
         yield "LoQ by CV", claims.at_claim(lows, loq, claims.by_cv(keys.loq_cv))
     elif not total_error:
-        remedy = "Add loq_cv or loq_total_error, whichever the maker used to define the LoQ."
+        remedy = (
+            "State the CV or the total error"
+            + hint(" (loq_cv or loq_total_error)")
+            + ", whichever the maker used to define the LoQ."
+        )
         yield (
             "LoQ",
-            Check(verdict="not-assessed", reason="loq_cv or loq_total_error is needed", remedy=remedy),
+            Check(
+                verdict="not-assessed",
+                reason=("the CV or total error that defines it is needed"),
+                remedy=remedy,
+            ),
         )
 
 
@@ -140,7 +155,11 @@ def _total_error_check(lows: Sequence[Sample], loq: float, allowance: Allowance,
             check,
             verdict="inconclusive",
             reason=f"the total error of {as_given(allowance.absolute)} is over half the LoQ itself",
-            remedy="Write a percentage with its % sign, or confirm the amount with allowance_reason.",
+            remedy=(
+                "Write a percentage with its % sign, or record why the amount is meant"
+                + hint(", as allowance_reason")
+                + "."
+            ),
         )
     return check
 

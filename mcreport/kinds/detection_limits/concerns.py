@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mcreport.analysis.findings import Finding
-from mcreport.display import as_given, counted, listed, significant, with_unit
+from mcreport.display import as_given, counted, hint, listed, significant, with_unit
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.detection_limits.estimates import Quantitation
 from mcreport.kinds.detection_limits.samples import Sample
@@ -59,5 +59,11 @@ def of_the_design(entries: Entries, samples: Sequence[Sample]) -> Iterator[Findi
 
 def unused_goal(keys: Keys) -> Iterator[Finding]:
     if keys.loq_total_error and not keys.claimed_loq:
-        text = "loq_total_error was not judged. Add claimed_loq, the level at which it must hold."
+        text = (
+            "The total error at the LoQ"
+            + hint(" (loq_total_error)")
+            + " was not judged. State the claimed LoQ"
+            + hint(" (claimed_loq)")
+            + ", the level at which it must hold."
+        )
         yield Finding("goal-without-claim", "particular", text)

@@ -8,7 +8,7 @@ import numpy as np
 from mcreport.analysis.findings import Finding, Guard
 from mcreport.analysis.section import Requirement, Section
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import significant, with_unit
+from mcreport.display import beyond_noise, hint, significant, with_unit
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
 from mcreport.kinds.linearity import concerns, lines
@@ -24,9 +24,8 @@ from mcreport.stats.pairs import Floats
 
 LABEL = "Deviation from the line, worst level"
 MOST_LEVELS_DROPPED = 6
-NO_ALLOWANCE = (
-    "No allowance for linearity is stated. Add allowable or allowable_nonlinearity to the analyte's "
-    "settings, or use --allowable."
+NO_ALLOWANCE = "No allowance for linearity is stated." + hint(
+    " Add allowable or allowable_nonlinearity to the analyte's settings, or use --allowable."
 )
 
 
@@ -185,7 +184,10 @@ def _deviating(detail: Linearity, verdict: Verdict, unit: str) -> str:
         (each for each in detail.levels if each.verdict == verdict),
         key=lambda each: abs(each.deviation.estimate) / (each.allowable or 1),
     )
-    size, percent = level.deviation.estimate, abs(level.deviation_percent.estimate)
+    size = beyond_noise(level.deviation.estimate, max(abs(level.mean), level.allowable or 0))
+    if not size:
+        return f"{with_unit('0', unit)} from the line at level {level.name}"
+    percent = abs(level.deviation_percent.estimate)
     share = f" ({significant(percent, 2)}%)" if np.isfinite(percent) else ""
     side = "above" if size > 0 else "below"
     return f"{with_unit(significant(abs(size)), unit)}{share} {side} the line at level {level.name}"

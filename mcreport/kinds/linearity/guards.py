@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mcreport.analysis.findings import Guard
-from mcreport.display import as_given, counted, listed
+from mcreport.display import as_given, counted, hint, listed
 from mcreport.kinds.linearity.deviations import Deviations
 from mcreport.kinds.linearity.levels import Level, Series
 from mcreport.kinds.linearity.requirement import Allowed
@@ -66,7 +66,7 @@ def result_guards(
         yield Guard(
             "percent-at-zero",
             "a percentage cannot judge levels that read zero or less",
-            'Add an amount to the allowance, as in allowable_nonlinearity = "5% or 0.2".',
+            ("Add an amount to the allowance" + hint(', as in allowable_nonlinearity = "5% or 0.2"') + "."),
         )
     if all(each.sd == 0 for each in levels) and steps[-1] < FINE_STEP * np.abs(means).max():
         yield Guard(
@@ -78,7 +78,7 @@ def result_guards(
 
 def _too_wide(means: Floats, allowed: Allowed) -> Guard | None:
     """A bare number may have lost its %. Any other allowance may be a floor meant for the lowest levels."""
-    reason = "If it is meant as it stands, say why in the study file's allowance_reason."
+    reason = "If it is meant as it stands, record why" + hint(" as allowance_reason in the study file") + "."
     lowest, middle = float(means.min()), float(np.median(means))
     bare = allowed.nearest(lowest)
     if not bare.percent and not bare.unit and not bare.source and bare.absolute > WIDEST_ALLOWANCE * lowest:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcreport.display import as_given, listed
+from mcreport.display import as_given, as_measured, listed
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.entries import Entries
 from mcreport.stats.pairs import Floats
@@ -165,7 +165,7 @@ def _places(entries: Entries, names: Sequence[str], stated: str | None) -> tuple
 
 
 def _written(value: float, side: int) -> str:
-    return {-1: "<", 1: ">"}.get(side, "") + as_given(value)
+    return {-1: "<", 1: ">"}.get(side, "") + as_measured(value)
 
 
 def _unnamed(place: float, in_percent: bool) -> str:

@@ -7,7 +7,7 @@ from mcreport.analysis.findings import Finding
 from mcreport.analysis.outcomes import overall
 from mcreport.analysis.section import Section
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
@@ -20,9 +20,9 @@ from mcreport.kinds.precision.results import Detail, Level
 from mcreport.kinds.precision.settings import Keys, Target
 
 MOST_OUTLIERS = 2
-_NO_REQUIREMENT = (
-    "No requirement is stated. Add the maker's claims (claimed_repeatability_cv and claimed_within_lab_cv) "
-    "or your own allowable_imprecision to the analyte's settings."
+_NO_REQUIREMENT = "No requirement is stated." + hint(
+    " Add the maker's claims (claimed_repeatability_cv and claimed_within_lab_cv) or your"
+    " own allowable_imprecision to the analyte's settings."
 )
 
 
@@ -79,8 +79,8 @@ def _both_ways(judge: Judge, reason: str | None, outliers: int) -> tuple[list[Ju
     if [each.verdict for each in kept] == [each.verdict for each in dropped]:
         return kept, "The verdict is the same either way."
     remedy = (
-        f"Investigate the outlier of {material.label}. If it has a cause other than the method, give that as "
-        "precision_outlier_reason; if not, repeat the study."
+        f"Investigate the outlier of {material.label}. If it has a cause other than the "
+        "method, record that" + hint(" as precision_outlier_reason") + "; if not, repeat the study."
     )
     return [
         one if one.verdict == other.verdict else one.undecided(remedy)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mcreport.analysis.findings import Finding
-from mcreport.display import counted, listed, significant, with_unit
+from mcreport.display import counted, hint, listed, significant, with_unit
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.precision.materials import Material
 from mcreport.kinds.precision.results import Summary
@@ -66,8 +66,7 @@ def of_study(entries: Entries, materials: Sequence[Material], unjudged: Sequence
         text = f"No requirement applies to {listed(list(unjudged))}, so the verdict leaves that out."
         yield Finding("level-not-judged", "particular", text)
     if unknown := list(dict.fromkeys(each.method or "(unnamed)" for each in materials if not each.role)):
-        text = (
-            f"The precision of {listed(unknown)} is not used in other experiments. For that, the name must "
-            "be the name or instrument under [candidate] or [comparative]."
+        text = f"The precision of {listed(unknown)} is not used in other experiments." + hint(
+            " For that, the name must be the name or instrument under [candidate] or [comparative]."
         )
         yield Finding("method-unknown", "warned", text)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from mcreport.analysis.section import Requirement
 from mcreport.analysis.verdicts import Verdict
+from mcreport.display import hint
 from mcreport.kinds.precision.components import Design, combined_error, half_width, verification_factor
 from mcreport.kinds.precision.goals import COMPONENTS, Goals
 from mcreport.kinds.precision.materials import Fitted, Material
@@ -85,8 +86,12 @@ class Judge:
     def _credible(self, judged: Judged, amount: float, level: float, key: str) -> Judged:
         return judged.held_back(
             0 < WIDEST_ALLOWANCE * level < amount and not self.wide_is_meant,
-            f"For {self.material.label}, {key} is over half the level. If a percentage was meant, state it "
-            "as one. If it is meant as it stands, say why in allowance_reason.",
+            (
+                f"For {self.material.label}, the figure required"
+                + hint(f" ({key})")
+                + " is over half the level. If a percentage was meant, state it as one. If it is meant "
+                "as it stands, record why" + hint(" as allowance_reason") + "."
+            ),
         )
 
     def _against_claim(self, component: str, fitted: Fitted) -> Judged:

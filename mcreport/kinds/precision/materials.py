@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcreport.display import as_given
+from mcreport.display import as_given, as_measured
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
@@ -117,7 +117,7 @@ def _codes(labels: Sequence[str]) -> Indices:
 
 def _result(entries: Entries, at: int, day: str, run: str, status: str) -> Result:
     value = float(entries.value[at])
-    text = ("", ">", "<")[entries.side[at]] + as_given(value)
+    text = ("", ">", "<")[entries.side[at]] + as_measured(value)
     return Result(entries.row[at], day, run, value, status, text)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from mcreport.analysis.findings import Finding
 from mcreport.analysis.section import Requirement, Section
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import counted, listed
+from mcreport.display import counted, hint, listed
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
 from mcreport.kinds.reference_interval import distribution, wording
@@ -107,7 +107,9 @@ def analyse(entries: Entries, context: Context) -> Section:
             fix = (
                 f"The stated partitions are {names}. Correct the partition in {wording.rows(found.unplaced)}"
             )
-            to_settle.insert(0, f"{fix}, or state an interval for it under reference_interval.")
+            to_settle.insert(
+                0, (f"{fix}, or state an interval for it" + hint(" under reference_interval") + ".")
+            )
         else:
             to_settle = [f"Add a column Partition that says which of {names} each sample belongs to."]
     if verdict == "accepted":

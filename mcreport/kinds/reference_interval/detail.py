@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import as_given, decimals_for
+from mcreport.display import as_given, as_measured, decimals_for
 from mcreport.kinds.reference_interval.rule import Count
 from mcreport.stats.fits import Estimate
 
@@ -29,7 +29,7 @@ class Sample:
 
     @property
     def result(self) -> str:
-        return ("", ">", "<")[self.side] + as_given(self.value)
+        return ("", ">", "<")[self.side] + as_measured(self.value)
 
     @property
     def described(self) -> str:

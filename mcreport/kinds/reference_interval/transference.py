@@ -7,7 +7,7 @@ import numpy as np
 
 from mcreport.analysis.findings import Finding
 from mcreport.analysis.results import AnalyteResult
-from mcreport.display import as_given, fixed, listed, with_unit
+from mcreport.display import as_given, as_measured, fixed, listed, with_unit
 from mcreport.ingest.values.units import unit_key
 from mcreport.kinds.reference_interval.detail import CarriedLimit
 from mcreport.kinds.reference_interval.settings import Limits
@@ -81,7 +81,7 @@ def carry_over(
     if comparison.band and (beyond := [each for each in carried if not each.in_range]):
         low, high = (float(comparison.band.level[i]) for i in (0, -1))
         text = (
-            f"The methods were compared from {as_given(low)} to {with_unit(as_given(high), unit)}, "
+            f"The methods were compared from {as_measured(low)} to {with_unit(as_measured(high), unit)}, "
             f"so carrying over {listed(list(map(_named, beyond)))} is an extrapolation."
         )
         values = {"limits": [each.stated for each in beyond], "low": low, "high": high}

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from mcreport.analysis.findings import Finding, Severity
-from mcreport.display import counted, listed, with_unit
+from mcreport.display import counted, hint, listed, with_unit
 from mcreport.kinds.reference_interval.detail import Detail, Partition, Sample
 from mcreport.kinds.reference_interval.distribution import FEWEST_FOR_OUTLIERS
 from mcreport.kinds.reference_interval.rule import SET_SIZE
 
 SMALL_SHARE = 0.6
-NOT_STATED = (
-    "No reference interval is stated. Add one to the analyte's section of the study file, "
-    "in the form reference_interval = [135, 145]."
+NOT_STATED = "No reference interval is stated." + hint(
+    " Add one to the analyte's section of the study file, in the form reference_interval = [135, 145]."
 )
 BLIND_SPOT = "This check cannot detect an interval that is too wide, and often misses one that is shifted."
 
