@@ -3,6 +3,8 @@
 import datetime
 from typing import Literal
 
+from pydantic import model_validator
+
 from mcreport.study.section import Section
 
 Approval = Literal["approved", "approved-with-conditions", "rejected"]
@@ -14,3 +16,10 @@ class Decision(Section):
     outcome: Approval
     reason: str = ""
     effective: datetime.date | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_braces(cls, given: object) -> object:
+        if isinstance(given, str):
+            raise ValueError(f'write it in braces, as decision = {{ outcome = "{given}", reason = "..." }}')
+        return given

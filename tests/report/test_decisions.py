@@ -41,13 +41,18 @@ def test_a_decision_is_in_every_part_of_the_record_with_its_samples_coded(tmp_pa
 
 
 def test_with_no_decision_there_are_boxes(tmp_path):
-    assert "☐ Approved ☐ With conditions ☐ Rejected" in text_of(build(tmp_path, "") / "report.html")
+    assert "☐ Approved ☐ Rejected ☐ Approved with conditions" in text_of(build(tmp_path, "") / "report.html")
 
 
 @pytest.mark.parametrize("outcome", ["rejected", "approved-with-conditions"])
 def test_a_new_report_needs_the_reason(tmp_path, outcome):
     with pytest.raises(InputError, match=f'outcome = "{outcome}", reason ='):
         build(tmp_path, f'decision = {{ outcome = "{outcome}", reason = " " }}')
+
+
+def test_a_bare_outcome_is_shown_its_braces(tmp_path):
+    with pytest.raises(InputError, match='outcome = "approved"'):
+        build(tmp_path, 'decision = "approved"')
 
 
 def test_a_record_is_recomputed_though_its_decision_now_differs(tmp_path):
