@@ -120,6 +120,25 @@ class Concordance:
 
 
 @dataclass(frozen=True)
+class QualitativeSubgroup:
+    """The samples of one site, lot or matrix, judged on their own. `claims` follow the analyte's.
+
+    `positives` is the candidate's share of positive results, without the `equivocal` samples.
+    Against another qualitative method it has a `table`, and against levels the `levels` c5, c50 and c95.
+    """
+
+    factor: str
+    name: str
+    n: int
+    verdict: Verdict
+    claims: tuple[ClaimResult, ...]
+    positives: Proportion
+    equivocal: int
+    table: TwoByTwo | None
+    levels: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
 class Qualitative:
     """One of `detection` and `concordance` is given. `equivocal` and `invalid` count samples."""
 
@@ -128,3 +147,4 @@ class Qualitative:
     invalid: int
     detection: Detection | None = None
     concordance: Concordance | None = None
+    subgroups: tuple[QualitativeSubgroup, ...] = ()

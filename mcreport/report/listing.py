@@ -28,6 +28,7 @@ class Row:
     residual: str
     status: str
     remark: str
+    groups: tuple[str, ...]
 
 
 def listed_by_row(analyte: AnalyteResult) -> bool:
@@ -75,6 +76,7 @@ def _rows(samples: Samples, rows: list[int]) -> list[Row]:
             residual=fixed(residual[row], 1, signed=True),
             status=samples.status[row],
             remark=samples.remark[row],
+            groups=tuple(labels[row] or MISSING for labels in data.groups.values()),
         )
         for row in rows
     ]

@@ -7,7 +7,8 @@ from mcreport.analysis.findings import Finding
 from mcreport.analysis.qualitative.claims import Assessment
 from mcreport.analysis.qualitative.concordance import assess_concordance
 from mcreport.analysis.qualitative.detection import assess_detection
-from mcreport.analysis.qualitative_results import Qualitative
+from mcreport.analysis.qualitative.subgroups import assess_subgroups, held_back_by
+from mcreport.analysis.qualitative_results import Qualitative, QualitativeSubgroup
 from mcreport.analysis.results import AnalyteResult
 from mcreport.analysis.selection import Selection
 from mcreport.display import counted
@@ -25,14 +26,18 @@ def analyse_qualitative(data: AnalyteData, settings: Analyte) -> AnalyteResult:
     def either(call: float) -> Mask:
         return (data.y.value == call) | (data.x.calls & (data.x.value == call))
 
+    def with_subgroups(used: Mask) -> tuple[Assessment, tuple[QualitativeSubgroup, ...]]:
+        groups = tuple(assess_subgroups(data, used, either(EQUIVOCAL), assess))
+        return held_back_by(groups, assess(used)), groups
+
     selection = Selection.of(data, settings)
-    found, samples = assess(selection.used), selection.samples()
+    (found, subgroups), samples = with_subgroups(selection.used), selection.samples()
     counts = selection.counts(samples)
     equivocal = int(np.sum(either(EQUIVOCAL) & selection.used))
     invalid = int(np.sum(either(INVALID) & (np.array(data.status) == "no-result")))
     findings = [
         *wording.about_exclusions(
-            found.verdict, assess(selection.paired).verdict if selection.excluded else None, counts
+            found.verdict, with_subgroups(selection.paired)[0].verdict if selection.excluded else None, counts
         ),
         *wording.troubled_checks(found.checks),
         *found.findings,
@@ -63,6 +68,11 @@ def analyse_qualitative(data: AnalyteData, settings: Analyte) -> AnalyteResult:
         settings=settings,
         samples=samples,
         qualitative=Qualitative(
-            tuple(each.claim for each in found.judged), equivocal, invalid, found.detection, found.concordance
+            tuple(each.claim for each in found.judged),
+            equivocal,
+            invalid,
+            found.detection,
+            found.concordance,
+            subgroups,
         ),
     )

@@ -30,6 +30,18 @@ SAMPLE = Key(
         "zorder": 4,
     },
 )
+# Shape and colour both differ, so that subgroups can be told apart in grey.
+_GROUP_STYLES = [
+    {**SAMPLE.style, "marker": marker, "markersize": size, "color": colour, "markerfacecolor": colour + fill}
+    for marker, size, colour, fill in (
+        ("o", 3.2, BLUE, "77"),
+        ("s", 3.2, "#00795a", "33"),
+        ("^", 3.9, "#a3307f", "cc"),
+        ("v", 3.9, "#8a6d00", "00"),
+        ("P", 4.2, INK, "77"),
+        ("*", 5.0, GREY, "77"),
+    )
+]
 OUTLIER = Key(
     "Flagged outlier",
     {
@@ -55,9 +67,16 @@ def _arrow(right: int, up: int) -> Style:
     return {**_MARK, "marker": path, "markersize": size, "color": INK, "fillstyle": "none", "zorder": 5}
 
 
+def _ordinary(points: Points) -> list[tuple[Key, Mask]]:
+    """The samples with no other mark, by subgroup where there are any."""
+    plain = ~(points.censored | points.outlier | points.excluded)
+    groups = zip(points.groups.items(), _GROUP_STYLES, strict=False)
+    return [(Key(name, style), plain & inside) for (name, inside), style in groups] or [(SAMPLE, plain)]
+
+
 def keys(points: Points, shown: Mask) -> list[Key]:
     kinds = [
-        (SAMPLE, ~(points.censored | points.outlier | points.excluded)),
+        *_ordinary(points),
         (Key("Censored result", _arrow(-1, 0)), points.censored),
         (OUTLIER, points.outlier),
         (EXCLUDED, points.excluded),
@@ -88,11 +107,12 @@ def draw(panel: Panel, points: Points, x: Floats, y: Floats, right: Sides, up: S
         if len(rows):
             panel.sheet.line(across[rows].round(2), down[rows].round(2), style)
 
-    ordinary = shown & ~(points.censored | points.outlier | points.excluded)
-    if crowded:
-        _draw_density(panel, across[ordinary], down[ordinary])
-    else:
-        mark(ordinary, SAMPLE.style)
+    shaded = crowded and not points.groups
+    for key, members in _ordinary(points):
+        if shaded:
+            _draw_density(panel, across[members & shown], down[members & shown])
+        else:
+            mark(members, key.style)
     stacks: list[tuple[int, int]] = []
     for way in [(a, b) for a in (-1, 0, 1) for b in (-1, 0, 1) if a or b]:
         if (members := (right == way[0]) & (up == way[1]) & shown).any():
@@ -109,7 +129,8 @@ def draw(panel: Panel, points: Points, x: Floats, y: Floats, right: Sides, up: S
     notes = {
         "An arrow starts at a censored result's reporting limit and points towards the true value.": stacks,
         "A number after × counts a pile of arrows.": any(fitted[len(names) :]),
-        "Darker dots stand for more samples.": crowded,
+        "Darker dots stand for more samples.": shaded,
+        "One mark may stand for several samples.": crowded and not shaded,
         "There is room for only some of the sample IDs.": sum(fitted[: len(names)]) < len(marked),
         "A mark on the edge lies beyond it.": (shown & ~(panel.x.holds(x) & panel.y.holds(y))).any(),
     }

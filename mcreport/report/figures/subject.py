@@ -7,12 +7,16 @@ import numpy as np
 
 from mcreport.analysis.results import AnalyteResult, FitResult
 from mcreport.display import counted
+from mcreport.report.figures.groups import marked_groups
 from mcreport.stats.pairs import Floats, Mask, Sides
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """The samples that have both results: those analysed, and those excluded."""
+    """The samples that have both results: those analysed, and those excluded.
+
+    `groups` has the members of each subgroup that gets a mark of its own, by its name in the key.
+    """
 
     sample: list[str]
     x: Floats
@@ -24,6 +28,7 @@ class Points:
     time: Floats
     outlier: Mask
     excluded: Mask
+    groups: dict[str, Mask]
 
     @property
     def censored(self) -> Mask:
@@ -78,4 +83,5 @@ class Subject:
             time=np.full(len(rows), np.nan) if samples.data.time is None else samples.data.time[rows],
             outlier=status[rows] == "outlier",
             excluded=excluded[rows],
+            groups={name: inside[rows] for name, inside in marked_groups(self.analyte).items()},
         )
