@@ -129,12 +129,22 @@ class Panel:
         self.line(*strokes(places, -np.inf, places, np.inf), style)
 
     def mark_limits(self, levels: Iterable[float]) -> None:
-        """A line at each decision limit on the axis, with its value above where there is room."""
+        """A line at each decision limit on the axis, with its value above. Close ones share a label."""
         shown = sorted(level for level in levels if self.x.holds(level))
         self.verticals(shown, DECISION_LIMIT.style)
-        free_from = 0.0
+        groups: list[list[float]] = []
         for level in shown:
-            place, half = float(self.across(level)), lettering.width(as_given(level)) / 2
-            if free_from <= place - half and place + half <= self.right + 8:
-                self.sheet.text(place, self.top - 6, as_given(level), align="center", color=GREY)
-                free_from = place + half + 4
+            groups.append([level])
+            while len(groups) > 1 and self._label(groups[-2])[2] + 4 > self._label(groups[-1])[1]:
+                groups[-2:] = [groups[-2] + groups[-1]]
+        for text, left, right in map(self._label, groups):
+            if left >= self.left - 8:
+                self.sheet.text((left + right) / 2, self.top - 6, text, align="center", color=GREY)
+
+    def _label(self, levels: list[float]) -> tuple[str, float, float]:
+        """The text above these limits' lines, and its left and right ends."""
+        names = [as_given(level) for level in levels]
+        text = ", ".join(names) if len(names) <= 4 else f"{names[0]} to {names[-1]}"
+        width, middle = lettering.width(text), float(self.across(levels[0]) + self.across(levels[-1])) / 2
+        right = min(max(middle + width / 2, self.left - 7 + width), self.right + 8)
+        return text, right - width, right

@@ -105,6 +105,12 @@ local function html_div(div)
     local html = pandoc.write(pandoc.Pandoc({ pandoc.Plain({ logo }) }), "html", { wrap_text = "none" })
     return pandoc.Div(pandoc.RawBlock("html", (html:gsub("{", "&#123;"))), div.attr)
   end
+  if kind_of(div) == "fold" then
+    local heading = pandoc.write(pandoc.Pandoc({ pandoc.Plain(div.content:remove(1).content) }), "html", { wrap_text = "none" })
+    div.content:insert(1, pandoc.RawBlock("html", "<details><summary><h3>" .. heading:gsub("{", "&#123;") .. "</h3></summary>"))
+    div.content:insert(pandoc.RawBlock("html", "</details>"))
+    return div
+  end
   local grid = kind_of(div) and sole_table(div)
   if not grid then return nil end
   local head = grid.head.rows[1].cells
@@ -136,7 +142,7 @@ local function docx_div(div)
     return grid
   end
   div.attributes["custom-style"] = kind:match("^verdict") and "Verdict"
-    or ({ note = "Note", byline = "Note", figure = "Note" })[kind]
+    or ({ note = "Note", scope = "Note", ["fine-lead"] = "Note", ["fine-print"] = "Note", byline = "Note", figure = "Note" })[kind]
   return div
 end
 

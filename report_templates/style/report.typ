@@ -103,8 +103,8 @@
   box(text(fill: muted, body))
 } else if kind == "whole" {
   box(body)
-} else if kind == "note" {
-  block(above: 7pt, text(size: 7.2pt, fill: muted, body))
+} else if kind in ("note", "scope") {
+  block(above: 7pt, sticky: kind == "scope", text(size: 7.2pt, fill: muted, body))
 } else if kind == "lead" {
   block(sticky: true, body)
 } else if kind == "figure" {
@@ -112,12 +112,20 @@
 } else if kind == "condensed" {
   set par(spacing: 0.8em, leading: 0.55em)
   text(size: 7.4pt, body)
+} else if kind in ("fine-lead", "fine-print") {
+  set par(leading: 0.45em)
+  block(above: 5pt, below: 5pt, sticky: kind == "fine-lead", text(size: 6.5pt, body))
+} else if kind == "fold" {
+  show heading: set block(above: 11pt, below: 5pt)
+  block(above: 11pt, body)
 } else if kind == "small-print" {
   text(size: 7.7pt, body)
 } else if kind == "together" {
   block(breakable: false, body)
 } else if kind == "whole-section" {
   block(breakable: false, above: 14pt, body)
+} else if kind == "before-sign-off" {
+  block(sticky: true, above: 17pt, body)
 } else if kind == "sign-off" {
   block(breakable: false, above: 16pt, body)
 } else if kind == "new-page" {
@@ -130,14 +138,16 @@
   box(width: 100%, align(center, image("/" + path, alt: alt, width: calc.min(width, room.width))))
 })
 
+#let gap(head) = if head.len() > 10 { 1.5pt } else { 4pt }
+
 #let ruled(widths, aligns, head, rows, padding) = table(
   columns: widths.map(share => share * 1fr),
   align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
   inset: (x, y) => (
     // Words that follow a column of numbers need more room.
-    left: if x > 0 and aligns.at(x) == left and aligns.at(x - 1) == right { 2.5 * padding } else { 4pt },
-    right: 4pt,
-    y: if y == 0 { 4pt } else { padding },
+    left: if x > 0 and aligns.at(x) == left and aligns.at(x - 1) == right { 2.5 * padding } else { gap(head) },
+    right: gap(head),
+    y: if y == 0 { calc.min(4pt, 1.3 * padding) } else { padding },
   ),
   fill: (_, y) => if y == 0 { rgb("#edf1f5") },
   stroke: (_, y) => (bottom: if y == 0 { 0.6pt + accent } else { hairline }),
@@ -177,7 +187,7 @@
 
 #let data-table(kind, widths, aligns, head, rows) = {
   let dense = kind in ("dense", "summary", "lists")
-  set text(size: if kind == "listing" { 6.8pt } else if dense { 7.2pt } else { 7.7pt })
+  set text(size: if kind == "listing" { 6.8pt } else if kind == "fine" or head.len() > 10 { 6.5pt } else if dense { 7.2pt } else { 7.7pt })
   set par(leading: 0.5em)
   // A row stays on one page, except where a user's text could make it taller than that.
   set table.cell(breakable: kind in ("remarks", "long-listing", "lists"))
@@ -191,9 +201,12 @@
       block(breakable: false, grid(columns: (1fr, 1fr), column-gutter: 12pt, ..tables))
     }
   } else {
-    let padding = if kind == "signatures" { 9pt } else if dense { 3.2pt } else { 4pt }
+    let padding = if kind == "signatures" { 9pt } else if kind == "fine" { 2pt } else if dense { 3.2pt } else { 4pt }
     if kind == "summary" { rows = spanned(rows) }
     if kind == "signatures" { rows = rows.map(signature-field) }
-    ruled(widths, aligns, head, rows, padding)
+    // A short table stays on one page, unless a user's text could make it tall.
+    let whole = rows.len() <= 12 and kind in ("table", "dense", "fine") and rows.flatten().map(plain).sum(default: "").len() < 1500
+    let spacing = if kind == "fine" { (above: 5pt, below: 5pt) } else { (:) }
+    block(breakable: not whole, ..spacing, ruled(widths, aligns, head, rows, padding))
   }
 }

@@ -11,6 +11,7 @@ import pytest
 import mcreport
 from mcreport.report import listing
 from mcreport.report.digits import shown
+from mcreport.report.line_facts import line_facts
 from mcreport.stats.fits import Estimate
 from tests.report.documents import JUDGED, analyte, pdf_pages, rendered, results_of, squeezed, text_of
 from tests.studies import EXAMPLES
@@ -26,8 +27,11 @@ def test_page_one_stands_alone_even_on_letter_paper(example, tmp_path):
     results = replace(results, study=results.study.model_copy(update={"paper": "letter"}))
     path = rendered(results, tmp_path, formats=["pdf"]) / "report.pdf"
     first, found = squeezed(pdf_pages(path)[0]), results.analytes[0]
+    equation = line_facts(found).equation
     expected = [results.comparative, results.candidate, found.statement, *found.findings, *found.to_settle]
-    assert [item for item in [*expected, "Figure 1.", "Approved by"] if squeezed(item) not in first] == []
+    assert [item for item in [*expected, "Figure 1.", equation] if squeezed(item) not in first] == []
+    second = squeezed(pdf_pages(path)[1])
+    assert "Approvedby" in first or ("Approvedby" in second and "Thresholdandsource" in second)
     assert list(pypdf.PdfReader(path).pages[0].mediabox[2:]) == [612, 792]
     if example == "censored":
         text = squeezed(text_of(path))

@@ -135,6 +135,7 @@ def test_the_pdf_is_archival_tagged_bookmarked_and_numbered(built, engine):
         "Sign-off",
         "fig-second",
         FIELDS["analyte"],
+        "Appendix: checks and regressions",
         "Samples",
         "Guide to the chapters",
         "Methods",

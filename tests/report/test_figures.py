@@ -23,7 +23,18 @@ from mcreport.report.figures import draw_figures
 from mcreport.stats.fits import Estimate
 
 SVG = "{http://www.w3.org/2000/svg}"
-ALL = ["limits", "scatter", "differences", "residuals", "bias", "models", "mountain"]
+ALL = [
+    "plots",
+    "limits",
+    "scatter",
+    "differences",
+    "residuals",
+    "bias",
+    "models",
+    "mountain",
+    "ratios",
+    "ranked",
+]
 AWKWARD = ["{{< env HOME >}}", "<script>", '#read("x")', "a|b", "$x$", "=1+1", "钠 1", "\\frac{&"]
 
 
@@ -140,7 +151,7 @@ def test_too_few_pairs_for_a_fit(study, n, tmp_path):
     samples = replace(samples, analysed=np.arange(40) < n, residual=np.full(40, np.nan))
     limits = tuple(replace(limit, bias=Estimate(np.nan), outcome=None) for limit in study.analytes[0].limits)
     results = changed(study, samples=samples, fits={}, primary=None, band=None, differences={}, limits=limits)
-    assert list(drawn(results, tmp_path)) == (["scatter", "differences"] if n else [])
+    assert list(drawn(results, tmp_path)) == (["plots", "scatter", "differences"] if n else [])
 
 
 @pytest.mark.parametrize(("end", "runs_off"), [(np.inf, True), (1e6, True), (np.nan, False)])

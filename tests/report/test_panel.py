@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from math import nan
+from statistics import correlation
 
 import pypdf
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from mcreport.analysis.findings import Finding
 from mcreport.report import accounting, attention
 from mcreport.report.figures import draw_figures, draw_overview, overview
+from mcreport.report.line_facts import line_facts
 from mcreport.report.ranking import worst_first
 from mcreport.stats.fits import Estimate
 from tests.report.documents import (
@@ -123,7 +125,7 @@ def test_the_pdf_s_links_bookmarks_and_page_numbers_agree(report):
         if link.get_object()["/Subtype"] == "/Link"
     }
     assert targets == set(starts)
-    assert starts[-1] - starts[0] <= 2 * (len(ORDER) - 2)
+    assert starts[-1] - starts[0] <= len(ORDER) - 2
 
 
 @pytest.mark.parametrize("extension", ["pdf", "html"])
@@ -173,6 +175,22 @@ def test_a_held_back_limit_has_a_dash_and_each_chapter_has_the_regression_s_own_
     assert text.count("Regression’s own bias") == sum(
         bool(found.limits) and not found.unusable for found in results.analytes
     )
+
+
+def test_the_appendix_has_every_check_and_model_and_folds_away(report, results):
+    folds = re.findall(r"<details>(.*?)</details>", (report / "report.html").read_text("utf-8"), re.S)
+    assert len(folds) == len(ORDER) - 1
+    far, fold = results.analytes[6], " ".join(folds[0].split())
+    assert re.match(r"\s*<summary>\s*<h3>Far", fold)
+    expected = [*(fit.label for fit in far.fits.values()), *(check.title for check in far.checks.values())]
+    assert [words for words in [*expected, "outside at 5 and 15"] if words not in fold] == []
+
+
+def test_the_summary_has_the_line_and_the_correlation(report, results):
+    close = results.analytes[0]
+    facts, data, used = line_facts(close), close.samples.data, close.samples.analysed
+    assert facts.r == f"{correlation(data.x.value[used].tolist(), data.y.value[used].tolist()):.4f}"
+    assert f"{facts.slope} {facts.intercept} {facts.r}" in text_of(report / "report.html")
 
 
 def test_a_long_list_is_cut_short_and_says_so(results, tmp_path, monkeypatch):

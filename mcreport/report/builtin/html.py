@@ -15,7 +15,7 @@ from mcreport.report.builtin.parsing import fill, plain_text
 def write_html(tokens: Sequence[Token], variables: Mapping[str, str], source: Path, output: Path) -> None:
     parser = MarkdownIt("commonmark")
     parser.add_render_rule("image", lambda _, tokens, at, *__: _image(tokens[at], source))
-    body = parser.renderer.render(_labelled(tokens), parser.options, {})
+    body = parser.renderer.render(_folded(_labelled(tokens)), parser.options, {})
     values = {key: escape(text) for key, text in variables.items()}
     output.write_bytes(fill(source / "style" / "page.html", {**values, "body": body}).encode())
 
@@ -38,6 +38,23 @@ def _labelled(tokens: Sequence[Token]) -> list[Token]:
                 attrs={key: value for key, value in token.attrs.items() if key != "widths"}
             )
     return labelled
+
+
+def _folded(tokens: Sequence[Token]) -> list[Token]:
+    """A fold shows only the heading that it starts with, until it is opened."""
+    folded: list[Token] = []
+    level = heading_end = None
+    for at, token in enumerate(tokens):
+        if token.type == "container_div_close" and token.level == level:
+            folded.append(Token("html_block", "", 0, content="</details>\n"))
+            level = None
+        folded.append(token)
+        if token.attrs.get("class") == "mc-fold" and tokens[at + 1].type == "heading_open":
+            folded.append(Token("html_block", "", 0, content="<details><summary>"))
+            level, heading_end = token.level, at + 3
+        elif at == heading_end:
+            folded.append(Token("html_block", "", 0, content="</summary>\n"))
+    return folded
 
 
 def _image(token: Token, source: Path) -> str:

@@ -68,23 +68,6 @@ def _plot_differences(subject: Subject, sheet: Sheet, box: Box, kind: str) -> Pl
     )
 
 
-def plot_telling_differences(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
-    """In percent where every sample has one and the absolute differences widen more with the level."""
-    points = subject.points
-    if points.beyond_both.all():
-        return None
-    percent = percent_differences(points.x, points.y)
-    plain = ~(points.censored | points.excluded)
-    kind = "absolute"
-    if "percent" in subject.analyte.differences and np.isfinite(percent).all() and plain.sum() >= 10:
-        order = np.flatnonzero(plain)[np.argsort((points.x + points.y)[plain], kind="stable")]
-        (low, high), (low_percent, high_percent) = (
-            map(np.std, np.array_split(values[order], 2)) for values in (points.y - points.x, percent)
-        )
-        kind = "percent" if high * high_percent > low * low_percent else "absolute"
-    return _plot_differences(subject, sheet, box, kind)
-
-
 def differences(subject: Subject) -> Chart | None:
     analyte, points = subject.analyte, subject.points
     shown = ~points.beyond_both

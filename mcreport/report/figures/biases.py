@@ -37,13 +37,14 @@ ALLOWED = Key(
     "Allowable bias",
     {"facecolor": PALE_GREY, "edgecolor": ORANGE, "linewidth": 0.8, "linestyle": (0, (5, 3)), "zorder": 0.5},
 )
-_EDGE = {"color": ORANGE, "linewidth": 0.9, "linestyle": (0, (5, 3)), "zorder": 2}
+ZONE = {"facecolor": PALE_GREY, "zorder": 0.5}
+EDGE = {"color": ORANGE, "linewidth": 0.9, "linestyle": (0, (5, 3)), "zorder": 2}
 DOT = {"linestyle": "none", "marker": "o", "markersize": 4, "markeredgewidth": 0.8, "zorder": 6}
 DECIDING = Key("Deciding interval", {**DOT, "marker": "s", "markersize": 5, "color": BLUE})
 PRIMARY = Key("Primary regression", {**DOT, "marker": "D", "color": INK, "markerfacecolor": PALE_BLUE})
 OTHER = Key("Other regression", {**DOT, "color": INK})
 COMPLETE_ONLY = Key("Complete pairs only", {**DOT, "color": GREY, "markerfacecolor": "white"})
-_CARET = {**DOT, "marker": "_", "markersize": 12, "markeredgewidth": 1.6, "color": ORANGE}
+CARET = {**DOT, "marker": "_", "markersize": 12, "markeredgewidth": 1.6, "color": ORANGE}
 BIAS = Key("Bias", FIT)
 MOST_MODEL_PANELS = 12
 
@@ -190,8 +191,8 @@ def draw_allowance(panel: Panel, allowed: Floats) -> None:
     if np.allclose(allowed, allowed[0], atol=0):
         zones = [(-0.5, len(allowed) - 0.5, allowed[0])]
     for first, last, half in zones:
-        panel.band([-half, half], first, last, {"facecolor": PALE_GREY, "zorder": 0.5})
-        panel.line(*strokes([-half, half], first, [-half, half], last), _EDGE)
+        panel.band([-half, half], first, last, ZONE)
+        panel.line(*strokes([-half, half], first, [-half, half], last), EDGE)
 
 
 def draw_intervals(
@@ -246,17 +247,17 @@ def plot_bias(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
     y = Scale.linear(core, if_near=finite(*curves, *([] if in_percent else [zone, -zone])))
 
     keys = [BIAS] + [DECIDING_BAND] * (not np.isnan(band.low).all())
-    keys += [ALLOWED] if rule else [Key("Allowable bias", _CARET)] * bool(len(finite(allowed)))
+    keys += [ALLOWED] if rule else [Key("Allowable bias", CARET)] * bool(len(finite(allowed)))
     keys += [Key("At a decision limit", DECIDING.style)] * bool(limits)
     titles = titled(subject.comparative, analyte.unit), titled("Bias", "%" if in_percent else analyte.unit)
     panel = Panel.with_axes(sheet, x, y, titles, box)
     panel.horizontals(0, ZERO)
     panel.mark_limits(levels)
     if rule:
-        panel.band(grid, -zone, zone, {"facecolor": PALE_GREY, "zorder": 0.5})
-        panel.line(np.r_[grid, np.nan, grid], np.r_[zone, np.nan, -zone], _EDGE)
+        panel.band(grid, -zone, zone, ZONE)
+        panel.line(np.r_[grid, np.nan, grid], np.r_[zone, np.nan, -zone], EDGE)
     else:
-        panel.line(np.r_[levels, levels], np.r_[allowed, -allowed], _CARET)
+        panel.line(np.r_[levels, levels], np.r_[allowed, -allowed], CARET)
     panel.band(band.level, curves[1], curves[2], DECIDING_BAND.style)
     panel.line(band.level, curves[0], FIT)
     panel.line(*strokes(levels, low, levels, high), {"color": BLUE, "linewidth": 1.4, "zorder": 5})

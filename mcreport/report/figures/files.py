@@ -1,7 +1,8 @@
 """Has each analyte's figures drawn, in worker processes where that pays, and writes them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -88,9 +89,10 @@ def _draw_analyte(
     subject: Subject, number: int, folder: Path, png: bool, in_panel: bool
 ) -> dict[str, Figure]:
     from mcreport.figures import sheet
-    from mcreport.report.figures import agreement, biases, compact, detection, regression
+    from mcreport.report.figures import agreement, biases, compact, detection, further, regression
 
-    charts = {
+    charts: dict[str, Callable[[Subject], Chart | None]] = {
+        "plots": partial(compact.two_plots, height=150),
         "limits": biases.at_limits,
         "scatter": regression.scatter,
         "differences": agreement.differences,
@@ -99,13 +101,17 @@ def _draw_analyte(
         "bias": biases.across_range,
         "models": biases.by_model,
         "mountain": agreement.mountain,
+        "ratios": further.ratios,
+        "ranked": further.ranked_differences,
     }
     if subject.analyte.unusable:
         return {}
     if subject.analyte.qualitative:
         charts = {"curve": detection.curve, "residuals": detection.residuals}
     elif in_panel:
-        charts = {"plots": compact.four_plots}
+        charts = {"plots": compact.two_plots}
+        if (linearity := subject.analyte.checks.get("linearity")) and linearity.status == "fail":
+            charts["bias"] = biases.across_range
         if (drift := subject.analyte.checks.get("drift")) and drift.status in ("warn", "fail"):
             charts["drift"] = regression.residuals_over_time
     with sheet.house_style():
