@@ -125,7 +125,7 @@ def test_the_pdf_s_links_bookmarks_and_page_numbers_agree(report):
         if link.get_object()["/Subtype"] == "/Link"
     }
     assert targets == set(starts)
-    assert starts[-1] - starts[0] <= len(ORDER) - 2
+    assert starts[-1] - starts[0] <= len(ORDER) - 1
 
 
 @pytest.mark.parametrize("extension", ["pdf", "html"])

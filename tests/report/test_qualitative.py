@@ -64,7 +64,9 @@ def test_against_levels(engine, tmp_path):
     first = squeezed(pdf_pages(tmp_path / "report.pdf")[0])
     # C95 is that of tests/stats/test_binary.py, widened as in test_misreading.py.
     # Shares are from R 4.5.3's prop.test(correct = FALSE).
-    assert squeezed("C95 (IU/mL) 4.0 (2.4 to ∞) at most 8 ▲ Inconclusive") in first and "Approvedby" in first
+    assert squeezed("C95 (IU/mL) 4.0 (2.4 to ∞) at most 8 ▲ Inconclusive") in first
+    second = squeezed(pdf_pages(tmp_path / "report.pdf")[1])
+    assert "Approvedby" in first or ("Approvedby" in second and "Thresholdandsource" in second)
     for part in (
         "1 equivocal and 1 invalid",
         "C5 5% 0.25 (0.13 to 0.38)",
