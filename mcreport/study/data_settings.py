@@ -31,6 +31,10 @@ def _text_encoding(name: str) -> str:
     return name
 
 
+Encoding = Annotated[str, AfterValidator(_text_encoding)]
+Separator = Literal[",", ";", "|", "tab", "spaces"]
+
+
 class ColumnSettings(Section):
     """A result's `analyte` and `unit`, or the columns that a flag, a unit or an SD is `of`."""
 
@@ -84,8 +88,8 @@ class TableSettings(_Shared):
 
 
 class _File(Section):
-    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
-    separator: Literal[",", ";", "|", "tab", "spaces"] | None = None
+    encoding: Encoding | None = None
+    separator: Separator | None = None
     sheets: dict[str, TableSettings] = Field(default_factory=dict)
 
 

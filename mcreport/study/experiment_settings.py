@@ -2,30 +2,23 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from mcreport.study.data_settings import (
     CellMeaning,
     DataSettings,
     DateOrder,
     DecimalMark,
-    ExportSettings,
+    Encoding,
     FlagMeaning,
     RowNumber,
     SampleIds,
+    Separator,
     TableSettings,
 )
 from mcreport.study.section import Section
 
 Text = Annotated[str, Field(min_length=1)]
-
-
-def _known_encoding(name: str) -> str:
-    try:
-        ExportSettings(encoding=name)
-    except ValidationError as error:
-        raise error.errors()[0]["ctx"]["error"] from None
-    return name
 
 
 class ExperimentColumn(Section):
@@ -99,8 +92,8 @@ class ExperimentData(_Reading):
     """
 
     files: tuple[str, ...] = ()
-    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
-    separator: Literal[",", ";", "|", "tab", "spaces"] | None = None
+    encoding: Encoding | None = None
+    separator: Separator | None = None
     sheet: str | tuple[str, ...] | None = None
     sheets: dict[str, ExperimentSheet] = Field(default_factory=dict)
     sheet_names: Text | None = None
