@@ -80,14 +80,15 @@ def _from_files(located: Located, study: Study) -> Read:
 def _not_judged(study: Study, read: Read) -> Iterator[str]:
     """Requirements whose experiment has no results for their analyte."""
     done = {(each.kind, entries.analyte.casefold()) for each in read.experiments for entries in each.analytes}
+    settings = {name: study.analyte(name) for name in read.names}
     for kind, title in KINDS.items():
         fields = part(kind, "settings").Keys.model_fields
         stated = [
             (name, key)
-            for name in read.names
+            for name, own in settings.items()
             if (kind, name.casefold()) not in done
             for key in fields
-            if getattr(study.analyte(name), key) not in (None, ())
+            if getattr(own, key) not in (None, ())
         ]
         if stated:
             names, keys = (list(dict.fromkeys(each)) for each in zip(*stated, strict=True))
