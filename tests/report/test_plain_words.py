@@ -99,3 +99,14 @@ def test_linearity_prints_the_p_that_is_judged(tmp_path):
 def test_numbers_are_short_and_on_their_own_side():
     assert [as_measured(each) for each in (79.4 / 3, 0.1 + 0.2, 1234.56)] == ["26.47", "0.3", "1234.56"]
     assert [p_value(p) for p in (0.0499, 0.0501)] == ["p < 0.05", "p = 0.050"]
+
+
+def test_a_users_words_are_never_taken_for_a_hint(tmp_path):
+    x, y = simulated(40, sd=1)
+    write_study(tmp_path, x, y, f'assessment = "Fit{hint(" only if diluted")} for use."')
+    results = tmp_path / "pairs.csv"
+    results.write_text(results.read_text("utf-8").replace("S1,", f"S{hint('7')}01,"), "utf-8")
+    built(tmp_path)
+    text = text_of(tmp_path / "report" / "report.html")
+    assert "Fit only if diluted for use." in text
+    assert "S701" in text

@@ -60,7 +60,7 @@ _NO_RESULT = re.compile(
 _SIMPLE = re.compile(r"[0-9]{1,15}(?:[.,][0-9]{1,20})?")
 FRACTION = re.compile(r"([0-9]{1,9}) ?(?:/|of) ?([0-9]{1,9})(?: ?\([0-9., ]+%\))?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_TYPOGRAPHY = str.maketrans("−–—‐‑’", "-----'", "\u200b\u200e\u200f\u2060\ufeff") | _FULL_WIDTH
+_TYPOGRAPHY = str.maketrans("−–—‐‑’", "-----'", "\u200b\u200e\u200f\u2060\u2063\u2064\ufeff") | _FULL_WIDTH
 
 
 class Cell(NamedTuple):
