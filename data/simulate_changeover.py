@@ -135,15 +135,30 @@ def write_new(results: dict[Test, list]) -> None:
     book.save(FOLDER / "new.xlsx")
 
 
+# The others are left to be ticked by pen.
+DECISIONS = {
+    "Sodium": 'outcome = "approved"',
+    "Potassium": 'outcome = "approved"',
+    "Magnesium": 'outcome = "approved-with-conditions", '
+    'reason = "Tell clinicians that results read 7% higher. Compare 40 more samples by March."',
+    "Albumin": 'outcome = "rejected", reason = "Reads 9% low. Keep on Analyser A."',
+    "ALT": 'outcome = "rejected", reason = "Reads 14% high. Recalibrate and repeat."',
+}
+
+
 def write_study() -> None:
     lines = [
         "# Simulated data: no patient, laboratory or instrument here is real.",
         'title = "Chemistry analyser change-over (simulated data)"',
         'laboratory = "Example laboratory, clinical chemistry"',
         "date = 2027-01-02",
+        "tested = { first_day = 2026-12-07, last_day = 2026-12-18 }",
+        'specimen = "Serum"',
         '\n[data]\nfiles = ["old.csv", "new.xlsx"]\nrepeats = "last"',
-        '\n[comparative]\nname = "Analyser A"',
-        '\n[candidate]\nname = "Analyser B"',
+        '\n[comparative]\nname = "Analyser A"\nserial_number = "SIM-A-1001"',
+        'lot = "SIM-RA-11"\ncalibrator_lot = "SIM-CA-12"',
+        '\n[candidate]\nname = "Analyser B"\nserial_number = "SIM-B-2002"',
+        'lot = "SIM-RB-21"\ncalibrator_lot = "SIM-CB-22"',
     ]
     for test in TESTS:
         errors = f"cv_percent = {test.cv}" + (f", sd = {test.loq / 10:g}" if test.loq else "")
@@ -151,9 +166,12 @@ def write_study() -> None:
         lines += [
             f'\n[analytes."{test.name}"]',
             f'unit = "{test.unit}"\nlimits = {test.limits}\nallowable = "{test.allowable}"',
+            'allowable_source = "Example quality manual, table 4"',
             f'comparative = {{ code = "{test.old_code}", {errors} }}',
             f'candidate = {{ code = "{test.new_code}", {errors}{factor} }}',
         ]
+        if test.name in DECISIONS:
+            lines.append(f"decision = {{ {DECISIONS[test.name]}, effective = 2027-01-11 }}")
         if test.name == "Potassium":
             lines.append(
                 f'exclusions = [{{ sample = "{ids[HAEMOLYSED]}", reason = "Haemolysed in storage" }}]'

@@ -123,12 +123,33 @@ EXPERIMENTS = {
 }
 
 
+HEAD = """# Simulated data: no patient, laboratory or instrument here is real.
+title = "Verification of a new chemistry analyser (simulated data)"
+laboratory = "Example laboratory, clinical chemistry"
+tested = { first_day = 2026-11-16, last_day = 2026-12-18 }
+specimen = "Serum"
+
+[comparative]
+name = "Old analyser"
+serial_number = "SIM-A-1001"
+lot = "SIM-RA-11"
+calibrator_lot = "SIM-CA-12"
+
+[candidate]
+name = "New analyser"
+serial_number = "SIM-B-2002"
+lot = "SIM-RB-21"
+calibrator_lot = "SIM-CB-22"
+"""
+
+
 def settings(test: Test) -> str:
     return f"""
 [analytes."{test.name}"]
 unit = "{test.unit}"
 limits = {list(test.limits)}
 allowable = "{test.allowable:g}%"
+allowable_source = "Example quality manual, table 4"
 claimed_repeatability_cv = {test.cv:g}
 claimed_within_lab_cv = {1.4 * test.cv:g}
 reference_interval = {list(test.healthy)}
@@ -141,7 +162,7 @@ loq_total_error = "25%"
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
-    study = '# Simulated results.\ntitle = "Verification of a new chemistry analyser (simulated data)"\n'
+    study = HEAD
     for section, (draw, headings) in EXPERIMENTS.items():
         name = f"{draw.__name__.replace('_', '-')}.csv"
         rows = [[test.name, *row] for test in TESTS for row in draw(test)]

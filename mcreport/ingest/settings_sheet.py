@@ -1,12 +1,13 @@
 """Analytes' settings from a spreadsheet with a row for each."""
 
+import datetime
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from mcreport.display import as_given, listed
 from mcreport.errors import InputError, did_you_mean
@@ -17,18 +18,20 @@ from mcreport.ingest.files.opening import open_file
 from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.values.cells import STORED_NUMBER, tidy
 from mcreport.study.allowance_text import allowance_parts
+from mcreport.study.approval import Approval
 from mcreport.study.loading import MOST_BYTES
 from mcreport.study.settings import Analyte, Assay
 from mcreport.study.validation import validated
 
-_ASSAY_COLUMNS = ("code", "factor", "sd", "cv", "low", "high")
+_ASSAY_COLUMNS = ("code", "factor", "sd", "cv", "low", "high", "lot", "calibrator lot", "serial number")
+_DECIDING = {"decision": "outcome", "decision reason": "reason", "effective": "effective"}
 _DERIVING = {"clia": "clia", "clia fraction": "fraction", "cvi": "cvi", "cvg": "cvg"}
 _COLUMNS = (
     *("analyte", "unit", "limits", "allowable", "total allowable error", *_DERIVING, "notes"),
-    "allowable reason",
+    *("allowable reason", "allowable source", "specimen", *_DECIDING),
     *(f"{role} {key}" for role in ROLES for key in _ASSAY_COLUMNS),
 )
-_TEXTS = ("analyte", "unit", "clia", "code", "notes", "reason")
+_TEXTS = ("analyte", "unit", "clia", "code", "notes", "reason", "source", "specimen", "lot", "number")
 _PERCENTAGES = ("cv", "cvi", "cvg")
 _ALLOWANCES = ("allowable", "total allowable error")
 _SYNONYMS = {
@@ -40,7 +43,7 @@ _SYNONYMS = {
         "allowance": "allowable",
     },
     **dict.fromkeys(("note", "comment", "comments"), "notes"),
-    **dict.fromkeys(("decision", "bias", "percent", "measuring", "interval"), ""),
+    **dict.fromkeys(("decision", "bias", "percent", "measuring", "interval", "reagent", "date"), ""),
 }
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -58,7 +61,7 @@ class _Cell:
 
     @property
     def is_text(self) -> bool:
-        return self.column.split()[-1] in _TEXTS
+        return self.column.split()[-1] in _TEXTS or self.column in _DECIDING
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.place}: {self.text[:60]!r} {problem}")
@@ -123,7 +126,9 @@ def _is_header(row: list[str]) -> bool:
 
 
 def _column(heading: str, place: str) -> str:
-    words = [_SYNONYMS.get(word, word) for word in re.findall(r"[^\W\d_]+", heading.casefold())]
+    words = re.findall(r"[^\W\d_]+", heading.casefold())
+    if " ".join(words) not in _DECIDING:
+        words = [_SYNONYMS.get(word, word) for word in words]
     name = " ".join(sorted(filter(None, words), key=lambda word: word not in ROLES))
     if name not in _COLUMNS:
         near = [known for known in _COLUMNS if known.endswith(f" {name}")] or get_close_matches(
@@ -218,6 +223,10 @@ class _Numbers:
 
     def value(self, cell: _Cell) -> Any:
         key = cell.column.split()[-1]
+        if cell.column == "effective":
+            return _day(cell)
+        if cell.column == "decision":
+            return _outcome(cell)
         if cell.is_text:
             return cell.text
         if key == "limits":
@@ -230,6 +239,19 @@ class _Numbers:
         return self.read(cell, cell.text.removesuffix("%") if key in _PERCENTAGES else cell.text)
 
 
+def _day(cell: _Cell) -> datetime.date:
+    try:
+        return datetime.datetime.fromisoformat(cell.text).date()
+    except ValueError:
+        raise cell.error("is not a date. Write it as year-month-day, such as 2027-02-01.") from None
+
+
+def _outcome(cell: _Cell) -> str:
+    if (outcome := cell.text.casefold().replace(" ", "-")) not in get_args(Approval):
+        raise cell.error("is not a decision. Write approved, approved with conditions or rejected.")
+    return outcome
+
+
 def _analyte(name: str, cells: list[_Cell], numbers: _Numbers, row: str) -> Analyte:
     found: dict[str, Any] = {}
     for cell in cells:
@@ -238,10 +260,16 @@ def _analyte(name: str, cells: list[_Cell], numbers: _Numbers, row: str) -> Anal
             value = found.get("limits", []) + value
         found[cell.column] = value
         _check_alone(cell, value)
-    plain = ("unit", "limits", *_ALLOWANCES)
+    plain = ("unit", "limits", "specimen", "allowable source", *_ALLOWANCES)
     values = {key.replace(" ", "_"): found[key] for key in plain if key in found}
     if "allowable reason" in found:
         values["allowance_reason"] = found["allowable reason"]
+    if decision := {key: found[column] for column, key in _DECIDING.items() if column in found}:
+        if "outcome" not in decision:
+            raise InputError(
+                f"{row} has a decision's reason or date, but no decision. Give it, or clear them."
+            )
+        values["decision"] = decision
     if derivation := {key: found[column] for column, key in _DERIVING.items() if column in found}:
         if "allowable" in values:
             raise InputError(f"{row} gives an allowance and also a way to derive one. Keep one of the two.")
@@ -262,7 +290,7 @@ def _analyte(name: str, cells: list[_Cell], numbers: _Numbers, row: str) -> Anal
 
 
 def _assay_key(key: str) -> str:
-    return "cv_percent" if key == "cv" else key
+    return "cv_percent" if key == "cv" else key.replace(" ", "_")
 
 
 def _check_alone(cell: _Cell, value: Any) -> None:

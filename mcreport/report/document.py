@@ -23,6 +23,7 @@ from mcreport.report.locations import TEMPLATES
 from mcreport.report.own_blocks import render_with_own_blocks
 from mcreport.report.sign_off import decision_rows
 from mcreport.report.unmade_checks import unmade_checks
+from mcreport.report.unstated_facts import unstated_facts
 from mcreport.stats.fits import Estimate
 from mcreport.stats.methods import METHODS
 from mcreport.study.settings import Analyte, Study
@@ -104,6 +105,7 @@ def template_environment() -> Environment:
         key_of=key_of,
         decision_rows=decision_rows,
         unmade_checks=unmade_checks,
+        unstated_facts=unstated_facts,
         has_typed_allowance=Analyte.has_typed_allowance,
         anchor_of=grid.anchor_of,
         most_rows=listing.MOST_ROWS,

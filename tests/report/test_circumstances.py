@@ -18,6 +18,7 @@ OWN = JUDGED | {"allowable_source": "Our *policy*", "total_allowable_error": "20
 def test_what_was_stated_is_on_page_one(tmp_path):
     results = results_of(analyte(), settings={"Test": OWN}, **STATED)
     first = squeezed(pdf_pages(rendered(results, tmp_path) / "report.pdf")[0])
+    assert squeezed("Comparative method’s serial number,") in first
     wanted = ["2026-12-01 to 2026-12-14", "Specimen: Serum", "SN*7", "R-1", "C-2", "candidate SD 0.2 mg/L"]
     assert [
         words for words in [*wanted, "Checks that could not be made:"] if squeezed(words) not in first
@@ -32,6 +33,7 @@ def test_a_panel_says_what_was_not_stated_and_what_sets_an_analyte_apart(tmp_pat
     text = text_of(rendered(results, tmp_path, formats=("html",)) / "report.html")
     wanted = [
         "Days of testing: not stated",
+        "Serial number, reagent lot and calibrator lot of some analytes: not stated",
         "Specimen: Urine",
         "calibrator lot C-9",
         "Source of the allowable bias: not stated",

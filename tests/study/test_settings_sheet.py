@@ -1,5 +1,6 @@
 """Expected settings are those typed into each spreadsheet."""
 
+import datetime
 import hashlib
 import io
 import zipfile
@@ -179,3 +180,43 @@ def test_a_level_or_an_amount_is_refused_for_a_panel(panel, options):
 
 def test_a_percentage_can_serve_a_panel(panel):
     assert [limit.allowable for limit in panel(allowable="20%").analytes[0].limits] == [1, 3]
+
+
+def test_the_decision_and_the_inspectors_facts(tmp_path):
+    cells = {
+        "Analyte": "A",
+        "Decision limit": 5,
+        "Specimen": "Urine",
+        "Allowance source": "Manual, table 4",
+        "New reagent lot": "0412",
+        "Old calibrator lot": 118,
+        "candidate_serial_number": "B-1.250",
+        "Decision": "Approved with conditions",
+        "Decision reason": "Dilute; then repeat",
+        "Effective date": datetime.date(2027, 2, 1),
+    }
+    book = openpyxl.Workbook()
+    book.active.append(list(cells))
+    book.active.append(list(cells.values()))
+    book.save(tmp_path / "limits.xlsx")
+    assert read_settings_sheet(tmp_path / "limits.xlsx")[0]["A"] == Analyte(
+        limits=[5],
+        specimen="Urine",
+        allowable_source="Manual, table 4",
+        comparative={"calibrator_lot": "118"},
+        candidate={"lot": "0412", "serial_number": "B-1.250"},
+        decision={
+            "outcome": "approved-with-conditions",
+            "reason": "Dilute; then repeat",
+            "effective": "2027-02-01",
+        },
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "problem"),
+    [("yes,", "not a decision"), ("approved,1/2/2027", "year-month-day"), (",2027-02-01", "but no decision")],
+)
+def test_a_doubtful_decision_is_refused(tmp_path, cells, problem):
+    with pytest.raises(mcreport.InputError, match=problem):
+        read(tmp_path, f"analyte,decision,effective\nA,{cells}\n")
