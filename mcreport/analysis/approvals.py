@@ -1,5 +1,6 @@
 """The director's decision on each analyte, beside its worst verdict."""
 
+import datetime
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -61,3 +62,15 @@ def require_reasons(decisions: Iterable[Decided]) -> None:
         f"{problem}, in that analyte's section of the study file:\n"
         f'  decision = {{ outcome = "{first.outcome}", reason = "..." }}{more}'
     )
+
+
+def refuse_earlier_decisions(decisions: Iterable[Decided], last_day: datetime.date | None) -> None:
+    """A decision that took effect before the testing ended was made on other data."""
+    if not last_day:
+        return
+    if early := [each.analyte for each in decisions if each.effective and each.effective < str(last_day)]:
+        raise InputError(
+            f"The decision on {listed(early)} takes effect before the last day of testing, {last_day}, so it "
+            "was not made on these data. Remove it until the director has read this report, or correct "
+            "the dates."
+        )

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from mcreport.analysis.approvals import require_reasons
+from mcreport.analysis.approvals import refuse_earlier_decisions, require_reasons
 from mcreport.analysis.coding import with_codes
 from mcreport.analysis.results import Results
 from mcreport.api.earlier_reports import with_earlier_reports
@@ -104,6 +104,7 @@ def results_and_inputs(
         dataset, study, codes = with_codes(dataset, study)
     with with_kind_hint(source, given), _answers_shown(None if hasattr(data, "columns") else located):
         results = analyse_all(dataset, read.experiments, study, overrides, progress)
+    refuse_earlier_decisions(results.decisions, study.tested.last_day)
     require_reasons(results.decisions)
     path = located.study_file
     study_file = Source(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) if path else None

@@ -106,6 +106,12 @@ def from_files(located: Located, stated: Study) -> Read:
     if source:
         study, unused = without_unused_rows(study, stated, read.names, source.name)
         notes, sources = [*notes, *overridden(study, rows, source.name), *unused], (*sources, source)
+    if located.other_data and any(each.decision for each in study.analytes.values()):
+        study = study.without_decisions()
+        notes.append(
+            "The director's decisions in the study file are left out, as it does not name these data."
+            + hint(" If they were made on these data, name the files in it.")
+        )
     found = {name.casefold() for name in read.names}
     # The comparison reports such analytes itself.
     if not located.files and (absent := [name for name in study.analytes if name.casefold() not in found]):

@@ -21,6 +21,7 @@ class Located:
     """`sheet` is the spreadsheet of analytes' settings. `notes` tell of a study file found unasked.
 
     `files` are the method comparison's, if there is one, and `experiments` the other kinds'.
+    `other_data` says that the study file was given data that are not its own.
     """
 
     study: Study
@@ -30,6 +31,7 @@ class Located:
     customisation: Customisation = field(default_factory=Customisation)
     study_file: Path | None = None
     experiments: dict[str, list[Path]] = field(default_factory=dict)
+    other_data: bool = False
 
 
 def locate(inputs: Sequence[Path], kind: str | None = None) -> Located:
@@ -49,6 +51,7 @@ def locate(inputs: Sequence[Path], kind: str | None = None) -> Located:
     study = read_toml(path, Study)
     sheet = _sheet(path, study)
     sections = study.experiments()
+    other_data = not _are_its_own(files, path, study, kind)
     experiments = {
         each: [_named(path, f"{key_of(each)}.files", name) for name in data.files or study.data.files]
         for each, data in sections.items()
@@ -65,7 +68,17 @@ def locate(inputs: Sequence[Path], kind: str | None = None) -> Located:
         each: own or files or [_only_file_beside(path, sheet, key_of(each))]
         for each, own in experiments.items()
     }
-    return _of_kind(Located(study, files, sheet, (), _customisation(path, study), path, experiments), kind)
+    located = Located(study, files, sheet, (), _customisation(path, study), path, experiments, other_data)
+    return _of_kind(located, kind)
+
+
+def _are_its_own(files: Sequence[Path], study_file: Path, study: Study, kind: str | None) -> bool:
+    """Whether the study file names these files or, naming none, lies beside them."""
+    section = study.experiments().get(kind or "")
+    if names := (section and section.files) or study.data.files:
+        named = [(study_file.parent / name).resolve() for name in names]
+        return not files or [file.resolve() for file in files] == named
+    return all(file.parent.samefile(study_file.parent) for file in files)
 
 
 def _of_kind(located: Located, kind: str | None) -> Located:

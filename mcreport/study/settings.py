@@ -196,6 +196,10 @@ class Study(_KindSections):
             update=sections | {key_of(kind): self.experiments().get(kind, ExperimentData())}
         )
 
+    def without_decisions(self) -> Self:
+        analytes = {name: each.model_copy(update={"decision": None}) for name, each in self.analytes.items()}
+        return self.model_copy(update={"analytes": analytes})
+
     def analyte(self, name: str) -> Analyte:
         """That analyte's section, whatever the letter case, or the defaults if it has none."""
         wanted = name.casefold()

@@ -1,6 +1,7 @@
 """The director's decision stands beside the verdict."""
 
 import json
+import shutil
 
 import pytest
 
@@ -48,6 +49,25 @@ def test_with_no_decision_there_are_boxes(tmp_path):
 def test_a_new_report_needs_the_reason(tmp_path, outcome):
     with pytest.raises(InputError, match=f'outcome = "{outcome}", reason ='):
         build(tmp_path, f'decision = {{ outcome = "{outcome}", reason = " " }}')
+
+
+def test_a_decision_from_before_the_last_day_of_testing_is_refused(tmp_path):
+    keys = 'decision = { outcome = "approved", effective = 2026-06-01 }'
+    with pytest.raises(InputError, match="Test takes effect before the last day of testing, 2026-06-02"):
+        build(tmp_path, keys, "tested = { last_day = 2026-06-02 }")
+    build(tmp_path, keys, "tested = { last_day = 2026-06-01 }")
+
+
+def test_a_decision_is_not_carried_over_to_other_files(tmp_path):
+    write_study(tmp_path, *simulated(sd=0.1), ACCEPTED + 'decision = { outcome = "approved" }')
+    (own,) = tmp_path.glob("*.csv")
+    (tmp_path / "june").mkdir()
+    other = shutil.copy(own, tmp_path / "june")
+    assert mcreport.analyse([tmp_path, own]).decisions[0].outcome == "approved"
+    folder = mcreport.build([tmp_path, other], tmp_path / "report", engine="builtin", formats="html").folder
+    text = text_of(folder / "report.html")
+    assert "☐ Approved" in text and "decisions in the study file are left out" in text
+    assert mcreport.verify(folder).differences == ()
 
 
 def test_a_bare_outcome_is_shown_its_braces(tmp_path):
