@@ -1,10 +1,9 @@
-"""A pair of axes on a sheet. Matplotlib's Axes, with their ticks, are too slow for a large panel."""
+"""A pair of axes on a sheet."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.transforms import Bbox, TransformedBbox
 from numpy.typing import ArrayLike
 
 from mcreport.display import as_given
@@ -55,7 +54,7 @@ class Panel:
         self.sheet, self.x, self.y = sheet, x, y
         self.left, self.top, self.right, self.bottom = left, top, right, bottom
         self._lines: list[tuple[Floats, Floats]] = []
-        self._clip = TransformedBbox(Bbox.from_extents(left, top, right, bottom), sheet.transform)
+        self._clip = left, top, right, bottom
 
     @classmethod
     def with_axes(cls, sheet: Sheet, x: Scale, y: Scale, titles: tuple[str, str], box: Box) -> "Panel":
@@ -99,7 +98,7 @@ class Panel:
 
     def line_in_points(self, across: ArrayLike, down: ArrayLike, style: Style) -> None:
         self._lines.append((np.asarray(across), np.asarray(down)))
-        self.sheet.line(across, down, style).set_clip_box(self._clip)
+        self.sheet.line(across, down, style, self._clip)
 
     def lines_through(self, x: Floats, y: Floats, half_width: float, half_height: float) -> Floats:
         """How many of the lines drawn so far cross each box centred on (x, y), in points."""
@@ -120,7 +119,7 @@ class Panel:
         known = ~np.isnan(across + lower + upper)
         if known.any():
             outline = np.r_[across[known], across[known][::-1]], np.r_[lower[known], upper[known][::-1]]
-            self.sheet.area(*outline, style).set_clip_box(self._clip)
+            self.sheet.area(*outline, style, self._clip)
 
     def horizontals(self, heights: ArrayLike, style: Style) -> None:
         self.line(*strokes(-np.inf, heights, np.inf, heights), style)

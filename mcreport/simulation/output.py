@@ -1,15 +1,18 @@
 """A simulation's figures as tables, as CSV and as a plot."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from itertools import groupby
 from pathlib import Path
 
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
 from mcreport.display import MISSING, decimals_for, fixed
-from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY, house_style
+from mcreport.figures import lettering
+from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY
 from mcreport.record.cells import text_cell
 from mcreport.record.tables import write_csv
 from mcreport.simulation.running import Figure
@@ -17,6 +20,7 @@ from mcreport.simulation.running import Figure
 ESTIMATE_COLUMNS = ("Scenario", "Analysis", "Quantity", "Truth", "Bias", "SD", "RMSE", "Coverage, %")
 RATE_COLUMNS = ("Scenario", "Analysis", "Event", "Rate, %")
 MOST_PLOTTED = 400
+_STYLE = {"font.size": lettering.SIZE, "text.color": INK, "text.parse_math": False}
 _MARKS = (("o", BLUE), ("s", ORANGE), ("^", INK), ("D", GREY), ("v", BLUE), ("P", ORANGE), ("X", INK))
 _PLOTTED_EVENTS = (
     "accepted",
@@ -89,7 +93,9 @@ def plot_figures(figures: Sequence[Figure], path: Path) -> None:
             panels.setdefault(title, {}).setdefault(label, []).append(
                 (row, scale * f.value, scale * f.mc_error)
             )
-    with house_style():
+    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+        # A scenario may be named in any script.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
         canvas = Canvas((4 + 3 * len(panels), 1.4 + 0.28 * len(names)), layout="constrained")
         all_axes = canvas.subplots(1, max(len(panels), 1), sharey=True, squeeze=False)[0]
         for axes, (title, series) in zip(all_axes, panels.items(), strict=False):

@@ -10,7 +10,6 @@ import pytest
 
 from mcreport.display import with_hints
 from mcreport.errors import InputError
-from mcreport.figures.sheet import house_style
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
 from mcreport.kinds.detection_limits import statistics
@@ -191,8 +190,7 @@ def test_odd_data_never_raise():
         section = judged(samples, {"Low 1": 0.4}, **CLAIMS, claimed_loq=1, loq_cv=20, loq_total_error="30%")
         assert section.statement
         if turn < 15:
-            with house_style():
-                draw(section)
+            draw(section)
 
 
 def test_losing_a_result_never_earns_an_acceptance():

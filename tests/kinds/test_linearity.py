@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from mcreport.errors import InputError
-from mcreport.figures.sheet import house_style
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
 from mcreport.kinds.linearity.analysis import analyse
@@ -182,8 +181,7 @@ def test_odd_data_never_raise_or_pass():
         found = run(values, labels, side, allowable=[None, "5%", "5% or 0.1"][trial % 3], limits=[1])
         assert found.verdict != "accepted"
         if trial % 10 == 0:
-            with house_style():
-                assert (chart := draw(found)) is None or chart.sheet.svg()
+            assert (chart := draw(found)) is None or chart.sheet.svg()
 
 
 @pytest.mark.parametrize(

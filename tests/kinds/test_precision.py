@@ -9,7 +9,6 @@ import pytest
 
 import mcreport
 from mcreport.errors import InputError
-from mcreport.figures.sheet import house_style
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
 from mcreport.kinds.precision.analysis import analyse
@@ -166,8 +165,7 @@ def test_an_outlier_is_judged_both_ways():
 def test_odd_data_earn_no_acceptance(values, labels, settings):
     section = run(values, labels, **settings)
     assert section.verdict != "accepted" and section.statement
-    with house_style():
-        draw(section)
+    draw(section)
 
 
 def test_censored_and_missing_results_are_named_and_do_not_help():

@@ -48,8 +48,7 @@ def _own_files(record: Record) -> Customisation:
 
 
 def _drawn_alike(one: bytes, other: bytes) -> bool:
-    # Matplotlib names a clipping path by a hash of its coordinates.
-    ones, others = (_COORDINATE.split(re.sub(rb"\b[pm][0-9a-f]{10}\b", b"", each)) for each in (one, other))
+    ones, others = _COORDINATE.split(one), _COORDINATE.split(other)
     return ones[::2] == others[::2] and all(
         abs(float(a) - float(b)) <= _UNSEEN for a, b in zip(ones[1::2], others[1::2], strict=True)
     )

@@ -4,18 +4,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mcreport.analysis.results import Results
+from mcreport.figures.sheet import Chart
 from mcreport.registry import part
+from mcreport.report.figures import agreement, biases, compact, detection, further, overview, regression
 from mcreport.report.figures.subject import Subject
 from mcreport.report.ranking import worst_first
 
-if TYPE_CHECKING:
-    from mcreport.figures.sheet import Chart
-
 # Starting a worker takes about as long as drawing this many analytes.
-ANALYTES_PER_WORKER = 24
+ANALYTES_PER_WORKER = 100
 MOST_WORKERS = 8
 
 
@@ -55,24 +53,17 @@ def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[d
 
 def draw_overview(results: Results, folder: Path, *, png: bool = False) -> list[Figure]:
     """The chart that opens a panel report, in as many parts as it needs."""
-    from mcreport.figures import sheet
-    from mcreport.report.figures import overview
-
     (folder / "figures").mkdir(parents=True, exist_ok=True)
-    with sheet.house_style():
-        charts = enumerate(overview.charts(worst_first(results.analytes)), start=1)
-        return [_write(chart, folder, f"overview-{at}", png) for at, chart in charts]
+    charts = enumerate(overview.charts(worst_first(results.analytes)), start=1)
+    return [_write(chart, folder, f"overview-{at}", png) for at, chart in charts]
 
 
 def draw_experiments(results: Results, folder: Path, *, png: bool = False) -> list[Figure | None]:
-    from mcreport.figures import sheet
-
-    with sheet.house_style():
-        charts = (each.detail and part(each.kind, "figure").draw(each) for each in results.experiments)
-        return [
-            _write(chart, folder, f"experiment-{at:03d}", png) if chart else None
-            for at, chart in enumerate(charts, 1)
-        ]
+    charts = (each.detail and part(each.kind, "figure").draw(each) for each in results.experiments)
+    return [
+        _write(chart, folder, f"experiment-{at:03d}", png) if chart else None
+        for at, chart in enumerate(charts, 1)
+    ]
 
 
 def _draw_in_workers(
@@ -88,11 +79,8 @@ def _draw_in_workers(
 def _draw_analyte(
     subject: Subject, number: int, folder: Path, png: bool, in_panel: bool
 ) -> dict[str, Figure]:
-    from mcreport.figures import sheet
-    from mcreport.report.figures import agreement, biases, compact, detection, further, regression
-
     charts: dict[str, Callable[[Subject], Chart | None]] = {
-        "plots": partial(compact.two_plots, height=150),
+        "plots": partial(compact.two_plots, height=140 if subject.analyte.subgroups else 150),
         "limits": biases.at_limits,
         "scatter": regression.scatter,
         "differences": agreement.differences,
@@ -114,17 +102,19 @@ def _draw_analyte(
             charts["bias"] = biases.across_range
         if (drift := subject.analyte.checks.get("drift")) and drift.status in ("warn", "fail"):
             charts["drift"] = regression.residuals_over_time
-    with sheet.house_style():
-        return {
-            name: _write(chart, folder, f"{number:03d}-{name}", png)
-            for name, draw in charts.items()
-            if (chart := draw(subject))
-        }
+    return {
+        name: _write(chart, folder, f"{number:03d}-{name}", png)
+        for name, draw in charts.items()
+        if (chart := draw(subject))
+    }
 
 
-def _write(chart: "Chart", folder: Path, name: str, png: bool) -> Figure:
-    path = f"figures/{name}.svg"
-    (folder / path).write_bytes(chart.sheet.svg())
+def _write(chart: Chart, folder: Path, name: str, png: bool) -> Figure:
+    path, svg = f"figures/{name}.svg", chart.sheet.svg()
+    (folder / path).write_bytes(svg)
     if png:
-        (folder / path).with_suffix(".png").write_bytes(chart.sheet.png())
+        # Imported here, since only DOCX needs it.
+        from mcreport.figures.png import as_png
+
+        (folder / path).with_suffix(".png").write_bytes(as_png(svg))
     return Figure(path, chart.caption, chart.alt, *chart.sheet.inches)

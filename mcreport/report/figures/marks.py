@@ -1,7 +1,6 @@
 """Draws the samples: dots, arrows for censored results, and sample IDs for those that stand out."""
 
 import numpy as np
-from matplotlib.path import Path
 
 from mcreport.figures import lettering
 from mcreport.figures.panel import Panel, strokes
@@ -59,12 +58,8 @@ EXCLUDED = Key("Excluded", {**_MARK, "marker": "x", "markersize": 5, "color": GR
 def _arrow(right: int, up: int) -> Style:
     """An arrow whose tail is at the point."""
     tip = complex(right, up) / abs(complex(right, up))
-    corners = tip * np.array([0, 1, 0.62 + 0.24j, 1, 0.62 - 0.24j])
-    codes = [Path.MOVETO, Path.LINETO, Path.MOVETO, Path.LINETO, Path.LINETO]
-    path = Path(np.column_stack([corners.real, corners.imag]), codes)
-    # Matplotlib scales a marker by its furthest coordinate, which would lengthen slanting arrows.
-    size = 16 * np.abs(np.asarray(path.vertices)).max()
-    return {**_MARK, "marker": path, "markersize": size, "color": INK, "fillstyle": "none", "zorder": 5}
+    shaft, head = (0, tip), (tip * (0.62 + 0.24j), tip, tip * (0.62 - 0.24j))
+    return {**_MARK, "marker": (shaft, head), "markersize": 8, "color": INK, "zorder": 5}
 
 
 def _ordinary(points: Points) -> list[tuple[Key, Mask]]:
