@@ -155,10 +155,10 @@ def write_study() -> None:
         "tested = { first_day = 2026-12-07, last_day = 2026-12-18 }",
         'specimen = "Serum"',
         '\n[data]\nfiles = ["old.csv", "new.xlsx"]\nrepeats = "last"',
-        '\n[comparative]\nname = "Analyser A"\nserial_number = "SIM-A-1001"',
-        'lot = "SIM-RA-11"\ncalibrator_lot = "SIM-CA-12"',
-        '\n[candidate]\nname = "Analyser B"\nserial_number = "SIM-B-2002"',
-        'lot = "SIM-RB-21"\ncalibrator_lot = "SIM-CB-22"',
+        '\n[comparative]\nname = "Analyser A"\ninstrument = "Model A"',
+        'serial_number = "SIM-A-1001"\nlot = "SIM-RA-11"\ncalibrator_lot = "SIM-CA-12"',
+        '\n[candidate]\nname = "Analyser B"\ninstrument = "Model B"',
+        'serial_number = "SIM-B-2002"\nlot = "SIM-RB-21"\ncalibrator_lot = "SIM-CB-22"',
     ]
     for test in TESTS:
         errors = f"cv_percent = {test.cv}" + (f", sd = {test.loq / 10:g}" if test.loq else "")

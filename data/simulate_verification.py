@@ -131,12 +131,14 @@ specimen = "Serum"
 
 [comparative]
 name = "Old analyser"
+instrument = "Model A"
 serial_number = "SIM-A-1001"
 lot = "SIM-RA-11"
 calibrator_lot = "SIM-CA-12"
 
 [candidate]
 name = "New analyser"
+instrument = "Model B"
 serial_number = "SIM-B-2002"
 lot = "SIM-RB-21"
 calibrator_lot = "SIM-CB-22"

@@ -108,6 +108,7 @@ def template_environment() -> Environment:
         unstated_facts=unstated_facts,
         has_typed_allowance=Analyte.has_typed_allowance,
         anchor_of=grid.anchor_of,
+        next_steps=grid.next_steps,
         most_rows=listing.MOST_ROWS,
     )
     environment.tests["finite"] = math.isfinite

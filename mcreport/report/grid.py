@@ -26,6 +26,12 @@ def anchor_of(position: int) -> str:
     return f"experiment-{position + 1}"
 
 
+def next_steps(section: Section) -> tuple[str, ...]:
+    if section.verdict == "not-accepted" and not section.to_settle:
+        return ("Find and correct the cause, then repeat the experiment.",)
+    return section.to_settle
+
+
 def _of_chapter(chapter: Chapter) -> Cell:
     analyte = chapter.analyte
     said = [each.text for each in analyte.concerns if each.severity in ("particular", "failed")]
@@ -35,7 +41,8 @@ def _of_chapter(chapter: Chapter) -> Cell:
 
 def _of_section(section: Section, position: int) -> Cell:
     said = [each.text for each in section.concerns if each.severity in ("particular", "failed")]
-    remarks = [section.statement] * (section.verdict != "accepted") + said
+    verdict = " ".join([section.statement, *next_steps(section)])
+    remarks = [verdict] * (section.verdict != "accepted") + said
     return Cell(section.analyte, KINDS[section.kind], section.verdict, anchor_of(position), tuple(remarks))
 
 
@@ -44,7 +51,10 @@ def _rank(cell: Cell) -> int:
 
 
 class Grid:
-    """`cells` and `rows` are worst first. A row has None where an experiment was not done."""
+    """`cells` and `rows` are worst first. A row has None where an experiment was not done.
+
+    `allowance_sources` are those of the typed allowances, each once, with None for any that is not stated.
+    """
 
     def __init__(self, results: Results, chapters: Sequence[Chapter]) -> None:
         cells = [_of_chapter(chapter) for chapter in sorted(chapters, key=lambda chapter: chapter.position)]
@@ -58,6 +68,11 @@ class Grid:
             (next(iter(row.values())).analyte, [row.get(column) for column in self.columns])
             for row in by_analyte.values()
         ]
+        settings = [each.settings for each in results.experiments]
+        settings += [each.settings for each in results.analytes]
+        self.allowance_sources = list(
+            dict.fromkeys(each.allowable_source for each in settings if each.has_typed_allowance())
+        )
         self.remarks: dict[tuple[str, str], list[Cell]] = {}
         for cell in self.cells:
             for remark in cell.remarks:

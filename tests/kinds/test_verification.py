@@ -12,7 +12,7 @@ from mcreport.record.files import read_csv
 from mcreport.registry import KINDS
 from tests.commands import run
 from tests.record.records import edit, forge_id
-from tests.report.documents import ENGINES, squeezed, text_of
+from tests.report.documents import ENGINES, pdf_pages, squeezed, text_of
 from tests.studies import EXAMPLES
 
 EXAMPLE = EXAMPLES / "verification"
@@ -49,6 +49,24 @@ def test_the_example_finds_the_faults_that_were_simulated():
 def test_page_one_has_the_worst_verdict_and_every_experiment(report):
     first = squeezed(text_of(report.folder / "report.html")).partition("Sign-off")[0]
     assert all(squeezed(words) in first for words in ("Not accepted: 1 of 14 studies", *KINDS.values()))
+    assert squeezed("beyond the allowance. Find and correct the cause") in first
+
+
+def test_the_grid_leads_to_each_study_and_none_is_split(report):
+    html = (report.folder / "report.html").read_text("utf-8")
+    pages = list(map(squeezed, pdf_pages(report.folder / "report.pdf")))
+    for number, each in enumerate(report.results.experiments, 1):
+        assert f'href="#experiment-{number}"' in html and f'id="experiment-{number}"' in html
+        title = squeezed(f"{each.analyte} ({each.unit}): {KINDS[each.kind].lower()}")
+        (at,) = (at for at, page in enumerate(pages, 1) if title in page)
+        assert "Figure" in pages[at - 1].partition(title)[2] and f"p.{at}" in pages[0]
+
+
+def test_page_one_names_the_checks_that_an_experiment_could_not_make(tmp_path):
+    file = part_of_example(tmp_path, "Albumin", "Sodium") / "comparability.csv"
+    options = {"kind": "comparability", "allowable": "4%", "engine": "builtin", "formats": "html"}
+    text = text_of(mcreport.build(file, tmp_path / "report", **options).folder / "report.html")
+    assert "could not be made: Comparability: run-to-run error (every analyte)." in text
 
 
 def test_the_tables_have_every_result_and_requirement(report):

@@ -16,8 +16,8 @@ LOWS = {
 }
 HIGH = Key("High sample", {"facecolor": PALE_GREY, "zorder": 0.5})
 BASELINE = Key("Mean after a low", {"color": BLUE, "linewidth": 0.8, "zorder": 2})
-LIMIT = Key("Limit for the mean after a high", {"color": INK, "linewidth": 0.8, "linestyle": (0, (5, 3))})
-HEIGHT = 130
+LIMIT = Key("Limit", {"color": INK, "linewidth": 0.8, "linestyle": (0, (5, 3))})
+HEIGHT = 120
 
 
 def draw(section: Section) -> Chart | None:
@@ -46,6 +46,7 @@ def draw(section: Section) -> Chart | None:
         panel.line([place for place, _ in chosen], [value for _, value in chosen], key.style)
     caption = sentences(
         "The low sample's results in the order of measurement. Carry-over raises those after a high sample.",
+        "The limit is for their mean." if any(key is LIMIT for key, _ in lines) else "",
         "Censored results are drawn at their limits." if any(r.side for _, r in lows) else "",
     )
     return Chart(sheet, caption, f"Run chart of {len(lows)} low results.")

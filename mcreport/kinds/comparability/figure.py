@@ -9,7 +9,7 @@ from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY, Chart, Key, Sheet, sentences
 from mcreport.kinds.comparability.results import Comparability
 
-HEIGHT = 140
+HEIGHT = 110
 ALLOWANCE = Key("Allowance", {"facecolor": PALE_GREY, "zorder": 0.5})
 _MARKERS, _COLOURS = "os^Dv", (BLUE, ORANGE, INK, GREY)
 

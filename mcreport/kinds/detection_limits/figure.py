@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mcreport.kinds.detection_limits.estimates import Quantitation
     from mcreport.kinds.detection_limits.samples import Sample
 
-HEIGHT = 140
+HEIGHT = 92
 MOST_SAMPLES = 8
 _DOT = {"linestyle": "none", "marker": "o", "markersize": 2.8, "markeredgewidth": 0, "zorder": 4}
 BLANK = Key("Blank", {**_DOT, "color": GREY})
@@ -47,7 +47,7 @@ def draw(section: Section) -> Chart | None:
         _profile(sheet, lows, found, detail.claimed_loq, section.unit, Box(right + 10, 6, WIDTH - 8, HEIGHT))
     caption = sentences(
         "Each result, by sample." if len(shown) == len(samples) else "Each result of the lowest samples.",
-        f"Beside it, the precision profile, with a line at a CV of {as_given(found.cv_percent)}%."
+        f"Beside it, the precision profile, with a level line at a CV of {as_given(found.cv_percent)}%."
         if found
         else "",
     )

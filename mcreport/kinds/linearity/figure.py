@@ -8,7 +8,7 @@ from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, INK, ORANGE, WIDTH, Chart, Key, Sheet, sentences
 from mcreport.kinds.linearity.results import Linearity
 
-HEIGHT = 135
+HEIGHT = 96
 MEAN = Key("Mean", {"color": BLUE, "marker": "o", "markersize": 3.5, "linestyle": "none", "zorder": 5})
 LINE = Key("Weighted line", {"color": INK, "linewidth": 0.8, "zorder": 3})
 INTERVAL = Key("95% CI", {"color": BLUE, "linewidth": 1, "zorder": 4})

@@ -104,11 +104,19 @@ def _level(judge: Judge) -> Level:
     )
 
 
+def _in_words(label: str) -> str:
+    """The requirement that a label such as "Low: bias, against the allowable" stands for."""
+    material, _, judged = label.rpartition(": ")
+    figure, _, purpose = judged.partition(", ")
+    goals = {"claim": f"claimed {figure}", "allowable": f"allowable {figure}", "target": "target"}
+    return f"the {goals[purpose.split()[-1]]} for {material}"
+
+
 def _statement(verdict: Verdict, judged: Sequence[Judged], judges: Sequence[Judge]) -> str:
     if verdict == "not-assessed":
         return _NO_REQUIREMENT
     if verdict != "accepted":
-        labels = [each.requirement.label for each in judged if each.verdict == verdict]
+        labels = [_in_words(each.requirement.label) for each in judged if each.verdict == verdict]
         more = f"; and {len(labels) - 3} more" if len(labels) > 3 else ""
         return f"{'Not met' if verdict == 'not-accepted' else 'Not settled'}: {'; '.join(labels[:3])}{more}."
     met = {

@@ -13,7 +13,7 @@ RESULT = Key("Result", {"color": BLUE, "marker": "o", "markersize": 2.4, "linest
 OUTLIER = Key("Outlier", {"color": ORANGE, "marker": "D", "markersize": 4, "linestyle": "none", "zorder": 5})
 BAND = Key("Mean ± 2 within-laboratory SD", {"facecolor": PALE_GREY, "zorder": 0.5})
 MOST_LEVELS = 8
-HEIGHT = 125
+HEIGHT = 85
 
 
 def _draw_level(panel: Panel, position: int, level: Level, factor: float) -> None:

@@ -41,7 +41,7 @@ def draw(section: Section) -> Chart | None:
     limits = [limit for each in partitions for limit in (each.lower, each.upper) if limit is not None]
     used = {_key(each).label for each in samples}
     keys = [key for key in (RESULT, OUTSIDE, CENSORED) if key.label in used]
-    lane = max(20, min(70, 110 // len(partitions)))
+    lane = max(20, min(30, 110 // len(partitions)))
     bottom = 4 + lane * len(partitions)
     sheet = Sheet(bottom + FOOT, keys + [INTERVAL] * bool(limits))
     names = [lettering.shortened(each.name, 100) for each in partitions]
