@@ -38,7 +38,7 @@
   let one-line(words) = block(height: 1em, width: 100%, inset: (top: 1.5pt), outset: (bottom: 2pt), clip: true, words)
   set page(
     paper: if paper == "letter" { "us-letter" } else { paper },
-    margin: (x: 19mm, top: 19mm, bottom: 19mm),
+    margin: (x: 19mm, top: 17mm, bottom: 17mm),
     header: context if here().page() > 1 {
       set text(7pt, muted)
       grid(columns: (3fr, 2fr), column-gutter: 2em, one-line(title), one-line(align(right, running-section())))
@@ -62,7 +62,7 @@
   show heading.where(level: 1): set par(leading: 0.45em)
   show heading.where(level: 1): it => context block(inset: (right: logo-room.get()), it.body)
   show heading.where(level: 2): set text(size: 11pt)
-  show heading.where(level: 2): set block(above: 17pt, below: 8pt)
+  show heading.where(level: 2): set block(above: 14pt, below: 7pt)
   show heading.where(level: 3): set text(size: 9.2pt)
   show heading.where(level: 3): set block(above: 14pt, below: 7pt)
   show heading.where(level: 4): set text(size: 8.5pt, fill: ink)
@@ -78,9 +78,9 @@
 
 #let verdict(tone, body) = block(
   width: 100%,
-  inset: (x: 11pt, y: 9pt),
-  above: 12pt,
-  below: 12pt,
+  inset: (x: 11pt, y: 8pt),
+  above: 9pt,
+  below: 9pt,
   fill: tone.lighten(93%),
   stroke: (left: 3.5pt + tone),
   {
@@ -89,6 +89,17 @@
     body
   },
 )
+
+// Set closely, so that two share a page. It is split only if no page could hold it.
+#let experiment(body) = {
+  let close = {
+    set text(size: 7.7pt)
+    set par(spacing: 6pt, leading: 0.5em)
+    set table.cell(inset: (y: 2.2pt))
+    body
+  }
+  block(above: 14pt, layout(room => block(breakable: measure(close, width: room.width).height > room.height, close)))
+}
 
 // `kind` is the class of a div or a span, less its "mc-".
 #let styled(kind, body) = if kind in tones {
@@ -108,7 +119,7 @@
 } else if kind == "lead" {
   block(sticky: true, body)
 } else if kind == "figure" {
-  block(breakable: false, width: 100%, above: 11pt, below: 13pt, text(size: 7.4pt, fill: muted, body))
+  block(breakable: false, width: 100%, above: 9pt, below: 9pt, text(size: 7.4pt, fill: muted, body))
 } else if kind == "condensed" {
   set par(spacing: 0.8em, leading: 0.55em)
   text(size: 7.4pt, body)
@@ -124,6 +135,11 @@
   block(breakable: false, body)
 } else if kind == "whole-section" {
   block(breakable: false, above: 14pt, body)
+} else if kind == "paged-links" {
+  show link: it => box(it + context text(fill: muted)[~p.~#locate(it.dest).page()])
+  body
+} else if kind == "experiment" {
+  experiment(body)
 } else if kind == "before-sign-off" {
   block(sticky: true, above: 17pt, body)
 } else if kind == "sign-off" {
@@ -195,13 +211,14 @@
   show link: it => if kind == "summary" { it + h(0.4em) + h(1fr) + context text(fill: muted)[p.~#locate(it.dest).page()] } else { it }
   if kind == "listing" {
     // Narrow rows go side by side, in blocks short enough to be read in order.
-    for chunk in rows.chunks(40) {
-      let halves = chunk.chunks(calc.ceil(chunk.len() / 2))
-      let tables = halves.map(half => ruled(widths, aligns, head, half, 2.6pt))
-      block(breakable: false, grid(columns: (1fr, 1fr), column-gutter: 12pt, ..tables))
+    let abreast = if head.len() <= 4 and rows.all(row => plain(row.first()).len() <= 8) { 3 } else { 2 }
+    for chunk in rows.chunks(20 * abreast) {
+      let parts = chunk.chunks(calc.ceil(chunk.len() / abreast))
+      let tables = parts.map(part => ruled(widths, aligns, head, part, 2.6pt))
+      block(breakable: false, grid(columns: (1fr,) * abreast, column-gutter: 12pt, ..tables))
     }
   } else {
-    let padding = if kind == "signatures" { 9pt } else if kind == "fine" { 2pt } else if dense { 3.2pt } else { 4pt }
+    let padding = if kind == "signatures" { 9pt } else if kind == "fine" { 2pt } else if dense { 3pt } else { 3.4pt }
     if kind == "summary" { rows = spanned(rows) }
     if kind == "signatures" { rows = rows.map(signature-field) }
     // A short table stays on one page, unless a user's text could make it tall.

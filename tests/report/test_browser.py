@@ -41,6 +41,9 @@ def test_the_page_is_self_contained_and_readable_on_a_phone(browser, engine, tmp
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert complaints == []
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 10
+    for summary in page.locator("summary").all():
+        summary.click()
+    assert page.locator("img:visible").count() == 10
     for width in (1280, 360):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width

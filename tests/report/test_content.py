@@ -45,7 +45,7 @@ def test_page_one_stands_alone_even_on_letter_paper(example, tmp_path):
     ("data", "settings", "expected"),
     [
         (analyte(), {}, "Not assessed"),
-        (analyte(), {"limits": [0, 5, 7, 9, 11, 500]}, "Bias at 500"),
+        (analyte(), {"limits": [0, 5, 7, 9, 11, 500]}, "At 500: "),
         (analyte(pairs=([1, 2], [1, 2])), JUDGED, "No line could be fitted"),
         (analyte(pairs=([1, nan], [nan, 2])), JUDGED, "0 pairs analysed, of 2 samples read"),
         (analyte(pairs=([5] * 25, range(25))), JUDGED, "Not fitted"),
@@ -77,6 +77,18 @@ def test_a_held_back_limit_has_a_dash_that_the_key_explains(tmp_path):
     text = page_text(results_of(analyte(n=12, sd=0.05), settings={"Test": JUDGED}), tmp_path)
     assert text.count("10% – ▲ Inconclusive") == 2
     assert "A dash marks a limit held back" in text
+
+
+@pytest.mark.parametrize("limits", [[5, 15], [4, 8, 12, 16], [4, 6, 8, 10, 12, 16]])
+def test_the_appendix_folds_has_one_table_of_fits_and_gives_no_verdict(limits, tmp_path):
+    results = results_of(analyte(n=12, sd=0.02), settings={"Test": JUDGED | {"limits": limits}})
+    (found,), text = results.analytes, page_text(results, tmp_path)
+    assert (found.verdict, found.fits[found.primary].verdict) == ("inconclusive", "accepted")
+    assert "Accepted" not in text and ", inside" in text
+    folds = re.findall(r"<details>(.*?)</details>", (tmp_path / "report.html").read_text("utf-8"), re.S)
+    titles = [re.search(r"<h3>(\S+?)[ <]", fold)[1] for fold in folds]
+    assert titles == ["Checks", "Fits", "Cross-checks", "Differences", "Figures"]
+    assert folds[1].count("<table>") == 1 and folds[1].count("<tr>") == len(found.fits) + 1
 
 
 def test_an_unbounded_interval_is_shown_as_such(tmp_path):

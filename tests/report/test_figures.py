@@ -279,7 +279,7 @@ draw_figures(dataclasses.replace(results, analytes=results.analytes * 2), pathli
     assert (run.stdout, run.stderr) == ("started\n", "")
     panel = replace(study, analytes=study.analytes * 2)
     paths = [figure.path for figures in draw_figures(panel, tmp_path) for figure in figures.values()]
-    assert len(paths) == 2
+    assert len(paths) == 4
     for path in paths:
         assert (tmp_path / "workers" / path).read_bytes() == (tmp_path / path).read_bytes()
 

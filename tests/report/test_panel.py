@@ -186,6 +186,18 @@ def test_the_appendix_has_every_check_and_model_and_folds_away(report, results):
     assert [words for words in [*expected, "outside at 5 and 15"] if words not in fold] == []
 
 
+def test_only_an_analyte_in_doubt_gets_the_strip_of_further_plots(results, tmp_path):
+    drawn = {a.name: each for a, each in zip(results.analytes, draw_figures(results, tmp_path), strict=True)}
+    assert {"Residual (SD)", "Ratio (y / x)", "Rank of the mean"} <= set(
+        texts(tmp_path / drawn["Off"]["strip"].path)
+    )
+    close = results.analytes[0]
+    for status in ("pass", "warn"):
+        checked = replace(close, checks={"range": replace(close.checks["range"], status=status)})
+        figures = draw_figures(replace(results, analytes=(checked, close)), tmp_path)[0]
+        assert ("strip" in figures) == (status == "warn")
+
+
 def test_the_summary_has_the_line_and_the_correlation(report, results):
     close = results.analytes[0]
     facts, data, used = line_facts(close), close.samples.data, close.samples.analysed

@@ -151,7 +151,7 @@ def test_a_mixed_panel(tmp_path, capsys):
     assert "1 accepted, 1 inconclusive, 1 not accepted, 1 not assessed" in text
     assert re.search(
         r"Virus ✗ Not accepted 127 C50 .* within 0.5 to 2 ✓ C95 \(IU/mL\) 4.0 \(2.4 to ∞\) at most 2 ✗ "
-        r"Antigen ▲ Inconclusive .* Unjudged ○ Not assessed 161 Sodium ✓ Accepted",
+        r"Antigen ▲ Inconclusive .* Unjudged ○ Not assessed 161 Bias is .* Intercept r Sodium ✓ Accepted",
         text,
     )
     labels = ElementTree.parse(tmp_path / "source/figures/overview-1.svg").findall(".//{*}text")
@@ -160,6 +160,14 @@ def test_a_mixed_panel(tmp_path, capsys):
     assert all(name in text for name in ("Deming WE.", "Firth D.", "McNemar Q."))
     show_verdicts(results)
     assert "C95 (IU/mL) 4.0 (2.4 to ∞) at most 2 not-accepted" in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_dilution_series_takes_one_page_of_a_panel_and_the_rest_folds_away(tmp_path):
+    pages = pdf_pages(rendered(mixed_panel(), tmp_path) / "report.pdf")
+    (at,) = (at for at, page in enumerate(pages) if "C5, C50 and C95" in page and "Figure 2." in page)
+    assert "Hit rates" not in pages[at] and "Antigen" in pages[at + 1]
+    fold = re.search(r"<details>(.*?)</details>", (tmp_path / "report.html").read_text("utf-8"), re.S)[1]
+    assert all(part in fold for part in ("Virus", "Hit rates", "Models side by side", "quantile residuals"))
 
 
 def test_the_claim_that_is_missed_by_most_comes_first():

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy.stats import fisher_exact
 
 import mcreport
+from mcreport.analysis.qualitative.pooling import exact_p
 from mcreport.report.figures import draw_figures
 from mcreport.report.figures.groups import marked_groups
-from tests.report.documents import rendered, text_of
+from tests.report.documents import pdf_pages, rendered, squeezed, text_of
 from tests.report.test_figures import texts
 from tests.studies import simulated
 
@@ -77,6 +79,11 @@ def test_only_a_subgroup_that_fails_holds_back_a_qualitative_test(tmp_path, miss
     assert [(each.name, each.n) for each in found.qualitative.subgroups] == [("Core", 600), ("Ward", 40)]
     assert f"{30 - missed}/30 = " in text and "|" not in text
     assert ("not met for Site Ward" in found.statement) == (verdict == "inconclusive")
+    # SciPy's test of the positives, doubled because the negatives are tested too.
+    p = min(2 * fisher_exact([[300, 0], [30 - missed, missed]]).pvalue, 1)
+    assert found.pooling[0].p == pytest.approx(p)
+    assert f"Pooling by Site is not {'supported' if p < 0.01 else 'ruled out'}" in text
+    assert ("The results differ by Site" in text) == (p < 0.01)
 
 
 def test_subgroups_against_levels_have_their_own_c50_if_they_can(tmp_path):
@@ -97,3 +104,21 @@ def test_subgroups_against_levels_have_their_own_c50_if_they_can(tmp_path):
         [2, 4], rel=0.1
     )
     assert "70/100" in text and "Site: B" in text
+    assert "Pooling by Site is not supported" in text and "It leaves out A and B" in text
+
+
+def test_the_stratified_test_is_the_exact_mantel_haenszel_test():
+    # The penicillin rabbits in R's help for mantelhaen.test, where exact = TRUE gives p = 0.040.
+    cells = [0, 0, 6, 5, 3, 0, 3, 6, 6, 2, 0, 4, 5, 6, 1, 0, 2, 5, 0, 0]
+    cell = np.repeat(np.arange(20), cells)
+    cured, at_once, strata = cell % 4 < 2, cell % 2 == 0, [cell // 4 == dose for dose in range(5)]
+    assert exact_p(cured, at_once, strata) == pytest.approx(0.040, abs=0.0005)
+    assert np.isnan(exact_p(cured, at_once, [at_once, ~at_once]))
+
+
+def test_three_sites_stand_on_page_one_with_the_plots(tmp_path):
+    x, y = simulated(90, cv=0.02)
+    built(study(tmp_path, x, y * np.where(SITES == "Seattle", 1.08, 1)))
+    first = squeezed(pdf_pages(tmp_path / "report/report.pdf")[0])
+    expected = ["Figure 1.", "Bias at 15", "Pooling by Site is not supported", "The subgroups differ"]
+    assert [words for words in expected if squeezed(words) not in first] == []

@@ -7,6 +7,7 @@ from mcreport.analysis.findings import Finding
 from mcreport.analysis.qualitative.claims import Assessment
 from mcreport.analysis.qualitative.concordance import assess_concordance
 from mcreport.analysis.qualitative.detection import assess_detection
+from mcreport.analysis.qualitative.pooling import about_pooling, pooling_tests
 from mcreport.analysis.qualitative.subgroups import assess_subgroups, held_back_by
 from mcreport.analysis.qualitative_results import Qualitative, QualitativeSubgroup
 from mcreport.analysis.results import AnalyteResult
@@ -35,11 +36,13 @@ def analyse_qualitative(data: AnalyteData, settings: Analyte) -> AnalyteResult:
     counts = selection.counts(samples)
     equivocal = int(np.sum(either(EQUIVOCAL) & selection.used))
     invalid = int(np.sum(either(INVALID) & (np.array(data.status) == "no-result")))
+    pooling = tuple(pooling_tests(data, selection.used, either(EQUIVOCAL)))
     findings = [
         *wording.about_exclusions(
             found.verdict, with_subgroups(selection.paired)[0].verdict if selection.excluded else None, counts
         ),
         *wording.troubled_checks(found.checks),
+        *about_pooling(pooling),
         *found.findings,
         *(
             Finding(code, "routine", f"{lead}: {counted(n, 'sample')}.", {"n": n})
@@ -67,6 +70,7 @@ def analyse_qualitative(data: AnalyteData, settings: Analyte) -> AnalyteResult:
         not_fitted=found.not_fitted,
         settings=settings,
         samples=samples,
+        pooling=pooling,
         qualitative=Qualitative(
             tuple(each.claim for each in found.judged),
             equivocal,

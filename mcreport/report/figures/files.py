@@ -98,6 +98,9 @@ def _draw_analyte(
         charts = {"curve": detection.curve, "residuals": detection.residuals}
     elif in_panel:
         charts = {"plots": compact.two_plots}
+        statuses = {check.status for check in subject.analyte.checks.values()}
+        if subject.analyte.verdict != "accepted" or statuses & {"warn", "fail"}:
+            charts["strip"] = further.strip
         if (linearity := subject.analyte.checks.get("linearity")) and linearity.status == "fail":
             charts["bias"] = biases.across_range
         if (drift := subject.analyte.checks.get("drift")) and drift.status in ("warn", "fail"):

@@ -82,7 +82,7 @@ def _draw_residuals(
     # A bound that leaves room for a residual of zero says little, and must not flatten the rest.
     telling = shown & (up * points.residual >= 0)
     reach = 1.08 * np.abs(points.residual[telling]).max(initial=3.0)
-    titles = title, "Standardised residual"
+    titles = title, "Residual (SD)"
     panel = Panel.with_axes(sheet, x, Scale.linear([-reach, reach]), titles, box)
     panel.horizontals(0, ZERO)
     panel.horizontals([-2, 2], TWO_SD.style)
@@ -113,7 +113,7 @@ def plot_residuals(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
     if not shown.any():
         return None
     x = Scale.of_results(points.level[shown])
-    title = titled("Estimated true value", subject.analyte.unit)
+    title = titled("Estimated level", subject.analyte.unit)
     notes = _draw_residuals(sheet, box, points, shown, points.level, x, title)
     outliers = counted(int(points.outlier.sum()), "flagged outlier")
     return Plotted(
