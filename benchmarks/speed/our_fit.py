@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mcreport import fit
+from mcreport.stats.rank.bootstrap import shared_resamples
 
 path, method, interval = sys.argv[1:]
 with Path(path).open() as file:
@@ -16,6 +17,8 @@ x, y = (column if method.startswith("censored") else np.array(column, dtype=floa
 
 times: list[float] = []
 while len(times) < 5 and sum(times) < 1:
+    # Each call draws its own resamples, as the peer's does.
+    shared_resamples.cache_clear()
     began = time.perf_counter()
     found = fit(x, y, method, interval=interval)
     intervals = found.slope, found.intercept

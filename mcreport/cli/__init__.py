@@ -51,6 +51,9 @@ def main() -> None:
     # few hundred and again as it exits, is a fifth of a build's time and frees next to nothing.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Once it has freed so large a block, glibc keeps the memory of smaller arrays for the next ones.
+    # Asking the system for it again each time is a sixth of an analysis.
+    bytes(30_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -1,5 +1,7 @@
 """The outlines of markers, as SVG paths about the origin."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,6 +9,7 @@ from numpy.typing import ArrayLike
 Strokes = tuple[tuple[complex, ...], ...]
 
 _TURNS = 1j ** np.arange(4)
+_QUARTER_CIRCLE = np.array([1 + 0.5523j, 0.5523 + 1j, 1j]) / 2
 _PLUS = np.outer(_TURNS, [3 - 1j, 3 + 1j, 1 + 1j]).ravel() / 6
 _POLYGONS = {
     "s": _TURNS * (0.5 + 0.5j),
@@ -29,19 +32,20 @@ def is_closed(marker: str | Strokes) -> bool:
     return marker == "o" or marker in _POLYGONS
 
 
+@cache
 def outline(marker: str | Strokes, size: float) -> str:
     """`marker` is a shape by matplotlib's name for it, or strokes."""
     if marker == "o":
-        radius = f"{size / 2:g}"
-        half = f"A {radius} {radius} 0 0 1"
-        return f"M {radius} 0 {half} -{radius} 0 {half} {radius} 0 Z"
+        # Not arcs, which Typst turns into curves with twenty digits in each zero.
+        quarters = (f"C {_spelt(turn * _QUARTER_CIRCLE, size, ' ')}" for turn in _TURNS)
+        return f"M {size / 2:g} 0 {' '.join(quarters)} Z"
     if isinstance(marker, str):
         if marker in _POLYGONS:
-            return _through(_POLYGONS[marker], size) + " Z"
+            return f"M {_spelt(_POLYGONS[marker], size, ' L ')} Z"
         marker = _STROKES[marker]
-    return " ".join(_through(stroke, size) for stroke in marker)
+    return " ".join(f"M {_spelt(stroke, size, ' L ')}" for stroke in marker)
 
 
-def _through(points: ArrayLike, size: float) -> str:
+def _spelt(points: ArrayLike, size: float, between: str) -> str:
     scaled = (size * np.conj(np.asarray(points, complex))).round(2).tolist()
-    return "M " + " L ".join(f"{point.real + 0:g} {point.imag + 0:g}" for point in scaled)
+    return between.join(f"{point.real + 0:g} {point.imag + 0:g}" for point in scaled)

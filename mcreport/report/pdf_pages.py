@@ -48,6 +48,7 @@ _UNSEEN = {"/ProcSet", "/Metadata", "/PieceInfo", "/LastModified", "/StructParen
 _UNSEEN_IN_ANNOTATION = {"/Type", "/P", "/Parent", "/M", "/NM"}
 _ENCODING = {"/Length", "/Filter", "/DecodeParms", "/DL"}
 _LOSSLESS = {"/FlateDecode", "/ASCII85Decode", "/ASCIIHexDecode", "/RunLengthDecode"}
+_MOST_KEPT_LINES = 50_000
 _LOCKED = 128 | 512
 _PLACES = {"/Rect", "/BBox", "/QuadPoints", "/Dest", "/D"}
 # How many of an operator's last operands are lengths.
@@ -271,6 +272,33 @@ class _Spellings(dict[bytes, bytes]):
         return plain
 
 
+class _Lines(dict[bytes, bytes]):
+    """The spelling of each line of a drawing. Most lines recur, such as those of a marker."""
+
+    def __init__(self, spellings: _Spellings) -> None:
+        self._spellings = spellings
+
+    def spelt(self, content: bytes) -> bytes | None:
+        """The tokens with spaces between them, or None unless each line can be read by itself."""
+        if len(self) > _MOST_KEPT_LINES:
+            self.clear()
+        # A shape recurs, but not the position that Typst writes before it.
+        lines = content.replace(b" cm/", b" cm\n/").split(b"\n")
+        try:
+            return b" ".join(filter(None, map(self.__getitem__, lines)))
+        except KeyError:
+            return None
+
+    def __missing__(self, line: bytes) -> bytes:
+        tokens = list(map(self._spellings.__getitem__, _TOKEN.findall(line)))
+        spelt = b" ".join(tokens)
+        # A comment, an inline image, or a string that is still open.
+        if b"" in tokens or b"ID" in tokens or b"<" in tokens or b"(" in spelt:
+            raise KeyError(line)
+        self[line] = spelt
+        return spelt
+
+
 class _Pages:
     """Hashes pages. If `rough`, coordinates are listed in place of being hashed."""
 
@@ -278,6 +306,7 @@ class _Pages:
         self.fonts: set[str] = set()
         self._reader, self._rough = _opened(pdf), rough
         self._streams, self._spellings = _Streams(), _Spellings()
+        self._lines = _Lines(self._spellings)
         self._coordinates: list[float] = []
         self._known: dict[tuple[int, int], tuple[bytes, list[float]]] = {}
         self._signed = {id(field) for field in signed_fields(self._reader)}
@@ -380,6 +409,8 @@ class _Pages:
         return _DRAWINGS[key]
 
     def _spelt(self, content: bytes) -> bytes:
+        if not self._rough and (spelt := self._lines.spelt(content)) is not None:
+            return _hash(b"drawing", spelt)
         tokens = self._tokens(content)
         # The data of an inline image is not made of tokens.
         if b"ID" in tokens:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -12,7 +13,7 @@ from mcreport.stats.rank.points import Points, fuzz
 from mcreport.stats.rank.resamples import RankEstimator, Resamples
 from mcreport.stats.rank.rules import Rule
 from mcreport.stats.rank.selection import RankedSlopes
-from mcreport.stats.resampling import Bootstrap, bootstrap_counts, bootstrap_lines, refit_without_each
+from mcreport.stats.resampling import Bootstrap, bootstrap_counts, refit_without_each
 
 MOST_RESAMPLED = 1200
 # Dithered copies are made until there are this many of them, or this many pairs in all.
@@ -58,11 +59,19 @@ class MeanOfCopies:
         self._estimators = [RankEstimator(copy, rule) for copy in copies]
 
     def lines(self, counts: Floats) -> Floats:
-        resamples = Resamples(counts)
+        return self.lines_of(Resamples(counts))
+
+    def lines_of(self, resamples: Resamples) -> Floats:
         return np.mean([estimator.lines_of(resamples) for estimator in self._estimators], axis=0)
 
     def leave_one_out(self) -> Floats:
         return refit_without_each(self)
+
+
+@lru_cache(maxsize=1)
+def shared_resamples(seed: int, resamples: int, n: int) -> list[Resamples]:
+    """Kept, because every rank regression of n pairs draws the same ones."""
+    return [Resamples(counts) for counts in bootstrap_counts(np.random.default_rng(seed), resamples, n)]
 
 
 def with_bootstrap(line: Line, points: Points, rule: Rule, interval: str, options: Options) -> Line:
@@ -79,7 +88,8 @@ def with_bootstrap(line: Line, points: Points, rule: Rule, interval: str, option
         estimator = MeanOfCopies(copies, rule)
         a, b = estimator.lines(np.ones((1, points.n)))[0] if step else (line.a, line.b)
         left_out = estimator.leave_one_out() if interval == "bca" else None
-        inner = Bootstrap(a, b, bootstrap_lines(estimator, options), left_out)
+        batches = shared_resamples(options.seed, options.resamples, points.n)
+        inner = Bootstrap(a, b, np.concatenate([estimator.lines_of(batch) for batch in batches]), left_out)
     return Line(line.a, line.b, Enclosing(line.a, line.b, inner), tuple(notes))
 
 
