@@ -45,7 +45,7 @@ def draw(section: Section) -> Chart | None:
         chosen = [(place, r.value) for place, r in lows if r.follows == follows]
         panel.line([place for place, _ in chosen], [value for _, value in chosen], key.style)
     caption = sentences(
-        "The low sample's results in the order of measurement. Carry-over raises those after a high sample.",
+        "The low sample's results. Carry-over raises those after a high sample.",
         "The limit is for their mean." if any(key is LIMIT for key, _ in lines) else "",
         "Censored results are drawn at their limits." if any(r.side for _, r in lows) else "",
     )
