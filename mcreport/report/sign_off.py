@@ -7,6 +7,7 @@ from dataclasses import replace
 from mcreport.analysis.approvals import WORST_FIRST, Decided
 
 _MOST_NAMES = 4
+_MOST_NAMES_OF_THE_REST = 8
 
 
 def decision_rows(decisions: Sequence[Decided]) -> list[Decided]:
@@ -15,10 +16,21 @@ def decision_rows(decisions: Sequence[Decided]) -> list[Decided]:
     for each in sorted(decisions, key=lambda each: WORST_FIRST.index(each.verdict)):
         shares = each.outcome or each.verdict == "accepted"
         groups.setdefault(replace(each, analyte="") if shares else each, []).append(each.analyte)
+    # A long row goes last among its verdict's, where it needs no names.
+    groups = dict(
+        sorted(
+            groups.items(),
+            key=lambda group: (WORST_FIRST.index(group[0].verdict), len(group[1]) > _MOST_NAMES_OF_THE_REST),
+        )
+    )
     totals = Counter(each.verdict for each in decisions)
-    return [
-        replace(row, analyte=f"All {len(names)} with this verdict")
-        if _MOST_NAMES < len(names) == totals[row.verdict]
-        else replace(row, analyte=", ".join(names))
-        for row, names in groups.items()
-    ]
+    last = {row.verdict: row for row in groups}
+
+    def label(row: Decided, names: list[str]) -> str:
+        if _MOST_NAMES < len(names) == totals[row.verdict]:
+            return f"All {len(names)} with this verdict"
+        if len(names) > _MOST_NAMES_OF_THE_REST and row == last[row.verdict]:
+            return f"The other {len(names)} with this verdict"
+        return ", ".join(names)
+
+    return [replace(row, analyte=label(row, names)) for row, names in groups.items()]

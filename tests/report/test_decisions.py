@@ -96,3 +96,8 @@ def test_only_the_accepted_share_a_row_of_boxes():
     assert [row.analyte for row in decision_rows(analytes)] == ["F", "G", "All 5 with this verdict"]
     rows = decision_rows([*analytes, Decided("H", "accepted", "rejected", "Cost")])
     assert [row.analyte for row in rows[2:]] == ["A, B, C, D, E", "H"]
+
+
+def test_a_long_row_follows_the_exceptions_and_names_none():
+    analytes = [Decided(name, "accepted") for name in "ABCDEFGHI"] + [Decided("J", "accepted", "approved")]
+    assert [row.analyte for row in decision_rows(analytes)] == ["J", "The other 9 with this verdict"]
