@@ -125,7 +125,7 @@
   text(size: 7.4pt, body)
 } else if kind in ("fine-lead", "fine-print") {
   set par(leading: 0.45em)
-  block(above: 5pt, below: 5pt, sticky: kind == "fine-lead", text(size: 6.5pt, body))
+  block(above: 5pt, below: 5pt, breakable: false, sticky: kind == "fine-lead", text(size: 6.5pt, body))
 } else if kind == "fold" {
   show heading: set block(above: 11pt, below: 5pt)
   block(above: 11pt, body)
@@ -143,7 +143,9 @@
 } else if kind == "before-sign-off" {
   block(sticky: true, above: 17pt, body)
 } else if kind == "sign-off" {
-  block(breakable: false, above: 16pt, body)
+  block(breakable: false, above: 16pt, [#metadata(none)<sign-off>] + body)
+} else if kind == "unless-sign-off-opens-page" {
+  context if query(<sign-off>).all(mark => mark.location().position().y > 35mm) { body }
 } else if kind == "new-page" {
   pagebreak(weak: true)
 } else {
@@ -222,7 +224,7 @@
     if kind == "summary" { rows = spanned(rows) }
     if kind == "signatures" { rows = rows.map(signature-field) }
     // A short table stays on one page, unless a user's text could make it tall.
-    let whole = rows.len() <= 12 and kind in ("table", "dense", "fine") and rows.flatten().map(plain).sum(default: "").len() < 1500
+    let whole = rows.len() <= 12 and kind in ("table", "dense", "fine", "facts") and rows.flatten().map(plain).sum(default: "").len() < 1500
     let spacing = if kind == "fine" { (above: 5pt, below: 5pt) } else { (:) }
     block(breakable: not whole, ..spacing, ruled(widths, aligns, head, rows, padding))
   }

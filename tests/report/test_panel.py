@@ -198,6 +198,16 @@ def test_only_an_analyte_in_doubt_gets_the_strip_of_further_plots(results, tmp_p
         assert ("strip" in figures) == (status == "warn")
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(("count", "shared"), [(2, False), (8, True)])
+def test_a_sign_off_that_opens_a_page_shares_it(results, count, shared, engine, tmp_path):
+    clear = replace(results.analytes[0], concerns=(), checks={})
+    panel = replace(results, analytes=tuple(replace(clear, name=f"Test {at}") for at in range(count)))
+    pages = pdf_pages(rendered(panel, tmp_path, engine, ["pdf"]) / "report.pdf")
+    (signed,) = (squeezed(page) for page in pages if "Approved by" in page)
+    assert ("Backtothesummary" in signed, "worstfirst" in signed) == (shared, not shared)
+
+
 def test_the_summary_has_the_line_and_the_correlation(report, results):
     close = results.analytes[0]
     facts, data, used = line_facts(close), close.samples.data, close.samples.analysed
