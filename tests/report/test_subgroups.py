@@ -108,11 +108,11 @@ def test_subgroups_against_levels_have_their_own_c50_if_they_can(tmp_path):
 
 
 def test_the_stratified_test_is_the_exact_mantel_haenszel_test():
-    # The penicillin rabbits in R's help for mantelhaen.test, where exact = TRUE gives p = 0.040.
+    # R 4.5.3, mantelhaen.test(exact = TRUE), on the penicillin rabbits of Mantel 1963.
     cells = [0, 0, 6, 5, 3, 0, 3, 6, 6, 2, 0, 4, 5, 6, 1, 0, 2, 5, 0, 0]
     cell = np.repeat(np.arange(20), cells)
     cured, at_once, strata = cell % 4 < 2, cell % 2 == 0, [cell // 4 == dose for dose in range(5)]
-    assert exact_p(cured, at_once, strata) == pytest.approx(0.040, abs=0.0005)
+    assert exact_p(cured, at_once, strata) == pytest.approx(0.0399449035813)
     assert np.isnan(exact_p(cured, at_once, [at_once, ~at_once]))
 
 
