@@ -47,7 +47,7 @@ def time_fit(study: Path, method: str, interval: str, *, peer: bool = False) -> 
 
 def reports(scratch: Path, seed: int) -> Iterator[Row]:
     yield SIDE_BY_SIDE
-    for analytes, runs, targets in ((1, 3, (4, 2)), (30, 1, (10, 5))):
+    for analytes, runs, targets in ((1, 3, (4, 2)), (30, 1, (33, 12))):
         study = write_study(scratch, seed, 100, analytes=analytes)
         shutil.copy(HERE / "peer_report.qmd", study)
         peer = best_of(runs, "quarto", "render", "peer_report.qmd", folder=study)
@@ -137,6 +137,8 @@ def commands(scratch: Path, seed: int) -> Iterator[Row]:
                 f"`init`, {what}",
                 run(*MCREPORT, "init", study / "pairs.csv", folder=Path(tempfile.mkdtemp(dir=scratch))),
             )
+    tenth, panel = (build(write_study(scratch, seed, 100, analytes=analytes)) for analytes in (30, 300))
+    yield row("`build`, 300 × 100 pairs", panel, f"1 GB, {shown(10 * tenth.seconds)} (ten times 30 × 100)")
     yield row("`qualify`", run(*MCREPORT, "qualify", "--engine", "builtin", folder=scratch))
     yield row("`plan`", run(*MCREPORT, "plan", *PLAN.split()))
     yield row("`simulate ols-vs-deming`", run(*MCREPORT, "simulate", "ols-vs-deming", folder=scratch))

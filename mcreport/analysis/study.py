@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from mcreport.analysis.analyte import analyse_analyte
-from mcreport.analysis.results import Results
+from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.analysis.section import Measured
 from mcreport.display import listed
 from mcreport.errors import InputError
@@ -14,6 +14,10 @@ from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import Options
 from mcreport.study.loading import Overrides
 from mcreport.study.settings import Analyte, Assay, Method, Study
+from mcreport.workers import shared_out
+
+# Starting a worker takes about as long as analysing this many analytes.
+ANALYTES_PER_WORKER = 12
 
 
 def _with_defaults(assay: Assay, method: Method) -> Assay:
@@ -91,6 +95,17 @@ def _with_absent(dataset: Dataset, study: Study, with_data: Collection[str]) -> 
     ]
 
 
+def _analyse(
+    data: AnalyteData, settings: Analyte, accept_outcome_c: bool, measured: Mapping[str, Measured]
+) -> AnalyteResult:
+    if data.y.calls and "paired" in data.status:
+        # Imported here, so that a study of numbers alone does not wait for the optimiser.
+        from mcreport.analysis.qualitative.analyte import analyse_qualitative
+
+        return analyse_qualitative(data, settings)
+    return analyse_analyte(data, settings, accept_outcome_c, measured)
+
+
 def analyse_study(
     dataset: Dataset,
     study: Study,
@@ -104,20 +119,14 @@ def analyse_study(
         (data, _settings_for(data, units.get(data.name.casefold(), data.unit), study, overrides))
         for data in _with_absent(dataset, study, units)
     ]
-    analytes = []
-    for position, (data, settings) in enumerate(planned, 1):
+    jobs = [
+        (data, settings, study.accept_outcome_c, measured.get(data.name.casefold(), {}))
+        for data, settings in planned
+    ]
+    analytes, analysed = [], shared_out(_analyse, jobs, ANALYTES_PER_WORKER)
+    for position, (data, _) in enumerate(planned, 1):
         progress(f"Analysing {data.name} ({position} of {len(planned)})")
-        if data.y.calls and "paired" in data.status:
-            # Imported here, so that a study of numbers alone does not wait for the optimiser.
-            from mcreport.analysis.qualitative.analyte import analyse_qualitative
-
-            analytes.append(analyse_qualitative(data, settings))
-        else:
-            analytes.append(
-                analyse_analyte(
-                    data, settings, study.accept_outcome_c, measured.get(data.name.casefold(), {})
-                )
-            )
+        analytes.append(next(analysed))
     return Results(
         comparative=_method_name(study.comparative, dataset.x_label, "x", "Comparative"),
         candidate=_method_name(study.candidate, dataset.y_label, "y", "Candidate"),

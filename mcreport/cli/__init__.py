@@ -12,6 +12,7 @@ import typer
 import mcreport
 from mcreport.cli import build, check, init, plan, qualify, sign, simulate, verify
 from mcreport.errors import McreportError
+from mcreport.workers import spare_memory_work
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -47,13 +48,9 @@ def _top(
 def main() -> None:
     # The matrices are small: further threads cost more to start than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Most objects here live until the end, so searching them for cycles, as Python does after every
-    # few hundred and again as it exits, is a fifth of a build's time and frees next to nothing.
-    gc.set_threshold(200_000)
+    spare_memory_work()
+    # Python would search for cycles once more as it exits.
     atexit.register(gc.freeze)
-    # Once it has freed so large a block, glibc keeps the memory of smaller arrays for the next ones.
-    # Asking the system for it again each time is a sixth of an analysis.
-    bytes(30_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -54,17 +54,17 @@ _PLACES = {"/Rect", "/BBox", "/QuadPoints", "/Dest", "/D"}
 # How many of an operator's last operands are lengths.
 _LENGTHS = {b"m": 2, b"l": 2, b"c": 6, b"v": 4, b"y": 4, b"re": 4, b"cm": 2, b"Tm": 2, b"Td": 2, b"TD": 2}
 
-_STRING = rb"\((?:[^()\\]++|\\.)*+\)"
+STRING = rb"\((?:[^()\\]++|\\.)*+\)"
 for _ in range(8):
-    _STRING = rb"\((?:[^()\\]++|\\.|" + _STRING + rb")*+\)"
+    STRING = rb"\((?:[^()\\]++|\\.|" + STRING + rb")*+\)"
 _REGULAR = rb"[^\0\t\n\f\r ()<>\[\]{}/%]"
 # An unclosed string takes the rest, so that no later bracket is scanned again.
 _TOKEN = re.compile(
-    _REGULAR + rb"++|/" + _REGULAR + rb"*+|" + _STRING + rb"|\(.*|<<|>>|<[0-9A-Fa-f\0\t\n\f\r ]*+>"
+    _REGULAR + rb"++|/" + _REGULAR + rb"*+|" + STRING + rb"|\(.*|<<|>>|<[0-9A-Fa-f\0\t\n\f\r ]*+>"
     rb"|%[^\r\n]*+|[^\0\t\n\f\r ]",
     re.S,
 )
-_WHOLE_STRING = re.compile(_STRING, re.S)
+_WHOLE_STRING = re.compile(STRING, re.S)
 _NUMBER = re.compile(rb"([+-]?)(?=\.?\d)0*+(\d*+)(?:\.(\d*+))?")
 _ESCAPE = re.compile(rb"(\\(?:[0-7]{1,3}|\r\n|.)|\r\n?)", re.S)
 _ESCAPES = {

@@ -27,10 +27,26 @@ class Revision:
         self._changed: dict[int, PdfObject] = {}
         self._size = max(self._code) + 1
 
-    def add(self, value: PdfObject) -> IndirectObject:
-        self._changed[self._size] = value
+    @property
+    def catalog(self) -> Any:
+        return self.reader.trailer["/Root"]
+
+    def reserve(self) -> int:
+        """A number for a new object."""
         self._size += 1
-        return IndirectObject(self._size - 1, 0, self.reader)
+        return self._size - 1
+
+    def add(self, value: PdfObject) -> IndirectObject:
+        number = self.reserve()
+        self._changed[number] = value
+        return IndirectObject(number, 0, self.reader)
+
+    def code(self, number: int) -> bytes:
+        """The object as Typst wrote it, after its number."""
+        return self._code[number].partition(b" ")[2]
+
+    def put(self, number: int, code: bytes) -> None:
+        self._code[number] = b"%d %s" % (number, code)
 
     def edit(self, reference: Any) -> Any:
         """The object, which will be written as it then is."""

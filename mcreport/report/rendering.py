@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -16,8 +17,9 @@ from mcreport.figures.fonts import font_folders
 from mcreport.report import quarto
 from mcreport.report.document import Document, compose
 from mcreport.report.figures import draw_experiments, draw_figures, draw_overview
-from mcreport.report.pdf_finishing import finish_pdf
 from mcreport.report.project import QUARTO_FORMATS, write_project
+
+_Jobs = dict[str, Callable[[], None]]
 
 _GET_QUARTO = 'Install Quarto {}.{} or later from quarto.org, or with pip install "mcreport[quarto]"'.format(
     *quarto.OLDEST
@@ -108,13 +110,30 @@ def render_document(
     outputs = {name: folder / f"report.{name}" for name in formats}
     timestamp = calendar.timegm(date.timetuple())
     if engine.program:
-        _with_quarto(engine.program, source, outputs, timestamp)
+        jobs = _quarto_jobs(engine.program, source, outputs, timestamp)
     else:
-        _with_builtin(document, source, outputs, timestamp)
-    return finish_pdf(outputs["pdf"], date, attachments) if "pdf" in outputs else []
+        jobs = _builtin_jobs(document, source, outputs, timestamp)
+    with ThreadPoolExecutor() as pool:
+        # Each job is let go, and with it the parsed document, as soon as it is done.
+        running = {name: pool.submit(jobs.pop(name)) for name in list(jobs)}
+
+        def once_all_are_written(pages: list[str]) -> Mapping[str, bytes]:
+            for job in running.values():
+                job.result()
+            return attachments(pages) if attachments else {}
+
+        if "pdf" not in outputs:
+            for job in running.values():
+                job.result()
+            return []
+        # Imported here, while Typst is at work.
+        from mcreport.report.pdf_finishing import finish_pdf
+
+        running["pdf"].result()
+        return finish_pdf(outputs["pdf"], date, once_all_are_written)
 
 
-def _with_quarto(program: str, source: Path, outputs: Mapping[str, Path], timestamp: int) -> None:
+def _quarto_jobs(program: str, source: Path, outputs: Mapping[str, Path], timestamp: int) -> _Jobs:
     environment = {
         "SOURCE_DATE_EPOCH": str(timestamp),
         "TYPST_FONT_PATHS": os.pathsep.join(map(str, font_folders())),
@@ -122,29 +141,23 @@ def _with_quarto(program: str, source: Path, outputs: Mapping[str, Path], timest
         "QUARTO_PDF_STANDARD": "a-3b",
         "MCREPORT_MARK_FIELDS": "1",
     }
-    with ThreadPoolExecutor() as pool:
-        jobs = [
-            pool.submit(quarto.render, program, source, QUARTO_FORMATS[name], output, environment)
-            for name, output in outputs.items()
-        ]
-    for job in jobs:
-        job.result()
+    return {
+        name: partial(quarto.render, program, source, QUARTO_FORMATS[name], output, environment)
+        for name, output in outputs.items()
+    }
 
 
-def _with_builtin(document: Document, source: Path, outputs: Mapping[str, Path], timestamp: int) -> None:
+def _builtin_jobs(document: Document, source: Path, outputs: Mapping[str, Path], timestamp: int) -> _Jobs:
     # Imported here, so that a build through Quarto does not wait for them.
     from mcreport.report.builtin import html, parsing, pdf
 
-    tokens = parsing.parse(document.body)
-    with ThreadPoolExecutor() as pool:
-        jobs = []
-        if "pdf" in outputs:
-            jobs.append(
-                pool.submit(
-                    pdf.write_pdf, tokens, document.variables, source, outputs["pdf"], timestamp=timestamp
-                )
-            )
-        if "html" in outputs:
-            jobs.append(pool.submit(html.write_html, tokens, document.variables, source, outputs["html"]))
-    for job in jobs:
-        job.result()
+    tokens, jobs = parsing.parse(document.body), _Jobs()
+    if "pdf" in outputs:
+        # The code is written now, so that the HTML is made while Typst runs and does not delay its start.
+        blocks = pdf.typst_blocks(tokens)
+        jobs["pdf"] = partial(
+            pdf.write_pdf, blocks, document.variables, source, outputs["pdf"], timestamp=timestamp
+        )
+    if "html" in outputs:
+        jobs["html"] = partial(html.write_html, tokens, document.variables, source, outputs["html"])
+    return jobs

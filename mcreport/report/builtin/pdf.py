@@ -5,40 +5,46 @@ Text reaches Typst only inside string literals, so none of it is read as markup.
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
-import typst
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from mcreport.errors import McreportError
-from mcreport.figures.fonts import font_folders
 from mcreport.report.builtin.parsing import fill, plain_text
+from mcreport.report.builtin.typesetting import Block, Heading, Typesetter
 
 _LONG_WORD = re.compile(r"([^ ]{15,})")
 _WRAPPERS = {"strong": "strong", "em": "emph", "blockquote": "quote"}
+_PAGE_STARTS = ("mc-new-page", "mc-fold")
 _LISTS = {"bullet_list": "list", "ordered_list": "enum"}
 _FIXED = {"softbreak": " ", "hardbreak": "#linebreak();", "hr": "#line(length: 100%)\n\n"}
 
 
+def typst_blocks(tokens: Sequence[Token]) -> list[Block]:
+    """The code of each block at the top level."""
+    starts = [at for at, token in enumerate(tokens) if token.level == 0 and token.nesting >= 0]
+    return [_block(tokens[start:end]) for start, end in pairwise([*starts, len(tokens)])]
+
+
 def write_pdf(
-    tokens: Sequence[Token], variables: Mapping[str, str], source: Path, output: Path, *, timestamp: int
+    blocks: Sequence[Block], variables: Mapping[str, str], source: Path, output: Path, *, timestamp: int
 ) -> None:
     values = {key: text if key == "papersize" else f"#{_literal(text)}" for key, text in variables.items()}
-    body = "#mark-fields.update(true)\n" + _all(Node(tokens).children)
-    code = fill(source / "style" / "page.typ", {**values, "body": body})
-    try:
-        # The stubs want the code and the folders to be of one type; the library does not.
-        pdf = typst.compile(  # type: ignore[call-overload]
-            code.encode(),
-            root=source,
-            font_paths=list(font_folders()),
-            pdf_standards="a-3b",
-            timestamp=timestamp,
-        )
-    except typst.TypstError as error:
-        raise McreportError(f"The PDF could not be typeset: {error.message}") from error
-    output.write_bytes(pdf)
+
+    def document(body: str) -> str:
+        return fill(source / "style" / "page.typ", {**values, "body": "#mark-fields.update(true)\n" + body})
+
+    output.write_bytes(Typesetter(document, source, timestamp).pdf(blocks))
+
+
+def _block(tokens: Sequence[Token]) -> Block:
+    headings = [
+        Heading(_all(Node(tokens[at : at + 3]).children), token.tag == "h2" or "id" in token.attrs)
+        for at, token in enumerate(tokens)
+        if token.type == "heading_open"
+    ]
+    return Block(_all(Node(tokens).children), headings, tokens[0].attrs.get("class") in _PAGE_STARTS)
 
 
 def _literal(text: str) -> str:

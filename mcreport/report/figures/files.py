@@ -1,6 +1,6 @@
 """Has each analyte's figures drawn, in worker processes where that pays, and writes them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,10 +11,10 @@ from mcreport.registry import part
 from mcreport.report.figures import agreement, biases, compact, detection, further, overview, regression
 from mcreport.report.figures.subject import Subject
 from mcreport.report.ranking import worst_first
+from mcreport.workers import shared_out
 
 # Starting a worker takes about as long as drawing this many analytes.
 ANALYTES_PER_WORKER = 100
-MOST_WORKERS = 8
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,7 @@ def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[d
         )
         for number, analyte in enumerate(results.analytes, start=1)
     ]
-    if len(jobs) < 2 * ANALYTES_PER_WORKER:
-        return [_draw_analyte(*job) for job in jobs]
-    return _draw_in_workers(jobs, len(jobs) // ANALYTES_PER_WORKER)
+    return list(shared_out(_draw_analyte, jobs, ANALYTES_PER_WORKER))
 
 
 def draw_overview(results: Results, folder: Path, *, png: bool = False) -> list[Figure]:
@@ -64,16 +62,6 @@ def draw_experiments(results: Results, folder: Path, *, png: bool = False) -> li
         _write(chart, folder, f"experiment-{at:03d}", png) if chart else None
         for at, chart in enumerate(charts, 1)
     ]
-
-
-def _draw_in_workers(
-    jobs: Iterable[tuple[Subject, int, Path, bool, bool]], workers: int
-) -> list[dict[str, Figure]]:
-    # Unlike those of multiprocessing, joblib's workers do not run the user's script again as they start.
-    from joblib import Parallel, cpu_count, delayed
-
-    parallel = Parallel(min(workers, cpu_count(), MOST_WORKERS), backend="loky", max_nbytes=None)
-    return list(parallel(delayed(_draw_analyte)(*job) for job in jobs))
 
 
 def _draw_analyte(
