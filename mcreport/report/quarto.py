@@ -6,8 +6,8 @@ import shutil
 import subprocess
 import sysconfig
 import tempfile
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mcreport.errors import McreportError
@@ -15,6 +15,8 @@ from mcreport.errors import McreportError
 OLDEST = (1, 9)
 TIME_LIMIT = 900
 
+# With more room between its collections of garbage, Pandoc reads a long report in half the time.
+_ROOMY = {"GHCRTS": "-A64m"}
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -32,11 +34,25 @@ def is_recent(version: str) -> bool:
 
 
 def render(program: str, source: Path, to: str, output: Path, environment: Mapping[str, str]) -> None:
+    with _scratch_copy(source) as project:
+        _run([program, "render", "report.qmd", "--to", to], project, _ROOMY | dict(environment))
+        shutil.copyfile(project / output.name, output)
+
+
+def render_pdf_a(program: str, source: Path, output: Path, environment: Mapping[str, str]) -> None:
+    """In two steps. Asked for PDF/A itself, Quarto runs veraPDF where that is installed, only to warn."""
+    with _scratch_copy(source) as project:
+        as_code = ["--to", "typst", "--metadata", "output-ext:typ"]
+        _run([program, "render", "report.qmd", *as_code], project, _ROOMY | dict(environment))
+        _run([program, "typst", "compile", "--pdf-standard", "a-3b", "report.typ"], project, environment)
+        shutil.copyfile(project / "report.pdf", output)
+
+
+@contextmanager
+def _scratch_copy(source: Path) -> Iterator[Path]:
     """A copy keeps Quarto's caches out of `source`, and lets several formats run at once."""
     with tempfile.TemporaryDirectory(prefix="mcreport-", ignore_cleanup_errors=True) as scratch:
-        project = shutil.copytree(source, Path(scratch) / "source")
-        _run([program, "render", "report.qmd", "--to", to], project, environment)
-        shutil.copyfile(project / output.name, output)
+        yield shutil.copytree(source, Path(scratch) / "source")
 
 
 def _run(command: list[str], folder: Path | None, environment: Mapping[str, str]) -> str:

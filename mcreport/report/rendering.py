@@ -137,14 +137,17 @@ def _quarto_jobs(program: str, source: Path, outputs: Mapping[str, Path], timest
     environment = {
         "SOURCE_DATE_EPOCH": str(timestamp),
         "TYPST_FONT_PATHS": os.pathsep.join(map(str, font_folders())),
-        # Not in _quarto.yml: without our fonts, PDF/A would refuse a character that no font has.
-        "QUARTO_PDF_STANDARD": "a-3b",
         "MCREPORT_MARK_FIELDS": "1",
     }
-    return {
+    jobs: _Jobs = {
         name: partial(quarto.render, program, source, QUARTO_FORMATS[name], output, environment)
         for name, output in outputs.items()
     }
+    if "pdf" in outputs:
+        # PDF/A is not asked for in _quarto.yml: without our fonts, it would refuse a character that no font
+        # has.
+        jobs["pdf"] = partial(quarto.render_pdf_a, program, source, outputs["pdf"], environment)
+    return jobs
 
 
 def _builtin_jobs(document: Document, source: Path, outputs: Mapping[str, Path], timestamp: int) -> _Jobs:

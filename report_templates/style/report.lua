@@ -1,5 +1,5 @@
 -- Hands the divs and spans whose class starts with "mc-" to the style of each format.
--- Tables are written out here, early: Quarto's own passes over every cell are most of its run time.
+-- Typst and HTML are written out here, early: Quarto's own passes over every word are most of its run time.
 
 local function kind_of(element)
   return (element.classes[1] or ""):match("^mc%-([%w-]+)$")
@@ -94,6 +94,7 @@ local function to_typst(document)
   end
   document.blocks = document.blocks:walk({ Div = pictures }):walk(typst_inlines):walk({ Div = typst_div })
   if os.getenv("MCREPORT_MARK_FIELDS") then document.blocks:insert(1, block("#mark-fields.update(true)")) end
+  document.blocks = { block(pandoc.write(pandoc.Pandoc(document.blocks), "typst", { wrap_text = "none" })) }
   return document
 end
 
@@ -122,6 +123,12 @@ local function html_div(div)
   grid.colspecs = pandoc.List(grid.colspecs):map(function(spec) return { spec[1] } end)
   local html = pandoc.write(pandoc.Pandoc({ grid }), "html", { wrap_text = "none" })
   return pandoc.Div(pandoc.RawBlock("html", html), { class = div.classes[1] })
+end
+
+local function to_html(document)
+  local html = pandoc.write(pandoc.Pandoc(document.blocks), "html", { wrap_text = "none" })
+  document.blocks = { pandoc.RawBlock("html", (html:gsub("{", "&#123;"))) }
+  return document
 end
 
 -- DOCX. The styles are those of reference.docx.
@@ -182,7 +189,7 @@ local function page_text(write)
 end
 
 if quarto.doc.is_format("typst") then return { { Meta = page_text(typst_text), Pandoc = to_typst } } end
-if quarto.doc.is_format("html") then return { { Meta = page_text(html_text), Div = html_div } } end
+if quarto.doc.is_format("html") then return { { Meta = page_text(html_text), Div = html_div, Pandoc = to_html } } end
 if quarto.doc.is_format("docx") then
   return { { Meta = page_text(), Div = docx_div, Span = docx_span, Image = docx_image } }
 end
