@@ -117,7 +117,7 @@ EXPERIMENTS = {
     "precision": (precision, ["Level", "Day", *REPLICATES]),
     "linearity": (linearity, ["Level", "Assigned value", *REPLICATES[:3]]),
     "reference_interval": (reference_interval, ["Sample", "Result"]),
-    "comparability": (comparability, ["Sample", "Current lot", "New lot"]),
+    "comparability": (comparability, ["Sample", "Current lot SIM-RB-21", "New lot SIM-RB-23"]),
     "detection_limits": (detection_limits, ["Sample", "Assigned value", "Day", *REPLICATES[:4]]),
     "carry_over": (carry_over, ["Order", "Level", "Result"]),
 }

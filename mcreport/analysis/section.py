@@ -14,7 +14,10 @@ from mcreport.stats.pairs import Precision
 
 @dataclass(frozen=True)
 class Requirement:
-    """A labelled estimate, the bounds that it must keep within, and its verdict."""
+    """A labelled estimate, the bounds that it must keep within, and its verdict.
+
+    Where a maker's claim is verified, `claimed` is that claim and `highest` its verification limit.
+    """
 
     label: str
     found: Estimate
@@ -22,6 +25,7 @@ class Requirement:
     highest: float | None
     verdict: Verdict
     unit: str = ""
+    claimed: float | None = None
 
     @classmethod
     def by_interval(

@@ -7,6 +7,7 @@ from mcreport.analysis.findings import Finding
 from mcreport.analysis.results import Check, FitResult
 from mcreport.analysis.verdicts import Verdict
 from mcreport.display import counted, listed
+from mcreport.stats.methods import METHODS
 
 _SAID: dict[Verdict, str] = {
     "accepted": "accepted",
@@ -41,10 +42,11 @@ def statement(decision: Decision) -> str:
     return f"These data neither show nor rule out an acceptable bias. {doubts}"
 
 
-def dissent(own: Verdict, by_label: Mapping[str, Verdict]) -> Iterator[Finding]:
+def dissent(own: Verdict, by_label: Mapping[str, Verdict], deciding: str = "") -> Iterator[Finding]:
+    rests = f"The verdict rests on the deciding model{f', {deciding}' if deciding else ''}."
     for verdict in _SAID:
         if labels := [label for label, other in by_label.items() if other == verdict != own]:
-            said = f"Other models would decide otherwise: {_SAID[verdict]} under {listed(labels)}."
+            said = f"Other models would decide otherwise: {_SAID[verdict]} under {listed(labels)}. {rests}"
             yield Finding("other-models", "routine", said, {"verdict": verdict})
 
 
@@ -55,11 +57,8 @@ def primary_reason(decision: Decision, fits: Mapping[str, FitResult]) -> str:
         return reason
     why = listed(list(dict.fromkeys(each.reason for guards in decision.guards for each in guards)))
     if decision.verdict != "inconclusive" or not why:
-        why = "it is read from the deciding interval, which does not rest on this line alone"
-    return (
-        f"{reason} On its own this line would give “{_SAID[fit.verdict]}”. "
-        f"The verdict is “{_SAID[decision.verdict]}”: {why}."
-    )
+        why = "it is read from the deciding interval"
+    return f"{reason} This line alone does not decide. The verdict is “{_SAID[decision.verdict]}”: {why}."
 
 
 def about_exclusions(
@@ -68,16 +67,17 @@ def about_exclusions(
     if with_excluded is None:
         return
     excluded, other = counted(counts["excluded"], "excluded sample"), _SAID[with_excluded]
+    where = f"The report’s Samples section gives {'the' if counts['excluded'] == 1 else 'each'} reason."
     values = {"n": counts["excluded"], "verdict": with_excluded}
     if own == "accepted" != with_excluded:
-        said = f"The acceptance depends on exclusions: with the {excluded}, the verdict is {other}."
+        said = f"The acceptance depends on exclusions: with the {excluded}, the verdict is {other}. {where}"
         yield Finding("rests-on-exclusions", "particular", said, values)
     elif own == with_excluded:
-        yield Finding("exclusions", "routine", f"With the {excluded}, the verdict is also {other}.", values)
+        said = f"With the {excluded}, the verdict is also {other}. {where}"
+        yield Finding("exclusions", "routine", said, values)
     else:
-        yield Finding(
-            "exclusions-matter", "particular", f"With the {excluded}, the verdict is {other}.", values
-        )
+        said = f"With the {excluded}, the verdict is {other}. {where}"
+        yield Finding("exclusions-matter", "particular", said, values)
 
 
 def troubled_checks(checks: Mapping[str, Check]) -> Iterator[Finding]:
@@ -118,6 +118,10 @@ def findings(
     if decision.evidence.settings.regression not in (None, decision.choice.method):
         yield Finding("model-overruled", "particular", decision.choice.reason)
     if decision.estimates.fit and decision.basis == "line":
-        others = {fit.label: fit.verdict for fit in fits.values() if not fit.complete_pairs_only}
-        yield from dissent(decision.verdict, others)
+        others = {
+            fit.label: fit.verdict
+            for method, fit in fits.items()
+            if method != decision.choice.method and not fit.complete_pairs_only
+        }
+        yield from dissent(decision.verdict, others, METHODS[decision.choice.method].label)
     yield from about_unpaired(counts)

@@ -97,6 +97,8 @@ def template_environment() -> Environment:
         result_columns=columns.result_columns,
         column_accounts=columns.column_accounts,
         concerns=attention.concerns,
+        accepted_with_failed_check=attention.accepted_with_failed_check,
+        what_to_do=attention.what_to_do,
         resting_on_exclusions=attention.resting_on_exclusions,
         cross_check_names=CROSS_CHECKS,
         methods=METHODS,

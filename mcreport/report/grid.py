@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mcreport.analysis.results import Results
 from mcreport.analysis.section import Section
 from mcreport.registry import KINDS
+from mcreport.report.attention import ACCEPTANCE_STANDS, accepted_though_curved, concerns, what_to_do
 from mcreport.report.ranking import WORST_FIRST, Chapter
 
 COMPARISON = "Method comparison"
@@ -34,8 +35,14 @@ def next_steps(section: Section) -> tuple[str, ...]:
 
 def _of_chapter(chapter: Chapter) -> Cell:
     analyte = chapter.analyte
-    said = [each.text for each in analyte.concerns if each.severity in ("particular", "failed")]
-    remarks = [analyte.statement] * (chapter.standing != "accepted") + said
+    stands = f" {ACCEPTANCE_STANDS}" * accepted_though_curved(analyte)
+    said = [
+        each.text + stands * (each.code == "linearity")
+        for each in analyte.concerns
+        if each.severity in ("particular", "failed")
+    ]
+    verdict = " ".join([analyte.statement, *what_to_do(analyte)])
+    remarks = [verdict] * (chapter.standing != "accepted") + said
     return Cell(analyte.name, COMPARISON, chapter.standing, chapter.anchor, tuple(dict.fromkeys(remarks)))
 
 
@@ -77,3 +84,7 @@ class Grid:
         for cell in self.cells:
             for remark in cell.remarks:
                 self.remarks.setdefault((cell.experiment, remark), []).append(cell)
+        by_anchor = {cell.anchor: cell for cell in cells}
+        for concern in concerns(chapters, lesser_only=True):
+            remark = f"{concern.label}: {concern.sentence}" if concern.label else concern.sentence
+            self.remarks[COMPARISON, remark] = [by_anchor[chapter.anchor] for chapter in concern.chapters]

@@ -62,7 +62,7 @@ METHODS = {
         "Robust censored Deming", robust_censored_deming, _LIKELIHOOD, takes_censored=True
     ),
     "censored-deming-normal": Method(
-        "Censored Deming, normal model", censored_deming_normal, _LIKELIHOOD, takes_censored=True
+        "Constant-SD censored Deming", censored_deming_normal, _LIKELIHOOD, takes_censored=True
     ),
     "tobit": Method("Tobit", tobit, (*_LIKELIHOOD, "bayesian"), takes_censored=True, needs_quantified_x=True),
 }

@@ -52,6 +52,14 @@ def test_page_one_has_the_worst_verdict_and_every_experiment(report):
     assert squeezed("beyond the allowance. Find and correct the cause") in first
 
 
+def test_the_comparisons_warnings_come_before_the_sign_off(tmp_path):
+    folder = part_of_example(tmp_path, "Glucose", "Calcium")
+    built = mcreport.build(folder, folder / "report", engine="builtin", formats="html")
+    before, _, after = text_of(built.folder / "report.html").partition("These signatures cover")
+    assert "The relation may be curved." in before and "Finding Analytes" not in after
+    assert "to verify the claim of 0.84% 1.28% at most 1.20% (verification limit)" in after
+
+
 def test_the_grid_leads_to_each_study_and_none_is_split(report):
     html = (report.folder / "report.html").read_text("utf-8")
     pages = list(map(squeezed, pdf_pages(report.folder / "report.pdf")))

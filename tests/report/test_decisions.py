@@ -41,6 +41,16 @@ def test_a_decision_is_in_every_part_of_the_record_with_its_samples_coded(tmp_pa
     assert mcreport.verify(folder).differences == ()
 
 
+def test_a_decision_awaits_the_approvers_signature(tmp_path):
+    folder = build(tmp_path, 'decision = { outcome = "approved" }', 'people = { approved_by = "*Director*" }')
+    assert text_of(folder / "report.html").count("holds once *Director* has signed under “Approved by”") == 2
+
+
+def test_an_accepted_analyte_with_a_failed_check_is_named():
+    rows = decision_rows([Decided(name, "accepted") for name in "ABCDEFGHIJ"], ["C"])
+    assert [row.analyte for row in rows] == ["C (a check fails)", "The other 9 with this verdict"]
+
+
 def test_with_no_decision_there_are_boxes(tmp_path):
     assert "☐ Approved ☐ Rejected ☐ Approved with conditions" in text_of(build(tmp_path, "") / "report.html")
 

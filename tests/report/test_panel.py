@@ -97,7 +97,10 @@ def test_page_one_has_the_counts_the_notes_and_what_rests_on_exclusions(report):
         NOTE,
     ]
     assert [words for words in expected if squeezed(words) not in first] == []
-    assert text_of(report / "report.html").count("Approved by") == 1
+    text = text_of(report / "report.html")
+    assert text.replace("under “Approved by”", "").count("Approved by") == 1
+    assert text.partition("Needs attention")[2].lstrip().startswith("Finding Analytes Not accepted.")
+    assert text.count("What to do Check the units, calibration and lots.") == 2
 
 
 def test_each_html_link_leads_to_its_chapter(report):

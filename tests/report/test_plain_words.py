@@ -85,7 +85,11 @@ def test_dissent_is_from_the_verdict_given_and_the_primary_line_is_explained(tmp
     result = analysed(tmp_path, *simulated(12, sd=0.02), 'limits = [10]\nallowable = "10%"')
     assert (result.verdict, result.fits[result.primary].verdict) == ("inconclusive", "accepted")
     assert {each.values["verdict"] for each in result.concerns if each.code == "other-models"} == {"accepted"}
-    assert "would give “accepted”. The verdict is “inconclusive”: " in result.primary_reason
+    assert "This line alone does not decide. The verdict is “inconclusive”: " in result.primary_reason
+    (dissent,) = (each.text for each in result.concerns if each.code == "other-models")
+    others, _, deciding = dissent.partition(" The verdict rests on the deciding model, ")
+    label = result.fits[result.primary].label
+    assert deciding == f"{label}." and label not in re.split(r"under |, | and |\.$", others)
 
 
 def test_linearity_prints_the_p_that_is_judged(tmp_path):

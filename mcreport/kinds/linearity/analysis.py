@@ -44,7 +44,7 @@ def analyse(entries: Entries, context: Context) -> Section:
         steps = reporting_steps([each.results for each in used])
         found = deviations(used, steps, allowed.at if allowed else None)
         detail = _with_fits(detail, series, used, found)
-        findings += [*concerns.recovery(detail.levels), *_erratic(used, found)]
+        findings += [*concerns.recovery(detail, unit), *_erratic(used, found)]
         if allowed:
             guards += result_guards(used, steps, found, allowed, bool(context.settings.allowance_reason))
             if "not-accepted" in found.verdicts and all(each.code != "percent-at-zero" for each in guards):
@@ -185,12 +185,13 @@ def _deviating(detail: Linearity, verdict: Verdict, unit: str) -> str:
         key=lambda each: abs(each.deviation.estimate) / (each.allowable or 1),
     )
     size = beyond_noise(level.deviation.estimate, max(abs(level.mean), level.allowable or 0))
+    place = concerns.by_concentration(level, detail, unit)
     if not size:
-        return f"{with_unit('0', unit)} from the line at level {level.name}"
+        return f"{with_unit('0', unit)} from the line at {place}"
     percent = abs(level.deviation_percent.estimate)
     share = f" ({significant(percent, 2)}%)" if np.isfinite(percent) else ""
     side = "above" if size > 0 else "below"
-    return f"{with_unit(significant(abs(size)), unit)}{share} {side} the line at level {level.name}"
+    return f"{with_unit(significant(abs(size)), unit)}{share} {side} the line at {place}"
 
 
 def _statement(verdict: Verdict, detail: Linearity, guards: Sequence[Guard], unit: str) -> str:

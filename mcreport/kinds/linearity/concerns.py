@@ -43,17 +43,28 @@ def far_from_assigned(levels: Sequence[LevelResult]) -> list[LevelResult]:
     ]
 
 
-def recovery(levels: Sequence[LevelResult]) -> Iterator[Finding]:
-    if far := far_from_assigned(levels):
+def by_concentration(level: LevelResult, detail: Linearity, unit: str) -> str:
+    """A level by its assigned value, or else by its mean."""
+    if detail.basis == "assigned":
+        return f"the level of {with_unit(as_given(round(level.x, 9)), unit)}"
+    return f"the level that reads {with_unit(significant(level.mean), unit)}"
+
+
+def recovery(detail: Linearity, unit: str) -> Iterator[Finding]:
+    """Silent where the only levels astray are those that the verdict already finds off the line."""
+    far = far_from_assigned(detail.levels)
+    if any(each.verdict != "not-accepted" for each in far):
+        bent = any(each.verdict == "not-accepted" for each in detail.levels)
+        check = "Check" if bent else "A straight line can still be biased: check"
         worst = max(far, key=lambda each: abs(each.recovery_percent.estimate - 100))
         percent = worst.recovery_percent.estimate
         others = f", and is far from 100% at {counted(len(far) - 1, 'other level')}" * (len(far) > 1)
         yield Finding(
             "recovery",
             "particular",
-            f"Recovery is {significant(percent, 2)}% of the assigned value at linearity level "
-            f"{worst.name}{others}. "
-            "A straight line can still be biased: check the calibration, the assigned values and their unit.",
+            f"Recovery is {significant(percent, 2)}% of the assigned value at "
+            f"{by_concentration(worst, detail, unit)}{others}. "
+            f"{check} the calibration, the assigned values and their unit.",
             {"levels": [each.name for each in far], "recovery_percent": percent},
         )
 

@@ -106,6 +106,7 @@ class Judge:
                 None if math.isnan(claim.limit) else claim.limit,
                 "accepted" if found.estimate <= claim.limit else "not-accepted",
                 "%" if claim.is_cv else self.unit,
+                claimed=claim.claimed,
             )
         )
         if (remedy := self._unjudgeable(summary, component, claim.is_cv)) or fitted.design is None:

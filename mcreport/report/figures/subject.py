@@ -48,8 +48,16 @@ class Points:
 @dataclass(frozen=True)
 class Subject:
     analyte: AnalyteResult
-    comparative: str
-    candidate: str
+    usual_comparative: str
+    usual_candidate: str
+
+    @property
+    def comparative(self) -> str:
+        return self.analyte.settings.comparative.name or self.usual_comparative
+
+    @property
+    def candidate(self) -> str:
+        return self.analyte.settings.candidate.name or self.usual_candidate
 
     @property
     def primary(self) -> FitResult | None:
