@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,12 +41,21 @@ class Document:
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
+    @cached_property
+    def _safe(self) -> set[tuple[type, str]]:
+        """The answer depends on the type alone, and a panel asks the same many thousand times."""
+        return set()
+
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         """Arrays and settings have methods that read and write files, so only their data are open."""
+        if (type(obj), attr) in self._safe:
+            return True
         closed = isinstance(obj, np.ndarray | np.generic) or (
             isinstance(obj, BaseModel) and attr not in type(obj).model_fields
         )
-        return not closed and super().is_safe_attribute(obj, attr, value)
+        if safe := not closed and super().is_safe_attribute(obj, attr, value):
+            self._safe.add((type(obj), attr))
+        return safe
 
 
 def template_environment() -> Environment:

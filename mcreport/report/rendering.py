@@ -144,8 +144,7 @@ def _quarto_jobs(program: str, source: Path, outputs: Mapping[str, Path], timest
         for name, output in outputs.items()
     }
     if "pdf" in outputs:
-        # PDF/A is not asked for in _quarto.yml: without our fonts, it would refuse a character that no font
-        # has.
+        # Not in _quarto.yml: without our fonts, PDF/A would refuse a character that no font has.
         jobs["pdf"] = partial(quarto.render_pdf_a, program, source, outputs["pdf"], environment)
     return jobs
 

@@ -70,8 +70,9 @@ class MeanOfCopies:
 
 @lru_cache(maxsize=1)
 def shared_resamples(seed: int, resamples: int, n: int) -> list[Resamples]:
-    """Kept, because every rank regression of n pairs draws the same ones."""
-    return [Resamples(counts) for counts in bootstrap_counts(np.random.default_rng(seed), resamples, n)]
+    """The sample itself, then its resamples. Kept, because every rank regression of n pairs has the same."""
+    first, *others = bootstrap_counts(np.random.default_rng(seed), resamples, n)
+    return [Resamples(counts) for counts in (np.vstack([np.ones(n), first]), *others)]
 
 
 def with_bootstrap(line: Line, points: Points, rule: Rule, interval: str, options: Options) -> Line:
@@ -86,10 +87,11 @@ def with_bootstrap(line: Line, points: Points, rule: Rule, interval: str, option
         inner = Bootstrap(a, b, np.array([a, b]) + errors)
     else:
         estimator = MeanOfCopies(copies, rule)
-        a, b = estimator.lines(np.ones((1, points.n)))[0] if step else (line.a, line.b)
         left_out = estimator.leave_one_out() if interval == "bca" else None
         batches = shared_resamples(options.seed, options.resamples, points.n)
-        inner = Bootstrap(a, b, np.concatenate([estimator.lines_of(batch) for batch in batches]), left_out)
+        lines = np.concatenate([estimator.lines_of(batch) for batch in batches])
+        a, b = lines[0] if step else (line.a, line.b)
+        inner = Bootstrap(a, b, lines[1:], left_out)
     return Line(line.a, line.b, Enclosing(line.a, line.b, inner), tuple(notes))
 
 

@@ -28,7 +28,7 @@ class Resamples:
     def __init__(self, counts: Floats) -> None:
         self.counts = counts
         self.weights: Singles = counts.T.astype(np.float32, order="C")
-        self.squares = self.weights**2
+        self.squares = self.weights.astype(float) ** 2
         # Pairs of draws that are not the same point twice.
         self.pairs = (int(counts[0].sum()) ** 2 - self.squares.sum(axis=0).astype(np.intp)) // 2
         self.largest_product = int(self.squares.max())
