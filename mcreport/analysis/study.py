@@ -14,10 +14,7 @@ from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import Options
 from mcreport.study.loading import Overrides
 from mcreport.study.settings import Analyte, Assay, Method, Study
-from mcreport.workers import shared_out
-
-# Starting a worker takes about as long as analysing this many analytes.
-ANALYTES_PER_WORKER = 12
+from mcreport.workers import ANALYSES_PER_WORKER, shared_out
 
 
 def _with_defaults(assay: Assay, method: Method) -> Assay:
@@ -123,7 +120,7 @@ def analyse_study(
         (data, settings, study.accept_outcome_c, measured.get(data.name.casefold(), {}))
         for data, settings in planned
     ]
-    analytes, analysed = [], shared_out(_analyse, jobs, ANALYTES_PER_WORKER)
+    analytes, analysed = [], shared_out(_analyse, jobs, ANALYSES_PER_WORKER)
     for position, (data, _) in enumerate(planned, 1):
         progress(f"Analysing {data.name} ({position} of {len(planned)})")
         analytes.append(next(analysed))

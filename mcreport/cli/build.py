@@ -1,5 +1,7 @@
 """`mcreport build`."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +9,8 @@ import typer
 
 import mcreport
 from mcreport.cli.options import Allowable, Inputs, Kind, Limits, Strict, X, Y
+from mcreport.errors import McreportError
+from mcreport.workers import ANALYSES_PER_WORKER, start_ahead
 
 if TYPE_CHECKING:
     from mcreport.api.building import Report
@@ -39,6 +43,7 @@ def build(
     """Analyse the results and write the report."""
     from mcreport.cli import terminal
 
+    _start_workers(inputs or [Path()])
     with terminal.questions_as_json(json), terminal.progress() as progress:
         report = mcreport.build(
             inputs or ".",
@@ -59,6 +64,16 @@ def build(
     else:
         _show(report, sample_key)
     terminal.exit_if_strict(report.results, strict)
+
+
+def _start_workers(inputs: Sequence[Path]) -> None:
+    """For a large panel, so that they load the analysis while this process does."""
+    from mcreport.study.locating import locate
+
+    # The build itself says what is wrong.
+    with suppress(McreportError, OSError):
+        analytes = len(locate(list(inputs), None).study.analytes)
+        start_ahead("mcreport.analysis.study", analytes, ANALYSES_PER_WORKER)
 
 
 def _show(report: "Report", sample_key: Path | None) -> None:
