@@ -16,8 +16,8 @@ import typst
 from mcreport.errors import McreportError
 from mcreport.figures.fonts import font_folders
 
-# In characters of code, which is about ninety pages.
-PART_LENGTH = 450_000
+# In characters of code, which is about fifty pages.
+PART_LENGTH = 280_000
 _MOST_ROUNDS = 5
 # Typst forgets a layout once this many documents have not used it.
 _REMEMBERED_FOR = 11
@@ -59,8 +59,10 @@ class _Part:
 
 def _divided(blocks: Sequence[Block]) -> list[_Part]:
     parts, length = [_Part()], 0
+    # Parts are laid out twice, which a report of moderate length is spared.
+    long = sum(len(block.code) for block in blocks) > 3 * PART_LENGTH
     for block in blocks:
-        if length > PART_LENGTH and block.may_start_page:
+        if long and length > PART_LENGTH and block.may_start_page:
             parts.append(_Part())
             length = 0
         parts[-1].code.append(block.code)
@@ -107,6 +109,7 @@ class Typesetter:
 
     def _measured(self, parts: Sequence[_Part], order: range) -> Iterator[typst.Compiler]:
         """Lays out each part in turn, and notes its pages and places."""
+        empty = typst.Compiler(b"", font_paths=self._fonts)
         for at in order:
             part = parts[at]
             before, after = (
@@ -120,7 +123,7 @@ class Typesetter:
             part.places = [(page - first, x, y) for page, x, y in places if first <= page <= last]
             yield compiler
             for _ in range(_REMEMBERED_FOR):
-                typst.Compiler(b"", font_paths=self._fonts).compile(format="svg")
+                empty.compile(format="svg")
 
     def _compiler(self, body: str) -> typst.Compiler:
         self._file.write_bytes(self._document(body).encode())
