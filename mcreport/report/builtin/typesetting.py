@@ -109,7 +109,6 @@ class Typesetter:
 
     def _measured(self, parts: Sequence[_Part], order: range) -> Iterator[typst.Compiler]:
         """Lays out each part in turn, and notes its pages and places."""
-        empty = typst.Compiler(b"", font_paths=self._fonts)
         for at in order:
             part = parts[at]
             before, after = (
@@ -123,7 +122,7 @@ class Typesetter:
             part.places = [(page - first, x, y) for page, x, y in places if first <= page <= last]
             yield compiler
             for _ in range(_REMEMBERED_FOR):
-                empty.compile(format="svg")
+                typst.Compiler(b"", font_paths=self._fonts).compile(format="svg")
 
     def _compiler(self, body: str) -> typst.Compiler:
         self._file.write_bytes(self._document(body).encode())
