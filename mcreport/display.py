@@ -3,17 +3,26 @@
 import math
 import re
 from decimal import Decimal
+from urllib.parse import quote, unquote
 
 MINUS = "−"
 MISSING = "–"
-# Both are invisible, so a sentence that a script prints as it stands still reads well.
+# The fences are invisible, and so are the tag characters that spell a hint's plain words,
+# so a sentence that a script prints as it stands still reads well.
 _OPEN, _CLOSE = "\N{INVISIBLE SEPARATOR}", "\N{INVISIBLE PLUS}"
-_HINT = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
+_TO_TAGS = {code: 0xE0000 + code for code in range(0x20, 0x7F)}
+_FROM_TAGS = {tag: code for code, tag in _TO_TAGS.items()}
+_TAG = "\N{TAG SPACE}-\N{TAG TILDE}"
+_HINT = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}{_TAG}]*)([{_TAG}]*){_CLOSE}")
 
 
-def hint(text: str) -> str:
-    """Marks the part of a sentence that names a setting or an option, which a signed report leaves out."""
-    return f"{_OPEN}{text}{_CLOSE}"
+def hint(text: str, plain: str = "") -> str:
+    """Marks the part of a sentence that names a setting or an option.
+
+    A signed report and the page show `plain` in its place, so that must not speak of a screen.
+    """
+    unseen = quote(without_hints(plain), safe=" ,.:;'", errors="replace").translate(_TO_TAGS)
+    return f"{_OPEN}{with_hints(text)}{unseen}{_CLOSE}"
 
 
 def with_hints(text: str) -> str:
@@ -22,8 +31,8 @@ def with_hints(text: str) -> str:
 
 
 def without_hints(text: str) -> str:
-    """For the report."""
-    return _HINT.sub("", text) if _OPEN in text else text
+    """For the report and the page."""
+    return _HINT.sub(lambda found: unquote(found[2].translate(_FROM_TAGS)), text) if _OPEN in text else text
 
 
 def fixed(value: float, decimals: int, *, signed: bool = False) -> str:

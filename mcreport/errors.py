@@ -3,14 +3,26 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from mcreport.display import with_hints
+from mcreport.display import with_hints, without_hints
 
 
-class Answer(dict[str, Any]):
+class _Worded:
+    """`marked` is the text with its hints fenced, from which to make a longer one."""
+
+    marked: str
+
+    @property
+    def plain(self) -> str:
+        """The text in words that name no setting or option."""
+        return without_hints(self.marked)
+
+
+class Answer(_Worded, dict[str, Any]):
     """`settings` are study-file keys which, merged into it table by table, settle the question."""
 
     def __init__(self, text: str, settings: Mapping[str, Any]) -> None:
-        super().__init__(text=text, settings=_as_in_json(settings))
+        super().__init__(text=with_hints(text), settings=_as_in_json(settings))
+        self.marked = text
 
     @property
     def text(self) -> str:
@@ -21,14 +33,15 @@ class Answer(dict[str, Any]):
         return self["settings"]
 
 
-class Question(dict[str, Any]):
+class Question(_Worded, dict[str, Any]):
     """A choice that could change a number, and that the files do not settle.
 
     It and its answers are dictionaries, equal to what `--json` prints, whose keys are also attributes.
     """
 
     def __init__(self, text: str, answers: Iterable[Answer]) -> None:
-        super().__init__(text=text, answers=list(answers))
+        super().__init__(text=with_hints(text), answers=list(answers))
+        self.marked = text
 
     @property
     def text(self) -> str:
@@ -45,8 +58,12 @@ def _as_in_json(value: Any) -> Any:
     return [_as_in_json(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-class McreportError(Exception):
+class McreportError(_Worded, Exception):
     """The command line prints the message, with no traceback, and exits with status 2."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(with_hints(message))
+        self.marked = message
 
 
 class InputError(McreportError, ValueError):
@@ -56,7 +73,7 @@ class InputError(McreportError, ValueError):
     """
 
     def __init__(self, message: str, questions: Sequence[Question] = ()) -> None:
-        super().__init__(with_hints(message))
+        super().__init__(message)
         self.questions = tuple(questions)
 
 

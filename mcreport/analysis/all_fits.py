@@ -57,7 +57,7 @@ def fit_all(decision: Decision) -> tuple[dict[str, FitResult], dict[str, str]]:
         try:
             fit = _fit(decision, name)
         except NotApplicable as refusal:
-            not_fitted[name] = str(refusal)
+            not_fitted[name] = refusal.marked
             continue
         readings = read_band(decision.criteria, np.array(fit.bias_band(levels_of(decision.criteria))))
         fits[name] = FitResult(

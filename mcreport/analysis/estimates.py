@@ -93,7 +93,7 @@ def estimate_bias(evidence: Evidence, choice: Choice) -> Estimates:
     try:
         fit = _fit_primary(evidence, choice)
     except NotApplicable as refusal:
-        return Estimates(None, str(refusal))
+        return Estimates(None, refusal.marked)
     if (found := evidence.diagnosis) is None:
         return Estimates(fit)
     start, tilts = (found.line.a, found.line.b), _tilts(evidence, found)

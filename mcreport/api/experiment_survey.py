@@ -39,7 +39,7 @@ def survey_experiment(
                 reading, stated = read(merged(stated, answer.settings)), merged(stated, answer.settings)
                 break
             except InputError as error:
-                refusal = str(error)
+                refusal = error.marked
     if not (experiment := reading.experiment):
         return Survey(stated, reading.questions, [])
     return Survey(
@@ -65,7 +65,7 @@ def _read(paths: Sequence[Path], kind: str, study: Study) -> _Reading:
             part(kind, "analysis").analyse(entries, context)
         except InputError as error:
             if not error.questions:
-                experiment = replace(experiment, notes=(*experiment.notes, str(error)))
+                experiment = replace(experiment, notes=(*experiment.notes, error.marked))
             questions += error.questions
     return _Reading(experiment, tuple(questions))
 

@@ -73,9 +73,9 @@ def with_kind_hint(data: Data, given: str | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not (sentences := hint(data, given)) or sentences.partition(". ")[2] in str(error):
+        if not (sentences := hint(data, given)) or sentences.partition(". ")[2] in error.marked:
             raise
-        raise InputError(f"{error}\n\n{sentences}", error.questions) from None
+        raise InputError(f"{error.marked}\n\n{sentences}", error.questions) from None
 
 
 def refuse_other_kind(data: Data, given: str | None) -> None:

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from mcreport.display import counted, with_hints
+from mcreport.display import counted, hint, with_hints
 from mcreport.errors import InputError, Question
 from mcreport.registry import key_of
 from mcreport.study.loading import read_text
 from mcreport.study.locating import STUDY_FILE, Located
 from mcreport.study.writing import Line, StudyText, heading, literal
 
+_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _FOR_A_FRAME = (
     "To answer, pass an answer's keys as settings, as in "
     "analyse(data, settings=error.questions[0].answers[0].settings)."
@@ -22,7 +23,7 @@ _FOR_A_FRAME = (
 
 def single_line(text: str) -> str:
     """Text that stays within its line or comment."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", with_hints(text))
+    return _BREAKS.sub(" ", with_hints(text))
 
 
 def for_a_shell(path: Path) -> str:
@@ -39,12 +40,13 @@ def with_answers(questions: Sequence[Question], located: Located | None) -> Inpu
     study = StudyText(read_text(study_file) if study_file else "")
     parts = [f"The data cannot be read until you answer {counted(len(questions), 'question')}."]
     for number, question in enumerate(questions, 1):
-        listing = [f"{number}. {single_line(question.text)}"]
+        listing = f"{number}. {_BREAKS.sub(' ', question.marked)}"
         for answer in question.answers:
-            listing += [f"   - {single_line(answer.text)}", *_placed(study.lines_for(answer.settings))]
-        parts.append("\n".join(listing))
-    parts.append(_how_to_answer(located) if located else _FOR_A_FRAME)
-    return InputError("\n\n".join(parts), questions)
+            lines = "".join(f"\n{line}" for line in _placed(study.lines_for(answer.settings)))
+            listing += f"\n   - {_BREAKS.sub(' ', answer.marked)}{hint(lines)}"
+        parts.append(listing)
+    how = _how_to_answer(located) if located else _FOR_A_FRAME
+    return InputError("\n\n".join(parts) + hint(f"\n\n{how}"), questions)
 
 
 def _placed(lines: Sequence[Line]) -> Iterator[str]:

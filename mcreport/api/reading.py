@@ -73,7 +73,7 @@ def _from_files(located: Located, study: Study) -> Read:
         unless_asked(_experiment, files, kind, study) for kind, files in located.experiments.items()
     ]
     if questions or not dataset:
-        raise InputError("\n".join(question.text for question in questions), questions)
+        raise InputError("\n".join(question.marked for question in questions), questions)
     return Read(study, dataset, list(filter(None, experiments)))
 
 

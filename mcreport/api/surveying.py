@@ -88,7 +88,7 @@ class _Reader:
                 return
             except InputError as error:
                 # One wrong answer must not cost the user all the earlier ones.
-                refusal = str(error)
+                refusal = error.marked
 
     def join(self, matches: Sequence[Match]) -> None:
         """Reads again, with each match as one analyte."""

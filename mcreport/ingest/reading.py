@@ -49,7 +49,7 @@ def read_frame(frame: "pandas.DataFrame", study: Study) -> Dataset:
 
 def _settled(proposal: Proposal) -> Dataset:
     if proposal.questions or not proposal.dataset:
-        raise InputError("\n".join(question.text for question in proposal.questions), proposal.questions)
+        raise InputError("\n".join(question.marked for question in proposal.questions), proposal.questions)
     if proposal.failure:
         raise proposal.failure
     return withheld(proposal.dataset)

@@ -69,7 +69,7 @@ def _deciding(data: AnalyteData, settings: CurveSettings, used: Mask, seed: int)
     try:
         curve = fit_curve(counts, model)
     except NotApplicable as refusal:
-        return _Deciding(responses, counts, settings, model, None, str(refusal), None)
+        return _Deciding(responses, counts, settings, model, None, refusal.marked, None)
     return _Deciding(responses, counts, settings, model, curve, "", residual_envelope(counts, curve, seed))
 
 
@@ -236,7 +236,7 @@ def assess_detection(data: AnalyteData, settings: Analyte, used: Mask, seed: int
         try:
             each = curve if curve and key == found.primary else fit_curve(counts, model)
         except NotApplicable as refusal:
-            not_fitted[model_label(key)] = str(refusal)
+            not_fitted[model_label(key)] = refusal.marked
         else:
             results[key] = described(key, each, requirements)
     findings = [

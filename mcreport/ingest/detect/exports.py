@@ -49,7 +49,7 @@ def _each(steps: Iterable[Callable[[], T]]) -> list[T]:
                 raise
             questions += error.questions
     if questions:
-        raise InputError(questions[0].text, questions)
+        raise InputError(questions[0].marked, questions)
     return found
 
 

@@ -214,7 +214,7 @@ def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[P
         for table in strangers
     ]
     if errors:
-        raise InputError(str(errors[0]), [error.questions[0] for error in errors])
+        raise InputError(errors[0].marked, [error.questions[0] for error in errors])
 
 
 def _of_analyte(name: str, placed: Placed, hints: Hints) -> Placed:

@@ -78,7 +78,7 @@ def _choose_meaning(draft: Draft, captioned: bool, under_headers: bool) -> None:
     ):
         ask_of_titles(draft)
         # A title could be a patient's name, so none is tried as an analyte's.
-        raise InputError(draft.questions[-1].text, draft.questions)
+        raise InputError(draft.questions[-1].marked, draft.questions)
 
 
 def ask_of_titles(draft: Draft) -> None:

@@ -102,16 +102,17 @@ class Job:
         """Every open question. A fault under a provisional answer may not be one under the true answer."""
         asked = [*self.questions, *(error.questions if error else ())]
         questions = [
-            Question(self.reworded(each.text), map(self._moved, each.answers))
+            Question(self.reworded(each.marked), map(self._moved, each.answers))
             for each in {repr(each.answers): each for each in asked}.values()
         ]
-        return InputError("\n".join(each.text for each in questions) or self.reworded(str(error)), questions)
+        text = "\n".join(each.marked for each in questions) or self.reworded(error.marked if error else "")
+        return InputError(text, questions)
 
     def _moved(self, answer: Answer) -> Answer:
         own: dict[str, Any] = {
             key_of(self.kind) if key == "data" else key: value for key, value in answer.settings.items()
         }
-        return Answer(answer.text, own)
+        return Answer(answer.marked, own)
 
 
 def same_name(first: str, second: str) -> bool:
