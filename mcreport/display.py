@@ -35,6 +35,11 @@ def without_hints(text: str) -> str:
     return _HINT.sub(lambda found: unquote(found[2].translate(_FROM_TAGS)), text) if _OPEN in text else text
 
 
+def leaves_out(text: str) -> bool:
+    """Whether the text has a hint for which the report has no words."""
+    return any(not found[2] for found in _HINT.finditer(text))
+
+
 def fixed(value: float, decimals: int, *, signed: bool = False) -> str:
     """A number to so many decimals, with a true minus sign and never a signed zero."""
     if math.isnan(value):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.study.approval import Approval, Decision
 
@@ -59,8 +59,13 @@ def require_reasons(decisions: Iterable[Decided]) -> None:
     )
     more = f"\nA reason is also needed for {listed([each.analyte for each in others])}." if others else ""
     raise InputError(
-        f"{problem}, in that analyte's section of the study file:\n"
-        f'  decision = {{ outcome = "{first.outcome}", reason = "..." }}{more}'
+        problem
+        + hint(
+            ", in that analyte's section of the study file:\n"
+            f'  decision = {{ outcome = "{first.outcome}", reason = "..." }}',
+            ".",
+        )
+        + more
     )
 
 

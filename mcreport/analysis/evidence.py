@@ -42,8 +42,8 @@ class Evidence:
             found = diagnose(pairs, imprecision.options)
         except NotApplicable as refusal:
             suspects = [samples[position] for position in gross_errors(pairs, imprecision.options)]
-            hint = f" These stand out: {listed(suspects)}." if suspects else ""
-            return cls(pairs, samples, settings, imprecision, time, None, f"{refusal}{hint}")
+            named = f" These stand out: {listed(suspects)}." if suspects else ""
+            return cls(pairs, samples, settings, imprecision, time, None, f"{refusal.marked}{named}")
         if believable := without_overstated(pairs, settings, found, imprecision):
             return cls.gather(believable[0], samples, settings, believable[1], time)
         if completed := with_remainder(found, imprecision):

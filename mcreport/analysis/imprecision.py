@@ -8,6 +8,7 @@ from scipy import special
 
 from mcreport.analysis.measured import error_variances
 from mcreport.analysis.section import Measured
+from mcreport.display import hint
 from mcreport.stats.fits import TAIL
 from mcreport.stats.pairs import Floats, Options, Pairs, Precision
 from mcreport.stats.replicates import repeatability, share_in_mean, within_variances
@@ -170,7 +171,9 @@ def _best_known(
         # An SD alone or a CV alone gives the ratio, but says too little about the profile's shape.
         shaped = (x.sd or y.sd) and (x.cv or y.cv)
         return Imprecision(
-            Options(ratio, (x, y) if shaped else None), "from the imprecision in the study file", (x, y)
+            Options(ratio, (x, y) if shaped else None),
+            "from the " + hint("imprecision in the study file", "stated imprecision"),
+            (x, y),
         )
     low, high = ratio / special.fdtri(min(x_df, 1e9), min(y_df, 1e9), [1 - TAIL, TAIL])
     return Imprecision(

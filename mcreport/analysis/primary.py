@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mcreport.analysis.evidence import Evidence
+from mcreport.display import hint
 from mcreport.stats.methods import METHODS
 
 
@@ -43,10 +44,13 @@ def choose_by_rule(evidence: Evidence) -> Choice:
 def choose_primary(evidence: Evidence) -> Choice:
     fixed = evidence.settings.regression
     if fixed and (METHODS[fixed].takes_censored or not evidence.censored):
-        reason = "The study file fixed this model in advance."
+        reason = hint("The study file fixed this model", "This model was fixed") + " in advance."
         return Choice(fixed, reason, evidence.settings.interval)
     choice = choose_by_rule(evidence)
     if fixed:
-        overruled = f"The study file's choice, {METHODS[fixed].label}, cannot use them and so cannot decide."
+        overruled = (
+            hint("The study file's choice", "The model fixed in advance")
+            + f", {METHODS[fixed].label}, cannot use them and so cannot decide."
+        )
         return Choice(choice.method, f"{choice.reason} {overruled}")
     return choice

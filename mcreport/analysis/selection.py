@@ -12,6 +12,7 @@ from mcreport.analysis.evidence import Evidence
 from mcreport.analysis.imprecision import imprecision_of
 from mcreport.analysis.results import Samples
 from mcreport.analysis.section import Measured
+from mcreport.display import hint
 from mcreport.errors import InputError, did_you_mean
 from mcreport.ingest.dataset import AnalyteData
 from mcreport.stats.pairs import Indices, Mask, Pairs
@@ -25,9 +26,12 @@ def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
     for position, sample in enumerate(data.sample if positions else []):
         positions.get(sample, []).append(position)
     for sample in (sample for sample, found in positions.items() if not found):
-        hint = did_you_mean(get_close_matches(sample, data.sample[:5000], 1))
-        absent = f"The study file names sample '{sample}' of {data.name}, which is not in the data."
-        raise InputError(f"{absent} {hint}".rstrip())
+        near = did_you_mean(get_close_matches(sample, data.sample[:5000], 1))
+        absent = (
+            hint("The study file", "An exclusion or a note")
+            + f" names sample '{sample}' of {data.name}, which is not in the data."
+        )
+        raise InputError(f"{absent} {near}".rstrip())
     return {position: e.reason for e in settings.exclusions for position in positions[e.sample]}
 
 

@@ -12,7 +12,7 @@ from mcreport.analysis.forecast import Forecast, is_fixed, stretch
 from mcreport.analysis.guards import guard
 from mcreport.analysis.results import LimitResult
 from mcreport.analysis.rule import inside
-from mcreport.display import listed, significant, with_unit
+from mcreport.display import hint, listed, significant, with_unit
 
 EVEN, PROBABLY = 0.5, 0.8
 # Near each limit, and over all of them. More is no advice that a laboratory can act on.
@@ -123,8 +123,10 @@ def _choices(decision: Decision, stuck: Sequence[LimitResult]) -> Iterator[str]:
         )
     if modelled:
         yield (
-            f"At {_named(decision, modelled)}, it is the interval of the model fixed in the study file that "
-            "crosses the allowance. Check that the model suits these data. If you change it, record why."
+            f"At {_named(decision, modelled)}, it is the interval of the model fixed in "
+            + hint("the study file", "advance")
+            + " that crosses the allowance. Check that the model suits these data. If you change it, "
+            "record why."
         )
 
 

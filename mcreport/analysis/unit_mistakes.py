@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcreport.analysis.findings import Finding
-from mcreport.display import as_given, significant
+from mcreport.display import as_given, hint, significant
 from mcreport.stats.pairs import Pairs
 
 SUSPICIOUS_RATIO = 1.8
@@ -41,8 +41,10 @@ def unit_mistake(pairs: Pairs, analyte: str) -> Finding | None:
     near.sort(key=lambda factor: (analyte.casefold()[:3] not in _FACTORS[factor], abs(np.log(size / factor))))
     like = f" That is close to {as_given(near[0])}, the factor for {_FACTORS[near[0]]}." if near else ""
     said = (
-        f"The candidate's results are about {significant(size)} times {'higher' if ratio > 1 else 'lower'} "
-        f"than the comparative method's, which looks like a unit mistake.{like} "
-        "If the units differ, give that method's factor in the study file."
+        f"The candidate's results are about {significant(size)} times "
+        f"{'higher' if ratio > 1 else 'lower'} than the comparative method's, which looks like a unit "
+        f"mistake.{like} If the units differ, give that method's factor"
+        + hint(" in the study file", " for converting them")
+        + "."
     )
     return Finding("unit-mistake", "particular", said, {"ratio": ratio})

@@ -8,6 +8,7 @@ from typing import Any
 
 from mcreport.analysis.results import Results
 from mcreport.api.analysing import Input, PathLike, results_and_inputs
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.record.cells import text_cell
 from mcreport.record.files import (
@@ -50,7 +51,12 @@ def _formats(formats: str | Sequence[str]) -> list[str]:
 
 def _key_table(results: Results, path: Path, folder: Path) -> bytes:
     if not results.sample_codes:
-        raise InputError("--sample-key is for a report with coded samples. Add --code-samples.")
+        raise InputError(
+            hint("--sample-key", "A key to the samples")
+            + " is for a report with coded samples. "
+            + hint("Add --code-samples", "Have the samples coded")
+            + "."
+        )
     if path.resolve().is_relative_to(folder.resolve()):
         raise InputError(
             f"{path} is in the report's folder, and would travel with it. Put the key elsewhere."

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mcreport.api.reading import Read
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.registry import key_of, part
 from mcreport.study.loading import overlaid
@@ -24,7 +25,9 @@ def _sections(path: Path, kind: str) -> list[tuple[str, str, dict[str, Any]]]:
     found = [each for each in record.document(RESULTS)["experiments"] if each["kind"] == kind]
     if not found:
         raise InputError(
-            f"The earlier report {path} has no {kind} experiment. Take it out of earlier_reports."
+            f"The earlier report {path} has no {kind} experiment. Take it out of "
+            + hint("earlier_reports", "the earlier reports")
+            + "."
         )
     return [(record.manifest["report_id"], record.manifest["date"], each) for each in found]
 
@@ -37,7 +40,13 @@ def with_earlier_reports(read: Read, folder: Path) -> Study:
         if not (names := study.experiments()[kind].earlier_reports):
             continue
         if not (carry := getattr(part(kind, "settings"), "with_earlier", None)):
-            raise InputError(f"earlier_reports does not apply under [{key_of(kind)}]. Take it out.")
+            raise InputError(
+                hint(
+                    f"earlier_reports does not apply under [{key_of(kind)}]. Take it out",
+                    "This kind of study cannot use earlier reports. Take them out",
+                )
+                + "."
+            )
         earlier = sorted(
             (each for name in names for each in _sections(folder / name, kind)), key=lambda each: each[1]
         )

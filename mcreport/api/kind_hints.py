@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from mcreport import display
 from mcreport.errors import InputError
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.experiments.layout import Layout
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 Data: TypeAlias = "Sequence[Path] | pandas.DataFrame"
 
+_CHANGE_KIND = "Change the kind of study."
 COMPARISON = "comparison"
 # An experiment's file is small, and a large one is not worth opening twice.
 _MOST_BYTES, _MOST_ROWS = 300_000, 5000
@@ -63,8 +65,8 @@ def hint(data: Data, given: str | None) -> str:
     if kind in (None, given or COMPARISON) or (kind == COMPARISON and _compares_methods(given)):
         return ""
     if kind == COMPARISON:
-        return "This looks like a method comparison. Leave out --kind."
-    return f"This looks like a {kind} study. Give --kind {kind}."
+        return "This looks like a method comparison. " + display.hint("Leave out --kind.", _CHANGE_KIND)
+    return f"This looks like a {kind} study. " + display.hint(f"Give --kind {kind}.", _CHANGE_KIND)
 
 
 @contextmanager
@@ -87,7 +89,10 @@ def refuse_other_kind(data: Data, given: str | None) -> None:
         return
     if given and any("method" in _factors(columns, _layout(given)) for columns in _tables(data)):
         return
-    naming = f"state its columns under [{key_of(given)}]" if given else "name its columns with --x and --y"
+    naming = display.hint(
+        f"state its columns under [{key_of(given)}]" if given else "name its columns with --x and --y",
+        "say which columns hold the results",
+    )
     raise InputError(f"{hint(data, given)} If it does compare methods, {naming}.")
 
 

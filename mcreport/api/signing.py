@@ -7,15 +7,16 @@ import stat
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.record.signing.adding import Signature, add_signature, checked_meaning
-from mcreport.record.signing.keys import load_signer
+from mcreport.record.signing.keys import KeyFile, load_signer
 from mcreport.record.verification.integrity import check_integrity
 
 
 def sign(
     report: str | os.PathLike[str],
-    key: str | os.PathLike[str],
+    key: str | os.PathLike[str] | KeyFile,
     meaning: str,
     *,
     passphrase: str = "",
@@ -31,8 +32,12 @@ def sign(
     pdf = (Path(report) / "report.pdf" if Path(report).is_dir() else Path(report)).resolve()
     before = pdf.read_bytes() if pdf.is_file() else b""
     if not before.startswith(b"%PDF-"):
-        raise InputError(f"There is no PDF at {pdf}. Give the report.pdf that mcreport build wrote.")
-    signer = load_signer(Path(key), passphrase)
+        raise InputError(
+            f"There is no PDF at {pdf}. Give the report.pdf that "
+            + hint("mcreport build wrote", "was built")
+            + "."
+        )
+    signer = load_signer(key if isinstance(key, KeyFile) else Path(key), passphrase)
     record = pdf.parent if pdf.name == "report.pdf" and (pdf.parent / "manifest.json").is_file() else pdf
     if differences := check_integrity(record).differences:
         raise InputError("\n  - ".join([f"{record} fails verification, so it was not signed:", *differences]))

@@ -11,6 +11,7 @@ import numpy as np
 
 from mcreport.analysis.results import Results
 from mcreport.api.threads import one_thread
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.record import manifest as manifests
 from mcreport.record.files import DATA, RESULTS, SETTINGS, read_csv
@@ -126,7 +127,7 @@ def verify(path: str | os.PathLike[str], trust: Sequence[str | os.PathLike[str]]
     """Check a report's folder, or its PDF alone. `trust` are files of the signers' root certificates."""
     roots = [Path(trust)] if isinstance(trust, str | os.PathLike) else [Path(root) for root in trust]
     for root in (root for root in roots if not root.is_file()):
-        raise InputError(f"{root} does not exist. Give --trust a certificate file.")
+        raise InputError(f"{root} does not exist. Give" + hint(" --trust") + " a certificate file.")
     try:
         record = open_record(Path(path))
     except Damaged as damage:

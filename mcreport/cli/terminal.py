@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mcreport.display import MISSING, as_given, listed, with_hints, with_unit
+from mcreport.display import MISSING, as_given, leaves_out, listed, with_hints, with_unit
 from mcreport.errors import InputError
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def _show_experiments(results: "Results") -> None:
         said = [
             each.text
             for each in section.concerns
-            if alone or each.severity == "particular" or each.text != with_hints(each.text)
+            if alone or each.severity == "particular" or leaves_out(each.text)
         ]
         if alone or said or section.verdict != "accepted":
             say(f"{section.analyte}, {KINDS[section.kind].lower()}: {section.statement}", "bold")
@@ -183,7 +183,7 @@ def _show_hints(analytes: Sequence["AnalyteResult"], said: Sequence[str]) -> Non
         advice = [(f"{check.title}: ", check.advice) for check in analyte.checks.values()]
         advice += [("", each.text) for each in analyte.concerns if each.code not in analyte.checks]
         for title, sentence in () if analyte.unusable else advice:
-            if sentence != with_hints(sentence) and not any(sentence in each for each in said):
+            if leaves_out(sentence) and not any(sentence in each for each in said):
                 sharing.setdefault(title + sentence, []).append(analyte.name)
     for sentence, names in sharing.items():
         say(sentence + f" ({listed(names, most=3)})" * (len(analytes) > 1), "dim")

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError, McreportError
 from mcreport.record.carrying import HELD, Stamp, carry, empty_into
 from mcreport.record.entries import copy_permissions, entries, is_folder, remove, unlock
@@ -62,13 +62,15 @@ def _tidy_after_kills(out: Path, purpose: Purpose) -> None:
 def _check_replaceable(out: Path, inputs: Sequence[Path], purpose: Purpose) -> None:
     if (found := written_in(out)[0]) not in (None, purpose):
         raise InputError(
-            f"{out} holds a {found}, which a {purpose} may not replace. Choose another folder with --out."
+            f"{out} holds a {found}, which a {purpose} may not replace. Choose another folder"
+            + hint(" with --out")
+            + "."
         )
     earlier = [out / name for name in untouched_outputs(out, purpose)]
     for path in (path for path in inputs if any(map(path.samefile, earlier))):
         raise InputError(
             f"{path} is an input, and part of the report in {out}, which this build would replace. "
-            "Choose another folder with --out."
+            f"Choose another folder" + hint(" with --out") + "."
         )
 
 
@@ -83,16 +85,20 @@ def _others(out: Path, stage: Path, purpose: Purpose) -> list[str]:
     # A signed document must stay beside its own data, even if this build writes other formats.
     if precious := [name for name in others if clashes(name) or name in DOCUMENTS]:
         raise InputError(
-            f"{out} holds {listed(precious)}, which mcreport did not write, or which has been signed or "
-            "changed since. Move it away, or choose another folder with --out."
+            f"{out} holds {listed(precious)}, which mcreport did not write, or which has been signed "
+            f"or changed since. Move it away, or choose another folder" + hint(" with --out") + "."
         )
     if stale := [name for name in others if name.removeprefix("source/") in DOCUMENTS]:
         raise InputError(
-            f"{out} holds {listed(stale)}, rendered from the earlier report, which could be taken for the "
-            "new one. Move it away or delete it, or choose another folder with --out."
+            f"{out} holds {listed(stale)}, rendered from the earlier report, which could be taken for "
+            f"the new one. Move it away or delete it, or choose another folder" + hint(" with --out") + "."
         )
     if drives := [name for name in others if is_folder(out / name) and os.path.ismount(out / name)]:
-        raise InputError(f"{out} holds another drive, at {listed(drives)}. Choose another folder with --out.")
+        raise InputError(
+            f"{out} holds another drive, at {listed(drives)}. Choose another folder"
+            + hint(" with --out")
+            + "."
+        )
     return others
 
 
@@ -108,9 +114,9 @@ def _change_places(stage: Path, out: Path) -> None:
         stage.rename(out)
     except PermissionError:
         raise McreportError(
-            f"{out} cannot be replaced: a file in it, such as report.pdf, is open in another program, or you "
-            "may not change the folder. It is as it was. Close the file and try again, or choose another "
-            "folder with --out."
+            f"{out} cannot be replaced: a file in it, such as report.pdf, is open in another program, "
+            f"or you may not change the folder. It is as it was. Close the file and try again, or "
+            f"choose another folder" + hint(" with --out") + "."
         ) from None
 
 
@@ -118,12 +124,14 @@ def _change_places(stage: Path, out: Path) -> None:
 def publishing(out: Path, inputs: Sequence[Path] = (), purpose: Purpose = "report") -> Iterator[Path]:
     """An empty folder that replaces what was written in `out` for the same purpose, if the block succeeds."""
     if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
+        raise InputError(f"{out} is a file. " + hint("Give --out", "Choose") + " a folder.")
     out = out.resolve()
     if Path.cwd().resolve().is_relative_to(out) or os.path.ismount(out):
         raise InputError(
-            f"A report replaces its whole folder in one step, which cannot be done to {out} while it is "
-            f"the current folder or a drive. Give it a folder of its own, such as --out {out / 'report'}."
+            f"A report replaces its whole folder in one step, which cannot be done to {out} while it "
+            f"is the current folder or a drive. Give it a folder of its own, such as"
+            + hint(" --out")
+            + f" {out / 'report'}."
         )
     out.parent.mkdir(parents=True, exist_ok=True)
     _tidy_after_kills(out, purpose)

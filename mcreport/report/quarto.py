@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from mcreport.display import hint
 from mcreport.errors import McreportError
 
 OLDEST = (1, 9)
@@ -56,7 +57,7 @@ def _scratch_copy(source: Path) -> Iterator[Path]:
 
 
 def _run(command: list[str], folder: Path | None, environment: Mapping[str, str]) -> str:
-    remedy = "Use --engine builtin, which needs no Quarto."
+    remedy = "Use " + hint("--engine builtin", "the built-in engine") + ", which needs no Quarto."
     try:
         process = subprocess.Popen(
             command,

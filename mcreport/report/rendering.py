@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from mcreport.analysis.results import Results
+from mcreport.display import hint
 from mcreport.errors import InputError, McreportError
 from mcreport.figures.fonts import font_folders
 from mcreport.report import quarto
@@ -21,8 +22,8 @@ from mcreport.report.project import QUARTO_FORMATS, write_project
 
 _Jobs = dict[str, Callable[[], None]]
 
-_GET_QUARTO = 'Install Quarto {}.{} or later from quarto.org, or with pip install "mcreport[quarto]"'.format(
-    *quarto.OLDEST
+_GET_QUARTO = "Install Quarto {}.{} or later from quarto.org".format(*quarto.OLDEST) + hint(
+    ', or with pip install "mcreport[quarto]"'
 )
 
 
@@ -45,17 +46,27 @@ def choose_engine(requested: str | None, formats: Collection[str]) -> Engine:
     if unknown := [name for name in formats if name not in QUARTO_FORMATS]:
         raise InputError(f"'{unknown[0]}' is not a report format. Choose from pdf, html and docx.")
     if requested == "builtin" and "docx" in formats:
-        raise InputError("The built-in engine cannot write DOCX. Use --engine quarto, or --format pdf,html.")
+        raise InputError(
+            "The built-in engine cannot write DOCX. "
+            + hint("Use --engine quarto, or --format pdf,html", "Use Quarto, or write only PDF and HTML")
+            + "."
+        )
     if requested != "builtin":
         try:
             return _quarto_engine()
         except McreportError as problem:
             if "docx" in formats:
                 raise InputError(
-                    f"DOCX needs Quarto. {problem}\n{_GET_QUARTO}; or use --format pdf,html."
+                    f"DOCX needs Quarto. {problem.marked}\n{_GET_QUARTO}; or "
+                    + hint("use --format pdf,html", "write only PDF and HTML")
+                    + "."
                 ) from None
             if requested:
-                raise InputError(f"{problem}\n{_GET_QUARTO}; or use --engine builtin.") from None
+                raise InputError(
+                    f"{problem.marked}\n{_GET_QUARTO}; or use "
+                    + hint("--engine builtin", "the built-in engine")
+                    + "."
+                ) from None
     return Engine("builtin", importlib.metadata.version("typst"))
 
 

@@ -9,7 +9,7 @@ from mcreport.analysis.outcomes import overall
 from mcreport.analysis.qualitative_results import ClaimResult, Concordance, Detection
 from mcreport.analysis.results import Check
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.stats.fits import Estimate
 
 TOO_FEW = Guard("too-few", f"there are fewer than {FEWEST_TO_ACCEPT} results", "Test more samples.")
@@ -77,7 +77,11 @@ class Assessment:
     def statement(self) -> str:
         verdict = self.verdict
         if verdict == "not-assessed":
-            return f"No verdict is given, because the study file states no {self.unstated}."
+            return (
+                "No verdict is given, because "
+                + hint("the study file", "the study")
+                + f" states no {self.unstated}."
+            )
         deciding = [each for each in self.judged if each.claim.verdict == verdict]
         if verdict != "inconclusive":
             labels = listed([_in_sentence(each.claim.label) for each in deciding])

@@ -29,7 +29,7 @@ from mcreport.analysis.qualitative.hit_rates import Responses
 from mcreport.analysis.qualitative_results import CurveBand, CurveResult, Detection, Residuals
 from mcreport.analysis.results import Check
 from mcreport.analysis.wording import dissent
-from mcreport.display import as_given, counted, p_value, with_unit
+from mcreport.display import as_given, counted, hint, p_value, with_unit
 from mcreport.errors import NotApplicable
 from mcreport.ingest.dataset import EQUIVOCAL, NEGATIVE, POSITIVE, AnalyteData
 from mcreport.stats.binary import Counts, Curve, Envelope, Model, fit_curve, residual_envelope, widened_level
@@ -210,7 +210,7 @@ def _assessment(deciding: _Deciding, settings: Analyte) -> Assessment:
             "The penalised probit stays finite in a small study. For a claim, its interval is widened to "
             "allow for false positives and false negatives."
             if deciding.model.penalised
-            else "The study file fixed this model in advance."
+            else hint("The study file fixed this model", "This model was fixed") + " in advance."
         ),
         unstated="claim for C50 or C95",
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.detect.draft import DraftSeries
 from mcreport.ingest.detect.headings import shared_name
@@ -82,7 +82,11 @@ def by_analyte(found: list[DraftSeries], study: Study) -> dict[str, list[DraftSe
         if len(distinct) < len(given):
             twice = next(name for name in given if name not in distinct.values())
             raise InputError(
-                f"The study file gives the {role} code {given[twice]!r} to two analytes. Correct one."
+                hint(
+                    f"The study file gives the {role} code {given[twice]!r}",
+                    f"The {role} method's code {given[twice]!r} is given",
+                )
+                + " to two analytes. Correct one."
             )
     grouped: dict[str, list[DraftSeries]] = {}
     for series in sorted(found, key=lambda series: series.axis):
@@ -98,8 +102,10 @@ def by_analyte(found: list[DraftSeries], study: Study) -> dict[str, list[DraftSe
         own = grouped.setdefault(name, [])
         if axis != NEITHER and (twin := next((other for other in own if other.axis == axis), None)):
             raise InputError(
-                f"{name} is both in {twin.draft.table.place} and in {series.draft.table.place}. Keep one, "
-                'or name the sheet to read in the study file, as sheet = "..." under [data].'
+                f"{name} is both in {twin.draft.table.place} and in {series.draft.table.place}. Keep "
+                f"one, or name the sheet to read"
+                + hint(' in the study file, as sheet = "..." under [data]')
+                + "."
             )
         _rename(series, name)
         own.append(series)

@@ -130,8 +130,11 @@ def _weigh_digits(name: str, entries: _Entries, other: _Entries) -> list[Questio
         series.refuse(
             f"The {series.key.method} method's results for {name} are all 0 or 1. If these are negative and "
             "positive, say so"
-            + hint(f' with words = {{ positive = ["1"], negative = ["0"] }} under [analytes."{name}"]')
-            + " in the study file. If they are measurements, give their unit in the data file."
+            + hint(
+                f' with words = {{ positive = ["1"], negative = ["0"] }} under [analytes."{name}"] '
+                "in the study file"
+            )
+            + ". If they are measurements, give their unit in the data file."
         )
         meanings = [("1", "0"), ("0", "1")]
         answers = [

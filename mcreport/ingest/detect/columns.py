@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from statistics import median
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.detect.headed import HeadedTable
@@ -229,7 +230,7 @@ def stated_subgroups(table: HeadedTable) -> list[Heading]:
     for heading in found:
         if heading.names_patient or (heading.is_birth_date and "group" not in heading.words):
             raise InputError(
-                f"{table.place}: column {heading.text!r} could identify patients, so cannot be printed. "
-                "Remove it from subgroups in the study file."
+                f"{table.place}: column {heading.text!r} could identify patients, so cannot be "
+                f"printed. Remove it from " + hint("subgroups in the study file", "the subgroups") + "."
             )
     return found

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from mcreport.display import hint
 from mcreport.errors import Answer, Question
 from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.labels import Rows
@@ -39,7 +40,11 @@ class _Cells:
                 if stated
                 else min(MARKS, key=lambda mark: np.sum(self.mark == mark))
             )
-            against = "decimal under [data] in the study file" if stated else "the rest of the column"
+            against = (
+                hint("decimal under [data] in the study file", "the one that was chosen")
+                if stated
+                else "the rest of the column"
+            )
             problem = f"does not have the same decimal mark as {against}. Correct one of them."
             raise self.table.error(self.rows[self.plain & (self.mark == odd)][0], self.column, problem)
 

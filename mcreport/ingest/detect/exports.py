@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import TypeVar
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError, Question
 from mcreport.ingest.detect import columns
 from mcreport.ingest.detect.count_columns import count_columns
@@ -157,9 +157,8 @@ def _reversed(first: int, second: int) -> bool:
 
 def _which_order(files: Sequence[DataFile], evidence: str) -> InputError:
     return unsettled(
-        f"By their {evidence}, {files[X].name} and {files[Y].name} seem to be given with the new "
-        f"method first. "
-        "Which is the comparative (current) method's?",
+        f"By their {evidence}, {files[X].name} and {files[Y].name} seem to be given with the new method "
+        f"first. Which is the " + hint("comparative (current)", "current") + " method's?",
         [
             data_answer(files[Y].name, first_file="candidate"),
             data_answer(files[X].name, first_file="comparative"),

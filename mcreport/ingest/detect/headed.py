@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import Hints
@@ -17,6 +17,18 @@ from mcreport.study.data_settings import ColumnSettings, Role
 
 _POSITION = re.compile("#([0-9]{1,5})")
 _DIGITS = str.maketrans("012345678", "9" * 9)
+
+_PURPOSES = {
+    "x": "the current method",
+    "y": "the new method",
+    "sample": "the sample IDs",
+    "analyte": "the analytes",
+    "time": "the order of measurement",
+    "subgroups": "subgroups",
+    "skip": "rows to set aside",
+    "controls": "the controls",
+    "patients": "the patients' samples",
+}
 
 
 class HeadedTable:
@@ -83,7 +95,7 @@ class HeadedTable:
         return exact.get(name) or folded.get(name.casefold()) or bare.get(name.casefold(), [])
 
     def named(self, name: str, setting: str) -> Heading:
-        found = self.matching(name)
+        found, setting = self.matching(name), hint(setting, _PURPOSES.get(setting, "a role"))
         if len(found) > 1:
             raise InputError(
                 f"{self.place} has {len(found)} columns headed {name!r}. For {setting}, name one by its "

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from mcreport.display import hint
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.detect.columns import counts_samples, identifies_samples
 from mcreport.ingest.detect.draft import Draft
@@ -91,7 +92,12 @@ def which_ids(problem: str, placed: Sequence[tuple[HeadedTable, Layout]]) -> Inp
     return unsettled(
         f"{problem} {listing} No two share their entries. Check that the files are for the same "
         f"samples, or name "
-        'the IDs under [data] in the study file: sample = "...", or sample = ["...", "..."] for two exports.',
+        + hint(
+            'the IDs under [data] in the study file: sample = "...", or sample = ["...", "..."] '
+            "for two exports",
+            "the column that holds the sample IDs",
+        )
+        + ".",
         (),
     )
 

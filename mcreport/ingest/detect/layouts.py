@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.detect import columns
 from mcreport.ingest.detect.headed import HeadedTable
@@ -75,7 +75,12 @@ class _Survey:
         named = [*results, *filter(None, (self.sample, self.analyte))]
         if len(set(named)) < len(named):
             raise InputError(
-                f"{self.table.place}: one column is named twice among x, y, sample and analyte. Correct one."
+                f"{self.table.place}: one column is named twice "
+                + hint(
+                    "among x, y, sample and analyte",
+                    "among the current method, the new method, the sample and the analyte",
+                )
+                + ". Correct one."
             )
         analyte = None if any(series.analyte for series in sets) else self._analyte_column(results)
         rest = [heading for heading in self.free if heading not in results and heading != analyte]
@@ -333,8 +338,10 @@ class _Survey:
     def stacked(self, method: Heading | None) -> Layout:
         if method is None:
             raise InputError(
-                f"{self.table.place} must hold both methods. Give the role method to the column that names "
-                "them, or give the columns of results the roles x and y."
+                f"{self.table.place} must hold both methods. Give the role method to the column that "
+                f"names them, or give the columns of results the roles "
+                + hint("x and y", "current method and new method")
+                + "."
             )
         self.free = [heading for heading in self.free if heading != method]
         names: dict[str, str] = {}

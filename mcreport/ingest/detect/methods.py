@@ -41,9 +41,20 @@ def order_methods(names: Sequence[str], hints: Hints, place: str) -> tuple[tuple
         x, y = (_called(names, name) or names for name in hints.named)
         pairs = [(one, other) for one in x[:_MOST_METHODS] for other in y[:_MOST_METHODS] if one != other]
         raise unsettled(
-            f"{place} has results by {listed(list(map(repr, names)))}. Which two are compared? "
-            "The comparative method is x, or --x, and the candidate y, or --y.",
-            (hints.answer(f"{one} (x) and {other} (y)", x=one, y=other) for one, other in pairs),
+            f"{place} has results by {listed(list(map(repr, names)))}. Which two are compared?"
+            + hint(" The comparative method is x, or --x, and the candidate y, or --y."),
+            (
+                hints.answer(
+                    f"{one} ("
+                    + hint("x", "current method")
+                    + f") and {other} ("
+                    + hint("y", "new method")
+                    + ")",
+                    x=one,
+                    y=other,
+                )
+                for one, other in pairs
+            ),
         )
     return (names[0], names[1]), (order_note(*names),)
 

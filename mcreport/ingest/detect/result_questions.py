@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from mcreport.display import hint
 from mcreport.errors import Answer, InputError
 from mcreport.ingest.detect.columns import numeric_columns, replicate_sets
 from mcreport.ingest.detect.headed import HeadedTable
@@ -35,7 +36,12 @@ def _answers(table: HeadedTable, options: list[ColumnSet], axes: Sequence[int | 
     if len(axes) == 2:
         for x, y in sorted(permutations(options, 2), key=_unlikeliness):
             if set(x.results).isdisjoint(y.results) and not (x.role > 1 > -1 > y.role):
-                text = f"x: {table.title(*x.results)}; y: {table.title(*y.results)}"
+                text = (
+                    hint("x", "Current method")
+                    + f": {table.title(*x.results)}; "
+                    + hint("y", "new method")
+                    + f": {table.title(*y.results)}"
+                )
                 yield hints.answer(text, x=table.key(*x.results), y=table.key(*y.results))
         return
     keys = [table.key(heading) for each in options for heading in each.results]
@@ -57,9 +63,17 @@ def result_question(
         axes = [X]
     answers = list(_answers(table, options[:_MOST_ANSWERS], axes))
     if len(axes) == 2:
-        text = f"Which columns of {table.place} hold the {ROLES[X]} (--x) and {ROLES[Y]} (--y) results?"
+        text = (
+            f"Which columns of {table.place} hold the "
+            + hint(f"{ROLES[X]} (--x) and {ROLES[Y]} (--y)", "current method's and the new method's")
+            + " results?"
+        )
     else:
-        whose = "result" if axes[0] is None else f"{ROLES[axes[0]]} result (--{AXES[axes[0]]})"
+        whose, axis = "result", axes[0]
+        if axis is not None:
+            whose = hint(
+                f"{ROLES[axis]} result (--{AXES[axis]})", f"{('current', 'new')[axis]} method's result"
+            )
         text = f"Which column of {table.place} holds the {whose}?"
     return text, answers
 

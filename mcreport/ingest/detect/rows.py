@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcreport.display import counted
+from mcreport.display import counted, hint
 from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.detect.columns import holds_results
@@ -58,7 +58,7 @@ def find_rows(draft: Draft) -> None:
     stated |= _hidden(draft, ~text & ~stated)
     for rows, why in (
         (text, "Summary or text in {} was not read as a sample."),
-        (stated & ~text, "Left out, as the study file says: {}."),
+        (stated & ~text, "Left out, as " + hint("the study file says", "stated") + ": {}."),
     ):
         if rows.any():
             draft.notes.append(why.format(cells.row_list(np.flatnonzero(rows))))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.detect.count_columns import count_columns
 from mcreport.ingest.detect.counts import counted_layout
@@ -74,7 +74,13 @@ def place(table: HeadedTable, axis: int | None) -> Placed:
 def _which_sheet(file: DataFile, hints: Hints, found: str, names: list[str]) -> InputError:
     answers = [hints.answer(name, sheet=name) for name in names[:_MOST_ANSWERS]]
     if len(names) == 2 and not hints.section:
-        answers += [data_answer(f"{x} (x) and {y} (y)", sheet=[x, y]) for x, y in (names, names[::-1])]
+        answers += [
+            data_answer(
+                f"{x} (" + hint("x", "current method") + f") and {y} (" + hint("y", "new method") + ")",
+                sheet=[x, y],
+            )
+            for x, y in (names, names[::-1])
+        ]
     sheets = listed(list(map(repr, names)), most=_MOST_ANSWERS)
     return unsettled(f"{file.name} has {found}. Its sheets are {sheets}. Which has the results?", answers)
 

@@ -1,5 +1,6 @@
 """The columns of results that the study file lists under `columns`."""
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect.headed import HeadedTable
 from mcreport.ingest.detect.headings import Heading, analyte_in
@@ -68,7 +69,12 @@ def with_stated_results(
     first = {series.axis: series for series in reversed(sets)}
     if len(first) < 2:
         raise InputError(
-            f"{table.place} must hold both methods. Under columns, give one the role x and one y."
+            f"{table.place} must hold both methods. "
+            + hint(
+                "Under columns, give one the role x and one y",
+                "Say which column holds the current method's results, and which the new method's",
+            )
+            + "."
         )
     if found and [(each.results, each.axis) for each in sets] == [
         (each.results, each.axis)

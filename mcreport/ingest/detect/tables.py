@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect import columns
 from mcreport.ingest.detect.controls import is_control
@@ -32,8 +33,13 @@ def _no_header(grid: Grid, store: Store) -> NoTable:
         return NoTable(f"{grid.place} is empty. Check that it was saved with the results in it.")
     return NoTable(
         f"{grid.place}: found no header row with results under it. The file needs a row of headings, such as "
-        "sample, x, y, then a row for each sample, separated by commas, semicolons or tabs. If it has one, "
-        "give its number as header_row under [data] in the study file, or 0 for none."
+        + hint("sample, x, y", "sample, current method, new method")
+        + ", then a row for each sample, separated by commas, semicolons or tabs. If it has one, "
+        + hint(
+            "give its number as header_row under [data] in the study file, or 0 for none",
+            "say which row has the headings",
+        )
+        + "."
     )
 
 
@@ -88,7 +94,11 @@ def find_table(grid: Grid, hints: Hints) -> HeadedTable:
     likely = tables
     if number := hints.given.table:
         if not (likely := tables[number - 1 : number]):
-            raise InputError(f"{grid.place} has no table {number}. Correct table in the study file.")
+            raise InputError(
+                f"{grid.place} has no table {number}. "
+                + hint("Correct table in the study file", "Choose another table")
+                + "."
+            )
     elif hints.given.header_row is not None:
         likely = tables[:1]
     elif several:
@@ -110,8 +120,8 @@ def find_table(grid: Grid, hints: Hints) -> HeadedTable:
         table = HeadedTable(cells, grid, hints, table.number)
     if hints.given.header_row and sum(map(bool, table.cells.headings)) < 2:
         raise InputError(
-            f"{grid.place}: row {hints.given.header_row} holds no headings. Correct header_row in the "
-            f"study file, or leave it out."
+            f"{grid.place}: row {hints.given.header_row} holds no headings. "
+            + hint("Correct header_row in the study file, or leave it out.", "Say which row has them.")
         )
     if not table.size:
         raise NoTable(
@@ -124,6 +134,8 @@ def find_table(grid: Grid, hints: Hints) -> HeadedTable:
         table.notes.append(f"The numbers above the header, in {row_list(above)}, were not read.")
     if hints.given.last_row and table.cells.stop < len(store.numbers):
         table.notes.append(
-            f"The rows below row {hints.given.last_row} were not read, as the study file says."
+            f"The rows below row {hints.given.last_row} were not read, as "
+            + hint("the study file says", "stated")
+            + "."
         )
     return table

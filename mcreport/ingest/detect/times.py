@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from mcreport.display import counted
+from mcreport.display import counted, hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headings import Heading
@@ -23,8 +23,10 @@ def time_columns(draft: Draft) -> list[Heading]:
     if time := table.column_for("time"):
         if time.is_birth_date or time in results:
             raise InputError(
-                f"{table.place}: column {time.text!r}, which was given for time, does not say when the "
-                "samples were measured. Name the column with the run order or the date of measurement."
+                f"{table.place}: column {time.text!r}, which was given for "
+                + hint("time", "the order of measurement")
+                + ", does not say when the samples were measured. Name the column with the run order or "
+                "the date of measurement."
             )
         return [time]
     found = [

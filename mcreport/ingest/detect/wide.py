@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.ingest import limits
 from mcreport.ingest.detect.columns import (
     counts_samples,
@@ -50,8 +50,10 @@ def analyte_series(
     averaged = {name_key(series.label) for series in sets if len(series.results) > 1}
     sets = [series for series in sets if not _is_their_mean(series, averaged)]
     note = (
-        f"In {table.place}, {listed([repr(each.text) for each in doubtful])} had whole numbers and no unit, "
-        "and did not count as analytes. To read one, give it a section in the study file."
+        f"In {table.place}, {listed([repr(each.text) for each in doubtful])} had whole numbers and no "
+        f"unit, and did not count as analytes. To read one, "
+        + hint("give it a section in the study file", "say that its column holds an analyte")
+        + "."
     )
     return sets, [note, *notes] if doubtful else notes
 
@@ -72,8 +74,10 @@ def _without_remarks(
     if len(remarks) in (0, len(found)):
         return found, []
     note = (
-        f"In {table.place}, {listed([repr(each.text) for each in remarks])} had only signs, or yes and no, "
-        "and did not count as analytes. To read one, give it a section in the study file."
+        f"In {table.place}, {listed([repr(each.text) for each in remarks])} had only signs, or yes "
+        f"and no, and did not count as analytes. To read one, "
+        + hint("give it a section in the study file", "say that its column holds an analyte")
+        + "."
     )
     return [heading for heading in found if heading not in remarks], [note]
 

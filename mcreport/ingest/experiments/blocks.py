@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.detect.headed import HeadedTable
@@ -176,8 +177,10 @@ def find_blocks(job: Job, sheet: Sheet) -> list[Block]:
         if unstored := grid.content.unstored:
             raise NoTable(f"{grid.place}, row {min(map(min, unstored.values()))}: a cell {UNSTORED}")
         raise NoTable(
-            f"{grid.place}: found no row of headings with results under it. {job.layout.hint} If the file "
-            "has headings, give their row as header_row under [data] in the study file."
+            f"{grid.place}: found no row of headings with results under it. {job.layout.hint} If the "
+            f"file has headings, "
+            + hint("give their row as header_row under [data] in the study file", "say which row has them")
+            + "."
         )
     else:
         stop = store.after(given.last_row) if given.last_row else len(store.numbers)
@@ -204,7 +207,11 @@ def find_blocks(job: Job, sheet: Sheet) -> list[Block]:
         job.notes.append(f"{grid.place}: the rows below row {given.last_row} were not read, as stated.")
     if isinstance(given.table, int):
         if given.table > len(blocks):
-            raise InputError(f"{grid.place} has no table {given.table}. Correct table under [data].")
+            raise InputError(
+                f"{grid.place} has no table {given.table}. "
+                + hint("Correct table under [data]", "Choose another table")
+                + "."
+            )
         job.notes += [f"{grid.place}: only table {given.table} was read, as stated."] * (len(blocks) > 1)
         blocks = [blocks[given.table - 1]]
     if not any(block.table.size for block in blocks):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect.decimals import ask_of_thousands
 from mcreport.ingest.detect.draft import Draft, DraftSeries
@@ -61,10 +62,14 @@ def mark_exclusions(job: Job, records: list[Record]) -> None:
         ]
         place = f"row {exclusion.row}" + (f", column {exclusion.column!r}" if exclusion.column else "")
         if not found:
-            raise InputError(f"exclusions under [data] names {place}, which holds no result. Correct it.")
+            raise InputError(
+                hint("exclusions under [data]", "An exclusion")
+                + f" names {place}, which holds no result. Correct it."
+            )
         if len({each.part.plan.block.sheet for each in found}) > 1:
             raise InputError(
-                f"exclusions under [data] names {place}, which several sheets have. Add its sheet."
+                hint("exclusions under [data]", "An exclusion")
+                + f" names {place}, which several sheets have. Add its sheet."
             )
         for record in found:
             record.exclusion = exclusion.reason

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect.columns import holds_results
 from mcreport.ingest.detect.decimals import decimal_marks
@@ -105,8 +106,10 @@ def as_numbers(job: Job, labels: dict[str, str], place: str) -> dict[str, str]:
             readings = {number_label(text, mark, is_share(key), False) for mark in marks}
             if len(readings) > 1 or (label := readings.pop()) is None:
                 raise InputError(
-                    f"{place}: the {job.factors[key].label.lower()} {text[:20]!r} is not plainly a number. "
-                    "Give it in a column, or state decimal under [data] in the study file."
+                    f"{place}: the {job.factors[key].label.lower()} {text[:20]!r} is not plainly a "
+                    f"number. Give it in a column, or "
+                    + hint("state decimal under [data] in the study file", "choose the decimal mark")
+                    + "."
                 )
             found[key] = label[0]
     return found

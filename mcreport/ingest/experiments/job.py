@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.detect.hints import Hints
 from mcreport.ingest.experiments.layout import Factor, Layout
@@ -71,12 +71,27 @@ class Job:
 
     def check_settings(self) -> None:
         """Refuse roles and keys that this kind has no use for."""
-        self._check("sheet_names", self.settings.sheet_names, ["analytes", "ignore", *self.factors])
+        self._check(
+            hint("sheet_names", "What the names of the sheets stand for"),
+            self.settings.sheet_names,
+            ["analytes", "ignore", *self.factors],
+        )
         if self.settings.sample_ids and "sample" not in self.factors:
-            raise InputError("sample_ids under [data] does not apply, as there are no sample IDs. Remove it.")
+            raise InputError(
+                hint("sample_ids under [data]", "The choice about sample IDs")
+                + " does not apply, as there are no sample IDs. "
+                + hint("Remove it", "Forget the answers, and give them again")
+                + "."
+            )
         for own in (self.settings, *self.settings.sheets.values()):
-            self._check("across", own.across, ["analyte", "replicate", *self.factors])
-            self._check("titles", own.titles, ["analytes", "ignore", *self.factors])
+            self._check(
+                hint("across", "What the columns stand for"),
+                own.across,
+                ["analyte", "replicate", *self.factors],
+            )
+            self._check(
+                hint("titles", "What the titles stand for"), own.titles, ["analytes", "ignore", *self.factors]
+            )
             for name, column in own.columns.items():
                 column = as_column(column)
                 self._check(f"The role of column {name!r}", column.role, [*self.factors, *ROLES])
@@ -85,14 +100,21 @@ class Job:
             for key, role in COLUMN_KEYS.items():
                 if getattr(own, key) is not None and role not in (*self.factors, "analyte"):
                     raise InputError(
-                        f"{key} under [data] does not apply. Remove it, and give the column one of these "
-                        f"roles under columns: {', '.join(self.factors)}."
+                        hint(
+                            f"{key} under [data] does not apply. Remove it, and give",
+                            f"This kind of study has no {key} column. Give",
+                        )
+                        + " the column one of these roles"
+                        + hint(" under columns")
+                        + f": {', '.join(self.factors)}."
                     )
 
     def _check(self, what: str, value: str | None, known: list[str]) -> None:
         if value is not None and value not in known:
             raise InputError(
-                f"{what} under [data] cannot be {value!r}. Choose among {listed(list(map(repr, known)), 20)}."
+                what
+                + hint(" under [data]")
+                + f" cannot be {value!r}. Choose among {listed(list(map(repr, known)), 20)}."
             )
 
     def reworded(self, text: str) -> str:

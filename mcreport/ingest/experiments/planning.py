@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.detect.tables import NoTable
 from mcreport.ingest.experiments.blocks import Block, find_blocks
@@ -40,7 +40,11 @@ def find_plans(job: Job, files: Sequence[DataFile]) -> list[Plan]:
     if empty:
         job.notes.append(f"Sheets with no results: {listed([repr(sheet.name) for sheet, _ in empty])}.")
     if not plans:
-        raise InputError("No sheet is left to read. Correct read under [data.sheets] in the study file.")
+        raise InputError(
+            "No sheet is left to read. "
+            + hint("Correct read under [data.sheets] in the study file", "Say which sheet to read")
+            + "."
+        )
     return plans
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect.columns import analyte_column, holds_results
 from mcreport.ingest.detect.headings import Heading
@@ -158,6 +159,6 @@ def _refuse_personal(job: Job, plan: Plan) -> None:
     for heading, role in plan.roles.items():
         if role in job.factors and heading.is_birth_date and {"group", "age"}.isdisjoint(heading.words):
             raise InputError(
-                f"{plan.block.table.place}: column {heading.text!r} could identify patients, so cannot be "
-                "printed. Give it no role under [data] in the study file."
+                f"{plan.block.table.place}: column {heading.text!r} could identify patients, so "
+                f"cannot be printed. Give it no role" + hint(" under [data] in the study file") + "."
             )

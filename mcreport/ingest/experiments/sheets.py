@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.ingest.detect.hints import Hints, data_answer, unsettled
 from mcreport.ingest.detect.sheets import kind_of_sheet, names_no_analyte
 from mcreport.ingest.experiments.captions import read_title
@@ -35,7 +35,12 @@ def choose_sheets(job: Job, files: Sequence[DataFile]) -> list[Sheet]:
     names = [name for file in files for grid in file.grids for name in (grid.name, _name(file, grid, files))]
     for name in job.settings.sheets:
         if not any(same_name(name, each) for each in names):
-            raise unsettled(f"There is no sheet or file {name!r}. Correct it under [data.sheets].", ())
+            raise unsettled(
+                f"There is no sheet or file {name!r}. "
+                + hint("Correct it under [data.sheets]", "Say which sheet to read")
+                + ".",
+                (),
+            )
     sheets = []
     for file, grid in chosen:
         name = _name(file, grid, files)
@@ -66,7 +71,12 @@ def _grids(job: Job, file: DataFile, files: Sequence[DataFile]) -> list[Grid]:
             raise which(f"no sheet {names[0]!r}")
         return found
     if stated and not any(each.grids[0].name for each in files):
-        raise unsettled(f"{file.name} has no sheets. Remove sheet under [data] in the study file.", ())
+        raise unsettled(
+            f"{file.name} has no sheets. "
+            + hint("Remove sheet under [data] in the study file", "Forget the answers, which name one")
+            + ".",
+            (),
+        )
     read = {grid: job.sheet_settings(_name(file, grid, files)).read for grid in file.grids}
     grids = [grid for grid in file.grids if (grid.visible if read[grid] is None else read[grid])]
     if len(file.grids) == 1:

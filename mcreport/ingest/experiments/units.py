@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcreport.display import as_given, listed
+from mcreport.display import as_given, hint, listed
 from mcreport.errors import Answer, InputError
 from mcreport.ingest.detect.analytes import ask_of_units
 from mcreport.ingest.experiments.job import Job
@@ -41,8 +41,11 @@ def to_one_unit(job: Job, name: str, records: list[Record]) -> tuple[str, list[s
         raise InputError(
             f"The results for {name} are in {listed(every)}"
             + (f", and its unit in the study is {wanted}" if wanted else "")
-            + f'. Write all in one unit, or give unit under [analytes."{name}"] and the factor that converts '
-            f'the others to it under [analytes."{name}".candidate].'
+            + ". Write all in one unit, or give "
+            + hint(f'unit under [analytes."{name}"]', "its unit")
+            + " and the factor that converts the others to it"
+            + hint(f' under [analytes."{name}".candidate]')
+            + "."
         )
     if not converts or (every and not foreign):
         return wanted or target, []
@@ -50,7 +53,9 @@ def to_one_unit(job: Job, name: str, records: list[Record]) -> tuple[str, list[s
     if not every and not (applies := job.settings.apply_factor.get(name)):
         if applies is None:
             job.ask(
-                f"The results for {name} have no unit. Does the candidate's factor apply to them?",
+                f"The results for {name} have no unit. Does the "
+                + hint("candidate's", "new method's")
+                + " factor apply to them?",
                 Answer("Yes: convert them", {"data": {"apply_factor": {name: True}}}),
                 Answer(
                     f"No: they are in {wanted or 'the right unit'}", {"data": {"apply_factor": {name: False}}}

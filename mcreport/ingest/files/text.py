@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.files.fixed_width import aligned_lines, cells_of, column_spans
@@ -59,12 +60,14 @@ def _start(data: bytes, encoding: str, place: str) -> str:
         return data[:_START_BYTES].decode(encoding, "replace")
     except (LookupError, ValueError):
         raise InputError(
-            f'{place}: {encoding!r} is not an encoding. Give one such as "cp1252", or leave it out.'
+            f"{place}: {encoding!r} is not an encoding. "
+            + hint('Give one such as "cp1252", or leave it out', "Choose another")
+            + "."
         ) from None
 
 
 def _check_fit(data: bytes, encoding: str, place: str) -> None:
-    remedy = "Correct the encoding in the study file, or leave it out."
+    remedy = hint("Correct the encoding in the study file, or leave it out", "Choose another encoding") + "."
     codec = codecs.lookup(encoding).name
     # A single-byte encoding would take the mark for letters, and garble the rest.
     if data.startswith(_BYTE_ORDER_MARKS) and not codec.startswith("utf"):
@@ -86,7 +89,9 @@ def _check_fit(data: bytes, encoding: str, place: str) -> None:
 def _not_text(place: str) -> InputError:
     return InputError(
         f"{place} is neither a workbook nor text in an encoding that can be recognised. Open it in a "
-        "spreadsheet and save it as .xlsx or as CSV UTF-8, or state its encoding in the study file."
+        f"spreadsheet and save it as .xlsx or as CSV UTF-8, or "
+        + hint("state its encoding in the study file", "choose its encoding")
+        + "."
     )
 
 

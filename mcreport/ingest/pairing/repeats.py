@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcreport.display import counted
+from mcreport.display import counted, hint
 from mcreport.ingest import limits
 from mcreport.ingest.labels import Mask, Rows
 from mcreport.ingest.pairing.parts import Part
@@ -33,9 +33,10 @@ def superseded(part: Part, kept: Rows, samples: Rows) -> Mask:
         limits.MAX_REPEATS,
         "rows for one sample",
         part.series.place,
-        f"That sample is {part.sample.at(commonest)[:40]!r}, in row {part.row[commonest]}. If it is a "
-        f"control, "
-        "list it under [data.controls] in the study file; if not, check that the column holds sample IDs.",
+        f"That sample is {part.sample.at(commonest)[:40]!r}, in row {part.row[commonest]}. If it "
+        f"is a control, "
+        + hint("list it under [data.controls] in the study file", "set its rows aside")
+        + "; if not, check that the column holds sample IDs.",
     )
     joined = "joined" if part.series.calls else "averaged"
     done = f"were {joined} as replicates" if rule == "replicates" else f"gave their {rule} result"

@@ -45,8 +45,9 @@ def common_unit(name: str, series: list[Series], stated: str) -> CommonUnit:
     units = distinct(*(each.units[0] for each in unconverted))
     if len(units) > 1:
         problem = (
-            f"The results for {name} are in different units, {listed(units)}. In the study file, "
-            f"give the number that turns {units[1]} into {units[0]}"
+            f"The results for {name} are in different units, {listed(units)}. "
+            + hint("In the study file, give", "Give")
+            + f" the number that turns {units[1]} into {units[0]}"
             + hint(f' as factor under [analytes."{name}".candidate]')
             + "."
         )
@@ -54,7 +55,12 @@ def common_unit(name: str, series: list[Series], stated: str) -> CommonUnit:
     if units and is_unit(stated) and len(distinct(*units, stated)) > 1:
         problem = (
             f"The results for {name} are in {units[0]}, but its unit in the study is {stated}. "
-            f'Correct the unit, or give a factor under [analytes."{name}".{unconverted[0].method}].'
+            f"Correct the unit, or give a factor"
+            + hint(
+                f' under [analytes."{name}".{unconverted[0].method}]',
+                f" for the {unconverted[0].method} method",
+            )
+            + "."
         )
         return CommonUnit(units[0], problem)
     return CommonUnit(units[0] if units else "")

@@ -164,8 +164,9 @@ class ColumnResults:
                     doubtful,
                     f"is marked {word} a limit that the file does not give. Give the measuring interval"
                     + hint(" (measuring_interval = [lowest, highest])")
-                    + f" for the {method} method in the study file, or write the limit in the cell, as "
-                    "in <0.5.",
+                    + f" for the {method} method"
+                    + hint(" in the study file")
+                    + ", or write the limit in the cell, as in <0.5.",
                 )
                 continue
             bounds = listed(["<>"[end] + as_given(limit) for limit in np.unique(value[where])], 3)
@@ -179,6 +180,6 @@ class ColumnResults:
 def _unknown_word(analyte: str) -> str:
     return (
         "is not a known qualitative result. Correct it, or list it"
-        + hint(f' under [analytes."{analyte}".words]')
-        + " in the study file as positive, negative, equivocal or invalid."
+        + hint(f' under [analytes."{analyte}".words] in the study file')
+        + " as positive, negative, equivocal or invalid."
     )

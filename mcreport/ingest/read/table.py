@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.files.grid import Content, Grid
@@ -77,7 +77,9 @@ class Table:
     def _row(self, number: int) -> list[str]:
         at = self.store.after(number) - 1
         if number and (at < 0 or self.store.numbers[at] != number):
-            raise InputError(f"{self.place}: row {number} is empty. Correct its number in the study file.")
+            raise InputError(
+                f"{self.place}: row {number} is empty. Correct its number" + hint(" in the study file") + "."
+            )
         return list(map(tidy, self.store.row(at))) if number else []
 
     @property

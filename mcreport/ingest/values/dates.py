@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mcreport.display import hint
+
 _MONTHS = (
     "jan|ene feb|f[eé]v m[aä]r|mrz apr|a[vb]r ma[yi] jun|juin jul|juil "
     "aug|ao[uû]|ago sep o[ck]t nov d[eéi][cz]"
@@ -96,8 +98,11 @@ def _one_reading(days: NDArray[np.float64], order: str | None) -> NDArray[np.flo
         raise UnusableTimes("its dates span over five years, so may not be dates of measurement")
     if any((each != readings[0]).any() for each in readings):
         raise UnusableTimes(
-            'its dates can be read in more than one way. Put date_order = "dmy" (day first), "mdy" or "ymd" '
-            "under [data] in the study file"
+            "its dates can be read in more than one way. "
+            + hint(
+                'Put date_order = "dmy" (day first), "mdy" or "ymd" under [data] in the study file',
+                "Choose the order of day, month and year",
+            )
         )
     return readings[0]
 

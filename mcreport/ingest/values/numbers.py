@@ -92,5 +92,5 @@ def why_unreadable(text: str) -> str:
         )
     return (
         "is not a result. Correct it to a number or a limit such as <0.5, empty the cell if "
-        "there is none, or give its meaning" + hint(" under [data.cells]") + " in the study file."
+        "there is none, or give its meaning" + hint(" under [data.cells] in the study file") + "."
     )

@@ -32,8 +32,10 @@ def _allowance(entries: Entries, context: Context) -> Allowance | None:
     allowance = None if spec is None else Allowance.parse(spec)
     if allowance and allowance.unit and entries.unit and unit_key(allowance.unit) != unit_key(entries.unit):
         raise InputError(
-            f"{entries.analyte}: allowable_carry_over is in {allowance.unit}, but the results are in "
-            f"{entries.unit}. State it in the unit of the results."
+            f"{entries.analyte}: "
+            + hint("allowable_carry_over", "the allowable carry-over")
+            + f" is in {allowance.unit}, but the results are in {entries.unit}. State it in the unit of "
+            f"the results."
         )
     return allowance
 
@@ -132,10 +134,8 @@ def _guards(detail: Detail, reasoned: bool) -> Iterator[Guard]:
             yield Guard(
                 "allowance-implausible",
                 "the allowance is over half the difference between the high and the low sample",
-                (
-                    "If a percentage was meant, add its %. Otherwise use a higher sample, or record why "
-                    "the allowance is meant" + hint(", as allowance_reason") + "."
-                ),
+                "If a percentage was meant, add its %. Otherwise use a higher sample, or record why "
+                "the allowance is meant" + hint(", as allowance_reason") + ".",
             )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from mcreport.analysis.findings import Finding
 from mcreport.analysis.section import Requirement, Section
 from mcreport.analysis.verdicts import Verdict
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.comparability.concerns import concerns
@@ -23,14 +23,19 @@ from mcreport.kinds.context import Context
 from mcreport.stats.fits import Estimate
 
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("not-accepted", "inconclusive", "not-assessed", "accepted")
-_NO_ALLOWANCE = 'Add allowable to the analyte\'s settings, such as "10%" or "4% or 3".'
+_NO_ALLOWANCE = (
+    hint("Add allowable to the analyte's settings", "State an allowable bias")
+    + ', such as "10%" or "4% or 3".'
+)
 
 
 def analyse(entries: Entries, context: Context) -> Section:
     if "method" not in entries.labels:
         raise InputError(
-            "No instrument or lot is named for these results. Give each a column, or add a column headed "
-            "Instrument or Lot. For repeated results from one instrument, use --kind precision."
+            "No instrument or lot is named for these results. Give each a column, or add a column "
+            "headed Instrument or Lot. For repeated results from one instrument, "
+            + hint("use --kind precision", "choose a precision study")
+            + "."
         )
     table, criteria = Table.of(entries), Criteria.of(context.settings)
     unit = entries.unit or context.settings.unit

@@ -28,8 +28,10 @@ def concerns(entries: Entries, detail: Comparability, settings: Analyte) -> Iter
         yield Finding(
             "run-to-run-unknown",
             "routine",
-            "One run cannot see run-to-run error, which moves all samples alike, so the intervals may be too "
-            "narrow. With a precision study in the same study file, they allow for it.",
+            "One run cannot see run-to-run error, which moves all samples alike, so the "
+            "intervals may be too narrow. With a precision study in the same "
+            + hint("study file", "report")
+            + ", they allow for it.",
         )
 
 

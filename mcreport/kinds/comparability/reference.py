@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import Answer, InputError, Question
 from mcreport.kinds.comparability.table import Table
 from mcreport.stats.pairs import Floats
@@ -42,7 +42,8 @@ def choose_reference(names: tuple[str, ...], named: str | None) -> tuple[int | N
             answers = [Answer(name, {"comparability": {"x": name}}) for name in names]
             raise InputError(
                 f"The reference '{named}' is not one of the instruments or lots: {listed(list(names))}. "
-                "Name one of them with --x.",
+                + hint("Name one of them with --x", "Choose one of them")
+                + ".",
                 [Question("Which instrument or lot is the reference?", answers)],
             )
     if len(names) > 2:

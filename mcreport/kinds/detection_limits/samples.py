@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from mcreport.analysis.verdicts import NOT_IN_JSON
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.detection_limits.settings import Keys
@@ -139,8 +139,10 @@ def _blanks(
         names = {each.name.casefold(): each.name for each in samples}
         if unknown := [name for name in keys.blank_samples if name.casefold() not in names]:
             raise InputError(
-                f"{analyte}: blank_samples names {listed(unknown)}, but the samples are "
-                f"{listed(list(names.values()))}. Correct the list."
+                f"{analyte}: "
+                + hint("blank_samples", "the list of blanks")
+                + f" names {listed(unknown)}, but the samples are {listed(list(names.values()))}. Correct "
+                f"the list."
             )
         return [each.name.casefold() in stated for each in samples]
     blank = [each == {True} for each in said]
@@ -170,7 +172,8 @@ def _asking(analyte: str, certain: Sequence[Sample], doubtful: Sequence[Sample])
         ),
     )
     return InputError(
-        f"{question.text} The names and assigned values do not settle it for {listed(rising)}. "
-        "List the blanks as blank_samples, or give them an assigned value of 0.",
+        f"{question.marked} The names and assigned values do not settle it for {listed(rising)}. "
+        + hint("List the blanks as blank_samples", "Say which are the blanks")
+        + ", or give them an assigned value of 0.",
         [question],
     )

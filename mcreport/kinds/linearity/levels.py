@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcreport.display import as_given, as_measured, listed
+from mcreport.display import as_given, as_measured, hint, listed
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.entries import Entries
 from mcreport.stats.pairs import Floats
@@ -115,8 +115,12 @@ def _from_names(entries: Entries, names: Sequence[str], stated: str | None) -> t
         places = places if numeric else _ranks(distinct)
     elif not numeric:
         raise InputError(
-            f'linearity_levels is "{stated}" for {entries.analyte}, but its levels ({listed(distinct)}) are '
-            "not numbers. Add a column of assigned values or of fractions of the high pool."
+            hint(
+                f'linearity_levels is "{stated}" for {entries.analyte}',
+                f"The answer given for {entries.analyte} needs numbered levels",
+            )
+            + f", but its levels ({listed(distinct)}) are not numbers. Add a column of assigned values or "
+            f"of fractions of the high pool."
         )
     place_of = dict(zip(distinct, places, strict=True))
     return stated, np.array([place_of.get(name, math.nan) for name in names])
@@ -126,14 +130,19 @@ def _refuse_other_studies(entries: Entries, keys: Sequence[object]) -> None:
     count, results = len(set(keys)), int(np.isfinite(entries.value).sum())
     if count <= 3 and results >= 15 * count:
         raise InputError(
-            f"{entries.analyte} has {results} results on no more than three materials, which is not a series "
-            "of levels. For repeated results on a control, use --kind precision; for healthy people, "
-            "--kind reference-interval."
+            f"{entries.analyte} has {results} results on no more than three materials, which is not a "
+            f"series of levels. For repeated results on a control, "
+            + hint("use --kind precision", "choose a precision study")
+            + "; for healthy people, "
+            + hint("--kind reference-interval", "a reference interval study")
+            + "."
         )
     if count >= 20 and results < 1.5 * count:
         raise InputError(
-            f"{entries.analyte} has {count} samples, most of them measured once, which is not a linearity "
-            "series. For a method comparison, leave out --kind."
+            f"{entries.analyte} has {count} samples, most of them measured once, which is not a "
+            f"linearity series. For a method comparison, "
+            + hint("leave out --kind", "change the kind of study")
+            + "."
         )
 
 

@@ -30,9 +30,11 @@ def _check_kind(entries: Entries, materials: Sequence[Material]) -> None:
     if len(materials) >= 5 and all(each.planned.runs == 1 and len(each.results) <= 4 for each in materials):
         raise InputError(
             f"{entries.analyte} has {len(materials)} materials, each with a few results and no days, "
-            f"which is "
-            "not a precision study. For a dilution series use --kind linearity, and for samples on several "
-            "instruments --kind comparability."
+            f"which is not a precision study. For a dilution series "
+            + hint("use --kind linearity", "choose a linearity study")
+            + ", and for samples on several instruments "
+            + hint("--kind comparability", "a comparability study")
+            + "."
         )
 
 
@@ -44,8 +46,11 @@ def _judges(entries: Entries, context: Context, materials: Sequence[Material]) -
     check_names(keys, names, entries.analyte)
     if isinstance(keys.trueness_target, Target) and len(set(names)) > 1:
         raise InputError(
-            f"{entries.analyte} has several levels, so trueness_target must name them, as in "
-            f'{{ "{names[0]}" = 5.2 }}.'
+            f"{entries.analyte} has several levels, so "
+            + hint(
+                f'trueness_target must name them, as in {{ "{names[0]}" = 5.2 }}.',
+                "each target value must name its level.",
+            )
         )
     goals = [goals_of(m, context, entries.analyte, unit) if m in judged else Goals({}) for m in materials]
     claimed, targeted = (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.kinds.context import Context
 from mcreport.kinds.precision.materials import Material
@@ -60,7 +60,8 @@ def check_names(keys: Keys, levels: Sequence[str], analyte: str) -> None:
             for name in (name for name in spec if name not in matched):
                 known = listed([f"'{level}'" for level in dict.fromkeys(levels)])
                 raise InputError(
-                    f"{key} of {analyte} names the level '{name}', which is not in the data or is named "
+                    hint(key, "A claim or a goal")
+                    + f" of {analyte} names the level '{name}', which is not in the data or is named "
                     f"twice. The levels are {known or 'none'}."
                 )
 
@@ -77,7 +78,13 @@ def _claim(keys: Keys, component: str, level: str, place: str) -> Claimed | None
             if isinstance(spec, dict) == by_name and (size := _for_level(spec, level))
         ]
         if len(found) > 1:
-            raise InputError(f"{place} has both claimed_{component}_cv and claimed_{component}_sd. Keep one.")
+            raise InputError(
+                f"{place} has both "
+                + hint(
+                    f"claimed_{component}_cv and claimed_{component}_sd", "a CV and an SD for the same claim"
+                )
+                + ". Keep one."
+            )
         if found:
             return found[0]
     return None
@@ -105,8 +112,9 @@ def goals_of(material: Material, context: Context, analyte: str, unit: str) -> G
     imprecision = None if spec is None else Allowance.parse(spec)
     if imprecision and imprecision.unit and unit and _spelled(imprecision.unit) != _spelled(unit):
         raise InputError(
-            f"allowable_imprecision of {analyte} is in {imprecision.unit}, but the results are in {unit}. "
-            "Write it in the unit of the results."
+            hint("allowable_imprecision", "The allowable imprecision")
+            + f" of {analyte} is in {imprecision.unit}, but the results are in {unit}. Write it in the "
+            f"unit of the results."
         )
     stated = _for_level(keys.trueness_target, name)
     target = stated or (None if material.assigned is None else Target(value=material.assigned))

@@ -17,6 +17,7 @@ from pyhanko.sign.signers import PdfSignatureMetadata, PdfSigner, SimpleSigner
 from pyhanko.sign.signers.pdf_signer import PdfSigningSession
 from pyhanko.sign.timestamps import TimestampRequestError
 
+from mcreport.display import hint
 from mcreport.errors import InputError, McreportError
 from mcreport.record.signing import check_signatures
 from mcreport.record.signing.appearance import Appearance
@@ -43,7 +44,10 @@ class Signature:
 
 def checked_meaning(text: str) -> str:
     """A signature cannot be taken back, so a slip of the keyboard must not become a meaning of its own."""
-    meaning, choices = one_line(text), "Give --meaning performed, reviewed or approved"
+    meaning, choices = (
+        one_line(text),
+        "Give " + hint("--meaning", "the meaning as") + " performed, reviewed or approved",
+    )
     if not meaning or len(meaning) > LONGEST_MEANING:
         raise InputError(f"{choices}, or your own words in at most {LONGEST_MEANING} characters.")
     word = _first_word(meaning)
@@ -117,8 +121,9 @@ def _append(
         if not timestamp_url:
             raise
         raise McreportError(
-            f"No time stamp came from {timestamp_url}, so nothing was signed. "
-            f"Check the address, or leave out --timestamp-url. ({error})"
+            f"No time stamp came from {timestamp_url}, so nothing was signed. Check the address, or "
+            + hint("leave out --timestamp-url", "sign without a time stamp")
+            + f". ({error})"
         ) from error
     return signed, Signature(name, moment(now), meaning, row)
 

@@ -1,6 +1,7 @@
 """A signer's PKCS#12 key, and how a signer and a time are written."""
 
 import datetime
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from asn1crypto import keys, pkcs12, x509
@@ -10,11 +11,26 @@ from cryptography.hazmat.primitives.serialization.pkcs12 import load_key_and_cer
 from pyhanko.sign.signers import SimpleSigner
 from pyhanko_certvalidator.registry import SimpleCertificateStore
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.report.escaping import one_line
 
 SIGNING_USES = {"digital_signature", "non_repudiation"}
 _ASK = "Ask whoever issued it for"
+
+
+@dataclass(frozen=True)
+class KeyFile:
+    """A key that is held in memory, and never written."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    def read_bytes(self) -> bytes:
+        return self.content
+
+    def __str__(self) -> str:
+        return self.name
 
 
 def holder(certificate: x509.Certificate) -> str:
@@ -35,16 +51,18 @@ def is_protected(path: Path) -> bool:
     return False
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path | KeyFile) -> bytes:
     data = path.read_bytes()
     try:
         pkcs12.Pfx.load(data)["auth_safe"]["content_type"]
     except (ValueError, TypeError):
-        raise InputError(f"{path} is not a PKCS#12 key. Give --key a .p12 or .pfx file.") from None
+        raise InputError(
+            f"{path} is not a PKCS#12 key. Give" + hint(" --key") + " a .p12 or .pfx file."
+        ) from None
     return data
 
 
-def load_signer(path: Path, passphrase: str) -> SimpleSigner:
+def load_signer(path: Path | KeyFile, passphrase: str) -> SimpleSigner:
     data = _read(path)
     try:
         key, own, chain = load_key_and_certificates(data, passphrase.encode() or None)
@@ -69,7 +87,7 @@ def load_signer(path: Path, passphrase: str) -> SimpleSigner:
     return SimpleSigner(certificate, keys.PrivateKeyInfo.load(private), store)
 
 
-def _check_certificate(certificate: x509.Certificate, path: Path) -> None:
+def _check_certificate(certificate: x509.Certificate, path: Path | KeyFile) -> None:
     now, subject = datetime.datetime.now(datetime.UTC), f"The certificate in {path}"
     if now > certificate.not_valid_after:
         raise InputError(f"{subject} expired on {moment(certificate.not_valid_after)}. {_ASK} a new one.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.limits import enforce_size
 from mcreport.record.files import CONTENT, DOCUMENTS, MANIFEST, PDF, SUMMARY
@@ -83,7 +84,9 @@ def open_record(path: Path) -> Record:
     if not path.is_dir():
         if MANIFEST not in carried:
             raise InputError(
-                f"{path} carries no mcreport record. Give the PDF as build wrote it, not a print."
+                f"{path} carries no mcreport record. Give the PDF as "
+                + hint("build wrote it", "it was built")
+                + ", not a print."
             )
         files |= {name: carried[name] for name in (MANIFEST, *CONTENT) if name in carried}
     with reading(MANIFEST):
