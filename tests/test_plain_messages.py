@@ -11,6 +11,8 @@ import pytest
 import mcreport
 from mcreport.display import hint, leaves_out, with_hints, without_hints
 from mcreport.errors import Answer, InputError, McreportError, NotApplicable, Question
+from tests.commands import run
+from tests.report.documents import text_of
 
 ROOT = Path(__file__).parents[1]
 SCHEMA = (ROOT / "docs/schemas/study.schema.json").read_text("utf-8")
@@ -110,3 +112,17 @@ def test_real_refusals_have_a_plain_text(tmp_path, monkeypatch, content, kind, t
     assert told in str(error) and plain in error.plain
     for each in (error, *error.questions, *(a for question in error.questions for a in question.answers)):
         assert not TECHNICAL.search(each.plain) and each.plain.replace("\n", "").isprintable()
+
+
+def test_a_report_with_fenced_problems_and_notes_verifies(tmp_path):
+    header = "Sample,Na old (mmol/L),Na new (mmol/L),K old (mmol/L),K new (mmol/L),Ca old (g/L),Ca new (U/L)"
+    data = rows(header, lambda n: f"S{n},13{n}.1,13{n}.{n % 4},{n}.1,{n if n > 1 else 'oops'},{n}.2,{n}.4")
+    (tmp_path / "data.csv").write_text(data, "utf-8")
+    study = '[data]\nfiles = ["data.csv"]\nskip_rows = [3]\n[analytes.Na]\n[analytes.Iron]\n'
+    (tmp_path / "study.toml").write_text(study, "utf-8")
+    out = tmp_path / "report"
+    ran = run("build", tmp_path, "--engine", "builtin", "--format", "html", "--out", out)
+    assert ran.status == 0, ran.err
+    assert "Left out, as the study file says" in ran.out
+    assert "Left out, as stated" in text_of(out / "report.html")
+    assert mcreport.verify(out).status == "identical"

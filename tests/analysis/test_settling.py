@@ -8,6 +8,7 @@ import pytest
 from benchmarks.settling_chance import DESIGNS, decided, follow_advice, settings_of
 from mcreport.analysis.forecast import stretch
 from mcreport.analysis.settling import more_samples, to_settle, undecided
+from mcreport.display import with_hints, without_hints
 from mcreport.simulation.scenario import Errors
 from mcreport.stats.pairs import Pairs
 
@@ -67,7 +68,8 @@ def test_a_fixed_model_is_named_when_only_its_interval_crosses():
     asked |= {"comparative": Errors(cv_percent=4), "candidate": Errors(cv_percent=4)}
     assert decision_for(**asked).verdict == "accepted"
     [advice] = to_settle(decision_for(model="deming", **asked))
-    assert "model fixed in the study file" in advice
+    assert "model fixed in the study file" in with_hints(advice)
+    assert "model fixed in advance" in without_hints(advice)
 
 
 def test_flagged_samples_are_investigated_before_anything_is_recalibrated():

@@ -76,7 +76,7 @@ def test_a_decision_is_not_carried_over_to_other_files(tmp_path):
     assert mcreport.analyse([tmp_path, own]).decisions[0].outcome == "approved"
     folder = mcreport.build([tmp_path, other], tmp_path / "report", engine="builtin", formats="html").folder
     text = text_of(folder / "report.html")
-    assert "☐ Approved" in text and "decisions in the study file are left out" in text
+    assert "☐ Approved" in text and "decisions are left out, as they are not recorded for these data" in text
     assert mcreport.verify(folder).differences == ()
 
 
