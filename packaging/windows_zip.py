@@ -1,4 +1,4 @@
-"""Makes dist/mcreport-VERSION-windows.zip from the last commit. Needs git and micromamba, on Linux or macOS.
+"""Makes dist/mcreport-VERSION-windows.zip from the last commit. Needs git and micromamba, on Linux.
 
 Usage: python packaging/windows_zip.py
 """
