@@ -7,7 +7,7 @@ import numpy as np
 from mcreport.analysis.analyte import analyse_analyte
 from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.analysis.section import Measured
-from mcreport.display import listed
+from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
 from mcreport.stats.methods import valid_interval
@@ -65,7 +65,8 @@ def _settings_for(data: AnalyteData, unit: str, study: Study, overrides: Overrid
         valid_interval(settings.regression, settings.interval)
     elif settings.interval:
         raise InputError(
-            f"The study file gives {data.name} an interval but no regression. Give both, or neither."
+            hint(f"The study file gives {data.name}", f"{data.name} is given")
+            + " an interval but no regression. Give both, or neither."
         )
     return settings
 
@@ -82,11 +83,21 @@ def _with_absent(dataset: Dataset, study: Study, with_data: Collection[str]) -> 
     ]
     if absent and len(absent) == len(study.analytes):
         raise InputError(
-            f"The study file has {listed(absent)}, but the data hold {listed(names)}. "
-            "Correct the names under [analytes], or give each method's code."
+            hint("The study file has", "There are criteria for")
+            + f" {listed(absent)}, but the data hold {listed(names)}. Correct the names"
+            + hint(" under [analytes]")
+            + ", or "
+            + hint("give each method's code", "match the test codes")
+            + "."
         )
     nothing = Readings(np.empty(0), np.empty(0, np.int8))
-    problem = "It is in the study file but not in the data. Check its name, or give each method's code."
+    problem = (
+        "It is in the study"
+        + hint(" file")
+        + " but not in the data. Check its name, or "
+        + hint("give each method's code", "match the test codes")
+        + "."
+    )
     return dataset.analytes + [
         AnalyteData(name, "", [], nothing, nothing, [], [], problem=problem) for name in absent
     ]

@@ -44,8 +44,13 @@ def _experiment(data: "Sequence[Path] | pandas.DataFrame", kind: str, study: Stu
     layout, stated = part(kind, "layout").LAYOUT, study.experiments()[kind]
     if (stated.x or stated.y) and not any(factor.key == "method" for factor in layout.factors):
         raise InputError(
-            f"x and y name methods, and a {kind} study has only one. "
-            f"To say what a column holds, give columns under [{key_of(kind)}] in a study file."
+            hint("x and y name methods, and", "Two methods are named, but")
+            + f" a {kind} study has only one. "
+            + hint(
+                f"To say what a column holds, give columns under [{key_of(kind)}] in a study file",
+                "Say what each column holds",
+            )
+            + "."
         )
     return read_experiment(data, kind, layout, study)
 
@@ -94,7 +99,7 @@ def _not_judged(study: Study, read: Read) -> Iterator[str]:
             names, keys = (list(dict.fromkeys(each)) for each in zip(*stated, strict=True))
             yield (
                 f"{title}: not judged for {listed(names, most=40)}, as no such results were read, "
-                "though the study file gives requirements" + hint(f": {listed(keys)}") + "."
+                f"though the study" + hint(" file") + " gives requirements" + hint(f": {listed(keys)}") + "."
             )
 
 
@@ -109,14 +114,20 @@ def from_files(located: Located, stated: Study) -> Read:
     if located.other_data and any(each.decision for each in study.analytes.values()):
         study = study.without_decisions()
         notes.append(
-            "The director's decisions in the study file are left out, as it does not name these data."
+            "The director's decisions"
+            + hint(" in the study file")
+            + " are left out, as "
+            + hint("it does not name these data", "they are not recorded for these data")
+            + "."
             + hint(" If they were made on these data, name the files in it.")
         )
     found = {name.casefold() for name in read.names}
     # The comparison reports such analytes itself.
     if not located.files and (absent := [name for name in study.analytes if name.casefold() not in found]):
         notes.append(
-            f"In the study file but in none of the data, and so not verified: {listed(absent, most=40)}."
+            "In the study"
+            + hint(" file")
+            + f" but in none of the data, and so not verified: {listed(absent, most=40)}."
         )
     notes += _not_judged(study, read)
     return Read(study, replace(dataset, sources=sources, notes=tuple(notes)), read.experiments)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.detect.hints import export_keys
@@ -26,7 +27,8 @@ def open_files(paths: Sequence[Path], study: Study) -> list[DataFile]:
     if len(paths) not in (1, 2):
         raise InputError(
             f"{len(paths)} data files were given. Give one with both methods' results, or two: the "
-            "comparative method's, then the candidate's."
+            + hint("comparative method's, then the candidate's", "current method's, then the new method's")
+            + "."
         )
     axes = [None] if len(paths) == 1 else [Y, X] if study.data.first_file == "candidate" else [X, Y]
     stated = [export_keys(study, axis) for axis in axes]

@@ -9,6 +9,7 @@ from mcreport.analysis.findings import Finding
 from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.analysis.section import Measured, Section
 from mcreport.analysis.study import analyse_study, settings_of
+from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.entries import Entries, Experiment
@@ -43,8 +44,10 @@ def units_of(dataset: Dataset, experiments: Sequence[Experiment], study: Study) 
         unit = units[key] = units.get(key) or study.analyte(key).unit or entries.unit
         if entries.unit and unit_key(entries.unit) != unit_key(unit):
             raise InputError(
-                f"{entries.analyte} is in {entries.unit} for {KINDS[kind].lower()}, but in {unit} elsewhere. "
-                "Use one unit, or state the analyte's unit and the candidate's factor in the study file."
+                f"{entries.analyte} is in {entries.unit} for {KINDS[kind].lower()}, but in {unit} "
+                f"elsewhere. Use one unit, or state the analyte's unit and the "
+                + hint("candidate's factor in the study file", "new method's factor")
+                + "."
             )
     return units
 

@@ -169,8 +169,8 @@ class _Trial:
             self.grouped = {name: own for name, own in self.grouped.items() if name not in context}
             self.notes.append(
                 "Not read as analytes, as they have no unit and are the same in both exports, or are whole "
-                f"numbers in one only: {listed(list(map(repr, context)), most=40)}. To read one, give it a "
-                "section in the study file."
+                f"numbers in one only: {listed(list(map(repr, context)), most=40)}. To read one, "
+                + hint("give it a section in the study file.", "say that its column holds an analyte.")
             )
         converted = [analytes.convert_hba1c(panel, own) for own in self.grouped.values()]
         return dropped or any(converted)
@@ -229,9 +229,13 @@ class _Trial:
             )
             return InputError(lead + " ".join(problems[:3]) + more, _once(self.remedies))
         remedy = (
-            "To use rows that look like controls, put keep_controls = true under [data] in the study file."
+            "To use rows that look like controls, "
+            + hint("put keep_controls = true under [data] in the study file", "bring them back")
+            + "."
             if "control" in statuses
-            else "Check the data, or name other columns with --x and --y."
+            else "Check the data, or "
+            + hint("name other columns with --x and --y", "say which columns hold the results")
+            + "."
         )
         x, y = exports.labels
         return InputError(f"There is no sample with a result in both {x!r} and {y!r} in {place}. {remedy}")

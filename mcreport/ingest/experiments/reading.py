@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcreport.display import counted, listed
+from mcreport.display import counted, hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Source
 from mcreport.ingest.detect.draft import Draft
@@ -61,7 +61,11 @@ def _opened(job: Job, data: "Sequence[Path] | pandas.DataFrame") -> list[DataFil
     if not isinstance(data, Sequence):
         return [open_frame(data)]
     if not data:
-        raise InputError("No data file was given. Name one as files under [data] in the study file.")
+        raise InputError(
+            "No data file was given. "
+            + hint("Name one as files under [data] in the study file", "Add one")
+            + "."
+        )
     separator = job.settings.separator
     files = [
         open_file(Path(path), job.settings.encoding, SEPARATORS.get(separator or "", separator))
@@ -141,7 +145,11 @@ def _entries(job: Job, name: str, records: list[Record], notes: list[str]) -> En
             was = "" if np.isnan(record.value) else f" (was {value} {record.unit}".rstrip() + ")"
             record.value, record.side, record.remark = np.nan, 0, f"excluded{was}: {record.exclusion}"
     if excluded := [each for each in records if each.exclusion]:
-        job.notes.append(f"{name}: {counted(len(excluded), 'result')} excluded by the study file.")
+        job.notes.append(
+            f"{name}: {counted(len(excluded), 'result')} excluded"
+            + hint(" by the study file", ", as stated")
+            + "."
+        )
     found = {key for each in records for key, label in each.labels.items() if label}
     return Entries(
         name,
