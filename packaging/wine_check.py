@@ -169,7 +169,8 @@ def qualifies(trial: Trial) -> None:
 
 
 def passes_on_a_failing_status(trial: Trial) -> None:
-    trial.mcreport("build", "missing.csv", status=2)
+    # Wine's `call` turns every failing status into 1.
+    expect("missing.csv" in trial.mcreport("build", "missing.csv", status=1), "The file is not named.")
 
 
 CHECKS: list[Callable[[Trial], None]] = [
