@@ -132,6 +132,8 @@ def serves_the_page(trial: Trial) -> None:
 
 def builds_one_analyte(trial: Trial) -> None:
     trial.mcreport("build", trial.example("clean"), "--strict", "--out", "glycémie 1")
+    page = (trial.studies / "glycémie 1" / "report.html").read_text("utf-8")
+    expect('src="data:image/svg+xml' in page, "A browser would not show the figures.")
 
 
 def builds_a_panel_with_workers(trial: Trial) -> None:
@@ -208,6 +210,9 @@ def main(archive: Path) -> None:
         for folder in (studies, wine.drive / "other"):
             folder.mkdir()
             (folder / "numpy.py").write_text("raise SystemExit('A foreign module was imported.')")
+        # As some editors' installers leave them.
+        for suffix in (".css", ".js", ".svg"):
+            wine.set_media_type(suffix, "text/plain")
         before = state(program)
         trial = Trial(wine, program, studies, Path(temporary) / "log")
         results = [passes(check, trial) for check in CHECKS]

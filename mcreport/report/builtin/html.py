@@ -11,6 +11,9 @@ from markdown_it.token import Token
 
 from mcreport.report.builtin.parsing import fill, plain_text
 
+# Python's own table. The module's functions follow Windows' registry, which any installer may have changed.
+_MEDIA_TYPES = mimetypes.MimeTypes()
+
 
 def write_html(tokens: Sequence[Token], variables: Mapping[str, str], source: Path, output: Path) -> None:
     parser = MarkdownIt("commonmark")
@@ -59,6 +62,7 @@ def _folded(tokens: Sequence[Token]) -> list[Token]:
 
 def _image(token: Token, source: Path) -> str:
     path = source / str(token.attrs["src"])
-    data = f"data:{mimetypes.guess_type(path)[0]};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    kind, _ = _MEDIA_TYPES.guess_type(path.name, strict=False)
+    data = f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
     width = escape(str(token.attrs.get("width", "auto")))
     return f'<img src="{data}" alt="{escape(plain_text(token))}" style="width:{width}">'
