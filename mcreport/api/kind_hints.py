@@ -175,7 +175,9 @@ def _series(column: _Column, layouts: dict[str, Layout]) -> str:
     for layout in layouts.values():
         for factor in (each for each in layout.factors if each.key in layout.across):
             numbered = words[-1:] and words[-1].isdigit()
-            if (numbered or factor.key == "method") and any(re.fullmatch(factor.headings, s) for s in stems):
+            # A lot's or an instrument's own name may follow, in any number of words.
+            own = {*stems, *words} if factor.key == "method" and stems else stems if numbered else ()
+            if any(re.fullmatch(factor.headings, each) for each in own):
                 return factor.key
     return ""
 
