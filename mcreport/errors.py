@@ -1,7 +1,7 @@
 """Errors that are the user's to act on. Anything else that is raised is a bug."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcreport.display import with_hints, without_hints
 
@@ -33,15 +33,24 @@ class Answer(_Worded, dict[str, Any]):
         return self["settings"]
 
 
+class Cells(NamedTuple):
+    """Where a doubt lies: a table by its place, rows by their numbers, and columns from 0."""
+
+    table: str = ""
+    rows: Sequence[int] = ()
+    columns: Sequence[int] = ()
+
+
 class Question(_Worded, dict[str, Any]):
     """A choice that could change a number, and that the files do not settle.
 
     It and its answers are dictionaries, equal to what `--json` prints, whose keys are also attributes.
+    `cells` are those that it concerns, where its answers do not name them.
     """
 
-    def __init__(self, text: str, answers: Iterable[Answer]) -> None:
+    def __init__(self, text: str, answers: Iterable[Answer], cells: Cells | None = None) -> None:
         super().__init__(text=with_hints(text), answers=list(answers))
-        self.marked = text
+        self.marked, self.cells = text, cells or Cells()
 
     @property
     def text(self) -> str:

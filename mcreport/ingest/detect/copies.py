@@ -69,5 +69,6 @@ def find_copies(draft: Draft) -> None:
             "as if pasted again. Are they further samples?",
             hints.answer("No: identical rows count once", identical_rows="once"),
             hints.answer("Yes: every row is a different sample", identical_rows="all"),
+            rows=np.delete(rows, np.unique(contents, return_index=True)[1]),
         )
         draft.choose(identical_once=True)

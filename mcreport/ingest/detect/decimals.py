@@ -90,6 +90,8 @@ def decimal_marks(draft: Draft, blocks: Iterable[tuple[int, Rows]]) -> dict[int,
             fault.shown,
             table.hints.answer("The point: 1.234 is just over one, and 1,234 over a thousand", decimal="."),
             table.hints.answer("The comma: 1,234 is just over one, and 1.234 over a thousand", decimal=","),
+            rows=[doubts[0][0]],
+            columns=[doubts[0][1]],
         )
     elif len(set(marks.values())) == 1 and file_marks == set(marks.values()):
         (draft.found["decimal"],) = file_marks
@@ -129,6 +131,7 @@ def ask_of_thousands(name: str, numeric: list[DraftSeries]) -> list[Question]:
                             Answer(text, {"analytes": {name: {"decimal": key}}})
                             for key, text in meanings.items()
                         ],
+                        draft.cells_at(series.rows[small], [heading.column]),
                     )
                 ]
     return []

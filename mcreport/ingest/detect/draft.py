@@ -1,19 +1,23 @@
 """A table's mapping while it is being proposed, with the notes and questions that arise."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from mcreport.errors import Answer, Question
+from mcreport.errors import Answer, Cells, Question
 from mcreport.ingest.detect.headed import HeadedTable
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.layout import ColumnSet, Layout
 from mcreport.ingest.labels import Floats, Labels, Mask, Rows
 from mcreport.ingest.mapping import NEITHER, ROLES, Scale, SeriesKey, TableMapping
 from mcreport.ingest.read.rows import numbered
+
+# Enough to show what a question is about.
+_MOST_ROWS_NAMED = 100
 
 
 @dataclass(eq=False)
@@ -37,8 +41,13 @@ class Draft:
     def choose(self, **choices: Any) -> None:
         self.mapping = replace(self.mapping, **choices)
 
-    def ask(self, text: str, *answers: Answer) -> None:
-        self.questions.append(Question(text, answers))
+    def ask(self, text: str, *answers: Answer, rows: ArrayLike = (), columns: Sequence[int] = ()) -> None:
+        """`rows` are positions in the table."""
+        self.questions.append(Question(text, answers, self.cells_at(rows, columns)))
+
+    def cells_at(self, rows: ArrayLike, columns: Sequence[int] = ()) -> Cells:
+        numbers = self.table.cells.numbers[np.asarray(rows, int)[:_MOST_ROWS_NAMED]]
+        return Cells(self.source.place, numbers.tolist(), columns)
 
     @property
     def patients(self) -> Mask:

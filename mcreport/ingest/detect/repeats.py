@@ -100,6 +100,7 @@ def _question(unruled: list[tuple[Draft, str, Rows, Rows]], *, shared: bool) -> 
         f"{table.place}: one sample is in {table.cells.row_list(rows[group == group[0]])}{of_analyte} "
         f"({counted(len(np.unique(group)), 'ID')} repeated in all){also}. What are such repeats?",
         answers,
+        draft.cells_at(rows[np.argsort(group, kind="stable")]),
     )
 
 
@@ -128,6 +129,7 @@ def _ask_date_order(draft: Draft, rows: Rows, group: Rows) -> list[Question]:
                         hints.answer("Day first", date_order="dmy"),
                         hints.answer("Month first", date_order="mdy"),
                     ],
+                    draft.cells_at(rows, [heading.column]),
                 )
             ]
     return []

@@ -81,6 +81,7 @@ def _hidden(draft: Draft, samples: Mask) -> Mask:
             f"they used?",
             hints.answer("No: only the rows that show", hidden_rows="skip"),
             hints.answer("Yes: all the rows", hidden_rows="use"),
+            rows=np.flatnonzero(hidden),
         )
     return hidden & (hints.given.hidden_rows == "skip")
 

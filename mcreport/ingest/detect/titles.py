@@ -90,4 +90,5 @@ def ask_of_titles(draft: Draft) -> None:
         * (not (layout.analyte or layout.is_wide)),
         hints.answer("Subgroups of one analyte, such as sites or days", titles="subgroups"),
         hints.answer("Nothing: the blocks are pooled", titles="ignore"),
+        rows=np.flatnonzero(np.isin(draft.table.cells.numbers, list(draft.titles))),
     )

@@ -124,7 +124,7 @@ class Job:
         """Every open question. A fault under a provisional answer may not be one under the true answer."""
         asked = [*self.questions, *(error.questions if error else ())]
         questions = [
-            Question(self.reworded(each.marked), map(self._moved, each.answers))
+            Question(self.reworded(each.marked), map(self._moved, each.answers), each.cells)
             for each in {repr(each.answers): each for each in asked}.values()
         ]
         text = "\n".join(each.marked for each in questions) or self.reworded(error.marked if error else "")
