@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from mcreport.analysis.analyte import analyse_analyte
+from mcreport.analysis.memo import Memo, results_of
 from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.analysis.section import Measured
 from mcreport.display import hint, listed
@@ -121,6 +122,7 @@ def analyse_study(
     progress: Callable[[str], None],
     measured: Mapping[str, Mapping[str, Measured]] = {},
     units: Mapping[str, str] = {},
+    memo: Memo | None = None,
 ) -> Results:
     """`measured` and `units` are what all the experiments give, by each analyte's casefolded name."""
     planned = [
@@ -131,7 +133,8 @@ def analyse_study(
         (data, settings, study.accept_outcome_c, measured.get(data.name.casefold(), {}))
         for data, settings in planned
     ]
-    analytes, analysed = [], shared_out(_analyse, jobs, ANALYSES_PER_WORKER)
+    analytes = []
+    analysed = results_of(memo, jobs, lambda new: shared_out(_analyse, new, ANALYSES_PER_WORKER))
     for position, (data, _) in enumerate(planned, 1):
         progress(f"Analysing {data.name} ({position} of {len(planned)})")
         analytes.append(next(analysed))

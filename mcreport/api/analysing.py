@@ -7,15 +7,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from mcreport.analysis.approvals import refuse_earlier_decisions, require_reasons
 from mcreport.analysis.coding import with_codes
+from mcreport.analysis.memo import Memo
 from mcreport.analysis.results import Results
 from mcreport.api.earlier_reports import with_earlier_reports
 from mcreport.api.kind_hints import Data, refuse_other_kind, with_kind_hint
 from mcreport.api.questions import with_answers
-from mcreport.api.reading import from_files, from_frame
+from mcreport.api.reading import Reader, from_files, from_frame
 from mcreport.api.settings import check_clia_units
 from mcreport.api.threads import one_thread
 from mcreport.errors import InputError
@@ -58,7 +59,6 @@ def analyse(
     )[0]
 
 
-@one_thread()
 def results_and_inputs(
     data: Input,
     kind: str | None,
@@ -70,53 +70,78 @@ def results_and_inputs(
     """The results, and every file that was read for them."""
     progress("Reading the results")
     kind = None if kind in (None, "comparison") else known_kind(kind)
-    if hasattr(data, "columns"):
-        located = Located(
-            Study().of_kind(kind) if kind else Study(), [], experiments={kind: []} if kind else {}
-        )
-    else:
-        inputs = [data] if isinstance(data, str | os.PathLike) else data
-        if not isinstance(inputs, Sequence) or not all(isinstance(i, str | os.PathLike) for i in inputs):
-            raise InputError("Give the path of a data file, a study file or a folder, or a data frame.")
-        located = locate([Path(item) for item in inputs], kind)
-    located = replace(located, study=_merged(located.study, settings))
+    frame = cast("pandas.DataFrame", data) if hasattr(data, "columns") else None
+    located = _located(data, kind) if frame is None else _located_frame(kind)
     sections = ["data"] if located.files or not located.experiments else map(key_of, located.experiments)
-    study = overrides.on_study(located.study, sections)
-    study = study.model_copy(update={"code_samples": True}) if code_samples else study
-    source, given = _only_source(data, located)
-    if hasattr(data, "columns"):
-        with with_kind_hint(source, given), _answers_shown(None):
-            read = from_frame(data, study, kind)  # type: ignore[arg-type]
-    else:
-        with with_kind_hint(source, given), _answers_shown(located):
-            read = from_files(located, study)
-    named = (
-        study.experiments()[given].columns if given else study.data.columns or study.data.x or study.data.y
+    study = overrides.on_study(_merged(located.study, settings), sections)
+    located = replace(
+        located, study=study.model_copy(update={"code_samples": True}) if code_samples else study
     )
-    if not named:
-        refuse_other_kind(source, given)
-    study, dataset = with_earlier_reports(read, (located.study_file or Path("study")).parent), read.dataset
+    results = analyse_located(located, overrides, progress, frame=frame)
+    check_decisions(results)
+    return results, _inputs(located)
+
+
+def _located(data: Input, kind: str | None) -> Located:
+    inputs = [data] if isinstance(data, str | os.PathLike) else data
+    if not isinstance(inputs, Sequence) or not all(isinstance(i, str | os.PathLike) for i in inputs):
+        raise InputError("Give the path of a data file, a study file or a folder, or a data frame.")
+    return locate([Path(item) for item in inputs], kind)
+
+
+def _located_frame(kind: str | None) -> Located:
+    return Located(Study().of_kind(kind) if kind else Study(), [], experiments={kind: []} if kind else {})
+
+
+@one_thread()
+def analyse_located(
+    located: Located,
+    overrides: Overrides,
+    progress: Callable[[str], None],
+    *,
+    frame: "pandas.DataFrame | None" = None,
+    reader: Reader | None = None,
+    memo: Memo | None = None,
+) -> Results:
+    """Read the study's files, or the `frame` in their place, and analyse them."""
+    study, path = located.study, located.study_file
+    files, kind = _only_source(located)
+    source: Data = files if frame is None else frame
+    answers_go_in = located if frame is None else None
+    with with_kind_hint(source, kind), _answers_shown(answers_go_in):
+        read = (
+            from_files(located, study, reader or Reader())
+            if frame is None
+            else from_frame(frame, study, kind)
+        )
+    if not (
+        study.experiments()[kind].columns if kind else study.data.columns or study.data.x or study.data.y
+    ):
+        refuse_other_kind(source, kind)
+    study, dataset = with_earlier_reports(read, path.parent if path else Path()), read.dataset
     overrides.refuse_for_panel(read.names)
     units = units_of(dataset, read.experiments, study)
     check_clia_units(study, {name: units[name.casefold()] for name in read.names}, overrides)
     codes: dict[str, str] = {}
     if dataset.analytes and (study.code_samples or dataset.code_samples):
         dataset, study, codes = with_codes(dataset, study)
-    with with_kind_hint(source, given), _answers_shown(None if hasattr(data, "columns") else located):
-        results = analyse_all(dataset, read.experiments, study, overrides, progress)
-    refuse_earlier_decisions(results.decisions, study.tested.last_day)
-    require_reasons(results.decisions)
-    path = located.study_file
+    with with_kind_hint(source, kind), _answers_shown(answers_go_in):
+        results = analyse_all(dataset, read.experiments, study, overrides, progress, memo)
     study_file = Source(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) if path else None
-    results = replace(results, customisation=located.customisation, study_file=study_file, sample_codes=codes)
-    return results, _inputs(located)
+    return replace(results, customisation=located.customisation, study_file=study_file, sample_codes=codes)
 
 
-def _only_source(data: Any, located: Located) -> tuple[Data, str | None]:
-    """The data and the kind that they were given as. A study of several kinds has no one source."""
+def check_decisions(results: Results) -> None:
+    """Refuse a decision that lacks a reason which it needs, or that is older than the testing."""
+    refuse_earlier_decisions(results.decisions, results.study.tested.last_day)
+    require_reasons(results.decisions)
+
+
+def _only_source(located: Located) -> tuple[list[Path], str | None]:
+    """The files and the kind that they were given as. A study of several kinds has no one source."""
     sources = [*located.experiments.items(), *[(None, located.files)] * bool(located.files)]
     kind, files = sources[0] if len(sources) == 1 else (None, [])
-    return data if hasattr(data, "columns") else files, kind
+    return files, kind
 
 
 def _inputs(located: Located) -> list[Path]:

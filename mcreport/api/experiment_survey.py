@@ -45,7 +45,7 @@ def survey_experiment(
     return Survey(
         merged({key_of(kind): experiment.mapping}, stated),
         reading.questions,
-        [_finding(entries) for entries in experiment.analytes],
+        [finding_of(entries) for entries in experiment.analytes],
         notes=experiment.notes,
     )
 
@@ -57,8 +57,12 @@ def _read(paths: Sequence[Path], kind: str, study: Study) -> _Reading:
         if not error.questions:
             raise
         return _Reading(None, error.questions)
-    # An analysis has questions of its own, such as what a sample is.
-    questions: list[Question] = []
+    return _Reading(*analysis_questions(experiment, study))
+
+
+def analysis_questions(experiment: Experiment, study: Study) -> tuple[Experiment, tuple[Question, ...]]:
+    """An analysis has questions of its own, such as what a sample is. Its refusals become notes."""
+    kind, questions = experiment.kind, list[Question]()
     for entries in experiment.analytes:
         context = Context(study.analyte(entries.analyte), study.experiments()[kind])
         try:
@@ -67,10 +71,10 @@ def _read(paths: Sequence[Path], kind: str, study: Study) -> _Reading:
             if not error.questions:
                 experiment = replace(experiment, notes=(*experiment.notes, error.marked))
             questions += error.questions
-    return _Reading(experiment, tuple(questions))
+    return experiment, tuple(questions)
 
 
-def _finding(entries: Entries) -> Finding:
+def finding_of(entries: Entries) -> Finding:
     values = entries.value[np.isfinite(entries.value)]
     span = (float(values.min()), float(values.max())) if len(values) else None
     return Finding(entries.analyte, entries.unit, len(values), span)

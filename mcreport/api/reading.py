@@ -11,13 +11,15 @@ from mcreport.errors import InputError, Question
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.entries import Experiment
 from mcreport.ingest.reading import read_files, read_frame
-from mcreport.ingest.settings_sheet import read_settings_sheet
+from mcreport.ingest.settings_sheet.reading import read_settings_sheet
 from mcreport.registry import KINDS, key_of, part
 from mcreport.study.locating import Located
 from mcreport.study.settings import Study
 
 if TYPE_CHECKING:
     import pandas
+
+    from mcreport.ingest.experiments.layout import Layout
 
 Found = TypeVar("Found")
 NO_COMPARISON = Dataset([], "x", "y")
@@ -37,10 +39,24 @@ class Read:
         return list({name.casefold(): name for name in names}.values())
 
 
+class Reader:
+    """Reads one section's files. The page has its own, which remembers what it has read."""
+
+    def comparison(self, files: Sequence[Path], study: Study) -> Dataset:
+        return read_files(files, study)
+
+    def experiment(self, files: Sequence[Path], kind: str, study: Study) -> Experiment:
+        return _experiment(files, kind, study)
+
+
 def _experiment(data: "Sequence[Path] | pandas.DataFrame", kind: str, study: Study) -> Experiment:
     # Imported here, so that a method comparison does not wait for it.
     from mcreport.ingest.experiments.reading import read_experiment
 
+    return read_experiment(data, kind, experiment_layout(kind, study), study)
+
+
+def experiment_layout(kind: str, study: Study) -> "Layout":
     layout, stated = part(kind, "layout").LAYOUT, study.experiments()[kind]
     if (stated.x or stated.y) and not any(factor.key == "method" for factor in layout.factors):
         raise InputError(
@@ -52,7 +68,7 @@ def _experiment(data: "Sequence[Path] | pandas.DataFrame", kind: str, study: Stu
             )
             + "."
         )
-    return read_experiment(data, kind, layout, study)
+    return layout
 
 
 def from_frame(frame: "pandas.DataFrame", study: Study, kind: str | None) -> Read:
@@ -61,7 +77,7 @@ def from_frame(frame: "pandas.DataFrame", study: Study, kind: str | None) -> Rea
     return Read(study, read_frame(frame, study))
 
 
-def _from_files(located: Located, study: Study) -> Read:
+def _from_files(located: Located, study: Study, reader: Reader) -> Read:
     questions: list[Question] = []
 
     def unless_asked(read: Callable[..., Found], *given: object) -> Found | None:
@@ -73,9 +89,9 @@ def _from_files(located: Located, study: Study) -> Read:
             questions.extend(error.questions)
             return None
 
-    dataset = unless_asked(read_files, located.files, study) if located.files else NO_COMPARISON
+    dataset = unless_asked(reader.comparison, located.files, study) if located.files else NO_COMPARISON
     experiments = [
-        unless_asked(_experiment, files, kind, study) for kind, files in located.experiments.items()
+        unless_asked(reader.experiment, files, kind, study) for kind, files in located.experiments.items()
     ]
     if questions or not dataset:
         raise InputError("\n".join(question.marked for question in questions), questions)
@@ -103,9 +119,9 @@ def _not_judged(study: Study, read: Read) -> Iterator[str]:
             )
 
 
-def from_files(located: Located, stated: Study) -> Read:
+def from_files(located: Located, stated: Study, reader: Reader) -> Read:
     rows, source = read_settings_sheet(located.sheet) if located.sheet else ({}, None)
-    read = _from_files(located, with_sheet(stated, rows, source.name) if source else stated)
+    read = _from_files(located, with_sheet(stated, rows, source.name) if source else stated, reader)
     study, dataset = read.study, read.dataset
     notes, sources = [*located.notes, *dataset.notes], dataset.sources
     if source:

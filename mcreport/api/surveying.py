@@ -41,6 +41,10 @@ class Finding:
     candidate_unit: str = ""
     calls: tuple[bool, bool] = (False, False)
 
+    @property
+    def needs_a_look(self) -> bool:
+        return bool(self.only_by or self.problem or self.candidate_unit)
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -100,7 +104,7 @@ class _Reader:
 def survey(paths: Sequence[Path], stated: Settings, ask: Ask | None = None) -> Survey:
     """`stated` are study-file keys that are already settled. Without `ask`, every question is left open."""
     reader = _Reader(paths, stated, ask)
-    matches = _matches(reader.proposal)
+    matches = code_matches(reader.proposal)
     if strong := [match for match in matches if match.strong]:
         reader.join(strong)
     proposal = reader.proposal
@@ -108,7 +112,7 @@ def survey(paths: Sequence[Path], stated: Settings, ask: Ask | None = None) -> S
     if (dataset := proposal.dataset) is None:
         return Survey(settings, proposal.questions, [])
     found = Survey(
-        settings, proposal.questions, _findings(proposal, matches), (dataset.x_label, dataset.y_label)
+        settings, proposal.questions, findings_of(proposal, matches), (dataset.x_label, dataset.y_label)
     )
     # Under provisional answers, the notes and columns would tell of a choice that nobody made.
     return found if proposal.questions else replace(found, notes=dataset.notes, columns=dataset.columns)
@@ -133,7 +137,7 @@ def _finding(data: AnalyteData) -> Finding:
     return replace(found, n=data.status.count("paired"), problem=data.problem)
 
 
-def _matches(proposal: Proposal) -> list[Match]:
+def code_matches(proposal: Proposal) -> list[Match]:
     analytes = (
         [(data, _finding(data).only_by) for data in proposal.dataset.analytes] if proposal.dataset else []
     )
@@ -143,7 +147,7 @@ def _matches(proposal: Proposal) -> list[Match]:
     )
 
 
-def _findings(proposal: Proposal, matches: Sequence[Match]) -> list[Finding]:
+def findings_of(proposal: Proposal, matches: Sequence[Match]) -> list[Finding]:
     found = {data.name: _finding(data) for data in (proposal.dataset.analytes if proposal.dataset else ())}
     for name, (unit, candidate_unit) in proposal.units.items():
         if name in found:

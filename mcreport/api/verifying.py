@@ -22,6 +22,12 @@ from mcreport.record.verification.integrity import MOST_PER_CHECK, Integrity, in
 from mcreport.record.verification.opening import Damaged, Record, open_record, reading
 
 Status = Literal["identical", "same-results", "intact", "different"]
+_CONCLUSIONS = {
+    "identical": "Identical: the report is what its own data and settings give.",
+    "same-results": "Same results, under other software versions.",
+    "intact": "Intact: no change was found, but this software does not reproduce the record.",
+    "different": "Different: the report is not what was built, or not what its data give.",
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,24 @@ class Verification:
     advice: tuple[str, ...] = ()
     made_with: str = ""
     pages_compared: bool = True
+
+    @property
+    def conclusion(self) -> str:
+        if self.status == "intact" and not self.pages_compared:
+            return (
+                "No change was found in what could be checked, and this software does not reproduce the "
+                "record."
+            )
+        return _CONCLUSIONS[self.status]
+
+    @property
+    def unsigned(self) -> str:
+        """What the checks cannot show of a report that has no signature, or nothing if it has one."""
+        return (
+            "Not signed: no digital signature was found, whatever the pages show. Without one, these checks "
+            "can show that the report agrees with its own data, but not who made it, when, or that the data "
+            "are genuine."
+        ) * bool(self.report_id and not self.signatures)
 
 
 class _Audit:

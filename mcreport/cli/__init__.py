@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 import mcreport
+from mcreport.cli import app as page
 from mcreport.cli import build, check, init, plan, qualify, sign, simulate, verify
 from mcreport.errors import McreportError
 from mcreport.workers import spare_memory_work
@@ -18,6 +19,7 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
 for command in (
+    page.app,
     init.init,
     build.build,
     check.check,

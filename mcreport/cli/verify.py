@@ -7,17 +7,6 @@ import typer
 
 import mcreport
 
-_CONCLUSIONS = {
-    "identical": ("Identical: the report is what its own data and settings give.", "bold green"),
-    "same-results": ("Same results, under other software versions:", "bold green"),
-    "intact": ("Intact: no change was found, but this software does not reproduce the record.", "bold green"),
-    "different": ("Different: the report is not what was built, or not what its data give.", "bold red"),
-}
-_UNSIGNED = (
-    "Not signed: no digital signature was found, whatever the pages show. Without one, these checks can show "
-    "that the report agrees with its own data, but not who made it, when, or that the data are genuine."
-)
-
 
 def verify(
     report: Annotated[Path, typer.Argument(help="A report's folder, or its PDF alone.")] = Path("report"),
@@ -36,12 +25,8 @@ def verify(
         for sentence in sentences:
             terminal.say(f"  - {' '.join(sentence.split())}")
 
-    conclusion, style = _CONCLUSIONS[found.status]
-    if found.status == "intact" and not found.pages_compared:
-        conclusion = (
-            "No change was found in what could be checked, and this software does not reproduce the record."
-        )
-    terminal.say(conclusion, style)
+    listing = found.status == "same-results"
+    terminal.say(found.conclusion[:-1] + ".:"[listing], "bold red" if found.differences else "bold green")
     bullets(found.differences)
     if found.status in ("intact", "different") and found.other_software:
         terminal.say("The software differs from that which made the record:")
@@ -54,7 +39,7 @@ def verify(
     if found.advice:
         terminal.say("To review: today's rules would decide otherwise. The record stands.", "bold yellow")
         bullets(found.advice)
-    if found.report_id and not found.signatures:
-        terminal.say(_UNSIGNED)
+    if found.unsigned:
+        terminal.say(found.unsigned)
     if found.differences:
         raise typer.Exit(1)

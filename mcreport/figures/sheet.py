@@ -32,6 +32,8 @@ class Sheet:
 
     def __init__(self, height: int, keys: Sequence[Key] = ()) -> None:
         self._drawing = Drawing()
+        # Where samples were drawn: their positions among the points, and each one's x and y.
+        self.spots: list[tuple[ArrayLike, ArrayLike, ArrayLike]] = []
         self.add_key(keys, beneath=height)
 
     def add_key(self, keys: Sequence[Key], *, beneath: int, beside: int | None = None) -> None:

@@ -19,7 +19,7 @@ from mcreport.study.settings import Study
 if TYPE_CHECKING:
     import pandas
 
-__all__ = ["Proposal", "open_files", "propose", "read_files", "read_frame"]
+__all__ = ["Proposal", "open_files", "propose", "read_files", "read_frame", "settled"]
 
 
 def open_files(paths: Sequence[Path], study: Study) -> list[DataFile]:
@@ -41,15 +41,16 @@ def open_files(paths: Sequence[Path], study: Study) -> list[DataFile]:
 
 
 def read_files(paths: Sequence[Path], study: Study) -> Dataset:
-    return _settled(propose(open_files(paths, study), study))
+    return settled(propose(open_files(paths, study), study))
 
 
 def read_frame(frame: "pandas.DataFrame", study: Study) -> Dataset:
     """Read a frame laid out as a file would be. Messages count its headings as row 1."""
-    return _settled(propose([open_frame(frame)], study))
+    return settled(propose([open_frame(frame)], study))
 
 
-def _settled(proposal: Proposal) -> Dataset:
+def settled(proposal: Proposal) -> Dataset:
+    """Its data, unless a question is open or nothing can be compared."""
     if proposal.questions or not proposal.dataset:
         raise InputError("\n".join(question.marked for question in proposal.questions), proposal.questions)
     if proposal.failure:

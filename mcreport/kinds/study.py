@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from mcreport.analysis.findings import Finding
+from mcreport.analysis.memo import Memo, results_of
 from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.analysis.section import Measured, Section
 from mcreport.analysis.study import analyse_study, settings_of
@@ -58,15 +59,25 @@ def analyse_all(
     study: Study,
     overrides: Overrides,
     progress: Callable[[str], None],
+    memo: Memo | None = None,
 ) -> Results:
     """`dataset` has no analytes where there is no method comparison."""
     units = units_of(dataset, experiments, study)
     measured: dict[str, Mapping[str, Measured]] = defaultdict(dict)
     # Not before it is needed, so that it has the imprecision that the experiments measure.
-    compared = cache(lambda: analyse_study(dataset, study, overrides, progress, measured, units))
+    compared = cache(lambda: analyse_study(dataset, study, overrides, progress, measured, units, memo))
 
     def comparison(key: str) -> AnalyteResult | None:
         return next((each for each in compared().analytes if each.name.casefold() == key), None)
+
+    def section(kind: str, entries: Entries, context: Context) -> Section:
+        # All that `context.comparison` depends on is among the inputs too.
+        key = entries.analyte.casefold()
+        pairs = [data for data in dataset.analytes if data.name.casefold() == key]
+        inputs = kind, entries, context.settings, context.data, measured[key], pairs, study.accept_outcome_c
+        return next(
+            results_of(memo, [inputs], lambda new: (analyse_entries(kind, entries, context) for _ in new))
+        )
 
     sections = []
     for experiment in experiments:
@@ -76,7 +87,7 @@ def analyse_all(
             key = entries.analyte.casefold()
             settings = settings_of(key, units[key], study, overrides)
             context = Context(settings, data, measured[key], partial(comparison, key))
-            sections.append(analyse_entries(experiment.kind, entries, context))
+            sections.append(section(experiment.kind, entries, context))
             measured[key] = {**measured[key], **sections[-1].measured}
     known = {(source.name, source.sha256): source for source in dataset.sources}
     for source in (source for each in experiments for source in each.sources):

@@ -1,4 +1,4 @@
-"""Where the templates are: inside the package when installed, beside it in a checkout."""
+"""Where the templates and the example studies are: inside the package when installed, beside it in a checkout."""
 
 from pathlib import Path, PurePath
 
@@ -7,6 +7,7 @@ _HOME = _PACKAGE if (_PACKAGE / "report_templates").is_dir() else _PACKAGE.paren
 
 TEMPLATES = _HOME / "report_templates"
 STYLE = TEMPLATES / "style"
+EXAMPLES = _HOME / "data"
 QUARTO_PROJECT = _HOME / "_quarto.yml"
 
 # The kinds that we use are listed, since there is no end to those that editors and file browsers leave.

@@ -128,6 +128,8 @@ def _with_study_at_hand(files: list[Path], kind: str | None) -> Located:
 
 def _named(study_file: Path, key: str, name: str) -> Path:
     file = study_file.parent / name
+    if not name:
+        raise InputError(f"{study_file}: {key} has an empty name. Give the data file's.")
     if not file.is_file():
         raise InputError(f"{study_file}: {key} names {file}, which does not exist. Correct the name.")
     return file

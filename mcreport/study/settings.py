@@ -178,6 +178,8 @@ class Study(_KindSections):
     accept_outcome_c: bool = False
     analytes_from: str | None = None
     code_samples: bool = False
+    # The browser page shows no result before this is set. It changes no report, so records leave it out.
+    criteria_confirmed: bool = Field(default=False, exclude=True)
     document: DocumentSettings = DocumentSettings()
     people: People = People()
     data: DataSettings = DataSettings()

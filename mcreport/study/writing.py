@@ -102,8 +102,13 @@ def lines(settings: Settings) -> list[Line]:
     return [_in_own_section(keys, value) for keys, value in _leaves(settings, whole_columns=True)]
 
 
+def section_depth(keys: Keys) -> int:
+    """How many of these keys name the section, as in `[data]` or `[analytes.Sodium]`."""
+    return 2 if keys[0] == "analytes" else 1
+
+
 def _in_own_section(keys: Keys, value: Any) -> Line:
-    depth = min(2 if keys[0] == "analytes" else 1, len(keys) - 1)
+    depth = min(section_depth(keys), len(keys) - 1)
     return Line(keys[:depth], keys[depth:], value)
 
 
@@ -129,9 +134,9 @@ class StudyText:
     def _line(self, keys: Keys, after: Any) -> Line:
         present: Any = self._document
         known = 0
-        while known < len(keys) and _is_open(present) and keys[known] in present:
+        while known < len(keys) and is_open(present) and keys[known] in present:
             present, known = present[keys[known]], known + 1
-        replaces = known == len(keys) or not _is_open(present)
+        replaces = known == len(keys) or not is_open(present)
         if replaces:
             keys = keys[:known]
         for key in keys:
@@ -143,7 +148,7 @@ class StudyText:
         return Line(keys[:depth], keys[depth:], after, replaces) if depth or replaces else usual
 
 
-def _is_open(value: object) -> bool:
+def is_open(value: object) -> bool:
     """Whether it is a table that another line can add to."""
     return isinstance(value, Mapping) and not isinstance(value, InlineTable)
 

@@ -9,6 +9,7 @@ from mcreport.errors import InputError, Question
 from mcreport.ingest import limits
 from mcreport.ingest.dataset import Dataset, Source
 from mcreport.ingest.detect import analytes
+from mcreport.ingest.detect.accounts import TableAccount, accounts_of
 from mcreport.ingest.detect.calls import choose_calls
 from mcreport.ingest.detect.decimals import ask_of_thousands
 from mcreport.ingest.detect.draft import Draft, DraftSeries
@@ -35,7 +36,7 @@ class Proposal:
     """Where there are `questions`, the `mapping` and its `dataset` rest on provisional answers, or are None.
 
     `settings` is the mapping as keys of `[data]`. `units` are the two methods', for each analyte that needs
-    a factor. `failure` says why nothing can be compared, if so.
+    a factor. `failure` says why nothing can be compared, if so. `tables` are those whose columns were placed.
     """
 
     questions: tuple[Question, ...]
@@ -44,6 +45,7 @@ class Proposal:
     settings: dict[str, Any] = field(default_factory=dict)
     units: dict[str, tuple[str, str]] = field(default_factory=dict)
     failure: InputError | None = None
+    tables: tuple[TableAccount, ...] = ()
 
 
 def _once(questions: Iterable[Question]) -> tuple[Question, ...]:
@@ -58,7 +60,7 @@ def propose(files: Sequence[DataFile], study: Study) -> Proposal:
     except InputError as error:
         # A fault under a provisional answer may not be one under the true answer.
         if questions := _once([*trial.open_questions, *error.questions]):
-            return Proposal(questions)
+            return Proposal(questions, tables=trial.tables_so_far())
         raise
 
 
@@ -115,7 +117,12 @@ class _Trial:
             settings,
             mapping.sample_ids == "code",
         )
-        return Proposal(questions, mapping, dataset, settings, units, failure)
+        tables = accounts_of(self.drafts, dataset.columns)
+        return Proposal(questions, mapping, dataset, settings, units, failure, tables)
+
+    def tables_so_far(self) -> tuple[TableAccount, ...]:
+        sets = [set(range(len(draft.mapping.results))) for draft in self.drafts]
+        return accounts_of(self.drafts, list(column_uses(self.drafts, sets, set())))
 
     def _draft(self, exports: Exports) -> None:
         found: list[DraftSeries] = []

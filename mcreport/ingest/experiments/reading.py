@@ -1,6 +1,7 @@
 """From an experiment's files to its entries, or to the questions in the way."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ import numpy as np
 from mcreport.display import counted, hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Source
+from mcreport.ingest.detect.accounts import TableAccount, account_of
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.flags import ask_of_flags
 from mcreport.ingest.entries import Entries, Experiment
@@ -38,10 +40,22 @@ if TYPE_CHECKING:
     import pandas
 
 
-def read_experiment(
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """The experiment, or else the error that has every open question. `tables` are those found so far."""
+
+    outcome: Experiment | InputError
+    tables: tuple[TableAccount, ...]
+
+    def settled(self) -> Experiment:
+        if isinstance(self.outcome, InputError):
+            raise self.outcome
+        return self.outcome
+
+
+def try_experiment(
     data: "Sequence[Path] | pandas.DataFrame", kind: str, layout: Layout, study: Study
-) -> Experiment:
-    """Raises one InputError with every open question, whose answers are keys of the kind's section."""
+) -> Attempt:
     job = Job(kind, layout, study)
     drafts: dict[Plan, Draft] = {}
     experiment, fault = None, None
@@ -52,9 +66,15 @@ def read_experiment(
         fault = error
     job.questions[:0] = [each for draft in drafts.values() for each in draft.questions]
     job.questions += ask_of_flags(list(drafts.values()))
-    if job.questions or not experiment:
-        raise job.failure(fault)
-    return experiment
+    tables = tuple(account_of(draft, column_uses(plan, draft)) for plan, draft in drafts.items())
+    return Attempt(job.failure(fault) if job.questions or not experiment else experiment, tables)
+
+
+def read_experiment(
+    data: "Sequence[Path] | pandas.DataFrame", kind: str, layout: Layout, study: Study
+) -> Experiment:
+    """Raises one InputError with every open question, whose answers are keys of the kind's section."""
+    return try_experiment(data, kind, layout, study).settled()
 
 
 def _opened(job: Job, data: "Sequence[Path] | pandas.DataFrame") -> list[DataFile]:

@@ -88,6 +88,7 @@ def draw(panel: Panel, points: Points, x: Floats, y: Floats, right: Sides, up: S
     down = np.clip(panel.down(y), panel.top, panel.bottom)
     shown = ~np.isnan(across + down)
     crowded = shown.sum() > MOST_DOTS
+    panel.sheet.spots.append((np.flatnonzero(shown), across[shown], down[shown]))
 
     marked = np.flatnonzero((points.outlier | points.excluded) & shown)
     marked = marked[np.argsort(-np.nan_to_num(np.abs(points.residual[marked])), kind="stable")]

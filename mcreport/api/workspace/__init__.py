@@ -1,0 +1,1 @@
+"""A folder of studies that are worked on step by step: all that the browser page can do."""

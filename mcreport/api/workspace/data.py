@@ -1,0 +1,175 @@
+"""Changes to what is read: files, experiments, answers, corrections and test codes.
+
+Those that could alter a verdict return the analytes whose decisions they withdrew.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from mcreport.api.workspace.folder import Revision, StudyFolder
+from mcreport.api.workspace.readings import inspect_section, read_section
+from mcreport.api.workspace.sections import AWAITED, COMPARISON, TITLES, file_names, key_for, kinds_of
+from mcreport.errors import Answer, InputError, Question
+from mcreport.ingest import limits
+from mcreport.ingest.files.opening import open_bytes
+from mcreport.ingest.mapping import ROLES
+from mcreport.study.editing import Changes, as_changes, value_at
+from mcreport.study.writing import Keys
+
+MOST_BYTES = limits.MAX_BYTES
+Slot = Literal["current", "new", "whole", "further"]
+# Answers that name rows, or that speak for the contents of one file, and must not outlive it.
+_OF_ONE_FILE = (
+    "skip_rows", "keep_rows", "last_row", "first_file", "hidden_rows", "identical_rows", "exclusions",
+    "encoding", "separator", "decimal", "date_order",
+)  # fmt: skip
+
+
+def attach(
+    folder: StudyFolder, revision: Revision, kind: str, slot: Slot, files: Mapping[str, bytes]
+) -> list[str]:
+    """`slot` is the current or the new method's export, the section's only data, or further files for it."""
+    if not files or not all(content.strip() for content in files.values()):
+        raise InputError(
+            "There is nothing in that. Choose a file with results, or paste the cells with their headings."
+        )
+    if kind == COMPARISON and len(files) > 1:
+        raise InputError("Give one file at a time, so that it is certain which is the current method's.")
+    for name, content in files.items():
+        limits.enforce_size(len(content), name)
+        open_bytes(content, name)
+    present, key = list(file_names(folder, revision.study, kind)), key_for(kind)
+    stored = [folder.store(name, content) for name, content in files.items()]
+    replaced: list[Keys] = [(key,)]
+    if kind == COMPARISON and slot in ("current", "new"):
+        names = present.copy() if len(present) == 2 else [AWAITED] * 2
+        at = int(slot == "new")
+        names[at] = stored[0]
+        replaced.append((key, ROLES[at]))
+    elif slot == "further":
+        names = list(dict.fromkeys(filter(None, [*present, *stored])))
+    else:
+        names = stored
+    changes: dict[Keys, Any] = {}
+    if names != present and any(present) and slot != "further":
+        changes = dict.fromkeys(_keys_of_old_files(revision, replaced))
+    if kind == COMPARISON and len(names) != len(present):
+        # Answers about one file mean nothing for two, nor the reverse.
+        changes |= dict.fromkeys(_answers(revision, kind))
+    if names == present:
+        return []
+    return _save(folder, revision, kind, changes | {(key, "first_file"): None, (key, "files"): names})
+
+
+def _keys_of_old_files(revision: Revision, sections: list[Keys]) -> list[Keys]:
+    sheets = [
+        (*each, "sheets", name)
+        for each in sections
+        for name in value_at(revision.values, (*each, "sheets")) or ()
+    ]
+    return [(*section, key) for section in (*sections, *sheets) for key in _OF_ONE_FILE]
+
+
+def _answers(revision: Revision, kind: str) -> list[Keys]:
+    section = revision.values.get(key_for(kind), {})
+    return [(key_for(kind), key) for key in section if key not in ("files", "earlier_reports", "exclusions")]
+
+
+def forget_answers(folder: StudyFolder, revision: Revision, kind: str) -> list[str]:
+    names = list(file_names(folder, revision.study, kind))
+    changes: dict[Keys, Any] = dict.fromkeys(_answers(revision, kind))
+    for name in revision.study.analytes if kind == COMPARISON else ():
+        changes |= {("analytes", name, key): None for key in ("cells", "decimal")}
+    return _save(folder, revision, kind, changes | {(key_for(kind), "files"): names})
+
+
+def add_experiment(folder: StudyFolder, revision: Revision, kind: str) -> None:
+    if kind not in TITLES or kind in kinds_of(revision.study):
+        raise InputError("Choose an experiment that the study does not have yet.")
+    # Once there are two sections, each must name its own files.
+    changes = {
+        (key_for(each), "files"): getattr(revision.study, key_for(each)).files
+        or file_names(folder, revision.study, each)
+        for each in kinds_of(revision.study)
+    }
+    folder.save(revision, changes | {(key_for(kind), "files"): [AWAITED]})
+
+
+def remove_experiment(folder: StudyFolder, revision: Revision, kind: str) -> list[str]:
+    """Its files stay in the folder."""
+    if len(kinds_of(revision.study)) == 1:
+        raise InputError("A study needs at least one experiment.")
+    had_data = any(file_names(folder, revision.study, kind))
+    return folder.save_evidence(
+        revision, _without_bare_sections(revision) | {(key_for(kind),): None}, None if had_data else []
+    )
+
+
+def change_kind(folder: StudyFolder, revision: Revision, kind: str, other: str) -> list[str]:
+    """Reads the section's files as another kind of experiment."""
+    if other not in TITLES or other in kinds_of(revision.study):
+        raise InputError("The study has that experiment already. Give it the file there.")
+    names = list(file_names(folder, revision.study, kind))
+    return _save(folder, revision, other, {(key_for(kind),): None, (key_for(other), "files"): names})
+
+
+def answer_id(answer: Answer) -> str:
+    """Names an answer by what it would change, so that no other can be taken for it."""
+    return hashlib.sha256(json.dumps(answer.settings, default=str).encode()).hexdigest()[:16]
+
+
+def _changes_of(questions: Sequence[Question], chosen: str) -> Changes:
+    for each in (each for question in questions for each in question.answers if answer_id(each) == chosen):
+        return as_changes(each.settings)
+    raise InputError("That question is no longer open. Reload the page.")
+
+
+def answer(folder: StudyFolder, revision: Revision, kind: str, chosen: str) -> list[str]:
+    reading = inspect_section(folder, revision.study, kind)
+    return correct(folder, revision, kind, _changes_of([*reading.questions, *reading.offers], chosen))
+
+
+def answer_among(
+    folder: StudyFolder, revision: Revision, questions: Sequence[Question], chosen: str
+) -> list[str]:
+    """For the questions of the whole analysis."""
+    return folder.save_evidence(revision, _changes_of(questions, chosen), None)
+
+
+def correct(folder: StudyFolder, revision: Revision, kind: str, changes: Changes) -> list[str]:
+    """A change that makes readable files unreadable is refused, and nothing is saved."""
+    before = read_section(folder, revision.study, kind)
+    trial = folder.trial(revision, {**_without_bare_sections(revision), **changes})
+    if (problem := read_section(folder, trial, kind).problem) and not before.problem:
+        raise InputError(problem)
+    return _save(folder, revision, kind, changes)
+
+
+def match_code(folder: StudyFolder, revision: Revision, name: str, code: str) -> list[str]:
+    """Pairs an analyte with this test of the new method's export or, with no code, with none."""
+    # Its own name as its code keeps it from being matched again unasked.
+    changes = {("analytes", name, "candidate", "code"): code or name}
+    return folder.save_evidence(revision, _without_bare_sections(revision) | changes, [name])
+
+
+def _without_bare_sections(revision: Revision) -> dict[Keys, Any]:
+    """An empty section only repeats a name that was read, and would go on to demand it of other data."""
+    return {("analytes", name): None for name, own in revision.values.get("analytes", {}).items() if not own}
+
+
+def _save(folder: StudyFolder, revision: Revision, kind: str, changes: Changes) -> list[str]:
+    """Also joins the test codes that are beyond doubt, as `init` does."""
+    changes = {**_without_bare_sections(revision), **changes}
+    if kind == COMPARISON:
+        study = folder.trial(revision, changes)
+        reading = read_section(folder, study, kind)
+        matches = [each.match for each in reading.analytes if each.match and each.match.strong]
+        changes |= {
+            ("analytes", each.comparative.name, "candidate", "code"): each.candidate.name
+            for each in matches
+            if not (reading.questions or study.analyte(each.comparative.name).candidate.code)
+            and each.candidate.name not in study.analytes
+        }
+    return folder.save_evidence(revision, changes, None)

@@ -1,0 +1,169 @@
+"""One study's folder, whose study file is changed only from the revision that the user saw."""
+
+import hashlib
+import os
+import secrets
+import shutil
+import threading
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import count
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from mcreport.analysis.memo import Memo
+from mcreport.api.workspace.remembering import RememberingReader
+from mcreport.errors import InputError
+from mcreport.study.editing import Changes, changed, rewritten
+from mcreport.study.loading import read_text, read_toml
+from mcreport.study.locating import STUDY_FILE, Located, locate
+from mcreport.study.settings import Study
+from mcreport.study.validation import validated
+from mcreport.study.writing import Keys, literal
+
+# With a report's own folders below it, a longer name could pass Windows' limit on a path.
+LONGEST_NAME = 80
+
+
+class Conflict(InputError):
+    """The study file is no longer the one that the change was made to."""
+
+
+@dataclass(frozen=True)
+class Revision:
+    """The study file at one moment. `values` are its keys as written, and `digest` is of its bytes."""
+
+    digest: str
+    text: str
+    values: dict[str, Any]
+    study: Study
+
+
+class StudyFolder:
+    """Whoever uses it holds its `lock`. Nothing outside `root`, the folder of studies, is read."""
+
+    def __init__(self, path: Path, root: Path) -> None:
+        self.path, self.root, self.file = path, root, path / STUDY_FILE
+        self.lock = threading.RLock()
+        self.reader, self.memo = RememberingReader(), Memo()
+        self._latest: Revision | None = None
+
+    def revision(self, expected: str | None = None) -> Revision:
+        """The study file as it is now, which must have the digest `expected`, if one is given."""
+        digest = self._digest()
+        if expected is not None and digest != expected:
+            raise Conflict(
+                "This study was changed in another tab or program, so your change was not saved. "
+                "Reload the page to see it, then make your change again."
+            )
+        if not self._latest or self._latest.digest != digest:
+            study, text = read_toml(self.file, Study), read_text(self.file)
+            self._latest = Revision(digest, text, tomllib.loads(text), study)
+        for name in _named_files(self._latest.study):
+            self.inside(name)
+        return self._latest
+
+    def _digest(self) -> str:
+        with self.inside(STUDY_FILE).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def inside(self, name: str | Path) -> Path:
+        """The path of a file that the study names."""
+        # By its spelling first: on Windows, merely resolving \\host\share contacts that host.
+        path = Path(os.path.normpath(self.path / name))
+        if not (path.is_relative_to(self.root) and (self.path / name).resolve().is_relative_to(self.root)):
+            raise InputError(
+                f"The study names {name}, which is outside the folder of studies. "
+                f"Copy it into {self.path}, and correct its name in {STUDY_FILE}."
+            )
+        return self.path / name
+
+    def located(self) -> Located:
+        self.revision()
+        located = locate([self.path])
+        for files in (located.files, *located.experiments.values()):
+            for file in files:
+                self.inside(file)
+        return located
+
+    def trial(self, revision: Revision, changes: Changes) -> Study:
+        """The study as it would be."""
+        return validated(Study, changed(revision.values, changes), "This change")
+
+    def save(self, revision: Revision, changes: Changes, remarks: Sequence[str] = ()) -> Revision:
+        values = changed(revision.values, changes)
+        study = validated(Study, values, "This change")
+        if values == revision.values:
+            return revision
+        text = rewritten(revision.text, values, remarks)
+        content = text.encode("utf-8", errors="replace")
+        scratch = self.path / f".{STUDY_FILE}.{secrets.token_hex(4)}"
+        try:
+            with scratch.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            shutil.copymode(self.file, scratch)
+            self.revision(revision.digest)
+            scratch.replace(self.file)
+        finally:
+            scratch.unlink(missing_ok=True)
+        self._latest = Revision(hashlib.sha256(content).hexdigest(), text, values, study)
+        return self._latest
+
+    def save_evidence(
+        self, revision: Revision, changes: Changes, analytes: Sequence[str] | None
+    ) -> list[str]:
+        """Saves a change that could alter the verdict of these analytes, or with None of any.
+
+        Their decisions are withdrawn, and kept as comments. Returns whose those were.
+        """
+        if (values := changed(revision.values, changes)) == revision.values:
+            return []
+        touched = analytes and {name.casefold() for name in analytes}
+        decided = {
+            name: own["decision"]
+            for name, own in values.get("analytes", {}).items()
+            if "decision" in own and (touched is None or name.casefold() in touched)
+        }
+        withdrawn: dict[Keys, Any] = {("analytes", name, "decision"): None for name in decided}
+        remarks = [
+            f"Withdrawn on {date.today()}, as the data or criteria changed: {literal(name)} = {literal(own)}"
+            for name, own in decided.items()
+        ]
+        self.save(revision, {**changes, **withdrawn}, remarks)
+        return list(decided)
+
+    def store(self, name: str, content: bytes) -> str:
+        """Keeps a file under its own name, or the next free one: an earlier report may rest on a namesake."""
+        given = PureWindowsPath(name)
+        suffix = "." + (file_name(given.suffix, "txt")[:8] if given.suffix.lower() != ".toml" else "txt")
+        for path in numbered(self.path, file_name(given.stem, "Results"), suffix):
+            if not os.path.lexists(path):
+                with path.open("xb") as file:
+                    file.write(content)
+            if not path.is_symlink() and path.is_file() and path.read_bytes() == content:
+                break
+        return path.name
+
+
+def file_name(text: str, fallback: str) -> str:
+    """The text as a name that Windows allows for a file or a folder."""
+    allowed = "".join(" " if each in '<>:"/\\|?*' or not each.isprintable() else each for each in text)
+    name = " ".join(allowed.split())[:LONGEST_NAME].strip(". ") or fallback
+    device = name.partition(".")[0].strip().upper().rstrip("0123456789¹²³")
+    return f"_{name}" if device in ("CON", "PRN", "AUX", "NUL", "COM", "LPT", "CONIN$", "CONOUT$") else name
+
+
+def numbered(folder: Path, stem: str, suffix: str = "") -> Iterator[Path]:
+    """`stem`, `stem (2)` and so on."""
+    return (folder / (f"{stem} ({number}){suffix}" if number > 1 else stem + suffix) for number in count(1))
+
+
+def _named_files(study: Study) -> Iterator[str]:
+    yield from study.data.files
+    yield from filter(None, (study.analytes_from, study.document.logo, study.document.templates))
+    for section in study.experiments().values():
+        yield from (*section.files, *section.earlier_reports)

@@ -1,0 +1,188 @@
+"""A study's results, worst first, and the exclusions and decisions that are made on seeing them."""
+
+import datetime
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mcreport.analysis.approvals import (
+    WORST_FIRST,
+    Decided,
+    decided,
+    refuse_earlier_decisions,
+    require_reasons,
+)
+from mcreport.analysis.results import AnalyteResult, Results
+from mcreport.analysis.section import Section
+from mcreport.api import criteria
+from mcreport.api.analysing import analyse_located
+from mcreport.api.workspace.folder import Revision, StudyFolder
+from mcreport.api.workspace.readings import analytes_of
+from mcreport.errors import InputError
+from mcreport.registry import KINDS, key_of
+from mcreport.report.ranking import Chapter, worst_first
+from mcreport.study.approval import Decision
+from mcreport.study.editing import Changes, value_at
+from mcreport.study.loading import Overrides
+from mcreport.study.validation import validated
+from mcreport.study.writing import Keys
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """One analyte in every experiment.
+
+    Only the results of its `judged` tests, which have criteria, are shown.
+    """
+
+    name: str
+    decided: Decided
+    chapter: Chapter | None
+    sections: list[Section]
+    judged: set[str]
+
+    @property
+    def has_criteria(self) -> bool:
+        return bool(self.judged)
+
+    @property
+    def comparison_is_judged(self) -> bool:
+        return bool(self.judged - KINDS.keys())
+
+    @property
+    def has_grave_finding(self) -> bool:
+        concerns = (each for part in (self.comparison, *self.sections) if part for each in part.concerns)
+        return any(each.severity in ("particular", "failed") for each in concerns)
+
+    @property
+    def comparison(self) -> AnalyteResult | None:
+        return self.chapter.analyte if self.chapter else None
+
+    @property
+    def standing(self) -> str:
+        unusable = self.comparison and self.comparison.unusable
+        return "unusable" if unusable and self.decided.verdict == "not-assessed" else self.decided.verdict
+
+
+@dataclass(frozen=True)
+class Review:
+    results: Results
+    analytes: list[Reviewed]
+
+    def analyte(self, name: str) -> Reviewed:
+        if found := next((each for each in self.analytes if each.name == name), None):
+            return found
+        raise InputError(f"{name} is not in this study.")
+
+
+def review_of(folder: StudyFolder, revision: Revision) -> Review:
+    if not revision.study.criteria_confirmed:
+        raise InputError("Confirm the criteria first. No result is shown before that.")
+    results = analyse_located(
+        folder.located(), Overrides(), lambda step: None, reader=folder.reader, memo=folder.memo
+    )
+    folder.memo.keep_latest()
+    analytes, study = analytes_of(folder, revision.study)
+    judged = {
+        each.name.casefold(): {
+            test for test in each.tests if criteria.has_criteria(study.analyte(each.name), [test])
+        }
+        for each in analytes
+    }
+    chapters = {chapter.analyte.name.casefold(): chapter for chapter in worst_first(results.analytes)}
+    order = {name: at for at, name in enumerate(chapters)}
+    sections: dict[str, list[Section]] = {}
+    for section in sorted(results.experiments, key=lambda each: WORST_FIRST.index(each.verdict)):
+        sections.setdefault(section.analyte.casefold(), []).append(section)
+    reviewed = [
+        Reviewed(each.analyte, each, chapters.get(key), sections.get(key, []), judged.get(key, set()))
+        for each in results.decisions
+        for key in [each.analyte.casefold()]
+    ]
+    reviewed.sort(
+        key=lambda each: (WORST_FIRST.index(each.decided.verdict), order.get(each.name.casefold(), 0))
+    )
+    return Review(results, reviewed)
+
+
+def _reason(text: str) -> str:
+    if not (reason := " ".join(text.split())):
+        raise InputError("Give the reason. It is printed in the report.")
+    return reason
+
+
+def _analyte_key(revision: Revision, name: str) -> Keys:
+    return "analytes", next(
+        (key for key in revision.values.get("analytes", {}) if key.casefold() == name.casefold()), name
+    )
+
+
+def exclude_sample(folder: StudyFolder, revision: Revision, name: str, sample: str, reason: str) -> list[str]:
+    review = review_of(folder, revision)
+    comparison, codes = review.analyte(name).comparison, review.results.sample_codes
+    samples = comparison.samples if comparison else None
+    used = (
+        [each for each, is_used in zip(samples.data.sample, samples.analysed, strict=True) if is_used]
+        if samples
+        else []
+    )
+    if codes.get(sample := sample.strip(), sample) not in used:
+        raise InputError(
+            f"There is no analysed sample {sample!r} of {name}. Choose one from the list or a plot."
+        )
+    keys = (*_analyte_key(revision, name), "exclusions")
+    exclusions = [*(value_at(revision.values, keys) or ()), {"sample": sample, "reason": _reason(reason)}]
+    return folder.save_evidence(revision, {keys: exclusions}, [name])
+
+
+def restore_sample(folder: StudyFolder, revision: Revision, name: str, sample: str) -> list[str]:
+    keys = (*_analyte_key(revision, name), "exclusions")
+    kept = [each for each in value_at(revision.values, keys) or () if str(each["sample"]).strip() != sample]
+    return folder.save_evidence(revision, {keys: kept or None}, [name])
+
+
+def exclude_result(
+    folder: StudyFolder, revision: Revision, kind: str, row: int, column: str, sheet: str, reason: str
+) -> list[str]:
+    """An experiment's results in one row of its file, or in one column of that row."""
+    keys, place = (key_of(kind), "exclusions"), {"row": row, "column": column, "sheet": sheet}
+    exclusion = {key: value for key, value in place.items() if value} | {"reason": _reason(reason)}
+    changes: Changes = {keys: [*(value_at(revision.values, keys) or ()), exclusion]}
+    # Refuses a place that holds no result.
+    folder.reader.experiment(folder.located().experiments[kind], kind, folder.trial(revision, changes))
+    return folder.save_evidence(revision, changes, None)
+
+
+def restore_result(folder: StudyFolder, revision: Revision, kind: str, position: int) -> list[str]:
+    keys = (key_of(kind), "exclusions")
+    kept = [each for at, each in enumerate(value_at(revision.values, keys) or ()) if at != position]
+    return folder.save_evidence(revision, {keys: kept or None}, None)
+
+
+def decide(
+    folder: StudyFolder,
+    revision: Revision,
+    names: Collection[str],
+    outcome: str,
+    reason: str,
+    effective: datetime.date | None,
+) -> None:
+    """Records the director's decision on these analytes or, with no `outcome`, removes it."""
+    values: dict[str, Any] = {"outcome": outcome, "reason": " ".join(reason.split()), "effective": effective}
+    values = {key: value for key, value in values.items() if value}
+    if outcome:
+        review, decision = review_of(folder, revision), validated(Decision, values, "The decision")
+        made: Sequence[Decided] = decided(
+            (name, review.analyte(name).decided.verdict, decision) for name in names
+        )
+        require_reasons(made)
+        refuse_earlier_decisions(made, revision.study.tested.last_day)
+    folder.save(revision, {("analytes", name, "decision"): values if outcome else None for name in names})
+
+
+def approve_accepted(folder: StudyFolder, revision: Revision, effective: datetime.date | None) -> int:
+    """Approves every accepted analyte that has no decision yet. Returns how many."""
+    decisions = review_of(folder, revision).results.decisions
+    names = [each.analyte for each in decisions if each.verdict == "accepted" and not each.outcome]
+    decide(folder, revision, names, "approved", "", effective)
+    return len(names)

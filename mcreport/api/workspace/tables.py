@@ -1,0 +1,220 @@
+"""A table as it was read, in a form to show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mcreport.api.workspace.readings import SectionReading
+from mcreport.api.workspace.sections import COMPARISON
+from mcreport.api.workspace.subjects import Subject
+from mcreport.ingest.detect.accounts import TableAccount
+from mcreport.ingest.detect.hints import any_of
+from mcreport.ingest.mapping import AXES, ROLES
+from mcreport.ingest.values.cells import tidy
+from mcreport.registry import part
+
+# As much as a browser lays out at once without a wait.
+ROWS_SHOWN, MOST_COLUMNS = 50, 200
+_MOST_MARKED_ROWS, _IN_SIGHT, _LONGEST_CELL = 30, 14, 60
+_ROLE_NAMES = {
+    "ignore": "Not used",
+    "sample": "Sample ID",
+    "x": "Current method",
+    "y": "New method",
+    "result": "Result",
+    "analyte": "Test",
+    "method": "Which method",
+    "time": "Date or run",
+    "replicate": "Replicate number",
+    "subgroup": "Site or subgroup",
+    "unit": "Unit",
+    "flag": "Flag",
+    "censored": "Below or above",
+    "valid": "Validity",
+    "sd": "SD",
+    "level": "Level",
+    "positive": "Count of positives",
+    "negative": "Count of negatives",
+    "equivocal": "Count of equivocals",
+    "invalid": "Count of invalids",
+    "total": "Count of all",
+}
+_OF_EVERY_KIND = ("result", "analyte", "replicate", "unit", "flag", "censored", "valid")
+OPTIONS: dict[str, dict[str, str]] = {
+    "decimal": {".": "Point: 1.5", ",": "Comma: 1,5"},
+    "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
+    "encoding": {
+        "utf-8": "Unicode",
+        "cp1252": "Western European",
+        "cp1250": "Central European",
+        "cp1251": "Cyrillic",
+        "cp1253": "Greek",
+        "cp1254": "Turkish",
+        "cp932": "Japanese",
+        "gbk": "Chinese, simplified",
+        "cp950": "Chinese, traditional",
+        "cp949": "Korean",
+    },
+    "repeats": {
+        "first": "Keep the first",
+        "last": "Keep the last",
+        "replicates": "They are replicates",
+        "separate": "They are separate samples",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    """`role` is empty if none has been found. `questions` are the numbers of those that concern it."""
+
+    heading: str
+    role: str
+    analyte: str
+    questions: list[int]
+    veiled: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    """`aside` says why it is no sample. `questions` are by column, and under −1 for the whole row."""
+
+    number: int
+    cells: list[str]
+    aside: str
+    can_change: bool
+    questions: dict[int, list[int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ShownTable:
+    """`rows` are those from position `start` to `end`. Any that need a look come first, as `elsewhere`."""
+
+    place: str
+    header_row: int
+    size: int
+    start: int
+    end: int
+    width: int
+    columns: list[Column]
+    rows: list[Row]
+    elsewhere: list[Row]
+    roles: dict[str, str]
+    options: dict[str, str]
+    sheets: Sequence[str]
+    sheet: str
+
+
+def role_names(kind: str, account: TableAccount) -> dict[str, str]:
+    if kind != COMPARISON:
+        factors = {
+            each.key: each.label[0].upper() + each.label[1:] for each in part(kind, "layout").LAYOUT.factors
+        }
+        return {
+            "ignore": _ROLE_NAMES["ignore"],
+            **factors,
+            **{key: _ROLE_NAMES[key] for key in _OF_EVERY_KIND},
+        }
+    section = account.table.hints.section
+    # One method's export cannot hold the other's results.
+    others = (
+        {"result", "method", AXES[1 - ROLES.index(section[0])]} if section and section[0] in ROLES else set()
+    )
+    return {key: name for key, name in _ROLE_NAMES.items() if key not in others - {*account.roles.values()}}
+
+
+def shown_table(reading: SectionReading, position: int, start: int = 0, unveiled: bool = False) -> ShownTable:
+    """Columns that are not used may hold names, so their cells are left out unless they are `unveiled`."""
+    account = reading.tables[position]
+    table, cells = account.table, account.table.cells
+    asked = enumerate(map(Subject.of, (*reading.questions, *reading.offers)), 1)
+    subjects = {number: subject for number, subject in asked if subject.concerns(account)}
+    columns = [_column(account, at, subjects, unveiled) for at in range(min(cells.width, MOST_COLUMNS))]
+    marks = _marked_cells(account, subjects, columns)
+    start = min(max(start, 0), max(table.size - 1, 0))
+    window = range(start, min(start + ROWS_SHOWN, table.size))
+    aside = np.flatnonzero(np.isin(cells.numbers, [*account.skipped, *account.controls])).tolist()
+    # The rows that are asked about come first, even those of the window that only scrolling would show.
+    asked_about = [at for at in marks if at not in window[:_IN_SIGHT]]
+    set_aside = [at for at in aside if at not in window and at not in marks]
+    notable = [*asked_about, *set_aside][:_MOST_MARKED_ROWS]
+
+    def row(at: int) -> Row:
+        number, texts = int(cells.numbers[at]), [*cells.store.row(cells.start + at), *[""] * len(columns)]
+        shown = [
+            "" if each.veiled else tidy(text)[:_LONGEST_CELL]
+            for each, text in zip(columns, texts, strict=False)
+        ]
+        why = "Control" if number in account.controls else "Set aside" * (number in account.skipped)
+        can_change = number not in account.controls or bool(sample_id(account, at))
+        return Row(number, shown, why, can_change, marks.get(at, {}))
+
+    given = table.hints.keys | {
+        key: getattr(table.hints.given, key) for key in ("decimal", "date_order", "repeats")
+    }
+    keys = [
+        key
+        for key in OPTIONS
+        if (key != "encoding" or table.grid.encoding) and (key != "repeats" or reading.kind == COMPARISON)
+    ]
+    return ShownTable(
+        table.place,
+        cells.region.header_row,
+        table.size,
+        start,
+        window.stop,
+        cells.width,
+        columns,
+        [row(at) for at in window if at not in notable],
+        [row(at) for at in sorted(notable)],
+        role_names(reading.kind, account),
+        {key: given.get(key) or "" for key in keys},
+        reading.sheets.get(table.grid.place, ()),
+        table.grid.name if given.get("sheet") else "",
+    )
+
+
+def _column(account: TableAccount, at: int, subjects: Mapping[int, Subject], unveiled: bool) -> Column:
+    table, heading = account.table, account.table.headings[at]
+    questions = [
+        number
+        for number, each in subjects.items()
+        if any(heading in table.matching(name) for name in each.names)
+    ]
+    role = account.roles.get(at, "ignore") if account.roles else _stated_role(account, at)
+    unused = role == "ignore" or (not role and (heading.is_personal or heading.is_birth_date))
+    veiled = unused and not unveiled and (not questions or heading.is_personal or heading.is_birth_date)
+    return Column(heading.text[:_LONGEST_CELL], role, account.analytes.get(at, ""), questions, veiled)
+
+
+def _stated_role(account: TableAccount, at: int) -> str:
+    stated = account.table.hints.given.columns.get(account.table.cells.keys[at], "")
+    return stated if isinstance(stated, str) else stated.role
+
+
+def _marked_cells(
+    account: TableAccount, subjects: Mapping[int, Subject], columns: Sequence[Column]
+) -> dict[int, dict[int, list[int]]]:
+    """The questions about each cell, by the positions of its row and its column."""
+    cells = account.table.cells
+    marks: dict[int, dict[int, list[int]]] = {}
+    for number, subject in subjects.items():
+        found = [(row, -1) for row in np.flatnonzero(np.isin(cells.numbers, [*subject.rows])).tolist()]
+        rows = np.flatnonzero(np.isin(cells.numbers, subject.cells.rows))
+        found += [(row, at) for row in rows.tolist() for at in subject.cells.columns or [-1]]
+        for at in range(len(columns)) if subject.texts else ():
+            rows = np.flatnonzero(cells.labels(at).where(any_of(subject.texts)))
+            found += [(row, at) for row in rows[:ROWS_SHOWN].tolist() if not columns[at].veiled]
+        for row, at in found:
+            marks.setdefault(row, {}).setdefault(at, []).append(number)
+    return marks
+
+
+def sample_id(account: TableAccount, row: int) -> tuple[str, str] | None:
+    """The key of the column of IDs, and this row's."""
+    cells = account.table.cells
+    column = next((at for at, role in account.roles.items() if role == "sample"), None)
+    return (
+        (cells.keys[column], text) if column is not None and (text := cells.labels(column).at(row)) else None
+    )

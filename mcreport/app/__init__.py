@@ -1,0 +1,1 @@
+"""The browser page: a thin face on `api.workspace`."""

@@ -1,0 +1,71 @@
+"""Serves the page on this computer alone."""
+
+import logging
+import mimetypes
+import secrets
+import tempfile
+import threading
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from flask import Flask
+from waitress.server import create_server
+
+from mcreport.api.workspace.data import MOST_BYTES
+from mcreport.api.workspace.studies import Studies
+from mcreport.app import criteria, data, replies, report, review, start, wording
+from mcreport.app.access import LOOPBACK, Gate
+from mcreport.errors import InputError
+
+# The room that a form's other fields need beside its file.
+MOST_REQUEST_BYTES = MOST_BYTES + 1_000_000
+SCRATCH = ".scratch"
+
+
+def create_app(studies: Studies, token: str) -> Flask:
+    # Windows' registry may call these plain text, which a browser refuses as a script or a style.
+    for suffix, kind in {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(kind, suffix)
+    # Windows' registry may give these other types, which a browser would refuse.
+    for media, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
+        mimetypes.add_type(media, suffix)
+    app = Flask(__name__)
+    app.config.update(
+        MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MOST_REQUEST_BYTES, MAX_FORM_PARTS=2000
+    )
+    app.extensions["studies"] = studies
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "finalize": wording.plain}
+    app.jinja_env.globals.update(wording.FOR_TEMPLATES, most_bytes=MOST_BYTES)
+    replies.install(app)
+    for module in (start, data, criteria, review, report):
+        app.register_blueprint(module.pages)
+    app.wsgi_app = Gate(app.wsgi_app, token)  # type: ignore[method-assign]
+    return app
+
+
+def serve(folder: Path, port: int, ready: Callable[[str], None]) -> None:
+    """Runs until interrupted. `ready` is given the address, which holds this launch's token."""
+    studies, token = Studies(folder), secrets.token_urlsafe(24)
+    # Large uploads and reports being verified pass through temporary files, which hold patients' results.
+    (studies.root / SCRATCH).mkdir(exist_ok=True)
+    tempfile.tempdir = str(studies.root / SCRATCH)
+    # It would otherwise warn of every request that waits for another.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    try:
+        server = create_server(
+            create_app(studies, token),
+            host=LOOPBACK,
+            port=port,
+            threads=6,
+            max_request_body_size=MOST_REQUEST_BYTES,
+        )
+    except OSError as error:
+        raise InputError(
+            f"Port {port} cannot be used: {error.strerror}. Give another, or leave out --port."
+        ) from None
+    ready(f"http://{LOOPBACK}:{server.effective_port}/{token}/")  # type: ignore[union-attr]
+    warming = threading.Timer(1, import_module, ["mcreport.api.building"])
+    warming.daemon = True
+    warming.start()
+    server.run()

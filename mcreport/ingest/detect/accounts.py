@@ -1,0 +1,57 @@
+"""Tables as they were read, for a user to check: each column's role, and the rows that were set aside."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mcreport.errors import InputError
+from mcreport.ingest.dataset import ColumnUse
+from mcreport.ingest.detect.draft import Draft
+from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.hints import Hints
+from mcreport.ingest.detect.tables import find_table
+from mcreport.ingest.files.grid import Grid
+from mcreport.ingest.mapping import Region
+from mcreport.ingest.read.table import store_of, table_in
+
+
+@dataclass(frozen=True, eq=False)
+class TableAccount:
+    """`roles` and `analytes` are by column, from 0. Both are empty where the reading stopped before them.
+
+    `skipped` and `controls` are row numbers.
+    """
+
+    table: HeadedTable
+    roles: Mapping[int, str] = field(default_factory=dict)
+    analytes: Mapping[int, str] = field(default_factory=dict)
+    skipped: frozenset[int] = frozenset()
+    controls: frozenset[int] = frozenset()
+
+
+def account_of(draft: Draft, uses: Iterable[ColumnUse]) -> TableAccount:
+    own = [use for use in uses if use.table == draft.source.place]
+    counts = draft.mapping.counts
+    return TableAccount(
+        draft.source,
+        {use.position - 1: use.role for use in own},
+        {use.position - 1: use.analyte for use in own if use.analyte},
+        counts.skipped if counts else draft.mapping.skipped,
+        draft.mapping.controls,
+    )
+
+
+def accounts_of(drafts: Sequence[Draft], uses: Sequence[ColumnUse]) -> tuple[TableAccount, ...]:
+    """One for each table, though two drafts may share it."""
+    return tuple({draft.source: account_of(draft, uses) for draft in drafts}.values())
+
+
+def bare_account(grid: Grid, hints: Hints) -> TableAccount | None:
+    """For a table that could not be read. With no header found, the first row stands for one."""
+    try:
+        return TableAccount(find_table(grid, hints))
+    except InputError:
+        numbers = store_of(grid).numbers.tolist()
+    if not numbers:
+        return None
+    header = next((row for row in (0, *numbers) if row == hints.given.header_row), numbers[0])
+    return TableAccount(HeadedTable(table_in(grid, Region(header)), grid, hints))
