@@ -83,9 +83,14 @@ def clia_entry(finding: Finding) -> CliaLimit | None:
     names = [finding.name]
     if finding.match and finding.match.strong:
         names.append(finding.match.candidate.name)
+    return named_clia_entry(names, finding.unit)
+
+
+def named_clia_entry(names: Sequence[str], unit: str) -> CliaLimit | None:
+    """The entry for the first of an analyte's names that has one."""
     limit = next(filter(None, map(find_clia, names)), None)
     # In a unit that the analyte never has, the name stands for some other test.
-    return limit if limit and (limit.units or unit_fits(limit, finding.unit)) else None
+    return limit if limit and (limit.units or unit_fits(limit, unit)) else None
 
 
 def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None) -> str:

@@ -3,6 +3,8 @@
 from pydantic import Field, field_validator
 
 from mcreport.study.allowance_fields import OneAllowance
+from mcreport.study.cells.allowances import TYPED
+from mcreport.study.cells.columns import NUMERIC, Criteria, Criterion
 from mcreport.study.section import Section
 
 
@@ -20,3 +22,18 @@ class Keys(Section):
                 'write an amount, such as 0.2, or a percentage of the high sample, such as "0.5%"'
             )
         return spec
+
+
+CRITERIA = Criteria(
+    own=(
+        Criterion(
+            "allowable_carry_over",
+            "Allowable carry-over",
+            "An amount, or a percentage of the high sample, such as 0.5%.",
+            TYPED,
+        ),
+    ),
+    shared=(*NUMERIC, "allowable_source"),
+    main=("unit", "allowable_carry_over"),
+    enough=(("allowable_carry_over",),),
+)

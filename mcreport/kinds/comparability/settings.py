@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from mcreport.study.cells.columns import BIAS, Criteria
 from mcreport.study.section import Number, Positive, Section
 
 
@@ -66,3 +67,10 @@ def with_earlier(keys: Keys, sections: list[tuple[str, str, dict[str, Any]]]) ->
             for each in section.get("instruments", ())
         ]
     return {"earlier_biases": tuple(bias.model_dump(exclude_none=True) for bias in biases)}
+
+
+CRITERIA = Criteria(
+    shared=("unit", "specimen", *BIAS, "total_allowable_error"),
+    main=("unit", "limits", "allowable", "total_allowable_error"),
+    enough=(("allowable",), ("total_allowable_error",)),
+)

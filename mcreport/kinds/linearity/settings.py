@@ -5,6 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from mcreport.study.allowance_fields import OneAllowance
+from mcreport.study.cells.allowances import Allowed
+from mcreport.study.cells.columns import BIAS, NUMERIC, Criteria, Criterion
 from mcreport.study.section import Section
 
 
@@ -24,3 +26,18 @@ class Keys(Section):
             examples=["equally-spaced"],
         )
     )
+
+
+CRITERIA = Criteria(
+    own=(
+        Criterion(
+            "allowable_nonlinearity",
+            "Allowable nonlinearity",
+            "How far a level may lie from the line, such as 5% or 0.2; if empty, the allowable bias.",
+            Allowed(clia=True, biological=True),
+        ),
+    ),
+    shared=(*NUMERIC, *BIAS, "candidate_measuring_interval"),
+    main=("unit", "allowable_nonlinearity", "candidate_measuring_interval"),
+    enough=(("allowable_nonlinearity",), ("allowable",)),
+)

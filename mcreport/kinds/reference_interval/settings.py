@@ -1,10 +1,14 @@
 """The reference interval to verify: one for everybody, or one for each partition."""
 
 import math
-from typing import Annotated, Self
+import re
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from mcreport.study.cells.columns import BIAS, NUMERIC, Criteria, Criterion
+from mcreport.study.cells.forms import ByName, Range
+from mcreport.study.cells.notation import Notation
 from mcreport.study.section import Number, Section
 
 _FORMS = (
@@ -73,3 +77,39 @@ def stated_intervals(keys: Keys) -> dict[str, Limits]:
         name: each if isinstance(each, Limits) else Limits(lower=each[0], upper=each[1])
         for name, each in named.items()
     }
+
+
+class _Interval(Range):
+    """A range, or one limit after < or >."""
+
+    def read(self, text: str, notation: Notation) -> Any:
+        if match := re.fullmatch(r"(?:(<=?|≤)|>=?|≥)(.*)", text):
+            return {"upper" if match[1] else "lower": notation.read(match[2])}
+        return super().read(text, notation)
+
+    def write(self, setting: Any, notation: Notation) -> str:
+        if isinstance(ends := self.plain(setting), list):
+            return super().write(ends, notation)
+        return f"<{notation.write(setting.upper)}" if "upper" in ends else f">{notation.write(setting.lower)}"
+
+    def plain(self, setting: Any) -> Any:
+        if not isinstance(setting, Limits):
+            return list(setting)
+        ends = setting.model_dump(exclude_none=True)
+        return ends if len(ends) == 1 else [setting.lower, setting.upper]
+
+
+_PARTITIONS = "female: 120 to 155; male: 135 to 175"
+CRITERIA = Criteria(
+    own=(
+        Criterion(
+            "reference_interval",
+            "Reference interval",
+            f"The interval to verify, such as 135 to 145, <5, >60 or {_PARTITIONS}.",
+            ByName(_Interval("135 to 145, <5 or >60"), _PARTITIONS),
+        ),
+    ),
+    shared=(*NUMERIC, *BIAS),
+    main=("unit", "reference_interval"),
+    enough=(("reference_interval",),),
+)

@@ -1,0 +1,1 @@
+"""Criteria as the cells of a table, for the grid on the page and the settings spreadsheet alike."""

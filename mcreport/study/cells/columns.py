@@ -1,0 +1,75 @@
+"""What a kind of test declares about its criteria: their columns, and the rules between them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from mcreport.study.cells.forms import Form
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """One column. `at` is its dotted place in an analyte's settings, where that is not `key`."""
+
+    key: str
+    label: str
+    help: str
+    form: Form
+    group: str = ""
+    at: str = ""
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return tuple((self.at or self.key).split("."))
+
+    def setting(self, analyte: object) -> Any:
+        """None where it is not given."""
+        setting = reduce(getattr, self.path, analyte)
+        return None if setting in ("", ()) else setting
+
+    def value(self, analyte: object) -> Any:
+        """The setting as a plain value."""
+        return None if (setting := self.setting(analyte)) is None else self.form.plain(setting)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`problem` is given the plain values of `keys`, and returns a sentence with the remedy, or nothing.
+
+    Of the cells that were changed, the first in `keys` is taken to be the wrong one.
+    """
+
+    keys: tuple[str, ...]
+    problem: Callable[..., str]
+
+    def broken_by(self, values: Mapping[str, Any]) -> str:
+        return self.problem(*map(values.get, self.keys))
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """A test's `own` columns, and the keys of the `shared` ones that it uses too.
+
+    `main` has the keys of those that are shown first. Any one set of keys in `enough` gives a verdict.
+    """
+
+    main: tuple[str, ...]
+    enough: tuple[tuple[str, ...], ...]
+    own: tuple[Criterion, ...] = ()
+    shared: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()
+
+    @property
+    def keys(self) -> set[str]:
+        return {*self.shared, *(each.key for each in self.own)}
+
+
+def method_keys(role: str, *names: str) -> tuple[str, ...]:
+    return tuple(f"{role}_{name}" for name in names)
+
+
+# Shared columns that go together.
+BIAS = ("limits", "allowable", "allowable_source", "allowable_reason")
+LOTS = ("lot", "calibrator_lot", "serial_number")
+NUMERIC = ("unit", "specimen", *method_keys("candidate", *LOTS))
