@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mcreport.api.criteria import criteria_workbook
 from mcreport.api.kind_hints import hint, refuse_other_kind, with_kind_hint
-from mcreport.api.study_text import study_text
-from mcreport.api.surveying import Ask, Survey, survey
+from mcreport.api.settings import unit_fits
+from mcreport.api.study_text import clia_entry, sheet_line, study_text
+from mcreport.api.surveying import Ask, Finding, Survey, survey
 from mcreport.errors import InputError
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.locating import STUDY_FILE
+from mcreport.study.settings import Analyte
 
 
 def initialise(
@@ -19,9 +22,15 @@ def initialise(
     settings: DataSettings,
     clia_fraction: float | None,
     ask: Ask | None = None,
+    sheet: Path | None = None,
 ) -> tuple[Path, Survey]:
-    """`out` is the study file, or the folder for it. `ask` puts each open question to the user."""
+    """`out` is the study file, or the folder for it. `ask` puts each open question to the user.
+
+    `sheet` is a workbook to write, for the analytes' criteria.
+    """
     path = study_path(out)
+    if sheet:
+        check_sheet(sheet, path)
     if os.path.lexists(path):
         raise InputError(
             f"{path} exists, and init never overwrites. Rename it, or give another name with --out."
@@ -41,11 +50,54 @@ def initialise(
         found = survey(files, {"data": settings.model_dump(exclude_defaults=True)}, ask)
     if found.questions and (sentences := hint(files, None)):
         found = replace(found, notes=(*found.notes, sentences))
-    text = study_text(found, [relative(file, path.parent) for file in files], clia_fraction)
+    text = study_text(
+        found,
+        [relative(file, path.parent) for file in files],
+        clia_fraction,
+        relative(sheet, path.parent) if sheet else "",
+    )
+    if sheet:
+        rows = {each.name: _row(each, clia_fraction) for each in found.findings}
+        _write_sheet(sheet, rows, {_test(each) for each in found.findings} or {"comparison"})
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8", errors="replace") as study_file:
         study_file.write(text)
     return path, found
+
+
+def check_sheet(sheet: Path, study: Path) -> None:
+    if sheet.suffix.lower() != ".xlsx":
+        raise InputError("--sheet writes an Excel workbook. Give a name such as limits.xlsx.")
+    for path, option in ((sheet, "--sheet"), (study, "--out")):
+        if os.path.lexists(path):
+            raise InputError(
+                f"{path} exists, and init never overwrites. Rename it, or give another name with {option}."
+            )
+
+
+def add_sheet(sheet: Path, study: Path, kind: str, names: Sequence[str]) -> None:
+    """Write the workbook for one kind of experiment, and name it in the study file just written."""
+    _write_sheet(sheet, dict.fromkeys(names, Analyte()), {kind})
+    opening, gap, rest = study.read_text(encoding="utf-8").partition("\n\n")
+    study.write_text(opening + gap + sheet_line(relative(sheet, study.parent)) + rest, encoding="utf-8")
+
+
+def _write_sheet(sheet: Path, rows: dict[str, Analyte], tests: set[str]) -> None:
+    content = criteria_workbook(rows, tests)
+    sheet.parent.mkdir(parents=True, exist_ok=True)
+    with sheet.open("xb") as file:
+        file.write(content)
+
+
+def _test(finding: Finding) -> str:
+    return "agreement" if finding.calls[0] else "detection" if finding.calls[1] else "comparison"
+
+
+def _row(finding: Finding, clia_fraction: float | None) -> Analyte:
+    row: dict[str, object] = {"unit": "" if finding.calls[0] else finding.unit}
+    if clia_fraction and (limit := clia_entry(finding)) and unit_fits(limit, finding.unit):
+        row["allowable"] = {"clia": limit.name, "fraction": clia_fraction}
+    return Analyte.model_validate(row)
 
 
 def study_path(out: Path) -> Path:

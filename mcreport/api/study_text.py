@@ -25,7 +25,6 @@ CHOOSE_FIRST = """
 _GENERAL = """\
 title = "Method comparison"
 # laboratory = ""
-# analytes_from = "limits.xlsx"  # a spreadsheet with a row per analyte; the keys below override it
 """
 TESTING = """\
 # specimen = ""  # such as serum; an analyte can have its own
@@ -93,23 +92,37 @@ def named_clia_entry(names: Sequence[str], unit: str) -> CliaLimit | None:
     return limit if limit and (limit.units or unit_fits(limit, unit)) else None
 
 
-def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None) -> str:
-    """What people must fill in comes first, and the mapping last."""
+def sheet_line(sheet: str) -> str:
+    return (
+        f"analytes_from = {literal(sheet)}  # a spreadsheet with a row per analyte; the keys below "
+        f"override it\n"
+    )
+
+
+def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None, sheet: str = "") -> str:
+    """What people must fill in comes first, and the mapping last. A `sheet` holds the units and criteria."""
     choices = Choices(survey.questions, survey.settings)
     text = _OPENING
     if survey.questions:
         text += CHOOSE_FIRST.format(questions=counted(len(survey.questions), "question"))
-    text += "\n" + _GENERAL + TESTING + PEOPLE
+    text += (
+        "\n"
+        + _GENERAL
+        + (sheet_line(sheet) if sheet else "# " + sheet_line("limits.xlsx"))
+        + TESTING
+        + PEOPLE
+    )
     meanings = "the current method, x", "the new method, y"
     for role, meaning, label in zip(ROLES, meanings, survey.labels or ("", ""), strict=True):
         text += _METHOD.format(role=role, meaning=f"{meaning}: {single_line(label)}" if label else meaning)
     qualitative = [any(finding.calls) for finding in survey.findings]
-    text += _GUIDE * (not qualitative or not all(qualitative)) + _QUALITATIVE_GUIDE * any(qualitative)
+    if not sheet:
+        text += _GUIDE * (not qualitative or not all(qualitative)) + _QUALITATIVE_GUIDE * any(qualitative)
     if survey.questions and survey.findings:
         text += "# The analytes, counts and ranges are provisional until you have answered the questions.\n"
     if not survey.findings:
         text += _NO_ANALYTES
-    sections = [_section(finding, choices, clia_fraction) for finding in survey.findings]
+    sections = [_section(finding, choices, clia_fraction, bool(sheet)) for finding in survey.findings]
     found = {finding.name.casefold() for finding in survey.findings}
     sections += [_bare_section(name, choices) for name in choices.analytes() if name.casefold() not in found]
     text += "".join("\n" + "\n".join(section) + "\n" for section in sections)
@@ -145,7 +158,9 @@ def _answers(name: str, choices: Choices) -> Iterator[str]:
     yield from choices.comments(("analytes", name))
 
 
-def _section(finding: Finding, choices: Choices, clia_fraction: float | None) -> Iterator[str]:
+def _section(
+    finding: Finding, choices: Choices, clia_fraction: float | None, in_sheet: bool
+) -> Iterator[str]:
     def free(*keys: str) -> bool:
         return not choices.takes(Line(("analytes", finding.name), keys, None))
 
@@ -157,15 +172,15 @@ def _section(finding: Finding, choices: Choices, clia_fraction: float | None) ->
     if finding.problem:
         found = "cannot be compared as it stands; mcreport check says why"
     yield f"[analytes.{literal(finding.name)}]  # {single_line(found)}"
-    if not finding.calls[0] and free("unit"):
+    if not finding.calls[0] and free("unit") and not in_sheet:
         yield f"unit = {literal(finding.unit)}" if finding.unit else '# unit = ""'
     if free("candidate", "code"):
         yield from _code(finding)
-    if any(finding.calls):
+    if not any(finding.calls) and free("candidate", "factor"):
+        yield from _factor(finding)
+    if any(finding.calls) and not in_sheet:
         yield from _qualitative(finding)
-    else:
-        if free("candidate", "factor"):
-            yield from _factor(finding)
+    elif not in_sheet:
         yield "# limits = []"
         yield from _allowance(finding, clia_fraction)
         yield '# allowable_source = ""'

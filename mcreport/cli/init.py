@@ -33,6 +33,10 @@ def init(
         typer.Option(metavar="FRACTION", help="Allow this fraction of the CLIA limit, where there is one."),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="FILE|DIR", help="Where to write.")] = Path("study.toml"),
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.xlsx", help="Also write a spreadsheet for the analytes' criteria."),
+    ] = None,
 ) -> None:
     """Read the data and write a study file to fill in."""
     from mcreport.api.initialising import initialise
@@ -48,18 +52,20 @@ def init(
     if kind not in (None, "comparison"):
         if clia_fraction is not None:
             raise InputError("--clia-fraction is for a method comparison. Leave it out with --kind.")
-        return _init_experiment(known_kind(kind), inputs, out, settings)
+        return _init_experiment(known_kind(kind), inputs, out, settings, sheet)
     if dialogue.is_possible():
         # A spinner would write over the questions.
         terminal.say("Reading the results…")
-        path, survey = initialise(inputs, out, settings, clia_fraction, dialogue.ask)
+        path, survey = initialise(inputs, out, settings, clia_fraction, dialogue.ask, sheet)
         terminal.say()
     else:
         with terminal.progress() as progress:
             progress("Reading the results")
-            path, survey = initialise(inputs, out, settings, clia_fraction)
+            path, survey = initialise(inputs, out, settings, clia_fraction, sheet=sheet)
     found = f", with {counted(len(survey.findings), 'analyte')}" if survey.findings else ""
     terminal.say(f"Wrote {path}{found}.", "bold")
+    if sheet:
+        terminal.say(f"Wrote {sheet}. Give the analytes' criteria there.", "bold")
     if survey.labels:
         terminal.say(f"Comparative (x): {survey.labels[0]}. Candidate (y): {survey.labels[1]}.")
     terminal.show_columns(survey.columns)
@@ -72,17 +78,25 @@ def init(
     terminal.say(f"\nThen run: mcreport build{argument}", "bold")
 
 
-def _init_experiment(kind: str, files: list[Path], out: Path, settings: "DataSettings") -> None:
+def _init_experiment(
+    kind: str, files: list[Path], out: Path, settings: "DataSettings", sheet: Path | None
+) -> None:
     from mcreport.api.experiment_initialising import initialise_experiment
+    from mcreport.api.initialising import add_sheet, check_sheet, study_path
     from mcreport.api.questions import for_a_shell, single_line
     from mcreport.cli import dialogue, terminal
     from mcreport.registry import key_of, part
     from mcreport.study.locating import STUDY_FILE
 
+    if sheet:
+        check_sheet(sheet, study_path(out))
     started = initialise_experiment(
         kind, files, out, settings, dialogue.ask if dialogue.is_possible() else None
     )
     path, survey, steps = started.path, started.survey, []
+    if sheet:
+        add_sheet(sheet, path, kind, [finding.name for finding in survey.findings])
+        terminal.say(f"Wrote {sheet}.", "bold")
     if started.workbook:
         from mcreport.api.blank_workbook import NAMING
 
@@ -100,7 +114,8 @@ def _init_experiment(kind: str, files: list[Path], out: Path, settings: "DataSet
     for note in survey.notes:
         terminal.say(note)
     steps += [f"In {path}, choose an answer (CHOOSE): {single_line(each.text)}" for each in survey.questions]
-    steps.append(f"Open {path} in a text editor, and give each analyte its requirements.")
+    where = sheet or f"{path} in a text editor"
+    steps.append(f"Open {where}, and give each analyte its requirements.")
     terminal.say("\nNext:")
     for number, step in enumerate(steps, 1):
         terminal.say(f"  {number}. {step}")

@@ -26,11 +26,11 @@ def settings_workbook(analytes: Mapping[str, Analyte], columns: Sequence[Criteri
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title = "Criteria"
-    for number, texts in enumerate(zip(*rows, strict=True), 1):
+    for number, cells in enumerate(zip(*rows, strict=True), 1):
         dimensions = sheet.column_dimensions[get_column_letter(number)]
-        dimensions.width = min(40, max(16, *(len(text) + 2 for text in ("", *texts[1:]))))
+        dimensions.width = min(40, max(16, *(len(text) + 2 for text in ("", *cells[1:]))))
         dimensions.number_format = _AS_TEXT
-        for row, text in enumerate(texts, 1):
+        for row, text in enumerate(cells, 1):
             cell = sheet.cell(row, number, text or None)
             cell.number_format = _AS_TEXT
             if text:
