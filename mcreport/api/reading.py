@@ -11,7 +11,7 @@ from mcreport.errors import InputError, Question
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.entries import Experiment
 from mcreport.ingest.reading import read_files, read_frame
-from mcreport.ingest.settings_sheet.reading import read_settings_sheet
+from mcreport.ingest.settings_sheet import read_settings_sheet
 from mcreport.registry import KINDS, key_of, part
 from mcreport.study.locating import Located
 from mcreport.study.settings import Study

@@ -21,7 +21,8 @@ def show() -> str:
         found = review.review_of(folder(), now)
     except InputError as error:
         return render_template("unanalysed.html", step="review", error=error)
-    if not (name := request.args.get("analyte")):
+    # One analyte needs no overview.
+    if not (name := request.args.get("analyte") or (len(found.analytes) == 1 and found.analytes[0].name)):
         return render_template(
             "overview.html", step="review", review=found, plots=plots.overview_plots(found)
         )
@@ -55,10 +56,10 @@ def exclude() -> Response:
 @pages.post("/restore")
 def restore() -> Response:
     form = request.form
-    return done(
-        f"{form['sample']} is back in the analysis.",
-        review.restore_sample(folder(), revision(), form["analyte"], form["sample"]),
+    withdrawn = review.restore_sample(
+        folder(), revision(), form["analyte"], number(form["position"], "the exclusion")
     )
+    return done("The sample is back in the analysis.", withdrawn)
 
 
 def _experiment() -> str:

@@ -13,6 +13,7 @@ from mcreport.display import as_given, as_measured, counted, fixed, with_unit, w
 from mcreport.report.attention import what_to_do
 from mcreport.report.digits import shown, shown_claim, shown_percent, shown_requirement
 from mcreport.report.grid import next_steps
+from mcreport.report.qualitative import cross_table
 from mcreport.version import __version__
 
 VERDICTS = {
@@ -48,8 +49,8 @@ def svg_address(svg: bytes) -> str:
 
 
 _FUNCTIONS = (
-    answer_id, as_given, as_measured, counted, fixed, next_steps, result_text, shown, shown_claim,
-    shown_percent, shown_requirement, svg_address, what_to_do, with_unit,
+    answer_id, as_given, as_measured, counted, cross_table, fixed, next_steps, result_text, shown,
+    shown_claim, shown_percent, shown_requirement, svg_address, what_to_do, with_unit,
 )  # fmt: skip
 FOR_TEMPLATES = {
     **{function.__name__: function for function in _FUNCTIONS},

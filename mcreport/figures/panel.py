@@ -96,6 +96,11 @@ class Panel:
     def line(self, x: ArrayLike, y: ArrayLike, style: Style) -> None:
         self.line_in_points(self.across(x), self.down(y), style)
 
+    def name_points(self, x: ArrayLike, y: ArrayLike, results: Iterable[tuple[str, float]]) -> None:
+        """Records each point's name and result, for the page to show under the pointer."""
+        places = zip(self.across(x).tolist(), self.down(y).tolist(), results, strict=True)
+        self.sheet.named_spots += [(across, down, *result) for across, down, result in places]
+
     def line_in_points(self, across: ArrayLike, down: ArrayLike, style: Style) -> None:
         self._lines.append((np.asarray(across), np.asarray(down)))
         self.sheet.line(across, down, style, self._clip)

@@ -34,6 +34,8 @@ class Sheet:
         self._drawing = Drawing()
         # Where samples were drawn: their positions among the points, and each one's x and y.
         self.spots: list[tuple[ArrayLike, ArrayLike, ArrayLike]] = []
+        # Points that are no pair of the comparison: each one's x, y, name and result.
+        self.named_spots: list[tuple[float, float, str, float]] = []
         self.add_key(keys, beneath=height)
 
     def add_key(self, keys: Sequence[Key], *, beneath: int, beside: int | None = None) -> None:

@@ -63,7 +63,14 @@ def overview_plots(review: Review) -> list[Plot]:
 
 def experiment_plot(section: Section) -> Plot | None:
     chart = section.detail and part(section.kind, "figure").draw(section)
-    return _plot(chart) if chart else None
+    if not chart:
+        return None
+    spots = [
+        Spot(round(x, 1), round(y, 1), name, with_unit(as_measured(value), section.unit))
+        for x, y, name, value in chart.sheet.named_spots[:MOST_SPOTS]
+        if math.isfinite(x + y + value)
+    ]
+    return _plot(chart, spots)
 
 
 def _columns_read(results: Results, section: Section) -> list[ColumnUse]:

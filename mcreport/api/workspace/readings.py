@@ -33,6 +33,7 @@ class SectionReading:
 
     `mapping` is how the files were read, as keys of the section. `other_kind` is what the file looks like.
     `missing` are files that have gone, and `sheets` are each workbook's, by the place of any of them.
+    Private IDs may be names, and are in no report.
     """
 
     kind: str
@@ -46,6 +47,7 @@ class SectionReading:
     mapping: Settings = field(default_factory=dict)
     other_kind: str | None = None
     missing: Sequence[str] = ()
+    has_private_ids: bool = False
     sheets: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
@@ -118,6 +120,9 @@ def _comparison(folder: StudyFolder, files: list[Path], study: Study) -> Section
         notes=proposal.dataset.notes if proposal.dataset and not proposal.questions else (),
         tables=proposal.tables,
         mapping=proposal.settings,
+        has_private_ids=bool(
+            (found := proposal.mapping) and (found.sample_ids != "print" or found.unprinted)
+        ),
     )
 
 

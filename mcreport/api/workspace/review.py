@@ -1,8 +1,8 @@
 """A study's results, worst first, and the exclusions and decisions that are made on seeing them."""
 
 import datetime
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mcreport.analysis.approvals import (
@@ -17,7 +17,8 @@ from mcreport.analysis.section import Section
 from mcreport.api import criteria
 from mcreport.api.analysing import analyse_located
 from mcreport.api.workspace.folder import Revision, StudyFolder
-from mcreport.api.workspace.readings import analytes_of
+from mcreport.api.workspace.readings import analytes_of, read_section
+from mcreport.api.workspace.sections import COMPARISON
 from mcreport.errors import InputError
 from mcreport.registry import KINDS, key_of
 from mcreport.report.ranking import Chapter, worst_first
@@ -66,8 +67,11 @@ class Reviewed:
 
 @dataclass(frozen=True)
 class Review:
+    """Where the IDs may be names, `results` has only their codes, and `private_codes` is the key."""
+
     results: Results
     analytes: list[Reviewed]
+    private_codes: Mapping[str, str]
 
     def analyte(self, name: str) -> Reviewed:
         if found := next((each for each in self.analytes if each.name == name), None):
@@ -102,7 +106,9 @@ def review_of(folder: StudyFolder, revision: Revision) -> Review:
     reviewed.sort(
         key=lambda each: (WORST_FIRST.index(each.decided.verdict), order.get(each.name.casefold(), 0))
     )
-    return Review(results, reviewed)
+    if results.sample_codes and read_section(folder, revision.study, COMPARISON).has_private_ids:
+        return Review(replace(results, sample_codes={}), reviewed, results.sample_codes)
+    return Review(results, reviewed, {})
 
 
 def _reason(text: str) -> str:
@@ -130,14 +136,15 @@ def exclude_sample(folder: StudyFolder, revision: Revision, name: str, sample: s
         raise InputError(
             f"There is no analysed sample {sample!r} of {name}. Choose one from the list or a plot."
         )
+    sample = next((own for own, code in review.private_codes.items() if code == sample), sample)
     keys = (*_analyte_key(revision, name), "exclusions")
     exclusions = [*(value_at(revision.values, keys) or ()), {"sample": sample, "reason": _reason(reason)}]
     return folder.save_evidence(revision, {keys: exclusions}, [name])
 
 
-def restore_sample(folder: StudyFolder, revision: Revision, name: str, sample: str) -> list[str]:
+def restore_sample(folder: StudyFolder, revision: Revision, name: str, position: int) -> list[str]:
     keys = (*_analyte_key(revision, name), "exclusions")
-    kept = [each for each in value_at(revision.values, keys) or () if str(each["sample"]).strip() != sample]
+    kept = [each for at, each in enumerate(value_at(revision.values, keys) or ()) if at != position]
     return folder.save_evidence(revision, {keys: kept or None}, [name])
 
 

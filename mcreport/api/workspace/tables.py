@@ -1,7 +1,7 @@
 """A table as it was read, in a form to show."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -131,13 +131,16 @@ def shown_table(reading: SectionReading, position: int, start: int = 0, unveiled
     asked = enumerate(map(Subject.of, (*reading.questions, *reading.offers)), 1)
     subjects = {number: subject for number, subject in asked if subject.concerns(account)}
     columns = [_column(account, at, subjects, unveiled) for at in range(min(cells.width, MOST_COLUMNS))]
+    if reading.has_private_ids and not unveiled:
+        columns = [replace(each, veiled=each.veiled or each.role == "sample") for each in columns]
     marks = _marked_cells(account, subjects, columns)
     start = min(max(start, 0), max(table.size - 1, 0))
     window = range(start, min(start + ROWS_SHOWN, table.size))
     aside = np.flatnonzero(np.isin(cells.numbers, [*account.skipped, *account.controls])).tolist()
-    # The rows that are asked about come first, even those of the window that only scrolling would show.
-    asked_about = [at for at in marks if at not in window[:_IN_SIGHT]]
-    set_aside = [at for at in aside if at not in window and at not in marks]
+    # A question's rows come first, unless some are in sight without scrolling.
+    seen = {number for at in window[:_IN_SIGHT] for own in marks.get(at, {}).values() for number in own}
+    asked_about = [at for at in marks if any(not seen.issuperset(own) for own in marks[at].values())]
+    set_aside = [at for at in aside if at not in window and at not in asked_about]
     notable = [*asked_about, *set_aside][:_MOST_MARKED_ROWS]
 
     def row(at: int) -> Row:

@@ -135,7 +135,7 @@ function light(spot, lit) {
 }
 on("pointerover", ".plot circle", (spot) => light(spot, true));
 on("pointerout", ".plot circle", (spot) => light(spot, false));
-on("click", ".plot circle", (spot) => {
+on("click", "[aria-labelledby=comparison] .plot circle", (spot) => {
   document.getElementById("sample").value = spot.dataset.sample;
   document.getElementById("exclusion-reason").focus();
 });

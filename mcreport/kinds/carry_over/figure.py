@@ -44,6 +44,8 @@ def draw(section: Section) -> Chart | None:
     for follows, key in marks.items():
         chosen = [(place, r.value) for place, r in lows if r.follows == follows]
         panel.line([place for place, _ in chosen], [value for _, value in chosen], key.style)
+    named = [(f"Measurement {place}", r.value) for place, r in lows]
+    panel.name_points([place for place, _ in lows], [r.value for _, r in lows], named)
     caption = sentences(
         "The low sample's results. Carry-over raises those after a high sample.",
         "The limit is for their mean." if any(key is LIMIT for key, _ in lines) else "",

@@ -40,6 +40,8 @@ def draw(section: Section) -> Chart | None:
     for each, key in zip(shown, keys, strict=True):
         heights = [(sample.percent if in_percent else sample.difference) or 0.0 for sample in each.samples]
         panel.line([sample.target for sample in each.samples], heights, key.style)
+        named = [(f"{sample.sample}, {each.name}", sample.result) for sample in each.samples]
+        panel.name_points([sample.target for sample in each.samples], heights, named)
     caption = sentences(
         "Each sample's difference from its target.",
         "The allowance is for the bias, so single samples may lie outside it." * has_band,

@@ -74,6 +74,7 @@ def _results(
         for key, mask in ((BLANK if sample.blank else LOW, sample.side == 0), (CENSORED, sample.side != 0)):
             if mask.any():
                 panel.line(across[mask], sample.value[mask], key.style)
+        panel.name_points(across, sample.value, ((sample.title, value) for value in sample.value))
         name = lettering.shortened(sample.title, (right - left) / len(samples) - 3)
         sheet.text(float(panel.across(place)), bottom + 9, name, align="center")
 

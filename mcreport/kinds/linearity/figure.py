@@ -46,6 +46,8 @@ def draw(section: Section) -> Chart | None:
     right.line(np.r_[x, np.nan, x], np.r_[allowed, np.nan, -allowed], ALLOWANCE.style)
     right.line(*strokes(x, low, x, high), INTERVAL.style)
     right.line(x, deviation, MEAN.style)
+    for panel, heights in ((left, means), (right, deviation)):
+        panel.name_points(x, heights, ((f"{each.name}, mean", each.mean) for each in levels))
     caption = sentences(
         "The mean of each level with the weighted line (left), and its deviation from that line (right).",
         across.note.replace("The concentration", "The right-hand concentration"),

@@ -27,6 +27,7 @@ def _draw_level(panel: Panel, position: int, level: Level, factor: float) -> Non
     panel.line(x[~flagged], y[~flagged], RESULT.style)
     if flagged.any():
         panel.line(x[flagged], y[flagged], OUTLIER.style)
+    panel.name_points(x, y, ((f"{level.label}, row {each.row}", each.value) for each in results))
     left, right = panel.across([position, position + 1])
     label = lettering.shortened(level.label, right - left - 4)
     panel.sheet.text((left + right) / 2, panel.bottom + 9, label, align="center")

@@ -59,6 +59,10 @@ def draw(section: Section) -> Chart | None:
             panel.band([lower, upper], position + 0.06, position + 0.94, INTERVAL.style)
         across = panel.across([each.value for each in partition.samples])
         down = middle + _stacked(across, 0.88 * lane - 6)
+        sheet.named_spots += [
+            (left_to_right, height, each.name or f"Row {each.row}", each.value)
+            for left_to_right, height, each in zip(across, down, partition.samples, strict=True)
+        ]
         for key in keys:
             chosen = np.array([_key(each) is key for each in partition.samples], bool)
             panel.line_in_points(across[chosen], down[chosen], key.style)
