@@ -24,9 +24,6 @@ SCRATCH = ".scratch"
 
 
 def create_app(studies: Studies, token: str) -> Flask:
-    # Windows' registry may call these plain text, which a browser refuses as a script or a style.
-    for suffix, kind in {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}.items():
-        mimetypes.add_type(kind, suffix)
     # Windows' registry may give these other types, which a browser would refuse.
     for media, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
         mimetypes.add_type(media, suffix)
