@@ -41,7 +41,9 @@ class Wine:
 
     def set_media_type(self, suffix: str, kind: str) -> None:
         command = ["wine", "reg", "add", f"HKCR\\{suffix}", "/v", "Content Type", "/d", kind, "/f"]
-        subprocess.run(command, env=self.environment, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            command, env=self.environment, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
 
     def processes(self, word: str) -> list[psutil.Process]:
         """Those of this prefix with `word` in their command. Wine detaches them from their parents."""

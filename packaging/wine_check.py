@@ -10,13 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urljoin
 
 import psutil
+from browser import Browser, Refusal
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -24,6 +24,8 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from wine import Wine, windows_10
 
 LAUNCHER = "Start mcreport.cmd"
+PACKAGE = "python/wheels/mcreport"
+KEY = "clé.p12"
 PASSPHRASE = "påss phrase"
 SIGNER = "Zoë Müller"
 PATIENCE = 600
@@ -91,8 +93,18 @@ class Trial:
         expect(process.poll() is None, "The window closed before it could be read.")
         self.finish(process, 1)
 
+    @contextmanager
+    def launched(self) -> Iterator[Browser]:
+        launcher = self.start(self.program / LAUNCHER, "--no-browser")
+        try:
+            yield Browser(self.wait_for(r"http://127\.0\.0\.1:\d+/\S+(?=\s)"))
+            expect("Traceback" not in self.output(), "There was a traceback.")
+        finally:
+            self.wine.end("python.exe")
+            launcher.communicate(b"\n", PATIENCE)
+
     def example(self, name: str) -> str:
-        shutil.copytree(self.program / "python/wheels/mcreport/data" / name, self.studies / name)
+        shutil.copytree(self.program / PACKAGE / "data" / name, self.studies / name)
         return name
 
 
@@ -110,24 +122,31 @@ def stays_open_on_an_error(trial: Trial) -> None:
 
 
 def serves_the_page(trial: Trial) -> None:
-    launcher = trial.start(trial.program / LAUNCHER, "--no-browser")
-    try:
-        address = trial.wait_for(r"http://(127\.0\.0\.1|localhost):\d+/\S+(?=\s)")
-        browser = urllib.request.build_opener(
-            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+    with trial.launched() as browser:
+        expect("New study" in browser.open(""), "The first screen is missing.")
+        for file in (trial.program / PACKAGE / "app" / "static").iterdir():
+            kind = browser.media_type(f"static/{file.name}")
+            expect(kind != "text/plain", f"{file.name} was served as {kind}.")
+    expect(list(trial.wine.drive.glob("users/*/Documents/mcreport studies")), "No studies folder.")
+
+
+def builds_and_signs_in_the_page(trial: Trial) -> None:
+    with trial.launched() as browser:
+        data = browser.send("example", example="changeover")["location"]
+        study = data.removesuffix("data")
+        browser.open(data)
+        browser.open(f"{study}criteria")
+        browser.open(browser.send(f"{study}criteria/confirm")["location"])
+        browser.send(f"{study}report/build")
+        report = re.search(r'id="report-id">([^<]+)', browser.open(f"{study}report"))
+        if not report:
+            raise Failure("The page shows no report.")
+        key = trial.studies / KEY
+        browser.send(
+            f"{study}report/sign", report=report[1], key=key, passphrase=PASSPHRASE, meaning="approved"
         )
-        with browser.open(address, timeout=60) as response:
-            page, address = response.read().decode(), response.url
-        links = re.findall(r'(?:href|src)="([^":]+\.(css|js|svg))(?:\?[^"]*)?"', page)
-        expect(links, "The page names no static file.")
-        for link, suffix in links:
-            with browser.open(urljoin(address, link), timeout=60) as response:
-                kind = response.headers.get_content_type()
-                expect(suffix.replace("js", "javascript") in kind, f"{link} was served as {kind}.")
-        expect(list(trial.wine.drive.glob("users/*/Documents/mcreport studies")), "No studies folder.")
-    finally:
-        trial.wine.end("python.exe")
-        launcher.communicate(b"\n", PATIENCE)
+        (pdf,) = trial.wine.drive.glob("users/*/Documents/mcreport studies/*/report/report.pdf")
+        expect(SIGNER in browser.send("verify", file=pdf)["html"], "The signature is not listed.")
 
 
 def builds_one_analyte(trial: Trial) -> None:
@@ -148,9 +167,8 @@ def builds_a_panel_with_workers(trial: Trial) -> None:
 
 
 def signs(trial: Trial) -> None:
-    write_key(trial.studies / "clé.p12")
     for record in ("glycémie 1", "panel"):
-        trial.mcreport("sign", f"{record}\\report.pdf", "--key", "clé.p12", "--meaning", "approved for use")
+        trial.mcreport("sign", f"{record}\\report.pdf", "--key", KEY, "--meaning", "approved for use")
 
 
 def verifies(trial: Trial) -> None:
@@ -180,6 +198,7 @@ CHECKS: list[Callable[[Trial], None]] = [
     explains_an_unextracted_zip,
     stays_open_on_an_error,
     serves_the_page,
+    builds_and_signs_in_the_page,
     builds_one_analyte,
     builds_a_panel_with_workers,
     signs,
@@ -194,7 +213,7 @@ def passes(check: Callable[[Trial], None], trial: Trial) -> bool:
     name, start = check.__name__.replace("_", " "), time.monotonic()
     try:
         check(trial)
-    except (Failure, OSError, subprocess.TimeoutExpired) as failure:
+    except (Failure, Refusal, OSError, subprocess.TimeoutExpired) as failure:
         print(f"FAILED  {name}: {failure}\n{trial.output()}", flush=True)
         return False
     print(f"passed  {name} ({time.monotonic() - start:.1f} s)", flush=True)
@@ -213,6 +232,7 @@ def main(archive: Path) -> None:
         # As some editors' installers leave them.
         for suffix in (".css", ".js", ".svg"):
             wine.set_media_type(suffix, "text/plain")
+        write_key(studies / KEY)
         before = state(program)
         trial = Trial(wine, program, studies, Path(temporary) / "log")
         results = [passes(check, trial) for check in CHECKS]
