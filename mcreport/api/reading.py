@@ -1,6 +1,7 @@
 """Reading every file of a study, so that all the questions come at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from mcreport.api.settings import overridden, with_sheet, without_unused_rows
 from mcreport.display import hint, listed
 from mcreport.errors import InputError, Question
-from mcreport.ingest.dataset import Dataset
+from mcreport.ingest.dataset import Dataset, Source
 from mcreport.ingest.entries import Experiment
 from mcreport.ingest.reading import read_files, read_frame
 from mcreport.ingest.settings_sheet import read_settings_sheet
@@ -119,6 +120,18 @@ def _not_judged(study: Study, read: Read) -> Iterator[str]:
             )
 
 
+def fingerprints(sources: Iterable[Source]) -> set[str]:
+    """With the names, since two exports could change places."""
+    return {hashlib.sha256(f"{each.name!a}{each.sha256}".encode()).hexdigest()[:10] for each in sources}
+
+
+def _outdated_decisions(study: Study, sources: Iterable[Source]) -> list[str]:
+    """The analytes whose decision is known to have been made on other files."""
+    now = fingerprints(sources)
+    made_on = {name: each.decision.made_on for name, each in study.analytes.items() if each.decision}
+    return [name for name, then in made_on.items() if then and not now <= set(then.split())]
+
+
 def from_files(located: Located, stated: Study, reader: Reader) -> Read:
     rows, source = read_settings_sheet(located.sheet) if located.sheet else ({}, None)
     read = _from_files(located, with_sheet(stated, rows, source.name) if source else stated, reader)
@@ -136,6 +149,14 @@ def from_files(located: Located, stated: Study, reader: Reader) -> Read:
             + hint("it does not name these data", "they are not recorded for these data")
             + "."
             + hint(" If they were made on these data, name the files in it.")
+        )
+    of_experiments = (own for each in read.experiments for own in each.sources)
+    if outdated := _outdated_decisions(study, [*sources, *of_experiments]):
+        undecided = {name: study.analytes[name].model_copy(update={"decision": None}) for name in outdated}
+        study = study.model_copy(update={"analytes": study.analytes | undecided})
+        notes.append(
+            f"The director's decision on {listed(outdated, most=40)} is left out, as a file has changed "
+            "since it was made."
         )
     found = {name.casefold() for name in read.names}
     # The comparison reports such analytes itself.

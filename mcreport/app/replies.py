@@ -7,6 +7,7 @@ from flask import Flask, Response, current_app, g, jsonify, render_template, req
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from mcreport.api.workspace.data import lost_reasons
 from mcreport.api.workspace.folder import Conflict, Revision, StudyFolder
 from mcreport.api.workspace.studies import Studies
 from mcreport.app.access import HEADERS
@@ -55,6 +56,11 @@ def done(notice: str = "", withdrawn: Sequence[str] = (), **more: Any) -> Respon
     if withdrawn:
         whose = listed(list(withdrawn))
         notice += f" The director's decision on {whose} was withdrawn, as this may change the verdict."
+    if request.blueprint == "data" and lost_reasons(g.revision.values, g.folder.revision().values):
+        notice += (
+            " The exclusions and notes for the earlier results were withdrawn, and are kept as comments "
+            "in the study's file. Enter again any that still hold."
+        )
     return jsonify(
         notice=notice.strip(), revision=g.folder.revision().digest if "folder" in g else "", **more
     )

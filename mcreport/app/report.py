@@ -41,8 +41,9 @@ def show() -> str:
 
 @pages.post("/detail")
 def detail() -> Response:
+    now = revision()
     for key, text in request.form.items():
-        details.set_detail(folder(), revision(), key, text)
+        now = details.set_detail(folder(), now, key, text)
     return done()
 
 

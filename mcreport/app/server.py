@@ -3,6 +3,7 @@
 import logging
 import mimetypes
 import secrets
+import socket
 import tempfile
 import threading
 from collections.abc import Callable
@@ -46,22 +47,22 @@ def serve(folder: Path, port: int, ready: Callable[[str], None]) -> None:
     studies, token = Studies(folder), secrets.token_urlsafe(24)
     # Large uploads and reports being verified pass through temporary files, which hold patients' results.
     (studies.root / SCRATCH).mkdir(exist_ok=True)
+    if not (studies.root / SCRATCH).resolve().is_relative_to(studies.root):
+        raise InputError(f"{studies.root / SCRATCH} is a link to another folder. Delete it.")
     tempfile.tempdir = str(studies.root / SCRATCH)
     # It would otherwise warn of every request that waits for another.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server = create_server(
-            create_app(studies, token),
-            host=LOOPBACK,
-            port=port,
-            threads=6,
-            max_request_body_size=MOST_REQUEST_BYTES,
-        )
-    except OSError as error:
+        # Not waitress's own, whose SO_REUSEADDR lets it take a busy port on Windows.
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError:
         raise InputError(
-            f"Port {port} cannot be used: {error.strerror}. Give another, or leave out --port."
+            f"Port {port} cannot be used: it is busy, or reserved. Give another, or leave out --port."
         ) from None
-    ready(f"http://{LOOPBACK}:{server.effective_port}/{token}/")  # type: ignore[union-attr]
+    server = create_server(
+        create_app(studies, token), sockets=[listener], threads=6, max_request_body_size=MOST_REQUEST_BYTES
+    )
+    ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/")
     warming = threading.Timer(1, import_module, ["mcreport.api.building"])
     warming.daemon = True
     warming.start()

@@ -3,7 +3,7 @@
 import datetime
 from typing import Literal
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from mcreport.study.section import Section
 
@@ -16,6 +16,8 @@ class Decision(Section):
     outcome: Approval
     reason: str = ""
     effective: datetime.date | None = None
+    # The browser page's fingerprints of the files that were decided on. A record has their full hashes.
+    made_on: str = Field(default="", exclude=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -8,23 +8,29 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from mcreport.api.workspace.folder import Revision, StudyFolder
+from mcreport.api.workspace.folder import Revision, StudyFolder, withdrawal
 from mcreport.api.workspace.readings import inspect_section, read_section
 from mcreport.api.workspace.sections import AWAITED, COMPARISON, TITLES, file_names, key_for, kinds_of
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest import limits
 from mcreport.ingest.files.opening import open_bytes
 from mcreport.ingest.mapping import ROLES
-from mcreport.study.editing import Changes, as_changes, value_at
-from mcreport.study.writing import Keys
+from mcreport.study.editing import Changes, as_changes, changed, value_at
+from mcreport.study.settings import Study
+from mcreport.study.writing import Keys, Settings
 
 MOST_BYTES = limits.MAX_BYTES
 Slot = Literal["current", "new", "whole", "further"]
 # Answers that name rows, or that speak for the contents of one file, and must not outlive it.
 _OF_ONE_FILE = (
     "skip_rows", "keep_rows", "last_row", "first_file", "hidden_rows", "identical_rows", "exclusions",
-    "encoding", "separator", "decimal", "date_order",
+    "encoding", "separator", "decimal", "date_order", "header_row", "upper_row", "units_row",
 )  # fmt: skip
+# What the user said of an analyte's results, in the comparison or in an experiment.
+_OF_RESULTS = {
+    COMPARISON: ("exclusions", "sample_notes", "scatter_reason"),
+    "precision": ("precision_outlier_reason",),
+}
 
 
 def attach(
@@ -35,7 +41,7 @@ def attach(
         raise InputError(
             "There is nothing in that. Choose a file with results, or paste the cells with their headings."
         )
-    if kind == COMPARISON and len(files) > 1:
+    if kind == COMPARISON and (len(files) > 1 or slot == "further"):
         raise InputError("Give one file at a time, so that it is certain which is the current method's.")
     for name, content in files.items():
         limits.enforce_size(len(content), name)
@@ -53,7 +59,10 @@ def attach(
     else:
         names = stored
     changes: dict[Keys, Any] = {}
-    if names != present and any(present) and slot != "further":
+    if slot == "further":
+        # Unlike a sheet's own answers, the section's would apply to the further files too.
+        changes = {(key, each): None for each in _OF_ONE_FILE if any(present)}
+    elif any(present):
         changes = dict.fromkeys(_keys_of_old_files(revision, replaced))
     if kind == COMPARISON and len(names) != len(present):
         # Answers about one file mean nothing for two, nor the reverse.
@@ -102,9 +111,8 @@ def remove_experiment(folder: StudyFolder, revision: Revision, kind: str) -> lis
     if len(kinds_of(revision.study)) == 1:
         raise InputError("A study needs at least one experiment.")
     had_data = any(file_names(folder, revision.study, kind))
-    return folder.save_evidence(
-        revision, _without_bare_sections(revision) | {(key_for(kind),): None}, None if had_data else []
-    )
+    changes = _without_bare_sections(revision) | _without_reasons(revision, kind) | {(key_for(kind),): None}
+    return folder.save_evidence(revision, changes, None if had_data else [], _remarks(revision, changes))
 
 
 def change_kind(folder: StudyFolder, revision: Revision, kind: str, other: str) -> list[str]:
@@ -112,7 +120,8 @@ def change_kind(folder: StudyFolder, revision: Revision, kind: str, other: str) 
     if other not in TITLES or other in kinds_of(revision.study):
         raise InputError("The study has that experiment already. Give it the file there.")
     names = list(file_names(folder, revision.study, kind))
-    return _save(folder, revision, other, {(key_for(kind),): None, (key_for(other), "files"): names})
+    changes = _without_reasons(revision, kind) | {(key_for(kind),): None, (key_for(other), "files"): names}
+    return _save(folder, revision, other, changes)
 
 
 def answer_id(answer: Answer) -> str:
@@ -156,12 +165,52 @@ def match_code(folder: StudyFolder, revision: Revision, name: str, code: str) ->
 
 def _without_bare_sections(revision: Revision) -> dict[Keys, Any]:
     """An empty section only repeats a name that was read, and would go on to demand it of other data."""
-    return {("analytes", name): None for name, own in revision.values.get("analytes", {}).items() if not own}
+    sections = revision.values.get("analytes", {})
+    bare = [name for name, own in sections.items() if not own]
+    # A section that was left alone would give its name, and so its criteria, to any data that have none.
+    return {("analytes", name): None for name in bare if len(sections) - len(bare) != 1}
+
+
+def _reasons(values: Settings, kind: str) -> dict[Keys, Any]:
+    """The exclusions, notes and reasons that were typed for one section's results."""
+    own = [
+        ("analytes", name, key) for name in values.get("analytes", {}) for key in _OF_RESULTS.get(kind, ())
+    ]
+    return {
+        keys: value for keys in [(key_for(kind), "exclusions"), *own] if (value := value_at(values, keys))
+    }
+
+
+def _without_reasons(revision: Revision, kind: str) -> dict[Keys, Any]:
+    return dict.fromkeys(_reasons(revision.values, kind))
+
+
+def lost_reasons(before: Settings, after: Settings) -> dict[Keys, Any]:
+    typed = (each for kind in TITLES for each in _reasons(before, kind).items())
+    return {keys: value for keys, value in typed if not value_at(after, keys)}
+
+
+def _remarks(revision: Revision, changes: Changes) -> list[str]:
+    lost = lost_reasons(revision.values, changed(revision.values, changes))
+    return [withdrawal(" ".join(keys[-2:]), value) for keys, value in lost.items()]
+
+
+def _source(folder: StudyFolder, study: Study, kind: str) -> tuple[object, ...]:
+    """The files and the tables in them that a section's results come from."""
+    section = getattr(study, key_for(kind))
+    parts = [section, *(getattr(section, role, None) for role in ROLES)]
+    chosen = [(getattr(each, "sheet", None), getattr(each, "table", None)) for each in parts]
+    return sorted(file_names(folder, study, kind)), chosen
 
 
 def _save(folder: StudyFolder, revision: Revision, kind: str, changes: Changes) -> list[str]:
     """Also joins the test codes that are beyond doubt, as `init` does."""
     changes = {**_without_bare_sections(revision), **changes}
+    # Other results may well have the same row numbers, or the same IDs.
+    if kind in kinds_of(revision.study) and _source(folder, revision.study, kind) != _source(
+        folder, folder.trial(revision, changes), kind
+    ):
+        changes |= _without_reasons(revision, kind)
     if kind == COMPARISON:
         study = folder.trial(revision, changes)
         reading = read_section(folder, study, kind)
@@ -172,4 +221,4 @@ def _save(folder: StudyFolder, revision: Revision, kind: str, changes: Changes) 
             if not (reading.questions or study.analyte(each.comparative.name).candidate.code)
             and each.candidate.name not in study.analytes
         }
-    return folder.save_evidence(revision, changes, None)
+    return folder.save_evidence(revision, changes, None, _remarks(revision, changes))

@@ -66,7 +66,7 @@ def day_from(text: str) -> datetime.date | None:
         raise InputError(f"{text!r} is not a date. Choose one from the calendar.") from None
 
 
-def set_detail(folder: StudyFolder, revision: Revision, key: str, text: str) -> None:
+def set_detail(folder: StudyFolder, revision: Revision, key: str, text: str) -> Revision:
     if not (detail := _DETAILS.get(key)):
         raise InputError("That is not one of the study's details.")
     value: Any = text.replace("\r\n", "\n").strip()
@@ -75,6 +75,6 @@ def set_detail(folder: StudyFolder, revision: Revision, key: str, text: str) -> 
         days = dict(revision.study.tested) | {key.removeprefix("tested."): value}
         if all(days.values()) and days["last_day"] < days["first_day"]:
             raise InputError("The last day of testing is before the first. Correct one of them.")
-    folder.save(
+    return folder.save(
         revision, {tuple(key.split(".")): (bool(value) if detail.form == "switch" else value) or None}
     )

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import shutil
+import stat
 import threading
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,9 @@ from typing import Any
 
 from mcreport.analysis.memo import Memo
 from mcreport.api.workspace.remembering import RememberingReader
+from mcreport.display import listed
 from mcreport.errors import InputError
+from mcreport.ingest.settings_sheet.reading import read_settings_sheet
 from mcreport.study.editing import Changes, changed, rewritten
 from mcreport.study.loading import read_text, read_toml
 from mcreport.study.locating import STUDY_FILE, Located, locate
@@ -73,7 +76,13 @@ class StudyFolder:
         """The path of a file that the study names."""
         # By its spelling first: on Windows, merely resolving \\host\share contacts that host.
         path = Path(os.path.normpath(self.path / name))
-        if not (path.is_relative_to(self.root) and (self.path / name).resolve().is_relative_to(self.root)):
+        try:
+            within = path.is_relative_to(self.root) and (self.path / name).resolve().is_relative_to(self.root)
+        except (ValueError, RuntimeError):
+            raise InputError(
+                f"The study names {name!r}, which cannot be a file. Correct {STUDY_FILE}."
+            ) from None
+        if not within:
             raise InputError(
                 f"The study names {name}, which is outside the folder of studies. "
                 f"Copy it into {self.path}, and correct its name in {STUDY_FILE}."
@@ -98,7 +107,13 @@ class StudyFolder:
         if values == revision.values:
             return revision
         text = rewritten(revision.text, values, remarks)
-        content = text.encode("utf-8", errors="replace")
+        try:
+            content = text.encode("utf-8")
+        except UnicodeError:
+            raise InputError("That text has a broken character. Type it again.") from None
+        # Replacing a file needs only the folder's permission.
+        if not self.file.stat().st_mode & stat.S_IWUSR:
+            raise InputError(f"{self.file} is read-only, so your change was not saved.")
         scratch = self.path / f".{STUDY_FILE}.{secrets.token_hex(4)}"
         try:
             with scratch.open("xb") as file:
@@ -114,7 +129,11 @@ class StudyFolder:
         return self._latest
 
     def save_evidence(
-        self, revision: Revision, changes: Changes, analytes: Sequence[str] | None
+        self,
+        revision: Revision,
+        changes: Changes,
+        analytes: Sequence[str] | None,
+        remarks: Sequence[str] = (),
     ) -> list[str]:
         """Saves a change that could alter the verdict of these analytes, or with None of any.
 
@@ -122,19 +141,32 @@ class StudyFolder:
         """
         if (values := changed(revision.values, changes)) == revision.values:
             return []
-        touched = analytes and {name.casefold() for name in analytes}
+        # A test that one analyte takes as its code is lost to the analyte of that name.
+        codes = [str(code) for keys, code in changes.items() if keys[-1] == "code"]
+        touched = None if analytes is None else {name.casefold() for name in (*analytes, *codes)}
+        self._refuse_decided_in_spreadsheet(revision.study, touched)
         decided = {
             name: own["decision"]
             for name, own in values.get("analytes", {}).items()
             if "decision" in own and (touched is None or name.casefold() in touched)
         }
         withdrawn: dict[Keys, Any] = {("analytes", name, "decision"): None for name in decided}
-        remarks = [
-            f"Withdrawn on {date.today()}, as the data or criteria changed: {literal(name)} = {literal(own)}"
-            for name, own in decided.items()
-        ]
+        remarks = [*remarks, *(withdrawal(name, own) for name, own in decided.items())]
         self.save(revision, {**changes, **withdrawn}, remarks)
         return list(decided)
+
+    def _refuse_decided_in_spreadsheet(self, study: Study, touched: set[str] | None) -> None:
+        """The spreadsheet is never written to, so a decision in it cannot be withdrawn from here."""
+        rows = read_settings_sheet(self.inside(study.analytes_from))[0] if study.analytes_from else {}
+        if decided := [
+            name
+            for name, own in rows.items()
+            if own.decision and (touched is None or name.casefold() in touched)
+        ]:
+            raise InputError(
+                f"{study.analytes_from} holds the director's decision on {listed(decided)}, and this may "
+                f"change the verdict. Take the decision out of that file, in {self.path}, then try again."
+            )
 
     def store(self, name: str, content: bytes) -> str:
         """Keeps a file under its own name, or the next free one: an earlier report may rest on a namesake."""
@@ -147,6 +179,11 @@ class StudyFolder:
             if not path.is_symlink() and path.is_file() and path.read_bytes() == content:
                 break
         return path.name
+
+
+def withdrawal(name: str, value: Any) -> str:
+    """A remark that keeps what the user typed, once it no longer applies."""
+    return f"Withdrawn on {date.today()}, as the data or criteria changed: {literal(name)} = {literal(value)}"
 
 
 def file_name(text: str, fallback: str) -> str:

@@ -97,7 +97,9 @@ def edit(folder: StudyFolder, revision: Revision, typed: Texts) -> Edited:
                 mistakes[name][NAME] = "Another analyte has this name." if new else "Give the analyte a name."
             else:
                 renamed[name] = new
-                changes |= _renaming(folder, revision, changes, name, new, alone=len(analytes) == 1)
+                changes = _renaming(folder, revision, changes, name, new, alone=len(analytes) == 1)
+                # The name chooses the CLIA limit, and the row of a spreadsheet of criteria.
+                judged.append(name)
     _require_readable(folder, revision, changes)
     withdrawn = folder.save_evidence(revision, changes, [renamed.get(name, name) for name in judged])
     study = with_spreadsheet(folder, folder.revision().study)
@@ -126,14 +128,16 @@ def _sections(revision: Revision, analytes: Sequence[Analyte]) -> dict[Keys, Any
 def _renaming(
     folder: StudyFolder, revision: Revision, changes: Mapping[Keys, Any], name: str, new: str, alone: bool
 ) -> dict[Keys, Any]:
-    """Moves the analyte's section. Its old name becomes each method's code, where the data need that."""
+    """`changes`, with the analyte's section moved. Its old name becomes each method's code, if need be."""
     sections = changed(revision.values, changes)["analytes"]
     own = next(each for key, each in sections.items() if key.casefold() == name.casefold())
-    moved: dict[Keys, Any] = {("analytes", name): None, ("analytes", new): own}
+    # Changes under the old name are in `own`, and would otherwise go to whichever analyte takes that name.
+    moved = {keys: value for keys, value in changes.items() if keys[1].casefold() != name.casefold()}
+    moved |= {("analytes", name): None, ("analytes", new): own}
     if name.casefold() == new.casefold():
         return moved
     if alone:
-        trial = folder.trial(revision, {**changes, **moved})
+        trial = folder.trial(revision, moved)
         found = {each.name for kind in kinds_of(trial) for each in read_section(folder, trial, kind).analytes}
         if found == {new}:
             return moved
@@ -161,9 +165,10 @@ def fill_from_clia(folder: StudyFolder, revision: Revision, percent: float) -> t
 
 def remove_analyte(folder: StudyFolder, revision: Revision, name: str) -> None:
     """One that has criteria and no data."""
-    if any(each.name == name and each.tests for each in analytes_of(folder, revision.study)[0]):
+    analytes = analytes_of(folder, revision.study)[0]
+    if any(each.name.casefold() == name.casefold() and each.tests for each in analytes):
         raise InputError(f"{name} is in the data, so it stays in the study.")
-    folder.save(revision, {("analytes", name): None})
+    folder.save(revision, _sections(revision, analytes) | {("analytes", name): None})
 
 
 def workbook(folder: StudyFolder, study: Study) -> bytes:
@@ -193,7 +198,7 @@ def import_workbook(
             unused.append(title)
             continue
         if title.casefold() not in present:
-            changes |= _renaming(folder, revision, changes, known, title, alone=False)
+            changes = _renaming(folder, revision, changes, known, title, alone=False)
             for code in codes:
                 other = present.pop(code.casefold(), known)
                 if other != known and not revision.values.get("analytes", {}).get(other):

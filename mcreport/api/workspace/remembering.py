@@ -1,7 +1,8 @@
 """A reader that reads a file again only when it, or a setting that bears on reading, has changed."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from mcreport.registry import key_of
 from mcreport.study.settings import Study
 
 T = TypeVar("T")
+_TWO_WORDS = re.compile(r"[^\W\d][.,]?\s+[^\W\d]")
 
 # The reader is given these keys alone, so what is remembered cannot depend on any other.
 _OF_A_METHOD = {"code", "factor", "offset", "measuring_interval"}
@@ -49,11 +51,13 @@ class RememberingReader(Reader):
 
     def proposal(self, files: Sequence[Path], study: Study) -> Proposal:
         opened, keys = self.opened(files, study), _reading_keys(study, "data")
-        return self._remembered("data", (opened, keys), lambda: propose(opened, Study.model_validate(keys)))
+        return self._remembered(
+            "data", (opened, repr(keys)), lambda: propose(opened, Study.model_validate(keys))
+        )
 
     def attempt(self, files: Sequence[Path], kind: str, study: Study) -> Attempt:
         layout, keys = experiment_layout(kind, study), _reading_keys(study, key_of(kind))
-        inputs = _digests(files), keys
+        inputs = _digests(files), repr(keys)
         return self._remembered(
             kind, inputs, lambda: try_experiment(files, kind, layout, Study.model_validate(keys))
         )
@@ -78,9 +82,21 @@ def _reading_keys(study: Study, section: str) -> dict[str, Any]:
         name: {key: value for key, value in own.items() if value != {}}
         for name, own in keys.get("analytes", {}).items()
     }
+    # A level called like a person is printed only if the study mentions it, under whichever key.
+    for name, own in study.analytes.items() if section != "data" else ():
+        mentions = _texts(own.model_dump(exclude_unset=True, warnings=False))
+        analytes[name]["assessment"] = "\n".join(filter(_TWO_WORDS.search, mentions))
     return {key: value for key, value in keys.items() if value != {} or key == section} | {
         "analytes": analytes
     }
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.items() if isinstance(value, dict) else value:
+            yield from _texts(each)
 
 
 def _digests(files: Sequence[Path]) -> list[tuple[str, bytes]]:

@@ -7,13 +7,14 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import mcreport
 from mcreport.api.workspace.folder import Revision, StudyFolder, file_name
 from mcreport.errors import InputError
-from mcreport.record.files import MANIFEST, PDF, sha256
+from mcreport.record.files import MANIFEST, PDF, digest, sha256
 from mcreport.record.ownership import is_untouched, written_in
+from mcreport.study.editing import value_at
 
 if TYPE_CHECKING:
     from mcreport.api.verifying import Verification
@@ -29,7 +30,7 @@ _FOLDER = re.compile(r"report(?: \((\d+)\))?")
 class Built:
     """It is `current` if the study and its data are as they were.
 
-    A `sealed` PDF was signed or changed since.
+    A `sealed` PDF was changed since, and is `signed` if it now bears a signature.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Built:
     current: bool
     sealed: bool
     documents: dict[str, str]
+    signed: bool
 
 
 def _report_folders(folder: StudyFolder) -> dict[int, Path]:
@@ -54,30 +56,37 @@ def reports_of(folder: StudyFolder, revision: Revision) -> list[Built]:
 
 
 def _built(folder: StudyFolder, revision: Revision, path: Path) -> Built:
-    manifest = json.loads((path / MANIFEST).read_bytes())
-    current = (manifest.get("study_file") or {}).get("sha256") == revision.digest and _same_inputs(
+    manifest = json.loads(folder.inside(path / MANIFEST).read_bytes())
+    current = value_at(manifest, ("study_file", "sha256")) == revision.digest and _same_inputs(
         folder, manifest
     )
-    sealed = (path / PDF).exists() and not is_untouched(path / PDF, manifest["outputs"].get(PDF))
+    sealed = folder.inside(path / PDF).exists() and not is_untouched(path / PDF, manifest["outputs"].get(PDF))
     documents = {name: label for name, label in DOCUMENTS.items() if (path / name).is_file()}
     return Built(
         path.name,
-        manifest["report_id"],
-        manifest.get("date", ""),
+        file_name(manifest["report_id"], ""),
+        file_name(str(manifest.get("date", "")), ""),
         current and PDF in documents,
         sealed,
         documents,
+        sealed and PDF in documents and b"/ByteRange" in (path / PDF).read_bytes(),
     )
 
 
-def _same_inputs(folder: StudyFolder, manifest: dict[str, list[dict[str, str]]]) -> bool:
+def _same_inputs(folder: StudyFolder, manifest: dict[str, Any]) -> bool:
     try:
         located = folder.located()
     except InputError:
         return False
     files = {*located.files, *(file for own in located.experiments.values() for file in own)}
-    recorded = {source.get("sha256") for source in manifest.get("inputs", ())}
-    return recorded == {sha256(file) for file in (*files, located.sheet) if file}
+    try:
+        recorded = {(source["name"], source["sha256"]) for source in manifest["inputs"]}
+    except (KeyError, TypeError):
+        return False
+    own = {name: digest(content) for name, content in located.customisation.files.items()}
+    # With their names, since two exports may have changed places.
+    now = {(file.name, sha256(file)) for file in (*files, located.sheet) if file}
+    return recorded == now and manifest.get("own_files") == own
 
 
 def document_path(folder: StudyFolder, report: str, document: str) -> Path:

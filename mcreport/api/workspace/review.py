@@ -16,6 +16,7 @@ from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.analysis.section import Section
 from mcreport.api import criteria
 from mcreport.api.analysing import analyse_located
+from mcreport.api.reading import fingerprints
 from mcreport.api.workspace.folder import Revision, StudyFolder
 from mcreport.api.workspace.readings import analytes_of, read_section
 from mcreport.api.workspace.sections import COMPARISON
@@ -184,6 +185,7 @@ def decide(
         )
         require_reasons(made)
         refuse_earlier_decisions(made, revision.study.tested.last_day)
+        values["made_on"] = " ".join(sorted(fingerprints(review.results.sources)))
     folder.save(revision, {("analytes", name, "decision"): values if outcome else None for name in names})
 
 
