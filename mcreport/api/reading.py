@@ -15,7 +15,7 @@ from mcreport.ingest.reading import read_files, read_frame
 from mcreport.ingest.settings_sheet import read_settings_sheet
 from mcreport.registry import KINDS, key_of, part
 from mcreport.study.locating import Located
-from mcreport.study.settings import Study
+from mcreport.study.settings import Analyte, Study
 
 if TYPE_CHECKING:
     import pandas
@@ -120,16 +120,23 @@ def _not_judged(study: Study, read: Read) -> Iterator[str]:
             )
 
 
-def fingerprints(sources: Iterable[Source]) -> set[str]:
-    """With the names, since two exports could change places."""
-    return {hashlib.sha256(f"{each.name!a}{each.sha256}".encode()).hexdigest()[:10] for each in sources}
+def fingerprints(sources: Iterable[Source], settings: Analyte) -> set[str]:
+    """Of what a decision rests on: the files, and the analyte's criteria and exclusions."""
+    remarks = {"decision", "assessment", "sample_notes"}
+    texts = [settings.model_dump_json(exclude=remarks, exclude_defaults=True, warnings=False)]
+    # With the names, since two exports could change places.
+    texts += [f"{each.name!a}{each.sha256}" for each in sources]
+    return {hashlib.sha256(text.encode()).hexdigest()[:10] for text in texts}
 
 
-def _outdated_decisions(study: Study, sources: Iterable[Source]) -> list[str]:
-    """The analytes whose decision is known to have been made on other files."""
-    now = fingerprints(sources)
+def _outdated_decisions(study: Study, sources: Sequence[Source]) -> list[str]:
+    """The analytes whose decision is known to have been made on other files or criteria."""
     made_on = {name: each.decision.made_on for name, each in study.analytes.items() if each.decision}
-    return [name for name, then in made_on.items() if then and not now <= set(then.split())]
+    return [
+        name
+        for name, then in made_on.items()
+        if then and fingerprints(sources, study.analytes[name]) - set(then.split())
+    ]
 
 
 def from_files(located: Located, stated: Study, reader: Reader) -> Read:
@@ -155,8 +162,8 @@ def from_files(located: Located, stated: Study, reader: Reader) -> Read:
         undecided = {name: study.analytes[name].model_copy(update={"decision": None}) for name in outdated}
         study = study.model_copy(update={"analytes": study.analytes | undecided})
         notes.append(
-            f"The director's decision on {listed(outdated, most=40)} is left out, as a file has changed "
-            "since it was made."
+            f"The director's decision on {listed(outdated, most=40)} is left out, as the data, criteria "
+            "or exclusions have changed since it was made."
         )
     found = {name.casefold() for name in read.names}
     # The comparison reports such analytes itself.

@@ -16,7 +16,7 @@ class Decision(Section):
     outcome: Approval
     reason: str = ""
     effective: datetime.date | None = None
-    # The browser page's fingerprints of the files that were decided on. A record has their full hashes.
+    # The browser page's fingerprints of the files and criteria that were decided on. Records leave it out.
     made_on: str = Field(default="", exclude=True)
 
     @model_validator(mode="before")

@@ -3,16 +3,18 @@
 import copy
 import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from mcreport.errors import InputError
-from mcreport.study.statements import STRING
-from mcreport.study.writing import Keys, Settings, is_open, literal, section_depth
+from mcreport.study.statements import STRING, Location, statements
+from mcreport.study.writing import Keys, Line, Settings, heading, is_open, literal, section_depth
 
 # Each key's new value, or None to remove it.
 Changes = Mapping[Keys, Any]
@@ -80,14 +82,12 @@ def rewritten(text: str, values: Settings, remarks: Sequence[str] = ()) -> str:
     So are the comments of any line that had to go.
     """
     before = text.replace("\r\n", "\n")
-    try:
-        document = tomlkit.parse(before)
-        _update(document, tomllib.loads(before), values, ())
-        after = document.as_string()
-        faithful = _without_empty_tables(tomllib.loads(after)) == values
-    except (TOMLKitError, ValueError):
-        faithful = False
-    if not faithful:
+    for rewrite in (_in_place, _line_by_line):
+        with suppress(TOMLKitError, ValueError, LookupError):
+            after = rewrite(before, values)
+            if _without_empty_tables(tomllib.loads(after)) == values:
+                break
+    else:
         raise InputError(
             "study.toml is written in a form that cannot safely be changed from here, so it was left as it "
             "is. Make this change in a text editor."
@@ -96,6 +96,40 @@ def rewritten(text: str, values: Settings, remarks: Sequence[str] = ()) -> str:
     if ending := [*lost.elements(), *(f"# {remark}" for remark in remarks)]:
         after = "\n".join([after.rstrip("\n"), "", *ending, ""])
     return after.replace("\n", "\r\n") if "\r\n" in text else after
+
+
+def _in_place(text: str, values: Settings) -> str:
+    document = tomlkit.parse(text)
+    _update(document, tomllib.loads(text), values, ())
+    return document.as_string()
+
+
+def _line_by_line(text: str, values: Settings) -> str:
+    """Drops the statements that no longer hold, then adds what is missing. tomlkit misplaces dotted keys."""
+    old, rows = tomllib.loads(text), [f"{row}\n" for row in text.removesuffix("\n").split("\n")]
+    # For each section, the row that a new line goes before.
+    ends: dict[Location, int] = {(): 0}
+    for each in statements(text):
+        keys = tuple(map(str, takewhile(lambda key: isinstance(key, str), each.location)))
+        start, end, value = each.line - 1, each.line + each.text.count("\n"), value_at(values, keys)
+        opens_table = each.is_heading and keys == each.location
+        if isinstance(value, Mapping) if opens_table else repr(value) == repr(value_at(old, keys)):
+            ends[each.section] = end
+        else:
+            rows[start:end] = [""] * (end - start)
+    kept, added = tomllib.loads("".join(rows)), defaultdict[int, str](str)
+    for keys, value in as_changes(values).items():
+        if value_at(kept, keys) is not None:
+            continue
+        own = keys[: section_depth(keys)]
+        if (keys != own or value == {}) and own not in ends and value_at(kept, own) is None:
+            ends[own] = len(rows) + len(ends)
+            added[ends[own]] = f"\n{heading(own)}\n"
+        depth = max(at for at in range(len(keys) + 1) if keys[:at] in ends)
+        if depth < len(keys):
+            added[ends[keys[:depth]]] += Line(keys[:depth], keys[depth:], value).text + "\n"
+    body = "".join(added.pop(at, "") + row for at, row in enumerate(rows))
+    return body + "".join(added[at] for at in sorted(added))
 
 
 def _update(table: Any, old: Settings, new: Settings, above: Keys) -> None:

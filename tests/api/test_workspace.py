@@ -77,13 +77,14 @@ def test_a_level_called_like_a_person_keeps_its_claim(tmp_path):
     assert "Randox Acusera" in json.dumps(shown(folder).to_dict()["experiments"])
 
 
-def test_a_decision_does_not_outlive_a_file_overwritten_by_hand(tmp_path):
+@pytest.mark.parametrize(("name", "old", "new"), [("a.csv", "S1,", "S99,"), ("study.toml", "10%", "11%")])
+def test_a_decision_does_not_outlive_a_change_by_hand(tmp_path, name, old, new):
     folder = study(tmp_path)
     approve(folder)
-    (folder.path / "a.csv").write_bytes(pairs(1))
+    (folder.path / name).write_text((folder.path / name).read_text().replace(old, new))
     results = shown(folder)
     assert not results.decisions[0].outcome
-    assert any("a file has changed" in note for note in results.notes)
+    assert any("have changed since" in note for note in results.notes)
 
 
 def test_a_decision_in_a_spreadsheet_stops_a_change_of_data(tmp_path):
@@ -127,6 +128,17 @@ def test_criteria_follow_an_analyte_whose_name_another_takes(tmp_path):
     assert {name: (each.candidate.code, each.limits) for name, each in own.items()} == {
         "BUN": ("Urea", (7,)),
         "Urea": ("Iron", ()),
+    }
+
+
+def test_an_imported_row_goes_to_the_analyte_with_its_code(tmp_path):
+    folder = study(tmp_path, '[data]\nfiles = ["a.csv"]\n', a=pairs(tests=("Urea", "FE")))
+    sheet = b"analyte,comparative code,limits\nIron,FE,5\nZinc,ZN,6\nurea,,7\n"
+    assert grid.import_workbook(folder, folder.revision(), "c.csv", sheet)[1] == ["Zinc"]
+    rows = grid.grid_of(folder, folder.revision().study).rows
+    assert {row.name: (row.in_data, row.cells["limits"].text) for row in rows} == {
+        "Iron": (True, "5"),
+        "Urea": (True, "7"),
     }
 
 

@@ -148,10 +148,13 @@ def answer_among(
 
 
 def correct(folder: StudyFolder, revision: Revision, kind: str, changes: Changes) -> list[str]:
-    """A change that makes readable files unreadable is refused, and nothing is saved."""
+    """A change that makes readable files unreadable is refused, and nothing is saved.
+
+    An open question may hide a problem, which is then no fault of the answer.
+    """
     before = read_section(folder, revision.study, kind)
     trial = folder.trial(revision, {**_without_bare_sections(revision), **changes})
-    if (problem := read_section(folder, trial, kind).problem) and not before.problem:
+    if (problem := read_section(folder, trial, kind).problem) and before.is_ready:
         raise InputError(problem)
     return _save(folder, revision, kind, changes)
 

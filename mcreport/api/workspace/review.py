@@ -18,7 +18,7 @@ from mcreport.api import criteria
 from mcreport.api.analysing import analyse_located
 from mcreport.api.reading import fingerprints
 from mcreport.api.workspace.folder import Revision, StudyFolder
-from mcreport.api.workspace.readings import analytes_of, read_section
+from mcreport.api.workspace.readings import analytes_of, read_section, with_spreadsheet
 from mcreport.api.workspace.sections import COMPARISON
 from mcreport.errors import InputError
 from mcreport.registry import KINDS, key_of
@@ -178,6 +178,7 @@ def decide(
     """Records the director's decision on these analytes or, with no `outcome`, removes it."""
     values: dict[str, Any] = {"outcome": outcome, "reason": " ".join(reason.split()), "effective": effective}
     values = {key: value for key, value in values.items() if value}
+    changes: dict[Keys, Any] = {("analytes", name, "decision"): None for name in names}
     if outcome:
         review, decision = review_of(folder, revision), validated(Decision, values, "The decision")
         made: Sequence[Decided] = decided(
@@ -185,8 +186,11 @@ def decide(
         )
         require_reasons(made)
         refuse_earlier_decisions(made, revision.study.tested.last_day)
-        values["made_on"] = " ".join(sorted(fingerprints(review.results.sources)))
-    folder.save(revision, {("analytes", name, "decision"): values if outcome else None for name in names})
+        study = with_spreadsheet(folder, revision.study)
+        for name in names:
+            made_on = " ".join(sorted(fingerprints(review.results.sources, study.analyte(name))))
+            changes["analytes", name, "decision"] = values | {"made_on": made_on}
+    folder.save(revision, changes)
 
 
 def approve_accepted(folder: StudyFolder, revision: Revision, effective: datetime.date | None) -> int:
