@@ -26,7 +26,7 @@ from mcreport.registry import key_of, known_kind
 from mcreport.study.loading import Overrides
 from mcreport.study.locating import Located, locate
 from mcreport.study.settings import Study
-from mcreport.study.writing import with_settings
+from mcreport.study.writing import merged, with_settings
 
 if TYPE_CHECKING:
     import pandas
@@ -162,7 +162,10 @@ def _merged(study: Study, settings: Mapping[str, Any] | None) -> Study:
         return study
     if not isinstance(settings, Mapping):
         raise InputError('Give settings as a dictionary of study-file keys, such as {"data": {"y": "New"}}.')
-    changed = with_settings(study, settings, "settings")
+    # A study's dump leaves these out, and a decision without them would hold for any data.
+    made_on = {name: own.decision.made_on for name, own in study.analytes.items() if own.decision}
+    kept = {"analytes": {name: {"decision": {"made_on": each}} for name, each in made_on.items() if each}}
+    changed = with_settings(study, merged(kept, settings) if kept["analytes"] else settings, "settings")
     if _named_files(changed) != _named_files(study):
         raise InputError(
             "settings cannot name files. Give the data as the first argument, and analytes_from, a logo or "

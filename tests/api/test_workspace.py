@@ -84,6 +84,7 @@ def test_a_decision_does_not_outlive_a_change_by_hand(tmp_path, name, old, new):
     (folder.path / name).write_text((folder.path / name).read_text().replace(old, new))
     results = shown(folder)
     assert not results.decisions[0].outcome
+    assert not mcreport.analyse(folder.path, settings={"title": "T"}).decisions[0].outcome
     assert any("have changed since" in note for note in results.notes)
 
 

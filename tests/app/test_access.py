@@ -146,6 +146,18 @@ def test_a_study_that_is_invalid_or_gone_is_explained(page):
     assert all("no study called S" in page.get(step).text for step in STEPS)
 
 
+def test_a_read_only_folder_is_explained(page):
+    page.folder.chmod(0o555)
+    try:
+        if os.access(page.folder, os.W_OK):
+            page.file.chmod(0o444)
+        replies = [page.post("report/detail", {"title": "T"}), page.post("report/build", {})]
+        assert all("error" in json.loads(reply.text.splitlines()[-1]) for reply in replies)
+        assert page.file.read_text() == STUDY
+    finally:
+        page.folder.chmod(0o755)
+
+
 def test_a_busy_port_is_explained(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", None)
     with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(InputError, match="it is busy"):
