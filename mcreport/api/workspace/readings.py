@@ -111,6 +111,7 @@ def _refused(kind: str, error: InputError) -> SectionReading:
 def _comparison(folder: StudyFolder, files: list[Path], study: Study) -> SectionReading:
     proposal = folder.reader.proposal(files, study)
     offers = [each for name, units in proposal.units.items() for each in ask_of_units(name, units)]
+    offers += [each for each in proposal.remedies if each not in offers]
     return SectionReading(
         COMPARISON,
         questions=proposal.questions,

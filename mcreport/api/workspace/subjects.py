@@ -39,6 +39,8 @@ class Subject:
             keys = keys[1:]
         elif len(keys) > 2 and keys[1] in ROLES:
             self.exports.add(keys[1])
+        elif len(keys) == 2 and keys[1] in AXES:
+            self.exports.add(ROLES[AXES.index(keys[1])])
         if "sheets" in keys[:-1]:
             self.sheets.add(keys[keys.index("sheets") + 1])
         words = [each for each in values if isinstance(each, str)]

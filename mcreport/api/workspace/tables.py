@@ -184,10 +184,12 @@ def _column(account: TableAccount, at: int, subjects: Mapping[int, Subject], unv
         number
         for number, each in subjects.items()
         if any(heading in table.matching(name) for name in each.names)
+        or (at in each.cells.columns and not each.cells.rows)
     ]
     role = account.roles.get(at, "ignore") if account.roles else _stated_role(account, at)
     unused = role == "ignore" or (not role and (heading.is_personal or heading.is_birth_date))
-    veiled = unused and not unveiled and (not questions or heading.is_personal or heading.is_birth_date)
+    asked = questions or any(at in each.cells.columns for each in subjects.values())
+    veiled = unused and not unveiled and (not asked or heading.is_personal or heading.is_birth_date)
     return Column(heading.text[:_LONGEST_CELL], role, account.analytes.get(at, ""), questions, veiled)
 
 

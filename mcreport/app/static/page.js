@@ -70,7 +70,7 @@ on("input", "[data-changes-only]", (form) => {
 function saveField(field) {
   const data = dataOf([field]);
   const show = (outcome) => {
-    field.toggleAttribute("aria-invalid", Boolean(outcome.error));
+    field.ariaInvalid = outcome.error ? "true" : null;
     return outcome.error || refreshKeepingClicks(field.form.dataset.savesItself.split(" "));
   };
   post(field.form.getAttribute("action"), () => data, show);

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcreport.errors import Answer, InputError, Question
+from mcreport.errors import Answer, Cells, InputError, Question
 from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.values.cells import is_result, tidy
 from mcreport.ingest.values.names import is_common_analyte, name_key
@@ -99,10 +99,10 @@ def data_answer(text: str, **keys: Any) -> Answer:
     return Answer(text, {"data": keys})
 
 
-def unsettled(text: str, answers: Iterable[Answer]) -> InputError:
+def unsettled(text: str, answers: Iterable[Answer], cells: Cells | None = None) -> InputError:
     """The error for a question without whose answer the table cannot be read any further."""
     offered = tuple(answers)
-    return InputError(text, [Question(text, offered)] if offered else [])
+    return InputError(text, [Question(text, offered, cells)] if offered else [])
 
 
 def any_of(entries: Iterable[str]) -> Callable[[str], object]:

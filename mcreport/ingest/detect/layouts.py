@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcreport.display import hint, listed
-from mcreport.errors import InputError
+from mcreport.errors import Cells, InputError
 from mcreport.ingest.detect import columns
 from mcreport.ingest.detect.headed import HeadedTable
 from mcreport.ingest.detect.headings import Heading, analyte_in, name_role
@@ -348,7 +348,8 @@ class _Survey:
         for text in self.table.labels(method).distinct():
             if text and text != method.text:
                 names.setdefault(text.casefold(), text)
-        labels, guess = order_methods(list(names.values()), self.hints, self.table.place)
+        cells = Cells(self.table.place, columns=[method.column])
+        labels, guess = order_methods(list(names.values()), self.hints, self.table.place, cells)
         stated = self.table.with_role("result")
         layout = self.as_stated(None, lambda: self.one_method(None)) if stated else self.one_method(None)
         axes = {label.casefold(): axis for axis, label in enumerate(labels)}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mcreport.display import hint, listed
+from mcreport.errors import Cells
 from mcreport.ingest.detect.headings import name_role
 from mcreport.ingest.detect.hints import Hints, unsettled
 from mcreport.ingest.mapping import ROLES
@@ -33,7 +34,9 @@ def _called(names: Sequence[str], wanted: str | None) -> list[str]:
     return [name for name in names if wanted and name_key(name) == name_key(wanted)]
 
 
-def order_methods(names: Sequence[str], hints: Hints, place: str) -> tuple[tuple[str, str], tuple[str, ...]]:
+def order_methods(
+    names: Sequence[str], hints: Hints, place: str, cells: Cells | None = None
+) -> tuple[tuple[str, str], tuple[str, ...]]:
     """The comparative method and the candidate, with a note if only their order says so."""
     if stated := stated_methods(names, hints):
         return stated, ()
@@ -55,6 +58,7 @@ def order_methods(names: Sequence[str], hints: Hints, place: str) -> tuple[tuple
                 )
                 for one, other in pairs
             ),
+            cells,
         )
     return (names[0], names[1]), (order_note(*names),)
 

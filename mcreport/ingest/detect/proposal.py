@@ -37,6 +37,7 @@ class Proposal:
 
     `settings` is the mapping as keys of `[data]`. `units` are the two methods', for each analyte that needs
     a factor. `failure` says why nothing can be compared, if so. `tables` are those whose columns were placed.
+    `remedies` are questions for analytes that stay unusable without an answer.
     """
 
     questions: tuple[Question, ...]
@@ -46,6 +47,7 @@ class Proposal:
     units: dict[str, tuple[str, str]] = field(default_factory=dict)
     failure: InputError | None = None
     tables: tuple[TableAccount, ...] = ()
+    remedies: tuple[Question, ...] = ()
 
 
 def _once(questions: Iterable[Question]) -> tuple[Question, ...]:
@@ -118,7 +120,7 @@ class _Trial:
             mapping.sample_ids == "code",
         )
         tables = accounts_of(self.drafts, dataset.columns)
-        return Proposal(questions, mapping, dataset, settings, units, failure, tables)
+        return Proposal(questions, mapping, dataset, settings, units, failure, tables, _once(self.remedies))
 
     def tables_so_far(self) -> tuple[TableAccount, ...]:
         sets = [set(range(len(draft.mapping.results))) for draft in self.drafts]

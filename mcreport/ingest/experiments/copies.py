@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from mcreport.display import counted, hint, listed
+from mcreport.errors import Cells
 from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.experiments.job import Job
 from mcreport.ingest.experiments.naming import grouped
@@ -79,15 +80,17 @@ def find_copies(job: Job, records: list[Record]) -> None:
         found = {*_repeated_runs(own, chances), *_repeated_runs(down, chances)}
         copies += [each for each in own if each in found]
     if copies and not job.settings.identical_rows:
-        places = []
+        places, marked = [], []
         for place, own in grouped(copies, lambda each: each.part.plan.block.table.place).items():
-            rows = list(map(str, sorted({each.row for each in own})))
+            marked.append(Cells(place, sorted({each.row for each in own})))
+            rows = list(map(str, marked[-1].rows))
             places.append(f"{place}, row{'s' * (len(rows) > 1)} {listed(rows)}")
         job.ask(
             f"{counted(len(copies), 'result')} repeat earlier ones in the same order, as if pasted again "
             f"({'; '.join(places[:5])}). Were they measured separately?",
             data_answer("No: they are copies, and are excluded", identical_rows="once"),
             data_answer("Yes: each is a measurement of its own", identical_rows="all"),
+            cells=marked[0],
         )
     for record in copies:
         record.exclusion = "a copy of earlier results"

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from mcreport.display import hint, listed
-from mcreport.errors import Answer, InputError, Question
+from mcreport.errors import Answer, Cells, InputError, Question
 from mcreport.ingest.detect.hints import Hints
 from mcreport.ingest.experiments.layout import Factor, Layout
 from mcreport.ingest.values.cells import tidy
@@ -52,8 +52,8 @@ class Job:
         """Those whose labels a heading, a title or a sheet's name could be."""
         return [factor for factor in self.layout.factors if not factor.numeric]
 
-    def ask(self, text: str, *answers: Answer) -> None:
-        self.questions.append(Question(text, answers))
+    def ask(self, text: str, *answers: Answer, cells: Cells | None = None) -> None:
+        self.questions.append(Question(text, answers, cells))
 
     def sheet_settings(self, name: str) -> ExperimentSheet:
         """The section's keys, under those of this sheet."""
