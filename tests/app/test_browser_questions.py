@@ -23,6 +23,10 @@ PASTED = [101.37, 98.22, 103.91, 99.48, 96.75, 102.06, 100.83, 97.14, 104.59, 95
 COUNTS = [1, 2, 4, 8], [2, 9, 17, 20], [20] * 4
 
 
+def keep(sheet):
+    pass
+
+
 def hide(sheet):
     sheet.row_dimensions[3].hidden = True
 
@@ -104,6 +108,19 @@ CASES = [
     ),
     case("hidden row", "3", workbook(plain(), hide)),
     case(
+        "by one method, but differ",
+        "Urea",
+        table("Sample ID|Urea|Iron|Urea", IDS, OLD, OLD_2, HIGH),
+        table("Sample ID|Urea|Iron", IDS, NEW, NEW_2),
+    ),
+    case(
+        "follows the results",
+        "Urea check",
+        table("Sample ID|Urea|Urea check", IDS, OLD, HIGH),
+        table("Sample ID|Urea", IDS, NEW),
+    ),
+    case("Which has the results", None, workbook(plain(), keep), settings='sheet = "Gone"'),
+    case(
         "merged cell",
         "Test",
         table("Test|Sample|Old|New", ["Urea", *[""] * 10, "Iron", *[""] * 12], IDS, OLD, NEW),
@@ -173,6 +190,13 @@ CASES = [
     case("laid out differently", None, f"{WIDE}\nLevel,Result\nLow,4\nHigh,9\n", kind="precision"),
     case("What is in", "5", f"{WIDE}Claim,3,3\n", kind="precision"),
     case("hidden row", "3", workbook(DAYS, hide), kind="precision"),
+    case(
+        "Which comes first",
+        None,
+        "Date,Result\n01/02/2025,5.1\n2025-02-01,5.2\n03/02/2025,5.3\n",
+        kind="precision",
+    ),
+    case("Which has the results", None, workbook(DAYS, keep), kind="precision", settings='sheet = "Gone"'),
     case("a table too", None, xlsx(Na=DAYS, Copy=DAYS), kind="precision"),
     case(
         "factor apply",
