@@ -1,5 +1,6 @@
-"""Sets up .venv on first use, then builds an example, runs the tests, or runs mcreport.
+"""Sets up .venv on first use, then opens the page, builds an example, runs the tests, or runs mcreport.
 
+python run.py app [FOLDER]
 python run.py example
 python run.py test [PYTEST OPTIONS]
 python run.py mcreport [ARGUMENTS]
@@ -15,6 +16,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 TASKS = {
+    "app": ["mcreport", "app"],
     "example": ["mcreport", "build", str(ROOT / "data" / "clean")],
     "test": ["pytest", "--numprocesses=auto", "--maxprocesses=4"],
     "mcreport": ["mcreport"],

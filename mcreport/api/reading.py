@@ -1,6 +1,7 @@
 """Reading every file of a study, so that all the questions come at once."""
 
 import hashlib
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -123,7 +124,8 @@ def _not_judged(study: Study, read: Read) -> Iterator[str]:
 def fingerprints(sources: Iterable[Source], settings: Analyte) -> set[str]:
     """Of what a decision rests on: the files, and the analyte's criteria and exclusions."""
     remarks = {"decision", "assessment", "sample_notes"}
-    texts = [settings.model_dump_json(exclude=remarks, exclude_defaults=True, warnings=False)]
+    criteria = settings.model_dump(mode="json", exclude=remarks, exclude_defaults=True, warnings=False)
+    texts = [json.dumps(criteria, sort_keys=True)]
     # With the names, since two exports could change places.
     texts += [f"{each.name!a}{each.sha256}" for each in sources]
     return {hashlib.sha256(text.encode()).hexdigest()[:10] for text in texts}

@@ -1,4 +1,4 @@
-"""Where the templates and the example studies are: inside the package when installed, beside it in a checkout."""
+"""Where the templates and examples are: inside the package when installed, beside it in a checkout."""
 
 from pathlib import Path, PurePath
 
