@@ -165,10 +165,8 @@ def _entries(job: Job, name: str, records: list[Record], notes: list[str]) -> En
             was = "" if np.isnan(record.value) else f" (was {value} {record.unit}".rstrip() + ")"
             record.value, record.side, record.remark = np.nan, 0, f"excluded{was}: {record.exclusion}"
     if excluded := [each for each in records if each.exclusion]:
-        each_one = "; ".join(
-            f"row {each.row}{each.remark.removeprefix('excluded').rstrip('.')}" for each in excluded
-        )
-        job.notes.append(f"{name}: {counted(len(excluded), 'result')} excluded: {each_one}.")
+        rows = (f"row {each.row}{each.remark.removeprefix('excluded').rstrip('.')}" for each in excluded)
+        job.notes.append(f"{name}: {counted(len(excluded), 'result')} excluded: {'; '.join(rows)}.")
     found = {key for each in records for key, label in each.labels.items() if label}
     return Entries(
         name,
