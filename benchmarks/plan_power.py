@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 
-from mcreport.simulation.planning import plan_acceptance, plan_detection
 from mcreport.simulation.power import Design
+from mcreport.simulation.sample_size import plan_acceptance, plan_detection
 from mcreport.simulation.scenario import Analysis, Errors, Scenario, Values
 from mcreport.simulation.trial import run_trial
 from mcreport.study.allowance import Allowance

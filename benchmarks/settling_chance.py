@@ -8,11 +8,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from mcreport.analysis.decision import decide
-from mcreport.analysis.evidence import Evidence
-from mcreport.analysis.forecast import stretch
-from mcreport.analysis.imprecision import imprecision_of
-from mcreport.analysis.settling import more_samples, undecided
+from mcreport.kinds.comparison.additional_samples import more_samples, undecided
+from mcreport.kinds.comparison.evidence import Evidence
+from mcreport.kinds.comparison.forecast import stretch
+from mcreport.kinds.comparison.imprecision import imprecision_of
+from mcreport.kinds.comparison.verdict import decide
 from mcreport.simulation.scenario import Errors, Scenario, Values
 from mcreport.stats.pairs import Pairs
 

@@ -7,12 +7,12 @@ from mcreport.errors import InputError, McreportError, NotApplicable
 from mcreport.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mcreport.api.analysing import analyse
-    from mcreport.api.building import build
-    from mcreport.api.fitting import fit
-    from mcreport.api.fitting_qualitative import fit_qualitative
-    from mcreport.api.signing import sign
-    from mcreport.api.verifying import verify
+    from mcreport.api.analyse import analyse
+    from mcreport.api.build import build
+    from mcreport.api.fit import fit
+    from mcreport.api.fit_qualitative import fit_qualitative
+    from mcreport.api.sign import sign
+    from mcreport.api.verify import verify
 
 __all__ = [
     "InputError",
@@ -26,18 +26,9 @@ __all__ = [
     "verify",
 ]
 
-# Imported on first use, so that `mcreport --help` does not wait for NumPy.
-_HOMES = {
-    "analyse": "analysing",
-    "build": "building",
-    "fit": "fitting",
-    "fit_qualitative": "fitting_qualitative",
-    "sign": "signing",
-    "verify": "verifying",
-}
-
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    """Imports a function's module on first use, so that `mcreport --help` does not wait for NumPy."""
+    if name not in __all__:
         raise AttributeError(f"module 'mcreport' has no attribute {name!r}")
-    return getattr(import_module(f"mcreport.api.{_HOMES[name]}"), name)
+    return getattr(import_module(f"mcreport.api.{name}"), name)

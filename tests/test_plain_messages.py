@@ -21,11 +21,11 @@ TECHNICAL = re.compile(
     r"(?<![\w-])--[a-z]|\[(data|analytes|comparability)\b|under \[|[Ss]tudy.file"
     rf"|mcreport (init|check|build|sign|verify)\b|\b({'|'.join(KEYS)})\b"
 )
-PACKAGES = ("ingest", "analysis", "kinds", "api", "record", "report")
+PACKAGES = ("ingest", "kinds", "api", "record", "report")
 # These write or check a study file, or speak only to the terminal or to a Python caller.
 EXEMPT = re.compile(
     r"ingest/settings_sheet|kinds/\w+/settings|record/(qualification|manifest|tables)"
-    r"|api/(\w*initialising|\w+_text|study_extending|key_examples|settings|fitting|qualifying|questions"
+    r"|api/(init/|settings|fit|qualify|questions"
     r"|criteria|workspace)"
 )
 FOR_PYTHON = ("Give the path of a data file", "Give settings as a dictionary", "settings cannot name files")

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import mcreport
-from mcreport.analysis import study
+from mcreport.kinds.comparison import panel
 from mcreport.workers import shared_out, start_ahead
 from tests.studies import ROOT
 
@@ -31,6 +31,6 @@ def test_an_error_reaches_the_caller_from_any_process(values):
 def test_workers_change_no_result(example, monkeypatch):
     found = []
     for per_worker in (1, 1000):
-        monkeypatch.setattr(study, "ANALYSES_PER_WORKER", per_worker)
+        monkeypatch.setattr(panel, "ANALYSES_PER_WORKER", per_worker)
         found.append(mcreport.analyse(ROOT / "data" / example).to_dict())
     assert found[0] == found[1]

@@ -7,7 +7,7 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from mcreport.analysis.results import Results
+from mcreport.kinds.results import Results
 from mcreport.study.settings import Study
 from mcreport.version import FORMAT_VERSION
 

@@ -4,18 +4,18 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from mcreport.api.init.study_text import named_clia_entry
 from mcreport.api.settings import check_clia_units, unit_fits
-from mcreport.api.study_text import named_clia_entry
 from mcreport.errors import InputError
-from mcreport.ingest.files.opening import open_bytes
+from mcreport.ingest.files.data_file import open_bytes
 from mcreport.ingest.settings_sheet.cells import read_cell, write_cell
-from mcreport.ingest.settings_sheet.reading import enforce_size, nested, sheet_rows
+from mcreport.ingest.settings_sheet.reader import enforce_size, nested, sheet_rows
 from mcreport.study.allowance import Derivation, describe_clia
 from mcreport.study.cells.allowances import resolved
 from mcreport.study.cells.notation import Mistake, Notation, digits, shifted
 from mcreport.study.cells.table import COLUMNS, RULES, TESTS
 from mcreport.study.clia import find_clia
-from mcreport.study.loading import Overrides
+from mcreport.study.reader import Overrides
 from mcreport.study.settings import Analyte, Study
 
 Changes = dict[tuple[str, ...], Any]
@@ -174,7 +174,7 @@ def clia_text(name: str, unit: str, fraction: float, codes: Sequence[str] = ()) 
 def criteria_workbook(analytes: Mapping[str, Analyte], tests: Collection[str]) -> bytes:
     """The main columns come first. A column of another test is there too if any analyte fills it."""
     # Imported here, since openpyxl is slow to load.
-    from mcreport.ingest.settings_sheet.writing import settings_workbook
+    from mcreport.ingest.settings_sheet.writer import settings_workbook
 
     keys = [column.key for column in sorted(columns_for(tests), key=lambda column: not column.main)]
     filled = [

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from mcreport.api.reading import Read
+from mcreport.api.study_data import Read
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.registry import key_of, part
-from mcreport.study.loading import overlaid
+from mcreport.study.reader import overlaid
 from mcreport.study.settings import Study
 
 
@@ -15,7 +15,7 @@ def _sections(path: Path, kind: str) -> list[tuple[str, str, dict[str, Any]]]:
     """Each with its report's ID and date."""
     from mcreport.record.files import RESULTS
     from mcreport.record.verification.integrity import check_integrity
-    from mcreport.record.verification.opening import open_record
+    from mcreport.record.verification.reader import open_record
 
     if differences := check_integrity(path).differences:
         raise InputError(

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mcreport.api.surveying import Ask, Finding, Survey
+from mcreport.api.survey import Ask, Finding, Survey
 from mcreport.errors import InputError, Question
 from mcreport.ingest.entries import Entries, Experiment
-from mcreport.ingest.experiments.reading import read_experiment
+from mcreport.ingest.experiments.reader import read_experiment
 from mcreport.kinds.context import Context
 from mcreport.registry import key_of, part
 from mcreport.study.settings import Study
-from mcreport.study.writing import Settings, merged, with_settings
+from mcreport.study.writer import Settings, merged, with_settings
 
 
 @dataclass(frozen=True)

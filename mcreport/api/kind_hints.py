@@ -15,7 +15,7 @@ from mcreport import display
 from mcreport.errors import InputError
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.experiments.layout import Layout
-from mcreport.ingest.files.opening import open_file, open_frame
+from mcreport.ingest.files.data_file import open_file, open_frame
 from mcreport.ingest.values.cells import is_result, rough_number
 from mcreport.registry import KINDS, key_of, part
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from mcreport.display import counted, hint, with_hints
 from mcreport.errors import InputError, Question
 from mcreport.registry import key_of
-from mcreport.study.loading import read_text
-from mcreport.study.locating import STUDY_FILE, Located
-from mcreport.study.writing import Line, StudyText, heading, literal
+from mcreport.study.location import STUDY_FILE, Located
+from mcreport.study.reader import read_text
+from mcreport.study.writer import Line, StudyText, heading, literal
 
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _FOR_A_FRAME = (

@@ -9,7 +9,7 @@ from mcreport.study.allowance import Allowance, describe_clia
 from mcreport.study.allowance_text import allowance_parts
 from mcreport.study.clia import CliaLimit
 from mcreport.study.clia_units import MEASURED_IN, Span
-from mcreport.study.loading import Overrides, given, overlaid
+from mcreport.study.reader import Overrides, given, overlaid
 from mcreport.study.settings import Analyte, Study
 
 

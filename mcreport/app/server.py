@@ -15,7 +15,7 @@ from waitress.server import create_server
 
 from mcreport.api.workspace.data import MOST_BYTES
 from mcreport.api.workspace.studies import Studies
-from mcreport.app import criteria, data, replies, report, review, start, wording
+from mcreport.app import criteria, data, replies, report, review, start, vocabulary
 from mcreport.app.access import LOOPBACK, Gate
 from mcreport.errors import InputError
 
@@ -33,8 +33,8 @@ def create_app(studies: Studies, token: str) -> Flask:
         MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MOST_REQUEST_BYTES, MAX_FORM_PARTS=2000
     )
     app.extensions["studies"] = studies
-    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "finalize": wording.plain}
-    app.jinja_env.globals.update(wording.FOR_TEMPLATES, most_bytes=MOST_BYTES)
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "finalize": vocabulary.plain}
+    app.jinja_env.globals.update(vocabulary.FOR_TEMPLATES, most_bytes=MOST_BYTES)
     replies.install(app)
     for module in (start, data, criteria, review, report):
         app.register_blueprint(module.pages)
@@ -63,7 +63,7 @@ def serve(folder: Path, port: int, ready: Callable[[str], None]) -> None:
         create_app(studies, token), sockets=[listener], threads=6, max_request_body_size=MOST_REQUEST_BYTES
     )
     ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/")
-    warming = threading.Timer(1, import_module, ["mcreport.api.building"])
+    warming = threading.Timer(1, import_module, ["mcreport.api.build"])
     warming.daemon = True
     warming.start()
     server.run()

@@ -13,7 +13,7 @@ from mcreport.errors import McreportError
 from mcreport.workers import ANALYSES_PER_WORKER, start_ahead
 
 if TYPE_CHECKING:
-    from mcreport.api.building import Report
+    from mcreport.api.build import Report
 
 
 def build(
@@ -68,12 +68,12 @@ def build(
 
 def _start_workers(inputs: Sequence[Path]) -> None:
     """For a large panel, so that they load the analysis while this process does."""
-    from mcreport.study.locating import locate
+    from mcreport.study.location import locate
 
     # The build itself says what is wrong.
     with suppress(McreportError, OSError):
         analytes = len(locate(list(inputs), None).study.analytes)
-        start_ahead("mcreport.analysis.study", analytes, ANALYSES_PER_WORKER)
+        start_ahead("mcreport.kinds.comparison.panel", analytes, ANALYSES_PER_WORKER)
 
 
 def _show(report: "Report", sample_key: Path | None) -> None:

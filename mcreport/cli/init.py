@@ -9,7 +9,7 @@ from mcreport.cli.options import Kind, X, Y
 from mcreport.display import counted, listed
 
 if TYPE_CHECKING:
-    from mcreport.api.surveying import Survey
+    from mcreport.api.survey import Survey
     from mcreport.study.data_settings import DataSettings
 
 
@@ -39,13 +39,13 @@ def init(
     ] = None,
 ) -> None:
     """Read the data and write a study file to fill in."""
-    from mcreport.api.initialising import initialise
+    from mcreport.api.init.comparison import initialise
     from mcreport.api.questions import for_a_shell
     from mcreport.cli import dialogue, terminal
     from mcreport.errors import InputError
     from mcreport.registry import known_kind
     from mcreport.study.data_settings import DataSettings
-    from mcreport.study.locating import STUDY_FILE
+    from mcreport.study.location import STUDY_FILE
 
     settings = DataSettings(x=x, y=y, repeats=repeats)
     inputs = inputs or []
@@ -81,12 +81,12 @@ def init(
 def _init_experiment(
     kind: str, files: list[Path], out: Path, settings: "DataSettings", sheet: Path | None
 ) -> None:
-    from mcreport.api.experiment_initialising import initialise_experiment
-    from mcreport.api.initialising import add_sheet, check_sheet, study_path
+    from mcreport.api.init.comparison import add_sheet, check_sheet, study_path
+    from mcreport.api.init.experiment import initialise_experiment
     from mcreport.api.questions import for_a_shell, single_line
     from mcreport.cli import dialogue, terminal
     from mcreport.registry import key_of, part
-    from mcreport.study.locating import STUDY_FILE
+    from mcreport.study.location import STUDY_FILE
 
     if sheet:
         check_sheet(sheet, study_path(out))
@@ -124,9 +124,9 @@ def _init_experiment(
 
 
 def _steps(survey: "Survey", clia_asked: bool) -> list[str]:
+    from mcreport.api.init.study_text import clia_entry
     from mcreport.api.questions import single_line
     from mcreport.api.settings import unit_fits
-    from mcreport.api.study_text import clia_entry
 
     steps = [f"Choose an answer (CHOOSE): {single_line(question.text)}" for question in survey.questions]
     findings = survey.findings

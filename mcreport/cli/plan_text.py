@@ -1,10 +1,10 @@
 """A plan in sentences and a table."""
 
-from mcreport.analysis.checks.design import ENOUGH_PAIRS, FEWEST_TO_ACCEPT
 from mcreport.cli.terminal import say, show_table
 from mcreport.display import MISSING, as_given, fixed
+from mcreport.kinds.comparison.checks.design import ENOUGH_PAIRS, FEWEST_TO_ACCEPT
 from mcreport.simulation.plan_request import Plan
-from mcreport.simulation.planning import Accepting, Detection
+from mcreport.simulation.sample_size import Accepting, Detection
 from mcreport.stats.fits import TAIL
 from mcreport.stats.pairs import Precision
 

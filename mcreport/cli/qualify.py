@@ -13,7 +13,7 @@ def qualify(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The report's folder.")] = Path("qualification"),
 ) -> None:
     """Test this installation against reference cases, and write a qualification report."""
-    from mcreport.api import qualifying
+    from mcreport.api import qualify as qualifying
     from mcreport.cli import terminal
 
     with terminal.progress() as progress:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+import mcreport
 from mcreport.errors import InputError
 
 PASSPHRASE = "MCREPORT_KEY_PASSPHRASE"
@@ -24,10 +25,9 @@ def sign(
 
     The key's passphrase is asked for, or read from MCREPORT_KEY_PASSPHRASE.
     """
-    from mcreport.api import signing
     from mcreport.cli import terminal
 
-    signed = signing.sign(pdf, key, meaning, passphrase=_passphrase(key), timestamp_url=timestamp_url)
+    signed = mcreport.sign(pdf, key, meaning, passphrase=_passphrase(key), timestamp_url=timestamp_url)
     terminal.say(f"{signed.name} signed {pdf} on {signed.time}, meaning '{signed.meaning}'.")
     if signed.row:
         terminal.say(f"The signature is shown in the row '{signed.row}'.")

@@ -30,9 +30,9 @@ def simulate(
     """Measure by simulation how accurate the fits are, and how often the verdict is wrong."""
     from mcreport.cli import terminal
     from mcreport.simulation import output
-    from mcreport.simulation.choosing import choose_scenarios
     from mcreport.simulation.presets import PRESETS
-    from mcreport.simulation.running import run_scenarios
+    from mcreport.simulation.runner import run_scenarios
+    from mcreport.simulation.selection import choose_scenarios
 
     if not source:
         terminal.say(f"Name a scenario file, or one of these presets: {', '.join(PRESETS)}.")

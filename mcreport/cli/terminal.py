@@ -16,9 +16,10 @@ from mcreport.display import MISSING, as_given, leaves_out, listed, with_hints, 
 from mcreport.errors import InputError
 
 if TYPE_CHECKING:
-    from mcreport.analysis.qualitative_results import ClaimResult
-    from mcreport.analysis.results import AnalyteResult, LimitResult, Results
     from mcreport.ingest.dataset import ColumnUse
+    from mcreport.kinds.comparison.qualitative.results import ClaimResult
+    from mcreport.kinds.comparison.results import AnalyteResult, LimitResult
+    from mcreport.kinds.results import Results
 
 _STYLES = {"accepted": "bold green", "inconclusive": "bold yellow", "not-accepted": "bold red"}
 
@@ -80,14 +81,14 @@ def show_columns(columns: Sequence["ColumnUse"]) -> None:
 
 
 def _limit_cells(limit: "LimitResult", unit: str) -> list[str]:
-    from mcreport.report.digits import shown
+    from mcreport.kinds.digits import shown
 
     bias, level = shown(limit.bias, limit.allowable), with_unit(as_given(limit.level), unit)
     return [level, f"{bias.estimate} ({bias.interval})", bias.allowable, limit.outcome or MISSING]
 
 
 def _claim_cells(claim: "ClaimResult") -> list[str]:
-    from mcreport.report.digits import shown_claim
+    from mcreport.kinds.digits import shown_claim
 
     value = shown_claim(claim)
     label = claim.label if claim.unit in ("", "%") else f"{claim.label} ({claim.unit})"
@@ -105,8 +106,8 @@ def _rows(analyte: "AnalyteResult") -> Iterator[list[str]]:
 
 
 def _show_experiments(results: "Results") -> None:
+    from mcreport.kinds.digits import shown_requirement
     from mcreport.registry import KINDS
-    from mcreport.report.digits import shown_requirement
 
     for note in (note for experiment in results.experiment_files for note in experiment.notes):
         say(note)

@@ -1,1 +1,1 @@
-"""The experiments of a verification, a package each. `mcreport/registry.py` lists them."""
+"""The kinds of study, a package each, and the types that they share."""

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
-from mcreport.analysis.results import AnalyteResult
-from mcreport.analysis.section import Measured
+from mcreport.kinds.comparison.results import AnalyteResult
+from mcreport.kinds.section import Measured
 from mcreport.study.experiment_settings import ExperimentData
 from mcreport.study.settings import Analyte
 

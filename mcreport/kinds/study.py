@@ -5,19 +5,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from mcreport.analysis.findings import Finding
-from mcreport.analysis.memo import Memo, results_of
-from mcreport.analysis.results import AnalyteResult, Results
-from mcreport.analysis.section import Measured, Section
-from mcreport.analysis.study import analyse_study, settings_of
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.entries import Entries, Experiment
 from mcreport.ingest.values.units import unit_key
+from mcreport.kinds.comparison.panel import analyse_study, settings_of
+from mcreport.kinds.comparison.results import AnalyteResult
 from mcreport.kinds.context import Context
+from mcreport.kinds.findings import Finding
+from mcreport.kinds.memo import Memo, results_of
+from mcreport.kinds.results import Results
+from mcreport.kinds.section import Measured, Section
 from mcreport.registry import KINDS, part
-from mcreport.study.loading import Overrides
+from mcreport.study.reader import Overrides
 from mcreport.study.settings import Study
 
 

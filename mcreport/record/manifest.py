@@ -9,12 +9,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from mcreport.analysis.results import Results
 from mcreport.errors import InputError
+from mcreport.kinds.results import Results
 from mcreport.record.files import digest, report_id
 from mcreport.record.recipe import resolved_study
+from mcreport.report.engines import Engine
 from mcreport.report.locations import QUARTO_PROJECT, TEMPLATES, template_files
-from mcreport.report.rendering import Engine
 from mcreport.study.settings import Study
 from mcreport.version import FORMAT_VERSION, __version__
 

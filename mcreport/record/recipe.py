@@ -8,7 +8,6 @@ from typing import Annotated, Any, get_args
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from mcreport.analysis.results import AnalyteResult, Results
 from mcreport.ingest import limits
 from mcreport.ingest.dataset import (
     CALLS,
@@ -21,13 +20,15 @@ from mcreport.ingest.dataset import (
     Source,
     TimeScale,
 )
+from mcreport.kinds.comparison.results import AnalyteResult
+from mcreport.kinds.results import Results
 from mcreport.kinds.study import analyse_all
 from mcreport.record.cells import numbers_in, results_in
 from mcreport.record.experiments import KIND, Described, described, experiments_in
 from mcreport.record.files import DATA, SETTINGS, as_json
 from mcreport.record.tables import SUBGROUP, optional_columns
 from mcreport.registry import key_of
-from mcreport.study.loading import Overrides
+from mcreport.study.reader import Overrides
 from mcreport.study.settings import Study
 from mcreport.study.validation import validated
 from mcreport.version import FORMAT_VERSION

@@ -5,11 +5,12 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mcreport.analysis.approvals import Decided
-from mcreport.analysis.qualitative_results import ClaimResult
-from mcreport.analysis.results import AnalyteResult, Results
-from mcreport.analysis.section import Requirement, Section
 from mcreport.ingest.dataset import CALLS, AnalyteData, Readings
+from mcreport.kinds.comparison.qualitative.results import ClaimResult
+from mcreport.kinds.comparison.results import AnalyteResult
+from mcreport.kinds.decisions import Decided
+from mcreport.kinds.results import Results
+from mcreport.kinds.section import Requirement, Section
 from mcreport.record.cells import number_cell, result_cells, text_cell
 from mcreport.record.experiments import KIND, entry_columns
 from mcreport.stats.fits import Estimate

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from mcreport.analysis.results import AnalyteResult
+from mcreport.kinds.comparison.results import AnalyteResult
 from mcreport.report.ranking import Chapter
 
 _NOT_ACCEPTED, _UNUSABLE, _INCONCLUSIVE, _PARTICULAR, _FAILED, _WARNED, _ROUTINE = range(7)

@@ -14,12 +14,16 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel
 
 from mcreport import display
-from mcreport.analysis.results import CROSS_CHECKS, Results
+from mcreport.kinds import digits
+from mcreport.kinds.comparison import listing
+from mcreport.kinds.comparison.line_facts import line_facts
+from mcreport.kinds.comparison.qualitative import tables
+from mcreport.kinds.comparison.results import CROSS_CHECKS
+from mcreport.kinds.results import Results
 from mcreport.registry import KINDS, key_of
-from mcreport.report import accounting, attention, columns, digits, grid, listing, qualitative, ranking
+from mcreport.report import attention, columns, grid, ranking, sample_account
 from mcreport.report.escaping import escape, one_line
-from mcreport.report.figures import Figure
-from mcreport.report.line_facts import line_facts
+from mcreport.report.figure_files import Figure
 from mcreport.report.locations import TEMPLATES
 from mcreport.report.own_blocks import render_with_own_blocks
 from mcreport.report.sign_off import decision_rows
@@ -89,21 +93,21 @@ def template_environment() -> Environment:
         shown_percent=digits.shown_percent,
         shown_share=digits.shown_share,
         shown_claim=digits.shown_claim,
-        shown_figure=qualitative.shown_figure,
-        shown_parameter=qualitative.shown_parameter,
-        claim_on=qualitative.claim_on,
-        cross_table=qualitative.cross_table,
-        equivocal_samples=qualitative.equivocal_samples,
-        deciding_levels=qualitative.deciding_levels,
-        level_of=qualitative.level_of,
-        parameter_labels=qualitative.parameter_labels,
+        shown_figure=tables.shown_figure,
+        shown_parameter=tables.shown_parameter,
+        claim_on=tables.claim_on,
+        cross_table=tables.cross_table,
+        equivocal_samples=tables.equivocal_samples,
+        deciding_levels=tables.deciding_levels,
+        level_of=tables.level_of,
+        parameter_labels=tables.parameter_labels,
         listed_by_row=listing.listed_by_row,
         line_facts=line_facts,
-        most_ids=accounting.MOST_IDS,
+        most_ids=sample_account.MOST_IDS,
         estimate=Estimate,
         all_rows=listing.all_rows,
         remarked_rows=listing.remarked_rows,
-        grouped_samples=accounting.grouped_samples,
+        grouped_samples=sample_account.grouped_samples,
         result_columns=columns.result_columns,
         column_accounts=columns.column_accounts,
         concerns=attention.concerns,
@@ -157,7 +161,7 @@ def compose(
         "results": results,
         "study": study,
         "panel": results.is_panel,
-        "kinds": qualitative.kinds_of(results.analytes),
+        "kinds": tables.kinds_of(results.analytes),
         "chapters": chapters,
         "figures_by_position": figures,
         "overview": overview,

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mcreport.analysis.results import Results
-from mcreport.analysis.section import Section
+from mcreport.kinds.results import Results
+from mcreport.kinds.section import Section
 from mcreport.registry import KINDS
 from mcreport.report.attention import ACCEPTANCE_STANDS, accepted_though_curved, concerns, what_to_do
 from mcreport.report.ranking import WORST_FIRST, Chapter

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mcreport.analysis.qualitative_results import ClaimResult
-from mcreport.analysis.results import AnalyteResult, LimitResult
+from mcreport.kinds.comparison.qualitative.results import ClaimResult
+from mcreport.kinds.comparison.results import AnalyteResult, LimitResult
 
 WORST_FIRST = ("not-accepted", "inconclusive", "unusable", "not-assessed", "accepted")
 

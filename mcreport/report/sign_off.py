@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from mcreport.analysis.approvals import WORST_FIRST, Decided
+from mcreport.kinds.decisions import WORST_FIRST, Decided
 
 _MOST_NAMES = 4
 _MOST_NAMES_OF_THE_REST = 8

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from mcreport.analysis.results import AnalyteResult
-from mcreport.analysis.section import Section
 from mcreport.display import listed
+from mcreport.kinds.comparison.results import AnalyteResult
+from mcreport.kinds.section import Section
 from mcreport.registry import KINDS
 
 # The findings which mean that a check was not made, and that check.

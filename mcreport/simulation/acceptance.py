@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from mcreport.analysis.checks.design import FEWEST_TO_ACCEPT
-from mcreport.analysis.forecast import stretch
-from mcreport.analysis.rule import inside, spanning, yielding
+from mcreport.kinds.comparison.checks.design import FEWEST_TO_ACCEPT
+from mcreport.kinds.comparison.forecast import stretch
+from mcreport.kinds.comparison.rule import inside, spanning, yielding
 from mcreport.simulation.power import Design
 from mcreport.stats.departure import Axis, Departure, Sums
 from mcreport.stats.fits import TAIL

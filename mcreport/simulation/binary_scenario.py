@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy import special
 
-from mcreport.analysis.qualitative.curves import LEVELS
 from mcreport.ingest.dataset import AnalyteData, Readings
+from mcreport.kinds.comparison.qualitative.curves import LEVELS
 from mcreport.simulation.scenario import Analysis, NotNegative, Values
 from mcreport.stats.pairs import Floats
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Rate

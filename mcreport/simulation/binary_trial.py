@@ -4,13 +4,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from mcreport.analysis.qualitative.claims import Assessment
-from mcreport.analysis.qualitative.concordance import assess_concordance
-from mcreport.analysis.qualitative.curves import LEVELS, model_key, models_for
-from mcreport.analysis.qualitative.detection import judge_detection
-from mcreport.analysis.qualitative.hit_rates import Responses
 from mcreport.errors import NotApplicable
 from mcreport.ingest.dataset import AnalyteData
+from mcreport.kinds.comparison.qualitative.claims import Assessment
+from mcreport.kinds.comparison.qualitative.concordance import assess_concordance
+from mcreport.kinds.comparison.qualitative.curves import LEVELS, model_key, models_for
+from mcreport.kinds.comparison.qualitative.detection import judge_detection
+from mcreport.kinds.comparison.qualitative.hit_rates import Responses
 from mcreport.simulation.binary_scenario import ESTIMATED_LEVELS
 from mcreport.simulation.trial import REFUSED, Trial, alarm_events, verdict_events
 from mcreport.stats.binary import fit_curve

@@ -15,7 +15,7 @@ from mcreport.figures import lettering
 from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY
 from mcreport.record.cells import text_cell
 from mcreport.record.tables import write_csv
-from mcreport.simulation.running import Figure
+from mcreport.simulation.runner import Figure
 
 ESTIMATE_COLUMNS = ("Scenario", "Analysis", "Quantity", "Truth", "Bias", "SD", "RMSE", "Coverage, %")
 RATE_COLUMNS = ("Scenario", "Analysis", "Event", "Rate, %")

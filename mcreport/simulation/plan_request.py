@@ -7,8 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcreport.errors import InputError
-from mcreport.simulation.planning import FEWEST, MOST, Accepting, Detection, plan_acceptance, plan_detection
 from mcreport.simulation.power import Design
+from mcreport.simulation.sample_size import (
+    FEWEST,
+    MOST,
+    Accepting,
+    Detection,
+    plan_acceptance,
+    plan_detection,
+)
 from mcreport.simulation.scenario import Values
 from mcreport.stats.pairs import Precision
 from mcreport.study.allowance import Allowance

@@ -9,7 +9,7 @@ from mcreport.simulation import binary_presets
 from mcreport.simulation.experiments import scenarios_of
 from mcreport.simulation.grid import censored_outlier_cells, curved_cells, departure_cells, straight_cells
 from mcreport.simulation.random_shapes import REPORTED_SEED, TUNING_SEED, random_cells
-from mcreport.simulation.running import AnyScenario
+from mcreport.simulation.runner import AnyScenario
 from mcreport.simulation.scenario import Analysis, Errors, Scenario, Values
 from mcreport.simulation.shapes import shape_cells, tight_cells
 from mcreport.stats.wald import Z

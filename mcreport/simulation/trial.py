@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mcreport.analysis.decision import decide
-from mcreport.analysis.evidence import Evidence
-from mcreport.analysis.imprecision import imprecision_of
-from mcreport.analysis.results import Check
 from mcreport.display import as_given
 from mcreport.errors import NotApplicable
+from mcreport.kinds.comparison.evidence import Evidence
+from mcreport.kinds.comparison.imprecision import imprecision_of
+from mcreport.kinds.comparison.results import Check
+from mcreport.kinds.comparison.verdict import decide
 from mcreport.simulation.scenario import DEFAULT, Analysis
 from mcreport.stats.fits import Estimate
 from mcreport.stats.methods import fit_pairs

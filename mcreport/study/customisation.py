@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcreport.errors import InputError
-from mcreport.study.loading import read_text
+from mcreport.study.reader import read_text
 
 MOST_LOGO_BYTES = 2_000_000
 _IMAGE_SIGNATURES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpg"}

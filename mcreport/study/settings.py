@@ -9,8 +9,8 @@ from pydantic import Field, create_model, field_validator, model_validator
 from mcreport.registry import KINDS, key_of, part
 from mcreport.study.allowance import Allowance, Derivation
 from mcreport.study.allowance_fields import ALLOWANCE, Allowances, AllowanceSpec, TotalError
-from mcreport.study.approval import Decision
 from mcreport.study.data_settings import CellMeaning, DataSettings, DecimalMark
+from mcreport.study.decision import Decision
 from mcreport.study.experiment_settings import ExperimentData
 from mcreport.study.period import Period
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words

@@ -8,7 +8,7 @@ import pytest
 
 import mcreport
 from mcreport.api.workspace.sections import TITLES
-from mcreport.app.wording import VERDICTS
+from mcreport.app.vocabulary import VERDICTS
 from tests.app.browsing import BOTH, CURRENT, NEW, needs_chromium
 from tests.commands import run
 from tests.record.signers import PASSPHRASE, make_key

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import mcreport
-from mcreport.api.initialising import initialise
-from mcreport.ingest import reading
+from mcreport.api.init.comparison import initialise
+from mcreport.ingest import reader
 from mcreport.ingest.values.factors import unit_factor
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.settings import Study
@@ -101,8 +101,8 @@ def test_a_needed_setting_is_asked_for_and_the_rest_surveyed(study, tmp_path):
 
 
 def test_each_file_is_opened_once(study, monkeypatch):
-    opened, open_file = [], reading.open_file
-    monkeypatch.setattr(reading, "open_file", lambda *args: opened.append(args[0].name) or open_file(*args))
+    opened, open_file = [], reader.open_file
+    monkeypatch.setattr(reader, "open_file", lambda *args: opened.append(args[0].name) or open_file(*args))
     assert (run("init", "old.csv", "new.csv").status, opened) == (0, ["old.csv", "new.csv"])
 
 

@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 
 import mcreport
 from mcreport.api.blank_workbook import blank_workbook
-from mcreport.api.key_examples import example_lines
+from mcreport.api.init.key_examples import example_lines
 from mcreport.ingest.experiments.layout import Layout
 from mcreport.registry import KINDS, key_of, part
 from mcreport.study.settings import Analyte

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import mcreport
-from mcreport.api.choices import Choices
+from mcreport.api.init.choices import Choices
 from mcreport.cli import dialogue
 from mcreport.errors import Answer, Question
-from mcreport.study.writing import heading, merged
+from mcreport.study.writer import heading, merged
 from tests.commands import run
 
 QUICK = ("--engine", "builtin", "--format", "html")

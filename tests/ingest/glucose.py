@@ -5,7 +5,7 @@ import io
 import numpy as np
 import openpyxl
 
-from mcreport.ingest.reading import read_files
+from mcreport.ingest.reader import read_files
 from mcreport.study.settings import Study
 
 IDS = ["S1", "S2", "S3", "S4", "S5"]

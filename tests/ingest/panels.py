@@ -5,7 +5,7 @@ import io
 import pandas as pd
 import xlwt
 
-from mcreport.ingest.reading import read_files
+from mcreport.ingest.reader import read_files
 from mcreport.study.settings import Study
 from tests.ingest.glucose import xlsx
 

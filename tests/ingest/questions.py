@@ -1,7 +1,7 @@
 """Meeting the reader's questions as a user does: by merging an answer's settings into the study file."""
 
 from mcreport.errors import InputError
-from mcreport.study.writing import merged
+from mcreport.study.writer import merged
 from tests.ingest.panels import read
 
 

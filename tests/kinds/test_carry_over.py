@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from mcreport.analysis.results import plain
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.carry_over.analysis import analyse
 from mcreport.kinds.carry_over.figure import draw
 from mcreport.kinds.carry_over.scenarios import SEQUENCE, scenarios
 from mcreport.kinds.context import Context
+from mcreport.kinds.results import plain
 from mcreport.study.settings import Analyte
 
 VALUES = [10, 9, 11, 1000, 1020, 12, 1005, 1015, 14, 10, 9, 11, 1010, 1010, 11, 990, 1030, 15, 1008, 1012, 13]

@@ -7,7 +7,6 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from mcreport.analysis.section import Measured
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.comparability.analysis import analyse
@@ -16,6 +15,7 @@ from mcreport.kinds.comparability.scenarios import Truth
 from mcreport.kinds.comparability.settings import with_earlier
 from mcreport.kinds.comparability.statistics import studentised_range
 from mcreport.kinds.context import Context
+from mcreport.kinds.section import Measured
 from mcreport.stats.pairs import Precision
 from mcreport.study.experiment_settings import ExperimentData
 from mcreport.study.settings import Analyte

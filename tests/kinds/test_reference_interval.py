@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from mcreport.analysis.results import plain
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
 from mcreport.kinds.reference_interval.analysis import analyse
 from mcreport.kinds.reference_interval.figure import draw
 from mcreport.kinds.reference_interval.rule import critical_counts
+from mcreport.kinds.results import plain
 from mcreport.study.settings import Analyte
 from tests.studies import PUBLIC_REFERENCE, analysed
 

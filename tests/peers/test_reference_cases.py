@@ -2,8 +2,8 @@
 
 import pytest
 
-from mcreport.api.qualifying import runners
-from mcreport.record.qualification.comparing import run_case
+from mcreport.api.qualify import runners
+from mcreport.record.qualification.case_results import run_case
 from mcreport.record.qualification.reference import load_cases
 
 

@@ -16,10 +16,10 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from pyhanko.pdf_utils import generic
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 
-from mcreport.record.signing.adding import add_signature
 from mcreport.record.signing.keys import load_signer
+from mcreport.record.signing.signature import add_signature
 from mcreport.report.document import Document
-from mcreport.report.rendering import choose_engine, render_document
+from mcreport.report.engines import choose_engine, render_document
 
 PASSPHRASE = "påss phrase"
 USES = ["digital_signature", "content_commitment", "key_encipherment", "data_encipherment"]

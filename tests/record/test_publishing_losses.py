@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from mcreport.errors import InputError, McreportError
-from mcreport.record import publishing as module
 from mcreport.record.files import files_in, sha256, write_manifest
-from mcreport.record.publishing import publishing
+from mcreport.record.folder import publication as module
+from mcreport.record.folder.publication import publishing
 from tests.studies import ROOT
 
 MANIFESTS = {

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from mcreport.analysis.qualitative import claims, concordance, detection
-from mcreport.analysis.qualitative.curves import models_for
+from mcreport.kinds.comparison.qualitative import claims, concordance, detection
+from mcreport.kinds.comparison.qualitative.curves import models_for
 from mcreport.stats import two_by_two
 from mcreport.stats.binary import profile
 from mcreport.stats.fits import Estimate

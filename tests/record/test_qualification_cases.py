@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcreport.analysis import checks, decision, estimates, guards, outcomes, plausibility, rule
-from mcreport.api.qualifying import runners
+from mcreport.api.qualify import runners
+from mcreport.kinds.comparison import checks, deciding_interval, guards, outcomes, plausibility, rule, verdict
 from mcreport.record.qualification import reference
-from mcreport.record.qualification.comparing import run_case
+from mcreport.record.qualification.case_results import run_case
 from mcreport.record.qualification.installation import inspect_package
 from mcreport.record.qualification.reference import Case, load_cases
 from mcreport.stats import departure, differences
@@ -86,12 +86,12 @@ def test_every_check_has_a_case_that_notices_it_stuck(key, stuck_at, monkeypatch
         (outcomes, "outcome_of", lambda bias, allowable: "A", "Outcomes"),
         (departure, "LENGTH", 0.21, "Outcomes"),
         (rule, "BENT", 21, "Outcomes"),
-        (estimates, "FARTHEST", 2.6, "Outcomes"),
-        (estimates, "_tilts", lambda *given: (), "Outcomes"),
+        (deciding_interval, "FARTHEST", 2.6, "Outcomes"),
+        (deciding_interval, "_tilts", lambda *given: (), "Outcomes"),
         (plausibility, "study_guards", lambda *given: (), "Guards"),
         (plausibility, "limit_guards", lambda *given: (), "Guards"),
-        (decision, "study_guards", lambda *given: (), "Guards"),
-        (decision, "limit_guards", lambda *given: (), "Guards"),
+        (verdict, "study_guards", lambda *given: (), "Guards"),
+        (verdict, "limit_guards", lambda *given: (), "Guards"),
     ],
 )
 def test_other_faults_are_noticed(module, name, broken, noticed_by, monkeypatch):

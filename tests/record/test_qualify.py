@@ -10,10 +10,10 @@ import pytest
 from pypdf import PdfReader
 from typer.testing import CliRunner
 
-from mcreport.analysis import checks
-from mcreport.api import qualifying
+from mcreport.api import qualify as qualifying
 from mcreport.cli import app
 from mcreport.errors import InputError
+from mcreport.kinds.comparison import checks
 from mcreport.record.qualification.installation import Package
 from mcreport.record.qualification.reference import load_cases
 from mcreport.stats.binary.likelihood import Likelihood

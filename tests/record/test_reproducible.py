@@ -17,7 +17,7 @@ from tests.studies import ROOT
 # A panel this small would otherwise be drawn without workers.
 BUILD = """
 import sys, mcreport
-from mcreport.report.figures import files
+from mcreport.kinds.comparison.figures import files
 files.ANALYTES_PER_WORKER = int(sys.argv[3])
 mcreport.build(".", "report", engine=sys.argv[1], formats=sys.argv[2])
 """

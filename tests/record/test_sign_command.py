@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import mcreport
-from mcreport.api import signing
+from mcreport.api import sign as signing
 from mcreport.cli.sign import PASSPHRASE as VARIABLE
 from tests.commands import run
 from tests.record.signers import PASSPHRASE, make_key, make_root, repaint, signed, updated

@@ -29,15 +29,15 @@ from pyhanko_certvalidator import ValidationContext
 from mcreport.errors import InputError, McreportError
 from mcreport.record.signing import (
     SignatureReport,
-    adding,
     appended_changes,
     check_signatures,
-    checking,
     keys,
+    signature,
     unsigned_length,
+    validity,
 )
-from mcreport.record.signing.adding import add_signature, checked_meaning
-from mcreport.report.pdf_pages import page_digests
+from mcreport.record.signing.signature import add_signature, checked_meaning
+from mcreport.report.pdf.pages import page_digests
 from tests.record.signers import (
     PASSPHRASE,
     make_key,
@@ -191,7 +191,7 @@ def test_a_signature_outlives_its_certificate(built, folder, root, monkeypatch):
 
     expired = make_key(folder, "Analyst", root, days=(-40, -20))
     with monkeypatch.context() as patch:
-        patch.setattr(adding.datetime, "datetime", LastMonth)
+        patch.setattr(signature.datetime, "datetime", LastMonth)
         pdf = signed(built, expired, "performed")
     assert "valid, and chains" in check_signatures(pdf, [root.pem]).lines[0]
 
@@ -288,7 +288,7 @@ def test_a_library_s_failure_is_no_evidence_of_damage(once, monkeypatch, name):
     def fail(*_, **__):
         raise ValueError("out of order")
 
-    monkeypatch.setattr(checking, name, fail)
+    monkeypatch.setattr(validity, name, fail)
     doubt = "The signature 'Performed by' could not be checked (out of order)."
     assert check_signatures(once) == SignatureReport(unchecked=(doubt,))
     assert "INVALID" in check_signatures(once.replace(b"595.2756", b"295.2756")).problems[0]

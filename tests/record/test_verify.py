@@ -10,10 +10,10 @@ from PIL import Image
 from pypdf import PdfWriter
 
 import mcreport
+from mcreport.kinds.digits import shown
 from mcreport.record import manifest
 from mcreport.record.files import sha256
-from mcreport.report.digits import shown
-from mcreport.report.pdf_pages import page_digests
+from mcreport.report.pdf.pages import page_digests
 from tests.commands import run
 from tests.record.records import (
     ANALYTE,

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 import mcreport
-from mcreport.analysis import decision, primary, wording
-from mcreport.analysis.checks import design
-from mcreport.analysis.guards import Guard
+from mcreport.kinds.comparison import primary, statements, verdict
+from mcreport.kinds.comparison.checks import design
+from mcreport.kinds.comparison.guards import Guard
 from mcreport.record.files import CONTENT, MANIFEST
-from mcreport.record.verification.opening import open_record
+from mcreport.record.verification.reader import open_record
 from mcreport.stats.methods import METHODS
 from mcreport.stats.pairs import Options
 from mcreport.version import FORMAT_VERSION
@@ -44,7 +44,7 @@ def test_a_lone_pdf_is_not_said_to_have_intact_pages():
 
 def test_its_named_fits_are_recomputed_after_defaults_and_wording_change(monkeypatch):
     monkeypatch.setattr(primary, "_by_residuals", lambda evidence: ("ols", "A new rule."))
-    monkeypatch.setattr(wording, "statement", lambda decision: "New words.")
+    monkeypatch.setattr(statements, "statement", lambda decision: "New words.")
     monkeypatch.setattr(Options, "seed", 7)
     deming = METHODS["deming"]
     monkeypatch.setitem(METHODS, "deming", replace(deming, intervals=deming.intervals[::-1]))
@@ -54,7 +54,7 @@ def test_its_named_fits_are_recomputed_after_defaults_and_wording_change(monkeyp
 
 @ALL
 def test_a_new_guard_and_a_new_threshold_give_advice_and_no_failure(path, monkeypatch):
-    monkeypatch.setattr(decision, "study_guards", lambda *_: [Guard("new", "a new guard holds", "Heed it.")])
+    monkeypatch.setattr(verdict, "study_guards", lambda *_: [Guard("new", "a new guard holds", "Heed it.")])
     monkeypatch.setattr(design, "FEWEST_TO_ACCEPT", 1000)
     ran = run("verify", path)
     assert ran.status == 0

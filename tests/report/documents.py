@@ -10,11 +10,11 @@ import numpy as np
 import pypdf
 import pytest
 
-from mcreport.analysis.study import analyse_study
 from mcreport.ingest.dataset import AnalyteData, Dataset, Readings, Source
+from mcreport.kinds.comparison.panel import analyse_study
 from mcreport.report import quarto
-from mcreport.report.rendering import choose_engine, draw, render_document
-from mcreport.study.loading import Overrides
+from mcreport.report.engines import choose_engine, draw, render_document
+from mcreport.study.reader import Overrides
 from mcreport.study.settings import Study
 from tests.studies import simulated
 

@@ -9,9 +9,9 @@ import pypdf
 import pytest
 
 import mcreport
-from mcreport.report import listing
-from mcreport.report.digits import shown
-from mcreport.report.line_facts import line_facts
+from mcreport.kinds.comparison import listing
+from mcreport.kinds.comparison.line_facts import line_facts
+from mcreport.kinds.digits import shown
 from mcreport.stats.fits import Estimate
 from tests.report.documents import JUDGED, analyte, pdf_pages, rendered, results_of, squeezed, text_of
 from tests.studies import EXAMPLES

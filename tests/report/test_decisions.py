@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 import mcreport
-from mcreport.analysis.approvals import Decided, decided, require_reasons
 from mcreport.errors import InputError
+from mcreport.kinds.decisions import Decided, decided, require_reasons
 from mcreport.record.files import read_csv
 from mcreport.record.recipe import recompute
 from mcreport.report.sign_off import decision_rows

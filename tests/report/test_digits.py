@@ -6,8 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from mcreport.report.builtin.parsing import parse, plain_text
-from mcreport.report.digits import Shown, shown, shown_percent
+from mcreport.kinds.digits import Shown, shown, shown_percent
+from mcreport.report.builtin.markdown import parse, plain_text
 from mcreport.report.escaping import escape, one_line
 from mcreport.stats.fits import Estimate
 

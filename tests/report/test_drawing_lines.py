@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcreport.report.pdf_pages import _TOKEN, _Lines, _Spellings
+from mcreport.report.pdf.pages import _TOKEN, _Lines, _Spellings
 
 PIECES = [b"\n", b"\r", b" ", b" cm/", b"(", b")", b"\\", b"<", b">", b"%", b"ID", b"0", b"1.50", b"A", b"["]
 

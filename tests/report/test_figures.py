@@ -19,7 +19,7 @@ import typst
 import mcreport
 from mcreport.figures import lettering
 from mcreport.figures.fonts import FAMILIES, font_folders
-from mcreport.report.figures import draw_figures
+from mcreport.report.figure_files import draw_figures
 from mcreport.stats.fits import Estimate
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -268,7 +268,7 @@ def test_files_repeat_whatever_the_callers_settings_and_leave_them_alone(study, 
 def test_workers_draw_the_same_files_from_a_script_without_a_main_guard(study, tmp_path):
     script = f"""
 import dataclasses, pathlib, pickle
-from mcreport.report.figures import draw_figures, files
+from mcreport.kinds.comparison.figures import draw_figures, files
 print("started")
 files.ANALYTES_PER_WORKER = 1
 results = pickle.loads(bytes.fromhex("{pickle.dumps(study).hex()}"))

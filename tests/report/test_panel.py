@@ -8,10 +8,10 @@ from statistics import correlation
 import pypdf
 import pytest
 
-from mcreport.analysis.findings import Finding
-from mcreport.report import accounting, attention
-from mcreport.report.figures import draw_figures, draw_overview, overview
-from mcreport.report.line_facts import line_facts
+from mcreport.kinds.comparison.line_facts import line_facts
+from mcreport.kinds.findings import Finding
+from mcreport.report import attention, overview, sample_account
+from mcreport.report.figure_files import draw_figures, draw_overview
 from mcreport.report.ranking import worst_first
 from mcreport.stats.fits import Estimate
 from tests.report.documents import (
@@ -219,7 +219,7 @@ def test_the_summary_has_the_line_and_the_correlation(report, results):
 
 
 def test_a_long_list_is_cut_short_and_says_so(results, tmp_path, monkeypatch):
-    monkeypatch.setattr(accounting, "MOST_IDS", 5)
+    monkeypatch.setattr(sample_account, "MOST_IDS", 5)
     text = text_of(rendered(results, tmp_path, formats=["html"]) / "report.html")
     assert "Rescued: S1, S2, S3, S4, S5 " in text
     assert "Rescued has 7 more. data.csv" in text

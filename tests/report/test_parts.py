@@ -6,7 +6,7 @@ import subprocess
 import pypdf
 import pytest
 
-from mcreport.report.builtin import pdf, typesetting
+from mcreport.report.builtin import pdf, typesetter
 from tests.record.signers import needs
 from tests.report.documents import JUDGED, analyte, pdf_pages, rendered, results_of
 
@@ -20,7 +20,7 @@ def reports(tmp_path_factory):
     results = results_of(*map(analyte, NAMES), settings=dict.fromkeys(NAMES, JUDGED))
     whole = rendered(results, tmp_path_factory.mktemp("whole"), formats=["pdf"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(typesetting, "PART_LENGTH", 0)
+        patch.setattr(typesetter, "PART_LENGTH", 0)
         patch.setattr(pdf, "_PAGE_STARTS", ("mc-new-page",))
         parts = rendered(results, tmp_path_factory.mktemp("parts"), formats=["pdf"])
     return whole / "report.pdf", parts / "report.pdf"

@@ -7,8 +7,8 @@ import zlib
 import pypdf
 import pytest
 
-from mcreport.report import pdf_pages
-from mcreport.report.pdf_pages import attachments, drawn_differently, page_digests
+from mcreport.report.pdf import pages as pdf_pages
+from mcreport.report.pdf.pages import attachments, drawn_differently, page_digests
 from tests.record.signers import needs, rewritten, small_report
 
 FILES = {"data.csv": b"x,y\n1,2\n", "Prüfung.json": b"{}"}

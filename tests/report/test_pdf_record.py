@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from PIL import Image
 
 from mcreport.report import quarto
-from mcreport.report.pdf_pages import page_digests
+from mcreport.report.pdf.pages import page_digests
 from tests.record.signers import SIGN_OFF, make_key, make_root, needs, signed, small_report
 from tests.report.documents import ENGINES, JUDGED, analyte, needs_quarto, pdf_pages, results_of, text_of
 from tests.report.documents import rendered as rendered_results

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcreport.analysis.qualitative_results import ClaimResult
 from mcreport.cli.terminal import show_verdicts
-from mcreport.report.digits import shown_claim
+from mcreport.kinds.comparison.qualitative.results import ClaimResult
+from mcreport.kinds.digits import shown_claim
 from mcreport.report.ranking import worst_first
 from mcreport.stats.fits import Estimate
 from tests.report.documents import ENGINES, Page, analyte, pdf_pages, rendered, results_of, squeezed

@@ -10,7 +10,7 @@ import pytest
 
 from mcreport.errors import InputError, McreportError
 from mcreport.report import quarto
-from mcreport.report.rendering import choose_engine
+from mcreport.report.engines import choose_engine
 
 
 def install(monkeypatch, version):

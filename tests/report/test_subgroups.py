@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import fisher_exact
 
 import mcreport
-from mcreport.analysis.qualitative.pooling import exact_p
-from mcreport.report.figures import draw_figures
-from mcreport.report.figures.groups import marked_groups
+from mcreport.kinds.comparison.figures.groups import marked_groups
+from mcreport.kinds.comparison.qualitative.pooling import exact_p
+from mcreport.report.figure_files import draw_figures
 from tests.report.documents import pdf_pages, rendered, squeezed, text_of
 from tests.report.test_figures import texts
 from tests.studies import simulated

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 from mcreport.simulation.binary_scenario import DetectionScenario
-from mcreport.simulation.choosing import choose_scenarios
-from mcreport.simulation.running import run_scenarios
+from mcreport.simulation.runner import run_scenarios
+from mcreport.simulation.selection import choose_scenarios
 from tests.commands import run
 from tests.studies import ROOT
 

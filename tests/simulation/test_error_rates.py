@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcreport.simulation.choosing import choose_scenarios
 from mcreport.simulation.grid import best_se
 from mcreport.simulation.presets import PRESETS
-from mcreport.simulation.running import run_scenarios
+from mcreport.simulation.runner import run_scenarios
 from mcreport.simulation.scenario import Analysis
+from mcreport.simulation.selection import choose_scenarios
 from tests.commands import run
 from tests.studies import ROOT
 

@@ -7,8 +7,8 @@ The bound is 1.5 times it, so chance seldom fails the present rule or passes one
 import numpy as np
 import pytest
 
-from mcreport.simulation.choosing import choose_scenarios
-from mcreport.simulation.running import run_scenarios
+from mcreport.simulation.runner import run_scenarios
+from mcreport.simulation.selection import choose_scenarios
 
 # The preset, the text that picks its cells, the replicates of each, and the measured rate.
 POOLS = {

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.plan_power import CASES, predicted, simulated
-from mcreport.simulation.planning import plan_acceptance, plan_detection
 from mcreport.simulation.power import Design
+from mcreport.simulation.sample_size import plan_acceptance, plan_detection
 from mcreport.simulation.scenario import ExtraSamples, Values
 from mcreport.stats.pairs import Precision
 from mcreport.study.allowance import Allowance

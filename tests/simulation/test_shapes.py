@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from mcreport.simulation.choosing import choose_scenarios
 from mcreport.simulation.departure import Departure
 from mcreport.simulation.pool import Pool
-from mcreport.simulation.running import run_scenarios
+from mcreport.simulation.runner import run_scenarios
 from mcreport.simulation.scenario import Analysis, Errors
+from mcreport.simulation.selection import choose_scenarios
 
 T = np.linspace(1, 20, 39)
 

@@ -12,7 +12,7 @@ from scipy import optimize, stats
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import mcreport
-from mcreport.api import fitting
+from mcreport.api import fit as fitting
 from mcreport.stats import resampling
 from mcreport.stats.deming import deming_estimator
 from mcreport.stats.methods import METHODS, fit_pairs

@@ -7,13 +7,13 @@ import openpyxl
 import pytest
 
 from mcreport.api import criteria
-from mcreport.api.initialising import initialise
+from mcreport.api.init.comparison import initialise
 from mcreport.errors import InputError
 from mcreport.ingest.settings_sheet import read_settings_sheet
-from mcreport.ingest.settings_sheet.reading import nested
+from mcreport.ingest.settings_sheet.reader import nested
 from mcreport.study.cells.table import COLUMNS, TESTS
 from mcreport.study.data_settings import DataSettings
-from mcreport.study.loading import read_toml
+from mcreport.study.reader import read_toml
 from mcreport.study.settings import Analyte, Study
 
 EVERY = criteria.columns_for(TESTS)

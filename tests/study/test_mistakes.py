@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcreport.errors import InputError
-from mcreport.study.loading import read_toml
+from mcreport.study.reader import read_toml
 from mcreport.study.settings import Study
 
 TOP, DATA, ANALYTE = "# A study", "[data]", "[analytes.Glucose]"

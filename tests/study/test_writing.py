@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from mcreport.errors import Answer, InputError, Question
 from mcreport.study.settings import Study
-from mcreport.study.writing import StudyText, heading, lines, merged, with_settings
+from mcreport.study.writer import StudyText, heading, lines, merged, with_settings
 
 ANSWER = {
     "data": {"y": "New", "columns": {"Previous result": "ignore", "F": {"role": "flag", "of": ["New"]}}},

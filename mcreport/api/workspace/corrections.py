@@ -11,8 +11,8 @@ from mcreport.api.workspace.tables import OPTIONS, role_names, sample_id
 from mcreport.errors import InputError
 from mcreport.ingest.detect.accounts import TableAccount
 from mcreport.ingest.mapping import AXES, ROLES
-from mcreport.study.editing import value_at
-from mcreport.study.writing import Keys, Settings
+from mcreport.study.editor import value_at
+from mcreport.study.writer import Keys, Settings
 
 
 @dataclass(frozen=True)

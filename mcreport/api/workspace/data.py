@@ -13,11 +13,11 @@ from mcreport.api.workspace.readings import inspect_section, read_section
 from mcreport.api.workspace.sections import AWAITED, COMPARISON, TITLES, file_names, key_for, kinds_of
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest import limits
-from mcreport.ingest.files.opening import open_bytes
+from mcreport.ingest.files.data_file import open_bytes
 from mcreport.ingest.mapping import ROLES
-from mcreport.study.editing import Changes, as_changes, changed, value_at
+from mcreport.study.editor import Changes, as_changes, changed, value_at
 from mcreport.study.settings import Study
-from mcreport.study.writing import Keys, Settings
+from mcreport.study.writer import Keys, Settings
 
 MOST_BYTES = limits.MAX_BYTES
 Slot = Literal["current", "new", "whole", "further"]

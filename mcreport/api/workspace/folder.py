@@ -14,17 +14,17 @@ from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from mcreport.analysis.memo import Memo
-from mcreport.api.workspace.remembering import RememberingReader
+from mcreport.api.workspace.cached_reader import RememberingReader
 from mcreport.display import listed
 from mcreport.errors import InputError
-from mcreport.ingest.settings_sheet.reading import read_settings_sheet
-from mcreport.study.editing import Changes, changed, rewritten
-from mcreport.study.loading import read_text, read_toml
-from mcreport.study.locating import STUDY_FILE, Located, locate
+from mcreport.ingest.settings_sheet.reader import read_settings_sheet
+from mcreport.kinds.memo import Memo
+from mcreport.study.editor import Changes, changed, rewritten
+from mcreport.study.location import STUDY_FILE, Located, locate
+from mcreport.study.reader import read_text, read_toml
 from mcreport.study.settings import Study
 from mcreport.study.validation import validated
-from mcreport.study.writing import Keys, literal
+from mcreport.study.writer import Keys, literal
 
 # With a report's own folders below it, a longer name could pass Windows' limit on a path.
 LONGEST_NAME = 80

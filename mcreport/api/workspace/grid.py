@@ -12,9 +12,9 @@ from mcreport.display import as_measured, listed
 from mcreport.errors import InputError
 from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.values.names import name_key
-from mcreport.study.editing import changed, value_at
+from mcreport.study.editor import changed, value_at
 from mcreport.study.settings import Study
-from mcreport.study.writing import Keys
+from mcreport.study.writer import Keys
 
 NAME = "analyte"
 _CONFIRMED = ("criteria_confirmed",)

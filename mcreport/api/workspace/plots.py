@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcreport.analysis.results import AnalyteResult, Results
-from mcreport.analysis.section import Section
 from mcreport.api.workspace.review import Review
 from mcreport.display import MISSING, as_measured, with_unit, without_hints
 from mcreport.figures.sheet import WIDTH, Chart
 from mcreport.ingest.dataset import CALLS, ColumnUse, Readings
+from mcreport.kinds.comparison.figures import compact, detection, ratios
+from mcreport.kinds.comparison.figures.subject import Subject
+from mcreport.kinds.comparison.results import AnalyteResult
+from mcreport.kinds.results import Results
+from mcreport.kinds.section import Section
 from mcreport.registry import part
-from mcreport.report.figures import compact, detection, further, overview
-from mcreport.report.figures.subject import Subject
+from mcreport.report import overview
 
 # Beyond these numbers the page would be slow. The samples that stand out come first.
 MOST_SPOTS, MOST_LISTED = 1500, 500
@@ -95,7 +97,7 @@ def comparison_plots(analyte: AnalyteResult, results: Results) -> list[Plot]:
         return []
     if analyte.qualitative:
         return [_plot(chart) for chart in [detection.curve(subject)] if chart]
-    charts = filter(None, (compact.two_plots(subject), further.strip(subject)))
+    charts = filter(None, (compact.two_plots(subject), ratios.strip(subject)))
     return [_plot(chart, list(_spots(chart, subject, _real_ids(results)))) for chart in charts]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from mcreport.api.experiment_survey import analysis_questions, finding_of
 from mcreport.api.kind_hints import likely_kind, refuse_other_kind
 from mcreport.api.settings import with_sheet, without_unused_rows
-from mcreport.api.surveying import Finding, code_matches, findings_of
+from mcreport.api.survey import Finding, code_matches, findings_of
 from mcreport.api.threads import one_thread
 from mcreport.api.workspace.folder import StudyFolder
 from mcreport.api.workspace.sections import COMPARISON, file_names, files_of, kinds_of
@@ -17,14 +17,14 @@ from mcreport.ingest.detect.analytes import ask_of_units
 from mcreport.ingest.detect.hints import Hints
 from mcreport.ingest.experiments.job import Job
 from mcreport.ingest.experiments.sheets import choose_sheets
+from mcreport.ingest.files.data_file import open_file
 from mcreport.ingest.files.grid import DataFile
-from mcreport.ingest.files.opening import open_file
 from mcreport.ingest.mapping import ROLES
-from mcreport.ingest.settings_sheet.reading import read_settings_sheet
+from mcreport.ingest.settings_sheet.reader import read_settings_sheet
 from mcreport.registry import part
 from mcreport.study.data_settings import SEPARATORS
 from mcreport.study.settings import Study
-from mcreport.study.writing import Settings
+from mcreport.study.writer import Settings
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ import mcreport
 from mcreport.api.workspace.folder import Revision, StudyFolder, file_name
 from mcreport.errors import InputError
 from mcreport.record.files import MANIFEST, PDF, digest, sha256
-from mcreport.record.ownership import is_untouched, written_in
-from mcreport.study.editing import value_at
+from mcreport.record.folder.ownership import is_untouched, written_in
+from mcreport.study.editor import value_at
 
 if TYPE_CHECKING:
-    from mcreport.api.verifying import Verification
-    from mcreport.record.signing.adding import Signature
+    from mcreport.api.verify import Verification
+    from mcreport.record.signing.signature import Signature
 
 DOCUMENTS = {"report.pdf": "PDF", "report.html": "HTML", "summary.csv": "Table"}
 # A key with its whole chain is a few kilobytes.

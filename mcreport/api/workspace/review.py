@@ -5,29 +5,30 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcreport.analysis.approvals import (
+from mcreport.api import criteria
+from mcreport.api.analyse import analyse_located
+from mcreport.api.study_data import fingerprints
+from mcreport.api.workspace.folder import Revision, StudyFolder
+from mcreport.api.workspace.readings import analytes_of, read_section, with_spreadsheet
+from mcreport.api.workspace.sections import COMPARISON
+from mcreport.errors import InputError
+from mcreport.kinds.comparison.results import AnalyteResult
+from mcreport.kinds.decisions import (
     WORST_FIRST,
     Decided,
     decided,
     refuse_earlier_decisions,
     require_reasons,
 )
-from mcreport.analysis.results import AnalyteResult, Results
-from mcreport.analysis.section import Section
-from mcreport.api import criteria
-from mcreport.api.analysing import analyse_located
-from mcreport.api.reading import fingerprints
-from mcreport.api.workspace.folder import Revision, StudyFolder
-from mcreport.api.workspace.readings import analytes_of, read_section, with_spreadsheet
-from mcreport.api.workspace.sections import COMPARISON
-from mcreport.errors import InputError
+from mcreport.kinds.results import Results
+from mcreport.kinds.section import Section
 from mcreport.registry import KINDS, key_of
 from mcreport.report.ranking import Chapter, worst_first
-from mcreport.study.approval import Decision
-from mcreport.study.editing import Changes, value_at
-from mcreport.study.loading import Overrides
+from mcreport.study.decision import Decision
+from mcreport.study.editor import Changes, value_at
+from mcreport.study.reader import Overrides
 from mcreport.study.validation import validated
-from mcreport.study.writing import Keys
+from mcreport.study.writer import Keys
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from mcreport.api.workspace.folder import StudyFolder, file_name, numbered
 from mcreport.api.workspace.sections import AWAITED, COMPARISON, TITLES, key_for, kinds_of
 from mcreport.errors import InputError
 from mcreport.report.locations import EXAMPLES
-from mcreport.study.editing import changed, rewritten
-from mcreport.study.locating import STUDY_FILE
-from mcreport.study.writing import Keys, literal
+from mcreport.study.editor import changed, rewritten
+from mcreport.study.location import STUDY_FILE
+from mcreport.study.writer import Keys, literal
 
 EXAMPLE_TITLES = {
     "changeover": ("Analyser change-over", "30 analytes, from two exports"),

@@ -7,8 +7,8 @@ from mcreport.api.workspace.readings import SectionReading
 from mcreport.errors import Cells, Question
 from mcreport.ingest.detect.accounts import TableAccount
 from mcreport.ingest.mapping import AXES, ROLES
-from mcreport.study.editing import as_changes
-from mcreport.study.writing import Keys
+from mcreport.study.editor import as_changes
+from mcreport.study.writer import Keys
 
 NAMING_A_COLUMN = ("sample", "analyte", "time", "method", "subgroups")
 NAMING_ROWS = ("skip_rows", "keep_rows", "header_row", "upper_row", "units_row", "last_row")

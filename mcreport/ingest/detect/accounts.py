@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import ColumnUse
 from mcreport.ingest.detect.draft import Draft
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.hints import Hints
 from mcreport.ingest.detect.tables import find_table
 from mcreport.ingest.files.grid import Grid

@@ -8,7 +8,7 @@ from statistics import median
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import Hints
 from mcreport.ingest.detect.layout import ColumnSet

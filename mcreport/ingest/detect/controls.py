@@ -8,7 +8,7 @@ import numpy as np
 from mcreport.display import counted, listed
 from mcreport.ingest.detect.columns import holds_results, patient_column
 from mcreport.ingest.detect.draft import Draft
-from mcreport.ingest.detect.headed import shapes
+from mcreport.ingest.detect.headed_table import shapes
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import any_of
 from mcreport.ingest.labels import Mask

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mcreport.errors import InputError
 from mcreport.ingest.detect import columns
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import unsettled
 from mcreport.ingest.values.cells import FRACTION, rough_number

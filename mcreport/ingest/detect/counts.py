@@ -2,7 +2,7 @@
 
 from mcreport.ingest.detect import columns
 from mcreport.ingest.detect.count_columns import CountColumns
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import unsettled
 from mcreport.ingest.detect.layout import ColumnSet, Layout

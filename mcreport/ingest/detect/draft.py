@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcreport.errors import Answer, Cells, Question
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.layout import ColumnSet, Layout
 from mcreport.ingest.labels import Floats, Labels, Mask, Rows

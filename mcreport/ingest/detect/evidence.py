@@ -6,7 +6,7 @@ from mcreport.errors import Question
 from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.detect.identifiers import ask_of_pairing
 from mcreport.ingest.detect.placeholders import ask_of_number, unconfirmed_codes
-from mcreport.ingest.detect.rivals import Aligned, ask_of_rivals
+from mcreport.ingest.detect.rival_columns import Aligned, ask_of_rivals
 from mcreport.ingest.detect.subgroups import ask_of_splits
 from mcreport.ingest.labels import Floats, Rows
 from mcreport.ingest.pairing.pairs import Paired

@@ -9,8 +9,8 @@ import numpy as np
 from mcreport.display import listed
 from mcreport.errors import Answer, Question
 from mcreport.ingest.detect.columns import holds_results
-from mcreport.ingest.detect.companions import flag_columns
 from mcreport.ingest.detect.draft import Draft
+from mcreport.ingest.detect.flag_columns import flag_columns
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.labels import Mask

@@ -10,7 +10,7 @@ from mcreport.display import hint
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.detect.columns import counts_samples, identifies_samples
 from mcreport.ingest.detect.draft import Draft
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.hints import data_answer, unsettled
 from mcreport.ingest.detect.layout import Layout

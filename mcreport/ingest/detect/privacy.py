@@ -5,7 +5,7 @@ from collections import Counter
 
 from mcreport.ingest.detect.controls import says_only_control
 from mcreport.ingest.detect.draft import Draft
-from mcreport.ingest.detect.headed import shapes
+from mcreport.ingest.detect.headed_table import shapes
 from mcreport.ingest.labels import Labels
 from mcreport.ingest.read.rows import numbered
 from mcreport.study.data_settings import SampleIds

@@ -13,7 +13,6 @@ from mcreport.ingest.detect.accounts import TableAccount, accounts_of
 from mcreport.ingest.detect.calls import choose_calls
 from mcreport.ingest.detect.decimals import ask_of_thousands
 from mcreport.ingest.detect.draft import Draft, DraftSeries
-from mcreport.ingest.detect.drafting import draft_of
 from mcreport.ingest.detect.evidence import weigh_pairs
 from mcreport.ingest.detect.exports import Exports, find_exports
 from mcreport.ingest.detect.flags import ask_of_flags
@@ -21,8 +20,9 @@ from mcreport.ingest.detect.identifiers import which_ids
 from mcreport.ingest.detect.placeholders import ask_of_words, find_placeholders, stated_cells
 from mcreport.ingest.detect.privacy import choose_sample_ids
 from mcreport.ingest.detect.repeats import ask_of_repeats
-from mcreport.ingest.detect.rivals import ask_of_replicates
+from mcreport.ingest.detect.rival_columns import ask_of_replicates
 from mcreport.ingest.detect.statement import column_uses, statement
+from mcreport.ingest.detect.table_mapping import draft_of
 from mcreport.ingest.files.grid import DataFile
 from mcreport.ingest.mapping import NEITHER, ROLES, Mapping
 from mcreport.ingest.pairing.pairs import Paired

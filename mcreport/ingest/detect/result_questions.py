@@ -6,7 +6,7 @@ from itertools import permutations
 from mcreport.display import hint
 from mcreport.errors import Answer, InputError
 from mcreport.ingest.detect.columns import numeric_columns, replicate_sets
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import analyte_in
 from mcreport.ingest.detect.hints import unsettled
 from mcreport.ingest.detect.layout import ColumnSet

@@ -8,7 +8,7 @@ from mcreport.ingest import limits
 from mcreport.ingest.detect.columns import holds_results
 from mcreport.ingest.detect.controls import find_controls
 from mcreport.ingest.detect.draft import Draft
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.hints import any_of, unsettled
 from mcreport.ingest.detect.layout import Layout
 from mcreport.ingest.detect.summaries import page_furniture, repeated_headers, row_labels, summary_rows

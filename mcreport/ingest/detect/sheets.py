@@ -7,11 +7,11 @@ from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.detect.count_columns import count_columns
 from mcreport.ingest.detect.counts import counted_layout
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import shared_name
 from mcreport.ingest.detect.hints import Hints, data_answer, unsettled
 from mcreport.ingest.detect.layout import Layout
-from mcreport.ingest.detect.layouts import layout_of
+from mcreport.ingest.detect.layout_search import layout_of
 from mcreport.ingest.detect.methods import stated_methods
 from mcreport.ingest.detect.tables import NoTable, find_table
 from mcreport.ingest.files.grid import DataFile, Grid

@@ -2,7 +2,7 @@
 
 from mcreport.display import hint
 from mcreport.errors import InputError
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading, analyte_in
 from mcreport.ingest.detect.layout import ColumnSet, Layout
 from mcreport.ingest.mapping import AXES, X, Y

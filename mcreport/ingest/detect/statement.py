@@ -10,7 +10,7 @@ from mcreport.ingest.detect.exports import Exports
 from mcreport.ingest.files.grid import DataFile
 from mcreport.ingest.mapping import ROLES
 from mcreport.study.data_settings import SEPARATORS
-from mcreport.study.writing import merged
+from mcreport.study.writer import merged
 
 _SEPARATOR_NAMES = {mark: name for name, mark in SEPARATORS.items()}
 # An answer with one of these could be silenced by a role that is written for its column.

@@ -6,10 +6,10 @@ import numpy as np
 
 from mcreport.ingest import limits
 from mcreport.ingest.detect import columns
+from mcreport.ingest.detect.correlation import ranks
 from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.titles import ask_of_titles
-from mcreport.ingest.detect.tracking import ranks
 from mcreport.ingest.labels import Floats, Labels, Rows
 from mcreport.ingest.read.rows import titles_above
 from mcreport.ingest.values.cells import is_result

@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from mcreport.ingest.detect.controls import is_control
-from mcreport.ingest.detect.headed import HeadedTable, shapes
+from mcreport.ingest.detect.headed_table import HeadedTable, shapes
 from mcreport.ingest.detect.hints import Hints
 from mcreport.ingest.detect.layout import Layout
 from mcreport.ingest.labels import Labels

@@ -6,7 +6,7 @@ from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect import columns
 from mcreport.ingest.detect.controls import is_control
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.header import first_header, later_headers, numbers_above, region_at
 from mcreport.ingest.detect.hints import Hints, unsettled
 from mcreport.ingest.detect.summaries import is_summary

@@ -13,7 +13,7 @@ from mcreport.ingest.detect.columns import (
     replicate_sets,
     typical_size,
 )
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading, analyte_in
 from mcreport.ingest.detect.hints import Hints, unsettled
 from mcreport.ingest.detect.layout import ColumnSet

@@ -7,7 +7,7 @@ from mcreport.ingest.dataset import ColumnUse
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.experiments.job import Job
 from mcreport.ingest.experiments.roles import Plan
-from mcreport.study.writing import merged
+from mcreport.study.writer import merged
 
 
 def column_uses(plan: Plan, draft: Draft) -> Iterator[ColumnUse]:

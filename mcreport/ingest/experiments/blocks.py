@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest import limits
-from mcreport.ingest.detect.headed import HeadedTable
+from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.header import SEARCHED_ROWS, first_header, region_at
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.summaries import is_summary

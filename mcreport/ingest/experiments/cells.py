@@ -12,8 +12,8 @@ from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.detect.placeholders import find_placeholders, stated_cells
 from mcreport.ingest.experiments.job import Job, same_name
-from mcreport.ingest.experiments.naming import grouped
 from mcreport.ingest.experiments.records import Record
+from mcreport.ingest.experiments.titles import grouped
 from mcreport.ingest.mapping import Scale, SeriesKey
 from mcreport.ingest.read.results import ColumnResults
 from mcreport.ingest.values.cells import tidy

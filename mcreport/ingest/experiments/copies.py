@@ -10,9 +10,9 @@ from mcreport.display import counted, hint, listed
 from mcreport.errors import Cells
 from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.naming import grouped
 from mcreport.ingest.experiments.records import Record
 from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.experiments.titles import grouped
 
 _BY_CHANCE = 1e-5
 _SHORTEST_RUN, _MOST_TRIED, _FEWEST_PEOPLE = 3, 8, 4

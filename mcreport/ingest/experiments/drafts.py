@@ -3,8 +3,8 @@
 import numpy as np
 
 from mcreport.display import counted, hint
-from mcreport.ingest.detect.companions import unit_columns
 from mcreport.ingest.detect.draft import Draft
+from mcreport.ingest.detect.flag_columns import unit_columns
 from mcreport.ingest.detect.flags import find_flags
 from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.layout import ColumnSet, Layout

@@ -15,7 +15,7 @@ from mcreport.ingest.files.foreign_formats import refuse_foreign_format
 from mcreport.ingest.files.grid import Content, Grid
 from mcreport.ingest.files.rows import Rows
 from mcreport.ingest.values.cells import is_result
-from mcreport.study.decoding import encoding_of
+from mcreport.study.text_encoding import encoding_of
 
 # In order of preference: "1,2;1,3" splits into numbers at its commas too.
 _SEPARATORS = "\t;|,"

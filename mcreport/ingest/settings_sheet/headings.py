@@ -7,11 +7,11 @@ from typing import get_args
 
 from mcreport.errors import InputError, did_you_mean
 from mcreport.ingest.mapping import ROLES
-from mcreport.study.approval import Approval
 from mcreport.study.cells.columns import Criterion
 from mcreport.study.cells.forms import PERCENT, SIGNED, TEXT, Form
 from mcreport.study.cells.notation import Mistake, Notation, shifted
 from mcreport.study.cells.table import COLUMNS
+from mcreport.study.decision import Approval
 
 
 class _Day(Form):

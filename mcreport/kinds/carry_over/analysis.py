@@ -6,19 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.analysis.findings import Finding, Guard
-from mcreport.analysis.section import Requirement, Section
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.ingest.values.units import unit_key
-from mcreport.kinds.carry_over import wording
+from mcreport.kinds.carry_over import statements
 from mcreport.kinds.carry_over.detail import Detail, Group
 from mcreport.kinds.carry_over.estimates import difference, floored_sd, reporting_step
 from mcreport.kinds.carry_over.sequence import Result, Unordered, rows, sequence, without_spare_cells
 from mcreport.kinds.carry_over.settings import Keys
 from mcreport.kinds.context import Context
+from mcreport.kinds.findings import Finding, Guard
+from mcreport.kinds.section import Requirement, Section
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats
 from mcreport.study.allowance import Allowance
@@ -176,7 +176,7 @@ def analyse(entries: Entries, context: Context) -> Section:
             n=n,
             verdict="inconclusive",
             statement=str(problem),
-            concerns=tuple(wording.about_entries(entries)),
+            concerns=tuple(statements.about_entries(entries)),
             to_settle=(problem.remedy,),
         )
     detail = _measure(results, labelled, allowance)
@@ -184,11 +184,11 @@ def analyse(entries: Entries, context: Context) -> Section:
     guards = list(_guards(detail, bool(context.settings.allowance_reason)))
     if verdict == "not-accepted" and _may_overstate(detail, allowance):
         verdict = "inconclusive"
-        guards = guards or [wording.CENSORED_HIGHS]
+        guards = guards or [statements.CENSORED_HIGHS]
     elif guards and verdict != "not-accepted":
         verdict = "inconclusive"
     elif verdict == "inconclusive":
-        guards = [wording.UNDECIDED if allowance else wording.NEGATIVE]
+        guards = [statements.UNDECIDED if allowance else statements.NEGATIVE]
     limit = None if math.isnan(detail.limit) else detail.limit
     requirement = Requirement(LABEL, detail.carry_over, None, limit, verdict, entries.unit)
     if allowance and limit:
@@ -197,13 +197,15 @@ def analyse(entries: Entries, context: Context) -> Section:
     return Section(
         n=n,
         verdict=verdict,
-        statement=wording.statement(detail, verdict, allowance, held, entries.unit),
+        statement=statements.statement(detail, verdict, allowance, held, entries.unit),
         requirements=(requirement,),
         concerns=(
             *(Finding(guard.code, "warned", guard.sentence) for guard in guards if not held),
-            *wording.about_entries(entries),
-            *wording.findings(detail, verdict, entries.unit),
+            *statements.about_entries(entries),
+            *statements.findings(detail, verdict, entries.unit),
         ),
-        to_settle=(wording.FAILED,) if verdict == "not-accepted" else tuple(guard.remedy for guard in held),
+        to_settle=(statements.FAILED,)
+        if verdict == "not-accepted"
+        else tuple(guard.remedy for guard in held),
         detail=detail,
     )

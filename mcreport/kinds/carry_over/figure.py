@@ -2,11 +2,11 @@
 
 import math
 
-from mcreport.analysis.section import Section
 from mcreport.figures.panel import Box, Panel, titled
 from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY, Chart, Key, Sheet, sentences
 from mcreport.kinds.carry_over.detail import Detail
+from mcreport.kinds.section import Section
 
 _DOT = {"linestyle": "none", "markersize": 4.5, "zorder": 4}
 LOWS = {

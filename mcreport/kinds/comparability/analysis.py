@@ -4,9 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.analysis.findings import Finding
-from mcreport.analysis.section import Requirement, Section
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
@@ -20,6 +17,9 @@ from mcreport.kinds.comparability.rule import TOO_FEW, judge
 from mcreport.kinds.comparability.settings import EarlierBias, Keys
 from mcreport.kinds.comparability.table import Table
 from mcreport.kinds.context import Context
+from mcreport.kinds.findings import Finding
+from mcreport.kinds.section import Requirement, Section
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("not-accepted", "inconclusive", "not-assessed", "accepted")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mcreport.analysis.findings import Finding
 from mcreport.display import as_given, counted, hint, listed, significant
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.comparability.results import Comparability, Drift, Instrument
+from mcreport.kinds.findings import Finding
 from mcreport.study.settings import Analyte
 
 

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from mcreport.analysis.findings import Guard
-from mcreport.analysis.section import Measured
 from mcreport.display import as_given, hint, significant
 from mcreport.kinds.comparability.statistics import Error
+from mcreport.kinds.findings import Guard
+from mcreport.kinds.section import Measured
 from mcreport.stats.pairs import Floats
 from mcreport.study.allowance import Allowance
 from mcreport.study.settings import Analyte

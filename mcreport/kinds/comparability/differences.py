@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mcreport.analysis.section import Measured
 from mcreport.kinds.comparability import statistics
 from mcreport.kinds.comparability.criteria import run_error
 from mcreport.kinds.comparability.reference import median_of
 from mcreport.kinds.comparability.results import LevelBias
 from mcreport.kinds.comparability.statistics import Error, interval
 from mcreport.kinds.comparability.table import Table
+from mcreport.kinds.section import Measured
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats, Indices
 

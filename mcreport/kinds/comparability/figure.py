@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mcreport.analysis.section import Section
 from mcreport.display import listed
 from mcreport.figures.panel import ZERO, Box, Panel, titled
 from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY, Chart, Key, Sheet, sentences
 from mcreport.kinds.comparability.results import Comparability
+from mcreport.kinds.section import Section
 
 HEIGHT = 110
 ALLOWANCE = Key("Allowance", {"facecolor": PALE_GREY, "zorder": 0.5})

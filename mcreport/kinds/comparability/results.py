@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mcreport.analysis.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from mcreport.analysis.findings import Guard
-from mcreport.analysis.section import Measured, Requirement
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import hint, listed, significant
 from mcreport.kinds.comparability.criteria import Criteria
 from mcreport.kinds.comparability.differences import Differences
 from mcreport.kinds.comparability.reference import median_of
 from mcreport.kinds.comparability.results import Instrument, LevelBias, SampleDifference
 from mcreport.kinds.comparability.table import ONE_MATERIAL, Table
+from mcreport.kinds.findings import Guard
+from mcreport.kinds.section import Measured, Requirement
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats, Mask
 

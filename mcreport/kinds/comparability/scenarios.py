@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcreport.analysis.section import Measured
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
 from mcreport.kinds.scenario import KindScenario
+from mcreport.kinds.section import Measured
 from mcreport.stats.pairs import Precision
 from mcreport.study.settings import Analyte
 

@@ -11,7 +11,7 @@ from mcreport.display import as_measured
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.comparability.results import PairDifference, RangeTest, SampleResults
 from mcreport.kinds.comparability.statistics import resolution, studentised_range
-from mcreport.stats.following import is_copy
+from mcreport.stats.degeneracy import is_copy
 from mcreport.stats.pairs import Floats, Pairs
 
 ONE_MATERIAL = "One material"

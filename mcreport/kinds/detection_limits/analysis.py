@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from mcreport.analysis.section import Requirement, Section
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import as_given, hint, listed, with_unit
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
@@ -15,6 +13,8 @@ from mcreport.kinds.detection_limits import claims, concerns, estimates
 from mcreport.kinds.detection_limits.claims import Check
 from mcreport.kinds.detection_limits.samples import Sample, samples_of
 from mcreport.kinds.detection_limits.settings import Keys
+from mcreport.kinds.section import Requirement, Section
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 from mcreport.study.allowance import Allowance
 

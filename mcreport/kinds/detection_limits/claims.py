@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mcreport.analysis.verdicts import NOT_IN_JSON, Verdict
 from mcreport.display import as_given, counted, listed, significant
 from mcreport.kinds.detection_limits.samples import Sample
 from mcreport.kinds.detection_limits.statistics import (
@@ -17,6 +16,7 @@ from mcreport.kinds.detection_limits.statistics import (
     spread_bound,
     spread_estimate,
 )
+from mcreport.kinds.verdicts import NOT_IN_JSON, Verdict
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Mask
 from mcreport.study.allowance import Allowance

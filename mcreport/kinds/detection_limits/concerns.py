@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mcreport.analysis.findings import Finding
 from mcreport.display import as_given, counted, hint, listed, significant, with_unit
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.detection_limits.estimates import Quantitation
 from mcreport.kinds.detection_limits.samples import Sample
 from mcreport.kinds.detection_limits.settings import Keys
+from mcreport.kinds.findings import Finding
 
 FEWEST_DAYS = 3
 

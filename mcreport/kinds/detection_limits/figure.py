@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcreport.analysis.section import Section
 from mcreport.display import as_given
 from mcreport.figures import lettering
 from mcreport.figures.panel import AXIS, Box, Panel, titled
 from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, WIDTH, Chart, Key, Sheet, sentences
+from mcreport.kinds.section import Section
 
 if TYPE_CHECKING:
     from mcreport.kinds.detection_limits.analysis import Detail

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mcreport.analysis.verdicts import NOT_IN_JSON
 from mcreport.display import hint, listed
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.detection_limits.settings import Keys
+from mcreport.kinds.verdicts import NOT_IN_JSON
 from mcreport.stats.pairs import Floats
 
 _BLANK_WORD = r"(blanks?|blk|blanc|leer(wert|probe)?|nullprobe|zero|diluent|saline|water|lob)"

@@ -5,12 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.analysis.findings import Finding, Guard
-from mcreport.analysis.section import Requirement, Section
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import beyond_noise, hint, significant, with_unit
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
+from mcreport.kinds.findings import Finding, Guard
 from mcreport.kinds.linearity import concerns, lines
 from mcreport.kinds.linearity.deviations import Deviations, deviations
 from mcreport.kinds.linearity.guards import FEWEST_LEVELS, design_guards, named, result_guards
@@ -19,6 +17,8 @@ from mcreport.kinds.linearity.requirement import Allowed
 from mcreport.kinds.linearity.results import NONE, LevelResult, Linearity, Span
 from mcreport.kinds.linearity.scatter import reporting_steps
 from mcreport.kinds.linearity.settings import Keys
+from mcreport.kinds.section import Requirement, Section
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats
 

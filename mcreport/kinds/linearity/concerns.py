@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mcreport.analysis.findings import Finding
 from mcreport.display import as_given, counted, listed, significant, with_unit
 from mcreport.ingest.entries import Entries
+from mcreport.kinds.findings import Finding
 from mcreport.kinds.linearity.deviations import Deviations
 from mcreport.kinds.linearity.results import LevelResult, Linearity, Span
 from mcreport.study.settings import Analyte

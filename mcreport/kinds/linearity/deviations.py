@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from mcreport.analysis.verdicts import Verdict
 from mcreport.kinds.linearity.levels import Level
 from mcreport.kinds.linearity.lines import line_maker
 from mcreport.kinds.linearity.scatter import Scatter, pooled_scatter
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.pairs import Floats, Mask
 
 # An accepted deviation's 95% interval stays within so many allowances.

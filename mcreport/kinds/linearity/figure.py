@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mcreport.analysis.section import Section
 from mcreport.figures.panel import ZERO, Box, Panel, strokes, titled
 from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, INK, ORANGE, WIDTH, Chart, Key, Sheet, sentences
 from mcreport.kinds.linearity.results import Linearity
+from mcreport.kinds.section import Section
 
 HEIGHT = 96
 MEAN = Key("Mean", {"color": BLUE, "marker": "o", "markersize": 3.5, "linestyle": "none", "zorder": 5})

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mcreport.analysis.findings import Guard
 from mcreport.display import as_given, counted, hint, listed
+from mcreport.kinds.findings import Guard
 from mcreport.kinds.linearity.deviations import Deviations
 from mcreport.kinds.linearity.levels import Level, Series
 from mcreport.kinds.linearity.requirement import Allowed

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import as_given, significant, with_unit
 from mcreport.kinds.linearity.lines import Polynomial, WeightedLine
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 
 NONE = Estimate(math.nan)

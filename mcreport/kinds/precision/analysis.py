@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mcreport.analysis.findings import Finding
-from mcreport.analysis.outcomes import overall
-from mcreport.analysis.section import Section
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
+from mcreport.kinds.comparison.outcomes import overall
 from mcreport.kinds.context import Context
+from mcreport.kinds.findings import Finding
 from mcreport.kinds.precision import findings
+from mcreport.kinds.precision.claims import Judge, Judged
 from mcreport.kinds.precision.goals import Goals, check_names, goals_of
-from mcreport.kinds.precision.judging import Judge, Judged
 from mcreport.kinds.precision.materials import Material, materials_of
 from mcreport.kinds.precision.profile import measured_in
 from mcreport.kinds.precision.results import Detail, Level
 from mcreport.kinds.precision.settings import Keys, Target
+from mcreport.kinds.section import Section
+from mcreport.kinds.verdicts import Verdict
 
 MOST_OUTLIERS = 2
 _NO_REQUIREMENT = "No requirement is stated." + hint(

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mcreport.analysis.section import Section
 from mcreport.figures import lettering
 from mcreport.figures.panel import AXIS, ZERO, Panel, strokes, titled
 from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, GREY, ORANGE, PALE_GREY, WIDTH, Chart, Key, Sheet
 from mcreport.kinds.precision.results import Level
+from mcreport.kinds.section import Section
 
 RESULT = Key("Result", {"color": BLUE, "marker": "o", "markersize": 2.4, "linestyle": "none", "zorder": 4})
 OUTLIER = Key("Outlier", {"color": ORANGE, "marker": "D", "markersize": 4, "linestyle": "none", "zorder": 5})

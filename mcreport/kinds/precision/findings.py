@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from mcreport.analysis.findings import Finding
 from mcreport.display import counted, hint, listed, significant, with_unit
 from mcreport.ingest.entries import Entries
+from mcreport.kinds.findings import Finding
 from mcreport.kinds.precision.materials import Material
 from mcreport.kinds.precision.results import Summary
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcreport.analysis.measured import MeasuredAtLevels
-from mcreport.analysis.section import Measured
+from mcreport.kinds.comparison.measured_imprecision import MeasuredAtLevels
 from mcreport.kinds.precision.materials import Material
+from mcreport.kinds.section import Measured
 from mcreport.stats.pairs import Floats, Precision
 
 FEWEST_DAYS = 3

@@ -6,18 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.analysis.findings import Finding
-from mcreport.analysis.section import Requirement, Section
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import counted, hint, listed
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
-from mcreport.kinds.reference_interval import distribution, wording
+from mcreport.kinds.findings import Finding
+from mcreport.kinds.reference_interval import distribution, statements
 from mcreport.kinds.reference_interval.detail import Detail, Partition, Sample
 from mcreport.kinds.reference_interval.rule import judge
 from mcreport.kinds.reference_interval.samples import Person, count_of, in_sets, placed, sort_entries
 from mcreport.kinds.reference_interval.settings import Keys, Limits, stated_intervals
 from mcreport.kinds.reference_interval.transference import carry_over
+from mcreport.kinds.section import Requirement, Section
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 
 LABEL = "Samples outside the interval"
@@ -69,7 +69,7 @@ def _partition(
         nonparametric_upper=own[1],
         samples=tuple(samples),
     )
-    return partition, [*_about_sets(name, sets, by_order), *wording.partition_findings(partition)]
+    return partition, [*_about_sets(name, sets, by_order), *statements.partition_findings(partition)]
 
 
 def _requirement(partition: Partition) -> Requirement:
@@ -96,24 +96,26 @@ def analyse(entries: Entries, context: Context) -> Section:
     detail = Detail(partitions, carried, tuple(found.missing), tuple(found.repeated), tuple(found.unplaced))
 
     verdict = min((each.verdict for each in partitions), key=_GRAVEST_FIRST.index)
-    said = [wording.statement(each, entries.unit) for each in partitions] if stated else [wording.NOT_STATED]
-    to_settle = [sentence for each in partitions for sentence in wording.to_settle(each)]
+    said = (
+        [statements.statement(each, entries.unit) for each in partitions]
+        if stated
+        else [statements.NOT_STATED]
+    )
+    to_settle = [sentence for each in partitions for sentence in statements.to_settle(each)]
     if found.unplaced:
         # They may belong to a stated partition, and lie outside its interval.
         verdict = "inconclusive" if verdict == "accepted" else verdict
         said.append(f"{counted(len(found.unplaced), 'result')} matched no stated partition.")
         names = listed(list(stated))
         if "partition" in entries.labels:
-            fix = (
-                f"The stated partitions are {names}. Correct the partition in {wording.rows(found.unplaced)}"
-            )
+            fix = f"The stated partitions are {names}. Correct the partition in {statements.rows(found.unplaced)}"
             to_settle.insert(
                 0, (f"{fix}, or state an interval for it" + hint(" under reference_interval") + ".")
             )
         else:
             to_settle = [f"Add a column Partition that says which of {names} each sample belongs to."]
     if verdict == "accepted":
-        said.append(wording.BLIND_SPOT)
+        said.append(statements.BLIND_SPOT)
     return Section(
         n=sum(each.n for each in partitions),
         verdict=verdict,
@@ -121,7 +123,7 @@ def analyse(entries: Entries, context: Context) -> Section:
         requirements=tuple(map(_requirement, partitions)) if stated else (),
         concerns=(
             *(finding for _, findings in judged for finding in findings),
-            *wording.row_findings(detail),
+            *statements.row_findings(detail),
             *_unapplied_exclusions(entries, context),
             *about_carried,
         ),

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mcreport.analysis.verdicts import Verdict
 from mcreport.display import as_given, as_measured, decimals_for
 from mcreport.kinds.reference_interval.rule import Count
+from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 
 Place = Literal["inside", "below", "above", "undetermined", "not-judged"]

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mcreport.analysis.section import Section
 from mcreport.figures import lettering
 from mcreport.figures.panel import FOOT, Panel, titled
 from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, GREY, ORANGE, PALE_BLUE, WIDTH, Chart, Key, Sheet, sentences
 from mcreport.kinds.reference_interval.detail import Detail, Sample
+from mcreport.kinds.section import Section
 from mcreport.stats.pairs import Floats
 
 _DOT = {"linestyle": "none", "markersize": 4, "markeredgewidth": 0.8, "zorder": 4}

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import bdtrc
 
-from mcreport.analysis.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict
 
 SET_SIZE = 20
 SHARE_OUTSIDE = 0.05

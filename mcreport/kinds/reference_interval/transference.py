@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from mcreport.analysis.findings import Finding
-from mcreport.analysis.results import AnalyteResult
 from mcreport.display import as_given, as_measured, fixed, listed, with_unit
 from mcreport.ingest.values.units import unit_key
+from mcreport.kinds.comparison.results import AnalyteResult
+from mcreport.kinds.findings import Finding
 from mcreport.kinds.reference_interval.detail import CarriedLimit
 from mcreport.kinds.reference_interval.settings import Limits
 from mcreport.stats.fits import Estimate

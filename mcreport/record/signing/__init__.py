@@ -31,7 +31,7 @@ def check_signatures(pdf: bytes, roots: Sequence[Path] = ()) -> SignatureReport:
         unchecked.append(f"{what} could not be checked ({cause(error)}).")
     found = SignatureReport()
     if values or roots:
-        from mcreport.record.signing.checking import check
+        from mcreport.record.signing.validity import check
 
         changed = max((length for length, _ in changes), default=0)
         found = outside_event_loop(lambda: check(pdf, values, roots, changed))

@@ -12,7 +12,7 @@ from typing import Any
 
 from mcreport.record.signing.built import unsigned_length
 from mcreport.record.signing.values import SignatureValue, signature_values
-from mcreport.report.pdf_pages import Reader, attachments, page_digests, signature_digests
+from mcreport.report.pdf.pages import Reader, attachments, page_digests, signature_digests
 
 _OPENING = re.compile(rb"[\0\s]*(?:\d+\s+\d+\s+obj|\Z)")
 _ENDING = re.compile(rb"startxref\s+\d+\s+%%EOF[\0\s]*")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mcreport.report.escaping import one_line
-from mcreport.report.pdf_pages import Reader, signed_fields
+from mcreport.report.pdf.pages import Reader, signed_fields
 
 _GAP = re.compile(rb"<((?:[0-9A-Fa-f]{2})++)>")
 _END = re.compile(rb"%%EOF[\0\s]*\Z")

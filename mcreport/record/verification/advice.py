@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from mcreport.analysis.results import Results
+from mcreport.kinds.results import Results
 from mcreport.record.files import RESULTS
-from mcreport.record.verification.opening import Record
+from mcreport.record.verification.reader import Record
 
 
 def changed_verdicts(record: Record, today: Results) -> Iterator[str]:

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from mcreport.analysis.results import Results
 from mcreport.display import listed
 from mcreport.errors import McreportError
+from mcreport.kinds.results import Results
 from mcreport.record.files import DOCUMENTS, DOCX, PDF, files_in
-from mcreport.record.verification.opening import Record, read_file, reading
-from mcreport.report.pdf_pages import drawn_differently
-from mcreport.report.rendering import Engine, choose_engine, draw, render_document
+from mcreport.record.verification.reader import Record, read_file, reading
+from mcreport.report.engines import Engine, choose_engine, draw, render_document
+from mcreport.report.pdf.pages import drawn_differently
 from mcreport.study.customisation import Customisation
 
 _COORDINATE = re.compile(rb"(-?\d+\.?\d*(?:e-?\d+)?)")

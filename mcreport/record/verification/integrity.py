@@ -22,9 +22,9 @@ from mcreport.record.files import (
     report_id,
 )
 from mcreport.record.signing import appended_changes, check_signatures, unsigned_length
-from mcreport.record.verification.comparing import changed_rows, changed_values
-from mcreport.record.verification.opening import Damaged, Record, open_record, parse_json, read_file, reading
-from mcreport.report.pdf_pages import page_digests
+from mcreport.record.verification.differences import changed_rows, changed_values
+from mcreport.record.verification.reader import Damaged, Record, open_record, parse_json, read_file, reading
+from mcreport.report.pdf.pages import page_digests
 
 MOST_PER_CHECK = 3
 # What operating systems and Word leave in any folder that is looked at.

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from mcreport.analysis.all_fits import fit_named
-from mcreport.analysis.results import AnalyteResult, Results, plain
-from mcreport.analysis.selection import Selection, evidence_from
 from mcreport.errors import McreportError
+from mcreport.kinds.comparison.all_fits import fit_named
+from mcreport.kinds.comparison.results import AnalyteResult
+from mcreport.kinds.comparison.selection import Selection, evidence_from
+from mcreport.kinds.results import Results, plain
 from mcreport.record.files import DATA, RESULTS, SETTINGS, SUMMARY, read_csv
 from mcreport.record.tables import data_csv, summary_csv
-from mcreport.record.verification.comparing import Change, changed_rows, changed_values
-from mcreport.record.verification.opening import Record, reading
+from mcreport.record.verification.differences import Change, changed_rows, changed_values
+from mcreport.record.verification.reader import Record, reading
 
 Recorded = Mapping[str, Any]
 

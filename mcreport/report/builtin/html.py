@@ -9,7 +9,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from mcreport.report.builtin.parsing import fill, plain_text
+from mcreport.report.builtin.markdown import fill, plain_text
 
 # Python's own table. The module's functions follow Windows' registry, which any installer may have changed.
 _MEDIA_TYPES = mimetypes.MimeTypes()

@@ -11,8 +11,8 @@ from pathlib import Path
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from mcreport.report.builtin.parsing import fill, plain_text
-from mcreport.report.builtin.typesetting import Block, Heading, Typesetter
+from mcreport.report.builtin.markdown import fill, plain_text
+from mcreport.report.builtin.typesetter import Block, Heading, Typesetter
 
 _LONG_WORD = re.compile(r"([^ ]{15,})")
 _WRAPPERS = {"strong": "strong", "em": "emph", "blockquote": "quote"}

@@ -3,8 +3,8 @@
 from mcreport.stats.binary.counts import Counts
 from mcreport.stats.binary.curve import Curve, Parameter
 from mcreport.stats.binary.envelope import Envelope, residual_envelope
-from mcreport.stats.binary.fitting import fit_curve
-from mcreport.stats.binary.misreading import widened_level
+from mcreport.stats.binary.maximum import fit_curve
+from mcreport.stats.binary.misclassification import widened_level
 from mcreport.stats.binary.model import Model
 
 __all__ = [

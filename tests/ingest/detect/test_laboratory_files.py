@@ -5,10 +5,10 @@ import unicodedata
 import numpy as np
 import pytest
 
-from mcreport.api.surveying import survey
+from mcreport.api.survey import survey
 from mcreport.errors import InputError
 from mcreport.ingest.read.table import Table
-from mcreport.ingest.reading import read_files
+from mcreport.ingest.reader import read_files
 from mcreport.study.settings import Study
 
 IDS = [f"S{number}" for number in range(101, 111)]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mcreport.errors import InputError
-from mcreport.ingest.reading import read_files, read_frame
+from mcreport.ingest.reader import read_files, read_frame
 from mcreport.study.settings import Study
 from tests.ingest.glucose import BODY, CLEAN, HEADER, assert_clean, read
 from tests.ingest.questions import offered

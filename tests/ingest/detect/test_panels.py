@@ -3,7 +3,7 @@
 import pytest
 
 from mcreport.errors import InputError
-from mcreport.ingest.reading import open_files, propose
+from mcreport.ingest.reader import open_files, propose
 from mcreport.study.settings import Study
 from tests.ingest.glucose import xlsx
 from tests.ingest.panels import (

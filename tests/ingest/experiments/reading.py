@@ -3,10 +3,10 @@
 import openpyxl
 
 from mcreport.errors import InputError
-from mcreport.ingest.experiments.reading import read_experiment
+from mcreport.ingest.experiments.reader import read_experiment
 from mcreport.registry import key_of, part
 from mcreport.study.settings import Study
-from mcreport.study.writing import merged
+from mcreport.study.writer import merged
 
 
 def workbook(folder, sheets, edit=None):

@@ -7,7 +7,7 @@ import pandas
 import pytest
 
 from mcreport.errors import InputError
-from mcreport.ingest.reading import read_files
+from mcreport.ingest.reader import read_files
 from mcreport.study.settings import Study
 from tests.ingest.experiments.reading import listing, read, workbook
 from tests.studies import PUBLIC_REFERENCE

@@ -9,7 +9,7 @@ import pytest
 import xlwt
 
 from mcreport.errors import InputError
-from mcreport.ingest.files.opening import open_bytes
+from mcreport.ingest.files.data_file import open_bytes
 from mcreport.ingest.values.cells import STORED_NUMBER as N
 
 FORMATS = [

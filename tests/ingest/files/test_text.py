@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from mcreport.errors import InputError
-from mcreport.ingest.files.opening import open_bytes, open_file, open_frame
+from mcreport.ingest.files.data_file import open_bytes, open_file, open_frame
 from mcreport.ingest.values.cells import STORED_NUMBER
 
 BODY = "".join(f"S{row},{row}.5,{row}.7\n" for row in range(40))

@@ -7,7 +7,7 @@ import pytest
 
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import CALLS
-from mcreport.ingest.reading import read_frame
+from mcreport.ingest.reader import read_frame
 from mcreport.study.settings import Study
 from tests.ingest.glucose import read, xlsx
 

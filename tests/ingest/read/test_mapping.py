@@ -1,6 +1,6 @@
 """Mappings written by hand, against the headings of simulated files. Expected values are those typed in."""
 
-from mcreport.ingest.files.opening import open_file
+from mcreport.ingest.files.data_file import open_file
 from mcreport.ingest.mapping import (
     Flags,
     Mapping,

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import CALLS, NEGATIVE, POSITIVE
-from mcreport.ingest.reading import read_files, read_frame
+from mcreport.ingest.reader import read_files, read_frame
 from mcreport.ingest.values.words import call_of
 from mcreport.study.settings import Study
 from tests.ingest.glucose import read, xlsx

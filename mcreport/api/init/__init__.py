@@ -1,0 +1,1 @@
+"""`mcreport init`: a first study file, from what the data hold."""

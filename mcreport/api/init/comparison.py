@@ -1,0 +1,110 @@
+"""Writing a first study file from what the data hold."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mcreport.api.criteria import criteria_workbook
+from mcreport.api.init.study_text import clia_entry, sheet_line, study_text
+from mcreport.api.kind_hints import hint, refuse_other_kind, with_kind_hint
+from mcreport.api.settings import unit_fits
+from mcreport.api.survey import Ask, Finding, Survey, survey
+from mcreport.errors import InputError
+from mcreport.study.data_settings import DataSettings
+from mcreport.study.location import STUDY_FILE
+from mcreport.study.settings import Analyte
+
+
+def initialise(
+    files: Sequence[Path],
+    out: Path,
+    settings: DataSettings,
+    clia_fraction: float | None,
+    ask: Ask | None = None,
+    sheet: Path | None = None,
+) -> tuple[Path, Survey]:
+    """`out` is the study file, or the folder for it. `ask` puts each open question to the user.
+
+    `sheet` is a workbook to write, for the analytes' criteria.
+    """
+    path = study_path(out)
+    if sheet:
+        check_sheet(sheet, path)
+    if os.path.lexists(path):
+        raise InputError(
+            f"{path} exists, and init never overwrites. Rename it, or give another name with --out."
+        )
+    if not 1 <= len(files) <= 2 or any(file.is_dir() or file.suffix.lower() == ".toml" for file in files):
+        raise InputError(
+            "Give one data file, or two: the comparative method's export, then the candidate's."
+            + " For an empty workbook to fill in, give --kind." * (not files)
+        )
+    if clia_fraction is not None and not 0 < clia_fraction <= 1:
+        raise InputError(
+            f"--clia-fraction is {clia_fraction:g}. Give a fraction above 0 and at most 1, such as 0.5."
+        )
+    if not (settings.x or settings.y):
+        refuse_other_kind(files, None)
+    with with_kind_hint(files, None):
+        found = survey(files, {"data": settings.model_dump(exclude_defaults=True)}, ask)
+    if found.questions and (sentences := hint(files, None)):
+        found = replace(found, notes=(*found.notes, sentences))
+    text = study_text(
+        found,
+        [relative(file, path.parent) for file in files],
+        clia_fraction,
+        relative(sheet, path.parent) if sheet else "",
+    )
+    if sheet:
+        rows = {each.name: _row(each, clia_fraction) for each in found.findings}
+        _write_sheet(sheet, rows, {_test(each) for each in found.findings} or {"comparison"})
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8", errors="replace") as study_file:
+        study_file.write(text)
+    return path, found
+
+
+def check_sheet(sheet: Path, study: Path) -> None:
+    if sheet.suffix.lower() != ".xlsx":
+        raise InputError("--sheet writes an Excel workbook. Give a name such as limits.xlsx.")
+    for path, option in ((sheet, "--sheet"), (study, "--out")):
+        if os.path.lexists(path):
+            raise InputError(
+                f"{path} exists, and init never overwrites. Rename it, or give another name with {option}."
+            )
+
+
+def add_sheet(sheet: Path, study: Path, kind: str, names: Sequence[str]) -> None:
+    """Write the workbook for one kind of experiment, and name it in the study file just written."""
+    _write_sheet(sheet, dict.fromkeys(names, Analyte()), {kind})
+    opening, gap, rest = study.read_text(encoding="utf-8").partition("\n\n")
+    study.write_text(opening + gap + sheet_line(relative(sheet, study.parent)) + rest, encoding="utf-8")
+
+
+def _write_sheet(sheet: Path, rows: dict[str, Analyte], tests: set[str]) -> None:
+    content = criteria_workbook(rows, tests)
+    sheet.parent.mkdir(parents=True, exist_ok=True)
+    with sheet.open("xb") as file:
+        file.write(content)
+
+
+def _test(finding: Finding) -> str:
+    return "agreement" if finding.calls[0] else "detection" if finding.calls[1] else "comparison"
+
+
+def _row(finding: Finding, clia_fraction: float | None) -> Analyte:
+    row: dict[str, object] = {"unit": "" if finding.calls[0] else finding.unit}
+    if clia_fraction and (limit := clia_entry(finding)) and unit_fits(limit, finding.unit):
+        row["allowable"] = {"clia": limit.name, "fraction": clia_fraction}
+    return Analyte.model_validate(row)
+
+
+def study_path(out: Path) -> Path:
+    return out if out.suffix.lower() == ".toml" else out / STUDY_FILE
+
+
+def relative(file: Path, folder: Path) -> str:
+    file, folder = file.parent.resolve() / file.name, folder.resolve()
+    # Windows has no relative path from one drive to another.
+    return (Path(os.path.relpath(file, folder)) if file.drive == folder.drive else file).as_posix()

@@ -1,0 +1,1 @@
+"""The method comparison: checks, regressions, the deciding interval and the verdict."""

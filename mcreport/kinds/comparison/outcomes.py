@@ -1,0 +1,73 @@
+"""From a bias interval and an allowance to the outcomes A to E, and from those to a verdict."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mcreport.errors import InputError
+from mcreport.kinds.comparison.evidence import Evidence
+from mcreport.kinds.comparison.results import Outcome, Reading
+from mcreport.kinds.comparison.rule import inside, outside
+from mcreport.kinds.verdicts import Verdict
+from mcreport.stats.fits import Estimate
+
+
+def outcome_of(bias: Estimate, allowable: float) -> Outcome:
+    if outside(bias.low, bias.high, allowable):
+        return "E"
+    if inside(bias.low, bias.high, allowable):
+        return "A" if bias.low <= 1e-12 * allowable and bias.high >= -1e-12 * allowable else "B"
+    return "C" if inside(bias.estimate, bias.estimate, allowable) else "D"
+
+
+def overall(verdicts: Iterable[Verdict]) -> Verdict:
+    found = set(verdicts)
+    if "not-accepted" in found:
+        return "not-accepted"
+    return found.pop() if len(found) == 1 else "inconclusive" if found else "not-assessed"
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """What the bias at one decision limit must meet."""
+
+    level: float
+    allowable: float | None
+    rule: str | None
+    covered: bool
+    accept_c: bool
+    source: str | None = None
+
+    def read(self, bias: Estimate) -> Reading:
+        if self.allowable is None or not self.covered or math.isnan(bias.low) or math.isnan(bias.high):
+            return Reading(self.level, bias, None)
+        return Reading(self.level, bias, outcome_of(bias, self.allowable))
+
+    def verdict(self, reading: Reading) -> Verdict:
+        if self.allowable is None:
+            return "not-assessed"
+        if reading.outcome in ("A", "B") or (reading.outcome == "C" and self.accept_c):
+            return "accepted"
+        return "not-accepted" if reading.outcome == "E" else "inconclusive"
+
+
+def criteria_for(evidence: Evidence, accept_c: bool) -> list[Criterion]:
+    settings = evidence.settings
+    if any(
+        rule and not rule.at(level)
+        for level, rule in zip(settings.limits, settings.allowances(), strict=True)
+    ):
+        raise InputError(
+            "A percentage of the limit 0 allows no bias at all. Add an amount, as in '10% or 0.5'."
+        )
+    return [
+        Criterion(
+            level,
+            allowance.at(level) if allowance else None,
+            allowance.describe(settings.unit) if allowance else None,
+            evidence.covers(level),
+            accept_c,
+            allowance.source if allowance else None,
+        )
+        for level, allowance in zip(settings.limits, settings.allowances(), strict=True)
+    ]

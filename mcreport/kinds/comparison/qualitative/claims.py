@@ -1,0 +1,102 @@
+"""A figure's interval against what the laboratory stated, held back by guards as a bias is."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mcreport.display import hint, listed
+from mcreport.kinds.comparison.checks.design import FEWEST_TO_ACCEPT
+from mcreport.kinds.comparison.outcomes import overall
+from mcreport.kinds.comparison.qualitative.results import ClaimResult, Concordance, Detection
+from mcreport.kinds.comparison.results import Check
+from mcreport.kinds.findings import Finding, Guard
+from mcreport.kinds.verdicts import Verdict
+from mcreport.stats.fits import Estimate
+
+TOO_FEW = Guard("too-few", f"there are fewer than {FEWEST_TO_ACCEPT} results", "Test more samples.")
+RESTS_ON_EQUIVOCAL = Guard(
+    "equivocal",
+    "it passes only with the equivocal results left out",
+    "Resolve the equivocal results by the method's own procedure.",
+)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    key: str
+    label: str
+    unit: str
+    lowest: float | None = None
+    highest: float | None = None
+
+    def verdict(self, found: Estimate) -> Verdict:
+        lowest = -float("inf") if self.lowest is None else self.lowest
+        highest = float("inf") if self.highest is None else self.highest
+        if found.high < lowest or found.low > highest:
+            return "not-accepted"
+        return "accepted" if lowest <= found.low and found.high <= highest else "inconclusive"
+
+
+@dataclass(frozen=True)
+class Judged:
+    claim: ClaimResult
+    guards: tuple[Guard, ...]
+
+
+def judge(requirement: Requirement, found: Estimate, guards: Iterable[Guard], remedy: str) -> Judged:
+    """`remedy` is for an interval that crosses the requirement when nothing else is amiss."""
+    verdict = requirement.verdict(found)
+    held = () if verdict == "not-accepted" else tuple(guards)
+    if verdict == "inconclusive" and not held:
+        held = (Guard("too-wide", "its interval crosses the stated requirement", remedy),)
+    reasons = tuple(guard.sentence for guard in held)
+    claim = ClaimResult(
+        **vars(requirement), found=found, verdict="inconclusive" if held else verdict, reasons=reasons
+    )
+    return Judged(claim, held)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What either kind of comparison concludes. `unstated` names the setting that a verdict needs."""
+
+    judged: Sequence[Judged]
+    checks: Mapping[str, Check]
+    primary: str
+    primary_reason: str
+    unstated: str
+    findings: Sequence[Finding] = ()
+    not_fitted: Mapping[str, str] = field(default_factory=dict)
+    detection: Detection | None = None
+    concordance: Concordance | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(each.claim.verdict for each in self.judged)
+
+    @property
+    def statement(self) -> str:
+        verdict = self.verdict
+        if verdict == "not-assessed":
+            return (
+                "No verdict is given, because "
+                + hint("the study file", "the study")
+                + f" states no {self.unstated}."
+            )
+        deciding = [each for each in self.judged if each.claim.verdict == verdict]
+        if verdict != "inconclusive":
+            labels = listed([_in_sentence(each.claim.label) for each in deciding])
+            met = "met" if verdict == "accepted" else "not met"
+            return f"The stated requirement is {met} for {labels}, with 95% confidence."
+        doubts = (
+            f"For {_in_sentence(e.claim.label)}, {listed([g.reason for g in e.guards])}." for e in deciding
+        )
+        return " ".join(["These data neither show nor rule out that the requirement is met.", *doubts])
+
+    @property
+    def to_settle(self) -> tuple[str, ...]:
+        remedies = (guard.remedy for each in self.judged for guard in each.guards)
+        return tuple(dict.fromkeys(remedies)) if self.verdict == "inconclusive" else ()
+
+
+def _in_sentence(label: str) -> str:
+    return label.lower() if label[1].islower() else label

@@ -1,0 +1,124 @@
+"""The verdict: the outcome of the deciding interval at each limit, unless a guard holds it back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mcreport.kinds.comparison.checks import run_checks
+from mcreport.kinds.comparison.deciding_interval import Estimates, estimate_bias
+from mcreport.kinds.comparison.evidence import Evidence
+from mcreport.kinds.comparison.guards import (
+    OF_THE_INTERVAL,
+    doubts,
+    guard,
+    limit_guards,
+    study_guards,
+    why_crossing,
+)
+from mcreport.kinds.comparison.outcomes import Criterion, criteria_for, overall
+from mcreport.kinds.comparison.primary import Choice, choose_primary
+from mcreport.kinds.comparison.results import Basis, Check, LimitResult, Reading
+from mcreport.kinds.comparison.rule import inside
+from mcreport.kinds.findings import Guard
+from mcreport.kinds.verdicts import Verdict
+from mcreport.stats.fits import Estimate
+from mcreport.stats.pairs import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """`criteria`, `limits` and `guards` have an entry for each decision limit. `doubts` are of the data."""
+
+    evidence: Evidence
+    checks: Mapping[str, Check]
+    choice: Choice
+    estimates: Estimates
+    basis: Basis
+    doubts: tuple[Guard, ...]
+    criteria: list[Criterion]
+    limits: tuple[LimitResult, ...]
+    guards: tuple[tuple[Guard, ...], ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(limit.verdict for limit in self.limits)
+
+
+def levels_of(criteria: list[Criterion]) -> Floats:
+    return np.array([criterion.level for criterion in criteria], dtype=float)
+
+
+def read_band(criteria: list[Criterion], band: Floats) -> list[Reading]:
+    return [each.read(Estimate(*bias)) for each, bias in zip(criteria, band.T.tolist(), strict=True)]
+
+
+def held_back(limit: LimitResult, guards: tuple[Guard, ...]) -> LimitResult:
+    """A letter never contradicts its verdict, so a limit held back for more than its interval has none."""
+    if not guards:
+        return limit
+    return replace(
+        limit,
+        outcome=limit.outcome if all(each.code in OF_THE_INTERVAL for each in guards) else None,
+        verdict="inconclusive",
+        reasons=tuple(each.sentence for each in guards),
+        guards=tuple(each.code for each in guards),
+    )
+
+
+def _no_worse_for_stating(evidence: Evidence, criteria: list[Criterion], band: Floats) -> Floats:
+    """The interval found without the imprecision allows for any error ratio, so it holds for this one too.
+
+    It is seldom the narrower. Where it is, it counts, so that leaving out the CVs never earns an acceptance.
+    """
+    allowable = np.array([each.allowable or np.nan for each in criteria])
+    near_miss = ~inside(band[1], band[2], allowable) & (np.abs(band[0]) < allowable)
+    if not near_miss.any() or (unstated := evidence.without_stated_imprecision()) is None:
+        return band
+    other = estimate_bias(unstated, choose_primary(unstated)).bands(levels_of(criteria))[0]
+    return np.where(near_miss & inside(other[1], other[2], allowable), other, band)
+
+
+def decide(evidence: Evidence, accept_c: bool = False) -> Decision:
+    checks, choice, criteria = (
+        run_checks(evidence),
+        choose_primary(evidence),
+        criteria_for(evidence, accept_c),
+    )
+    estimates = estimate_bias(evidence, choice)
+    basis: Basis = "local" if estimates.curve and checks["linearity"].status == "fail" else "line"
+    band, parts = estimates.bands(levels_of(criteria))
+    deciding = read_band(criteria, _no_worse_for_stating(evidence, criteria, band))
+    crossed = {key: read_band(criteria, part) for key, part in parts.items()}
+    doubted = tuple(doubts(evidence))
+    shared = (*doubted, *study_guards(evidence, checks))
+    limits, all_guards = [], []
+    for position, (criterion, reading) in enumerate(zip(criteria, deciding, strict=True)):
+        others = {key: readings[position] for key, readings in crossed.items()}
+        verdict = criterion.verdict(reading)
+        if verdict in ("not-assessed", "not-accepted"):
+            guards: tuple[Guard, ...] = ()
+        elif estimates.fit is None:
+            guards = (guard("no-fit", why=evidence.undiagnosed or estimates.refusal),)
+        else:
+            guards = (*shared, *limit_guards(evidence, criterion, reading))
+            if verdict == "inconclusive" and not guards:
+                guards = (why_crossing(criterion, others, stated=bool(evidence.imprecision.profiles)),)
+        all_guards.append(guards)
+        limit = LimitResult(
+            level=criterion.level,
+            allowable=criterion.allowable,
+            allowable_rule=criterion.rule,
+            allowable_source=criterion.source,
+            basis=basis,
+            bias=reading.bias,
+            bias_percent=reading.bias.scaled(100 / abs(criterion.level) if criterion.level else np.nan),
+            outcome=reading.outcome,
+            verdict=verdict,
+            reasons=(),
+            cross_checks=others,
+        )
+        limits.append(held_back(limit, guards))
+    return Decision(
+        evidence, checks, choice, estimates, basis, doubted, criteria, tuple(limits), tuple(all_guards)
+    )

@@ -1,0 +1,81 @@
+"""The director's decision on each analyte, beside its worst verdict."""
+
+import datetime
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mcreport.display import hint, listed
+from mcreport.errors import InputError
+from mcreport.kinds.verdicts import Verdict
+from mcreport.study.decision import Approval, Decision
+
+WORST_FIRST: tuple[Verdict, ...] = ("not-accepted", "inconclusive", "not-assessed", "accepted")
+_SELF_EVIDENT = {("accepted", "approved"), ("not-accepted", "rejected")}
+
+
+@dataclass(frozen=True)
+class Decided:
+    """`verdict` is the analyte's worst in any experiment. `outcome` is None where no decision is given."""
+
+    analyte: str
+    verdict: Verdict
+    outcome: Approval | None = None
+    reason: str = ""
+    effective: str | None = None
+
+
+def decided(studies: Iterable[tuple[str, Verdict, Decision | None]]) -> tuple[Decided, ...]:
+    """One for each analyte, from its name, verdict and decision in each experiment."""
+    by_analyte: dict[str, list[tuple[str, Verdict, Decision | None]]] = {}
+    for study in studies:
+        by_analyte.setdefault(study[0].casefold(), []).append(study)
+    found = []
+    for own in by_analyte.values():
+        name, _, given = own[0]
+        worst = min((verdict for _, verdict, _ in own), key=WORST_FIRST.index)
+        if given:
+            effective = given.effective.isoformat() if given.effective else None
+            found.append(Decided(name, worst, given.outcome, given.reason, effective))
+        else:
+            found.append(Decided(name, worst))
+    return tuple(found)
+
+
+def require_reasons(decisions: Iterable[Decided]) -> None:
+    """For new reports only: an old record's decision answered the verdict of its own day."""
+    lacking = [
+        each
+        for each in decisions
+        if each.outcome and not each.reason and (each.verdict, each.outcome) not in _SELF_EVIDENT
+    ]
+    if not lacking:
+        return
+    first, *others = lacking
+    problem = (
+        f"{first.analyte} is approved with conditions, but none are stated. State them as the reason"
+        if first.outcome == "approved-with-conditions"
+        else f"{first.analyte} is {first.outcome}, but its worst verdict is "
+        f"{first.verdict.replace('-', ' ')}. Give the director's reason"
+    )
+    more = f"\nA reason is also needed for {listed([each.analyte for each in others])}." if others else ""
+    raise InputError(
+        problem
+        + hint(
+            ", in that analyte's section of the study file:\n"
+            f'  decision = {{ outcome = "{first.outcome}", reason = "..." }}',
+            ".",
+        )
+        + more
+    )
+
+
+def refuse_earlier_decisions(decisions: Iterable[Decided], last_day: datetime.date | None) -> None:
+    """A decision that took effect before the testing ended was made on other data."""
+    if not last_day:
+        return
+    if early := [each.analyte for each in decisions if each.effective and each.effective < str(last_day)]:
+        raise InputError(
+            f"The decision on {listed(early)} takes effect before the last day of testing, {last_day}, so it "
+            "was not made on these data. Remove it until the director has read this report, or correct "
+            "the dates."
+        )

@@ -1,0 +1,75 @@
+"""One analyte in one experiment: all that shared code knows of any kind."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcreport.ingest.entries import Entries
+from mcreport.kinds.findings import Finding
+from mcreport.kinds.verdicts import NOT_IN_JSON, Verdict
+from mcreport.stats.fits import Estimate
+from mcreport.stats.pairs import Precision
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """A labelled estimate, the bounds that it must keep within, and its verdict.
+
+    Where a maker's claim is verified, `claimed` is that claim and `highest` its verification limit.
+    """
+
+    label: str
+    found: Estimate
+    lowest: float | None
+    highest: float | None
+    verdict: Verdict
+    unit: str = ""
+    claimed: float | None = None
+
+    @classmethod
+    def by_interval(
+        cls, label: str, found: Estimate, lowest: float | None, highest: float | None, unit: str = ""
+    ) -> "Requirement":
+        """Accepted if the whole interval is within the bounds, and not accepted if none of it is."""
+        low, high = -math.inf if lowest is None else lowest, math.inf if highest is None else highest
+        verdict: Verdict = "inconclusive"
+        if lowest is None and highest is None:
+            verdict = "not-assessed"
+        elif found.high < low or found.low > high:
+            verdict = "not-accepted"
+        elif low <= found.low and found.high <= high:
+            verdict = "accepted"
+        return cls(label, found, lowest, highest, verdict, unit)
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One method's imprecision, for other experiments to use. `df` is that of `within_lab`."""
+
+    repeatability: Precision
+    within_lab: Precision
+    df: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """`statement` is the verdict in words, and `to_settle` what would end an inconclusive one.
+
+    `detail` is the kind's own dataclass, whose fields join these in `results.json`. `measured` is by the
+    method's role, `candidate` or `comparative`.
+    """
+
+    kind: str = ""
+    analyte: str = ""
+    unit: str = ""
+    n: int
+    verdict: Verdict
+    statement: str
+    requirements: tuple[Requirement, ...] = ()
+    concerns: tuple[Finding, ...] = ()
+    to_settle: tuple[str, ...] = ()
+    detail: Any = field(default=None, metadata=NOT_IN_JSON)
+    measured: Mapping[str, Measured] = field(default_factory=dict, metadata=NOT_IN_JSON)
+    entries: Entries | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
+    settings: Any = field(default=None, metadata=NOT_IN_JSON, repr=False)

@@ -1,0 +1,1 @@
+"""Work on a PDF that either engine has written."""
