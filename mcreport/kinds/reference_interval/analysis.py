@@ -108,10 +108,11 @@ def analyse(entries: Entries, context: Context) -> Section:
         said.append(f"{counted(len(found.unplaced), 'result')} matched no stated partition.")
         names = listed(list(stated))
         if "partition" in entries.labels:
-            fix = f"The stated partitions are {names}. Correct the partition in {statements.rows(found.unplaced)}"
-            to_settle.insert(
-                0, (f"{fix}, or state an interval for it" + hint(" under reference_interval") + ".")
+            fix = (
+                f"The stated partitions are {names}. Correct the partition in "
+                f"{statements.rows(found.unplaced)}, or state an interval for it"
             )
+            to_settle.insert(0, fix + hint(" under reference_interval") + ".")
         else:
             to_settle = [f"Add a column Partition that says which of {names} each sample belongs to."]
     if verdict == "accepted":
