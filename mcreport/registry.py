@@ -6,6 +6,8 @@ from typing import Literal
 
 from mcreport.errors import InputError
 
+# The method comparison, which has its own reader and the section `[data]`, and so is not in `KINDS`.
+COMPARISON = "comparison"
 # Each kind's title, in the order in which they are analysed and reported.
 KINDS: dict[str, str] = {
     "precision": "Precision",

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from mcreport.api.earlier_reports import with_earlier_reports
 from mcreport.api.kind_hints import Data, refuse_other_kind, with_kind_hint
 from mcreport.api.questions import with_answers
-from mcreport.api.settings import check_clia_units
-from mcreport.api.study_data import Reader, from_files, from_frame
+from mcreport.api.settings import check_allowance_units
+from mcreport.api.study_data import SectionReader, from_files, from_frame
 from mcreport.api.threads import one_thread
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Source
@@ -22,7 +22,7 @@ from mcreport.kinds.decisions import refuse_earlier_decisions, require_reasons
 from mcreport.kinds.memo import Memo
 from mcreport.kinds.results import Results
 from mcreport.kinds.study import analyse_all, units_of
-from mcreport.registry import key_of, known_kind
+from mcreport.registry import COMPARISON, key_of, known_kind
 from mcreport.study.location import Located, locate
 from mcreport.study.reader import Overrides
 from mcreport.study.settings import Study
@@ -69,7 +69,7 @@ def results_and_inputs(
 ) -> tuple[Results, list[Path]]:
     """The results, and every file that was read for them."""
     progress("Reading the results")
-    kind = None if kind in (None, "comparison") else known_kind(kind)
+    kind = None if kind in (None, COMPARISON) else known_kind(kind)
     frame = cast("pandas.DataFrame", data) if hasattr(data, "columns") else None
     located = _located(data, kind) if frame is None else _located_frame(kind)
     sections = ["data"] if located.files or not located.experiments else map(key_of, located.experiments)
@@ -100,7 +100,7 @@ def analyse_located(
     progress: Callable[[str], None],
     *,
     frame: "pandas.DataFrame | None" = None,
-    reader: Reader | None = None,
+    reader: SectionReader | None = None,
     memo: Memo | None = None,
 ) -> Results:
     """Read the study's files, or the `frame` in their place, and analyse them."""
@@ -110,7 +110,7 @@ def analyse_located(
     answers_go_in = located if frame is None else None
     with with_kind_hint(source, kind), _answers_shown(answers_go_in):
         read = (
-            from_files(located, study, reader or Reader())
+            from_files(located, study, reader or SectionReader())
             if frame is None
             else from_frame(frame, study, kind)
         )
@@ -121,7 +121,7 @@ def analyse_located(
     study, dataset = with_earlier_reports(read, path.parent if path else Path()), read.dataset
     overrides.refuse_for_panel(read.names)
     units = units_of(dataset, read.experiments, study)
-    check_clia_units(study, {name: units[name.casefold()] for name in read.names}, overrides)
+    check_allowance_units(study, {name: units[name.casefold()] for name in read.names}, overrides)
     codes: dict[str, str] = {}
     if dataset.analytes and (study.code_samples or dataset.code_samples):
         dataset, study, codes = with_codes(dataset, study)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mcreport.api.init.study_text import named_clia_entry
-from mcreport.api.settings import check_clia_units, unit_fits
+from mcreport.api.settings import check_allowance_units, unit_fits
 from mcreport.errors import InputError
 from mcreport.ingest.files.data_file import open_bytes
 from mcreport.ingest.settings_sheet.cells import read_cell, write_cell
@@ -22,7 +22,7 @@ Changes = dict[tuple[str, ...], Any]
 
 
 @dataclass(frozen=True)
-class Column:
+class CriteriaColumn:
     """`group` is the heading above related columns. One that is not `main` is shown on request."""
 
     key: str
@@ -32,29 +32,29 @@ class Column:
     main: bool
 
 
-def columns_for(tests: Collection[str]) -> list[Column]:
+def columns_for(tests: Collection[str]) -> list[CriteriaColumn]:
     """Each of `tests` is "comparison", "agreement", "detection" or a kind of experiment."""
     keys = {key for test in tests for key in TESTS[test].keys}
     main = {key for test in tests for key in TESTS[test].main}
     return [
-        Column(key, each.label, each.help, each.group, key in main)
+        CriteriaColumn(key, each.label, each.help, each.group, key in main)
         for key, each in COLUMNS.items()
         if key in keys
     ]
 
 
-def applies(column: Column, tests: Collection[str]) -> bool:
+def applies(column: CriteriaColumn, tests: Collection[str]) -> bool:
     # Results that are positive or negative refuse decision limits, whatever else was done.
     if column.key == "limits" and "comparison" not in tests and {"agreement", "detection"} & {*tests}:
         return False
     return any(column.key in TESTS[test].keys for test in tests)
 
 
-def cell_text(column: Column, name: str, analyte: Analyte) -> str:
+def cell_text(column: CriteriaColumn, name: str, analyte: Analyte) -> str:
     return write_cell(COLUMNS[column.key], analyte, Notation(name))
 
 
-def cell_note(column: Column, analyte: Analyte) -> str:
+def cell_note(column: CriteriaColumn, analyte: Analyte) -> str:
     """What a derived allowance comes to."""
     criterion = COLUMNS[column.key]
     specs = [] if (value := criterion.value(analyte)) is None else criterion.form.allowances(value)
@@ -131,7 +131,7 @@ def _blamed(
 def _unit_problem(spec: Any, unit: str) -> str:
     study = Study.model_construct(analytes={"": Analyte(allowable=spec)})
     try:
-        check_clia_units(study, {"": unit}, Overrides())
+        check_allowance_units(study, {"": unit}, Overrides())
     except InputError:
         pass
     else:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from mcreport.api.study_data import Read
+from mcreport.api.study_data import StudyData
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.registry import key_of, part
@@ -32,7 +32,7 @@ def _sections(path: Path, kind: str) -> list[tuple[str, str, dict[str, Any]]]:
     return [(record.manifest["report_id"], record.manifest["date"], each) for each in found]
 
 
-def with_earlier_reports(read: Read, folder: Path) -> Study:
+def with_earlier_reports(read: StudyData, folder: Path) -> Study:
     """`folder` is the study file's."""
     study = read.study
     for experiment in read.experiments:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcreport.api.survey import Ask, Finding, Survey
+from mcreport.api.survey import AnalyteSummary, Ask, Survey
 from mcreport.errors import InputError, Question
 from mcreport.ingest.entries import Entries, Experiment
 from mcreport.ingest.experiments.reader import read_experiment
@@ -45,7 +45,7 @@ def survey_experiment(
     return Survey(
         merged({key_of(kind): experiment.mapping}, stated),
         reading.questions,
-        [finding_of(entries) for entries in experiment.analytes],
+        [summary_of(entries) for entries in experiment.analytes],
         notes=experiment.notes,
     )
 
@@ -74,7 +74,7 @@ def analysis_questions(experiment: Experiment, study: Study) -> tuple[Experiment
     return experiment, tuple(questions)
 
 
-def finding_of(entries: Entries) -> Finding:
+def summary_of(entries: Entries) -> AnalyteSummary:
     values = entries.value[np.isfinite(entries.value)]
     span = (float(values.min()), float(values.max())) if len(values) else None
-    return Finding(entries.analyte, entries.unit, len(values), span)
+    return AnalyteSummary(entries.analyte, entries.unit, len(values), span)

@@ -17,7 +17,7 @@ from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.experiments.layout import Layout
 from mcreport.ingest.files.data_file import open_file, open_frame
 from mcreport.ingest.values.cells import is_result, rough_number
-from mcreport.registry import KINDS, key_of, part
+from mcreport.registry import COMPARISON, KINDS, key_of, part
 
 if TYPE_CHECKING:
     import pandas
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 Data: TypeAlias = "Sequence[Path] | pandas.DataFrame"
 
 _CHANGE_KIND = "Change the kind of study."
-COMPARISON = "comparison"
 # An experiment's file is small, and a large one is not worth opening twice.
 _MOST_BYTES, _MOST_ROWS = 300_000, 5000
 # An experiment repeats a few materials. More than this are patients' samples.

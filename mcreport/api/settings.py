@@ -86,7 +86,7 @@ def _unit_problem(written: str, unit: str) -> str:
     )
 
 
-def check_clia_units(study: Study, units: Mapping[str, str], overrides: Overrides) -> None:
+def check_allowance_units(study: Study, units: Mapping[str, str], overrides: Overrides) -> None:
     """Refuse an allowance, from CLIA or written out, whose unit is not that of the results."""
     problems = []
     for name, unit in units.items():

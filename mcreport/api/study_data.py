@@ -28,7 +28,7 @@ NO_COMPARISON = Dataset([], "x", "y")
 
 
 @dataclass(frozen=True)
-class Read:
+class StudyData:
     study: Study
     dataset: Dataset
     experiments: Sequence[Experiment] = ()
@@ -41,7 +41,7 @@ class Read:
         return list({name.casefold(): name for name in names}.values())
 
 
-class Reader:
+class SectionReader:
     """Reads one section's files. The page has its own, which remembers what it has read."""
 
     def comparison(self, files: Sequence[Path], study: Study) -> Dataset:
@@ -73,13 +73,13 @@ def experiment_layout(kind: str, study: Study) -> "Layout":
     return layout
 
 
-def from_frame(frame: "pandas.DataFrame", study: Study, kind: str | None) -> Read:
+def from_frame(frame: "pandas.DataFrame", study: Study, kind: str | None) -> StudyData:
     if kind:
-        return Read(study, NO_COMPARISON, [_experiment(frame, kind, study)])
-    return Read(study, read_frame(frame, study))
+        return StudyData(study, NO_COMPARISON, [_experiment(frame, kind, study)])
+    return StudyData(study, read_frame(frame, study))
 
 
-def _from_files(located: Located, study: Study, reader: Reader) -> Read:
+def _from_files(located: Located, study: Study, reader: SectionReader) -> StudyData:
     questions: list[Question] = []
 
     def unless_asked(read: Callable[..., Found], *given: object) -> Found | None:
@@ -97,10 +97,10 @@ def _from_files(located: Located, study: Study, reader: Reader) -> Read:
     ]
     if questions or not dataset:
         raise InputError("\n".join(question.marked for question in questions), questions)
-    return Read(study, dataset, list(filter(None, experiments)))
+    return StudyData(study, dataset, list(filter(None, experiments)))
 
 
-def _not_judged(study: Study, read: Read) -> Iterator[str]:
+def _not_judged(study: Study, read: StudyData) -> Iterator[str]:
     """Requirements whose experiment has no results for their analyte."""
     done = {(each.kind, entries.analyte.casefold()) for each in read.experiments for entries in each.analytes}
     settings = {name: study.analyte(name) for name in read.names}
@@ -141,7 +141,7 @@ def _outdated_decisions(study: Study, sources: Sequence[Source]) -> list[str]:
     ]
 
 
-def from_files(located: Located, stated: Study, reader: Reader) -> Read:
+def from_files(located: Located, stated: Study, reader: SectionReader) -> StudyData:
     rows, source = read_settings_sheet(located.sheet) if located.sheet else ({}, None)
     read = _from_files(located, with_sheet(stated, rows, source.name) if source else stated, reader)
     study, dataset = read.study, read.dataset
@@ -176,4 +176,4 @@ def from_files(located: Located, stated: Study, reader: Reader) -> Read:
             + f" but in none of the data, and so not verified: {listed(absent, most=40)}."
         )
     notes += _not_judged(study, read)
-    return Read(study, replace(dataset, sources=sources, notes=tuple(notes)), read.experiments)
+    return StudyData(study, replace(dataset, sources=sources, notes=tuple(notes)), read.experiments)

@@ -23,7 +23,7 @@ Ask = Callable[[Question, str], Answer | None]
 
 
 @dataclass(frozen=True)
-class Finding:
+class AnalyteSummary:
     """One analyte. `n` counts its pairs or, where `only_by` names a method's role, that method's results.
 
     `span` is the lowest and highest comparative result. `candidate_unit` is set if it differs from `unit`.
@@ -50,12 +50,12 @@ class Finding:
 class Survey:
     """`settings` are study-file keys: the mapping and the answers given.
 
-    `questions` are still open. `findings` is empty if one of them stopped the reading.
+    `questions` are still open. `analytes` is empty if one of them stopped the reading.
     """
 
     settings: Settings
     questions: tuple[Question, ...]
-    findings: list[Finding]
+    analytes: list[AnalyteSummary]
     labels: tuple[str, str] | None = None
     notes: tuple[str, ...] = ()
     columns: tuple[ColumnUse, ...] = ()
@@ -112,7 +112,7 @@ def survey(paths: Sequence[Path], stated: Settings, ask: Ask | None = None) -> S
     if (dataset := proposal.dataset) is None:
         return Survey(settings, proposal.questions, [])
     found = Survey(
-        settings, proposal.questions, findings_of(proposal, matches), (dataset.x_label, dataset.y_label)
+        settings, proposal.questions, summaries_of(proposal, matches), (dataset.x_label, dataset.y_label)
     )
     # Under provisional answers, the notes and columns would tell of a choice that nobody made.
     return found if proposal.questions else replace(found, notes=dataset.notes, columns=dataset.columns)
@@ -126,12 +126,12 @@ def _results(data: AnalyteData, readings: Readings) -> NDArray[np.float64]:
     return readings.value[np.array(used, bool) & np.isfinite(readings.value)]
 
 
-def _finding(data: AnalyteData) -> Finding:
+def _summary(data: AnalyteData) -> AnalyteSummary:
     x, y = _results(data, data.x), _results(data, data.y)
     values = x if x.size else y
     measured = values.size and not (data.x if x.size else data.y).calls and not is_doubtful(data)
     span = (float(values.min()), float(values.max())) if measured else None
-    found = Finding(data.name, data.unit, values.size, span, calls=(data.x.calls, data.y.calls))
+    found = AnalyteSummary(data.name, data.unit, values.size, span, calls=(data.x.calls, data.y.calls))
     if bool(x.size) != bool(y.size) and "no-result" not in data.status:
         return replace(found, only_by="comparative" if x.size else "candidate")
     return replace(found, n=data.status.count("paired"), problem=data.problem)
@@ -139,7 +139,7 @@ def _finding(data: AnalyteData) -> Finding:
 
 def code_matches(proposal: Proposal) -> list[Match]:
     analytes = (
-        [(data, _finding(data).only_by) for data in proposal.dataset.analytes] if proposal.dataset else []
+        [(data, _summary(data).only_by) for data in proposal.dataset.analytes] if proposal.dataset else []
     )
     return match_codes(
         [data for data, only_by in analytes if only_by == "comparative"],
@@ -147,8 +147,8 @@ def code_matches(proposal: Proposal) -> list[Match]:
     )
 
 
-def findings_of(proposal: Proposal, matches: Sequence[Match]) -> list[Finding]:
-    found = {data.name: _finding(data) for data in (proposal.dataset.analytes if proposal.dataset else ())}
+def summaries_of(proposal: Proposal, matches: Sequence[Match]) -> list[AnalyteSummary]:
+    found = {data.name: _summary(data) for data in (proposal.dataset.analytes if proposal.dataset else ())}
     for name, (unit, candidate_unit) in proposal.units.items():
         if name in found:
             found[name] = replace(found[name], unit=unit, candidate_unit=candidate_unit, problem="")

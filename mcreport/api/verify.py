@@ -13,8 +13,8 @@ from mcreport.api.threads import one_thread
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.kinds.results import Results
-from mcreport.record import manifest as manifests
 from mcreport.record.files import DATA, RESULTS, SETTINGS, read_csv
+from mcreport.record.manifest import program_hash, software_versions, template_hashes
 from mcreport.record.recipe import recompute
 from mcreport.record.verification import documents, numbers
 from mcreport.record.verification.advice import changed_verdicts
@@ -71,15 +71,15 @@ class _Audit:
     def __init__(self, record: Record, found: Integrity) -> None:
         self.record, self.found = record, found
         self.advice: list[str] = []
-        manifest, installed = record.manifest, manifests.software_versions()
+        manifest, installed = record.manifest, software_versions()
         versions = manifest["versions"]
         self.other_software = [
             f"{name} {versions.get(name, '(not recorded)')} then, {version} now"
             for name, version in installed.items()
             if versions.get(name) != version
         ]
-        self.same_program = manifest.get("program") == manifests.program_hash()
-        self.same_words = self.same_program and manifest.get("templates") == manifests.template_hashes()
+        self.same_program = manifest.get("program") == program_hash()
+        self.same_words = self.same_program and manifest.get("templates") == template_hashes()
         if not self.same_words and versions.get("mcreport") == installed["mcreport"]:
             self.other_software.append(
                 f"another build of mcreport {installed['mcreport']} or of its templates"

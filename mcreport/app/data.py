@@ -7,9 +7,10 @@ from flask import Blueprint, Response, abort, render_template, request, send_fil
 
 from mcreport.api.workspace import corrections, data, subjects, tables
 from mcreport.api.workspace.readings import inspect_section
-from mcreport.api.workspace.sections import COMPARISON, blank_workbook_for, file_names, hint_for, kinds_of
+from mcreport.api.workspace.sections import blank_workbook_for, file_names, hint_for, kinds_of
 from mcreport.app.replies import done, folder, number, revision
 from mcreport.errors import InputError
+from mcreport.registry import COMPARISON
 from mcreport.study.settings import Study
 
 pages = Blueprint("data", __name__, url_prefix="/study/<study>/data")

@@ -62,7 +62,7 @@ def init(
         with terminal.progress() as progress:
             progress("Reading the results")
             path, survey = initialise(inputs, out, settings, clia_fraction, sheet=sheet)
-    found = f", with {counted(len(survey.findings), 'analyte')}" if survey.findings else ""
+    found = f", with {counted(len(survey.analytes), 'analyte')}" if survey.analytes else ""
     terminal.say(f"Wrote {path}{found}.", "bold")
     if sheet:
         terminal.say(f"Wrote {sheet}. Give the analytes' criteria there.", "bold")
@@ -95,14 +95,14 @@ def _init_experiment(
     )
     path, survey, steps = started.path, started.survey, []
     if sheet:
-        add_sheet(sheet, path, kind, [finding.name for finding in survey.findings])
+        add_sheet(sheet, path, kind, [summary.name for summary in survey.analytes])
         terminal.say(f"Wrote {sheet}.", "bold")
     if started.workbook:
         from mcreport.api.blank_workbook import NAMING
 
         terminal.say(f"Wrote {started.workbook}.", "bold")
         steps += [f"Fill in {started.workbook}. {part(kind, 'layout').LAYOUT.hint}", NAMING]
-    found = f", with {counted(len(survey.findings), 'analyte')}" if survey.findings else ""
+    found = f", with {counted(len(survey.analytes), 'analyte')}" if survey.analytes else ""
     if started.obstacle:
         terminal.say(f"{path} was left as it is, because {started.obstacle}.", "bold")
         terminal.say("Add these lines to it. If an analyte has a section already, put its lines there.\n")
@@ -129,9 +129,9 @@ def _steps(survey: "Survey", clia_asked: bool) -> list[str]:
     from mcreport.api.settings import unit_fits
 
     steps = [f"Choose an answer (CHOOSE): {single_line(question.text)}" for question in survey.questions]
-    findings = survey.findings
-    matches = [each.match for each in findings if each.match]
-    with_clia = [each for each in findings if (limit := clia_entry(each)) and unit_fits(limit, each.unit)]
+    analytes = survey.analytes
+    matches = [each.match for each in analytes if each.match]
+    with_clia = [each for each in analytes if (limit := clia_entry(each)) and unit_fits(limit, each.unit)]
     tasks = {
         "Check the codes that were matched (CHECK)": [
             f"{match.comparative.name} = {match.candidate.name}" for match in matches if match.strong
@@ -140,20 +140,20 @@ def _steps(survey: "Survey", clia_asked: bool) -> list[str]:
             f"{match.comparative.name} = {match.candidate.name}" for match in matches if not match.strong
         ],
         "Give the other method's code, if there is one, for": [
-            each.name for each in findings if each.only_by and not each.match
+            each.name for each in analytes if each.only_by and not each.match
         ],
-        "State the unit factor (NEEDED) for": [each.name for each in findings if each.candidate_unit],
+        "State the unit factor (NEEDED) for": [each.name for each in analytes if each.candidate_unit],
         "Give an allowance where no CLIA limit fits": [
-            each.name for each in findings if clia_asked and each not in with_clia and not any(each.calls)
+            each.name for each in analytes if clia_asked and each not in with_clia and not any(each.calls)
         ],
-        "State the claim, C95 or C50, for": [each.name for each in findings if each.calls == (False, True)],
-        "State the minimum agreement for": [each.name for each in findings if all(each.calls)],
+        "State the claim, C95 or C50, for": [each.name for each in analytes if each.calls == (False, True)],
+        "State the minimum agreement for": [each.name for each in analytes if all(each.calls)],
     }
     steps += [f"{task}: {listed(names, most=20)}." for task, names in tasks.items() if names]
-    steps += [f"{each.name}: {each.problem}" for each in findings if each.problem]
-    qualitative = [any(each.calls) for each in findings]
+    steps += [f"{each.name}: {each.problem}" for each in analytes if each.problem]
+    qualitative = [any(each.calls) for each in analytes]
     if qualitative and all(qualitative):
         return steps
     which = "quantitative analyte" if any(qualitative) else "analyte"
-    wanted = "its decision limits" if clia_asked and findings else "its decision limits and allowable bias"
+    wanted = "its decision limits" if clia_asked and analytes else "its decision limits and allowable bias"
     return [*steps, f"Give each {which} {wanted} and, if you have them, both methods' CVs."]

@@ -13,11 +13,11 @@ def qualify(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The report's folder.")] = Path("qualification"),
 ) -> None:
     """Test this installation against reference cases, and write a qualification report."""
-    from mcreport.api import qualify as qualifying
+    import mcreport.api.qualify
     from mcreport.cli import terminal
 
     with terminal.progress() as progress:
-        found = qualifying.qualify(out, engine=engine, progress=progress)
+        found = mcreport.api.qualify.qualify(out, engine=engine, progress=progress)
     tally = f"{sum(case.passed for case in found.cases)} of {len(found.cases)} reference cases agree."
     if found.passed:
         terminal.say(f"Qualification passed: {tally}", "bold green")

@@ -154,7 +154,7 @@ def compose(
         title = KINDS[results.experiments[0].kind] if alone else "Verification"
     context = {
         "title": title,
-        "grid": grid.Grid(results, chapters) if results.experiments else None,
+        "grid": grid.VerdictGrid(results, chapters) if results.experiments else None,
         "alone": len(results.experiments) == 1 and not chapters,
         "reading_notes": [*results.notes, *read],
         "experiment_figures": experiment_figures,

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 from mcreport.kinds.results import Results
 from mcreport.kinds.section import Section
+from mcreport.kinds.verdicts import verdict_rank
 from mcreport.registry import KINDS
 from mcreport.report.attention import ACCEPTANCE_STANDS, accepted_though_curved, concerns, what_to_do
-from mcreport.report.ranking import WORST_FIRST, Chapter
+from mcreport.report.ranking import Chapter
 
-COMPARISON = "Method comparison"
+COMPARISON_TITLE = "Method comparison"
 
 
 @dataclass(frozen=True)
-class Cell:
-    """`standing` is one of `WORST_FIRST`, and `remarks` are what page one says of it."""
+class VerdictCell:
+    """`standing` is a verdict or `unusable`, and `remarks` are what page one says of it."""
 
     analyte: str
     experiment: str
@@ -33,7 +34,7 @@ def next_steps(section: Section) -> tuple[str, ...]:
     return section.to_settle
 
 
-def _of_chapter(chapter: Chapter) -> Cell:
+def _of_chapter(chapter: Chapter) -> VerdictCell:
     analyte = chapter.analyte
     stands = f" {ACCEPTANCE_STANDS}" * accepted_though_curved(analyte)
     said = [
@@ -43,21 +44,25 @@ def _of_chapter(chapter: Chapter) -> Cell:
     ]
     verdict = " ".join([analyte.statement, *what_to_do(analyte)])
     remarks = [verdict] * (chapter.standing != "accepted") + said
-    return Cell(analyte.name, COMPARISON, chapter.standing, chapter.anchor, tuple(dict.fromkeys(remarks)))
+    return VerdictCell(
+        analyte.name, COMPARISON_TITLE, chapter.standing, chapter.anchor, tuple(dict.fromkeys(remarks))
+    )
 
 
-def _of_section(section: Section, position: int) -> Cell:
+def _of_section(section: Section, position: int) -> VerdictCell:
     said = [each.text for each in section.concerns if each.severity in ("particular", "failed")]
     verdict = " ".join([section.statement, *next_steps(section)])
     remarks = [verdict] * (section.verdict != "accepted") + said
-    return Cell(section.analyte, KINDS[section.kind], section.verdict, anchor_of(position), tuple(remarks))
+    return VerdictCell(
+        section.analyte, KINDS[section.kind], section.verdict, anchor_of(position), tuple(remarks)
+    )
 
 
-def _rank(cell: Cell) -> int:
-    return WORST_FIRST.index(cell.standing)
+def _rank(cell: VerdictCell) -> int:
+    return verdict_rank(cell.standing)
 
 
-class Grid:
+class VerdictGrid:
     """`cells` and `rows` are worst first. A row has None where an experiment was not done.
 
     `allowance_sources` are those of the typed allowances, each once, with None for any that is not stated.
@@ -68,7 +73,7 @@ class Grid:
         cells += [_of_section(section, position) for position, section in enumerate(results.experiments)]
         self.columns = list(dict.fromkeys(cell.experiment for cell in cells))
         self.cells = sorted(cells, key=_rank)
-        by_analyte: dict[str, dict[str, Cell]] = {}
+        by_analyte: dict[str, dict[str, VerdictCell]] = {}
         for cell in self.cells:
             by_analyte.setdefault(cell.analyte.casefold(), {})[cell.experiment] = cell
         self.rows = [
@@ -80,11 +85,13 @@ class Grid:
         self.allowance_sources = list(
             dict.fromkeys(each.allowable_source for each in settings if each.has_typed_allowance())
         )
-        self.remarks: dict[tuple[str, str], list[Cell]] = {}
+        self.remarks: dict[tuple[str, str], list[VerdictCell]] = {}
         for cell in self.cells:
             for remark in cell.remarks:
                 self.remarks.setdefault((cell.experiment, remark), []).append(cell)
         by_anchor = {cell.anchor: cell for cell in cells}
         for concern in concerns(chapters, lesser_only=True):
             remark = f"{concern.label}: {concern.sentence}" if concern.label else concern.sentence
-            self.remarks[COMPARISON, remark] = [by_anchor[chapter.anchor] for chapter in concern.chapters]
+            self.remarks[COMPARISON_TITLE, remark] = [
+                by_anchor[chapter.anchor] for chapter in concern.chapters
+            ]

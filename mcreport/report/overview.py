@@ -34,7 +34,7 @@ _VERDICTS = {
 }
 
 # A qualitative test has no bias to draw. It keeps its row, lest the chart show a better panel than there is.
-Row = tuple[Chapter, LimitResult | None]
+ChartRow = tuple[Chapter, LimitResult | None]
 
 
 def charts(chapters: Sequence[Chapter]) -> Iterator[Chart]:
@@ -55,7 +55,7 @@ def charts(chapters: Sequence[Chapter]) -> Iterator[Chart]:
         yield _chart(rows[start : start + size], Scale.linear([-half, half]), len(chapters) - len(rows))
 
 
-def _chart(rows: Sequence[Row], x: Scale, not_shown: int) -> Chart:
+def _chart(rows: Sequence[ChartRow], x: Scale, not_shown: int) -> Chart:
     names = [lettering.shortened(chapter.analyte.name, 130) for chapter, _ in rows]
     levels = [
         lettering.shortened(

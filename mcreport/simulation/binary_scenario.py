@@ -11,8 +11,8 @@ from mcreport.ingest.dataset import AnalyteData, Readings
 from mcreport.kinds.comparison.qualitative.curves import LEVELS
 from mcreport.simulation.scenario import Analysis, NotNegative, Values
 from mcreport.stats.pairs import Floats
+from mcreport.study.model import Number, Positive, SettingsModel
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Rate
-from mcreport.study.section import Number, Positive, Section
 
 ESTIMATED_LEVELS = ("c50", "c95")
 
@@ -34,7 +34,7 @@ class CurveAnalysis(CurveSettings):
         return ", ".join([f"{self.model} {self.link}", *(f"{key} {value}" for key, value in stated.items())])
 
 
-class DetectionScenario(Section):
+class DetectionScenario(SettingsModel):
     """A sample is truly positive if intercept + slope·x exceeds a normal or Student-t threshold.
 
     x is its stated level, or the log₁₀ of that, plus its own Berkson error. With `df`, that error and the
@@ -109,7 +109,7 @@ class DetectionScenario(Section):
         return _study(stated, (positive ^ misread).astype(float), x_calls=False)
 
 
-class AgreementScenario(Section):
+class AgreementScenario(SettingsModel):
     """The comparative method calls `positives` and `negatives`, and the candidate agrees at the two rates."""
 
     name: str

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from mcreport.stats.pairs import Floats
-from mcreport.study.section import Number, Positive, Section
+from mcreport.study.model import Number, Positive, SettingsModel
 
 
-class _Term(Section):
+class _Term(SettingsModel):
     """A term in the units of the results or, if `relative`, as a fraction of the level."""
 
     relative: bool = False
@@ -53,7 +53,7 @@ class Step(_Term):
         return self.size * (level > self.level).astype(float)
 
 
-class Kink(Section):
+class Kink(SettingsModel):
     level: Number
     slope_change: Number
 
@@ -77,7 +77,7 @@ class Table(_Term):
         return np.asarray(np.interp(level, levels, heights))
 
 
-class Departure(Section):
+class Departure(SettingsModel):
     """The sum of its terms."""
 
     waves: tuple[Wave, ...] = ()

@@ -9,10 +9,10 @@ from mcreport.display import as_given
 from mcreport.simulation.scenario import Analysis, Scenario
 from mcreport.simulation.trial import Trial, run_trial
 from mcreport.stats.fits import Estimate
-from mcreport.study.section import Section
+from mcreport.study.model import SettingsModel
 
 
-class Pool(Section):
+class Pool(SettingsModel):
     """Studies are drawn from the members in turn. Each has one limit, and a true bias other than zero."""
 
     name: str

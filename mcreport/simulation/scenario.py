@@ -14,7 +14,7 @@ from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs, Precision, Sides
 from mcreport.stats.wald import Z
 from mcreport.study.allowance_fields import AllowanceSpec
-from mcreport.study.section import Number, Positive, Section
+from mcreport.study.model import Number, Positive, SettingsModel
 from mcreport.study.settings import Analyte, Assay
 
 DEFAULT = "default"
@@ -22,7 +22,7 @@ DEFAULT = "default"
 NotNegative = Annotated[Number, Field(ge=0)]
 
 
-class Values(Section):
+class Values(SettingsModel):
     """True values, or one `share` of a mixture. For a (log-)normal, `low` to `high` holds 95% of them."""
 
     distribution: Literal["uniform", "log-uniform", "normal", "log-normal"] = "uniform"
@@ -49,7 +49,7 @@ class Values(Section):
         return self.low + (self.high - self.low) * p
 
 
-class ExtraSamples(Section):
+class ExtraSamples(SettingsModel):
     """Samples beyond a scenario's `n`, with true values uniform within `reach` of `level`."""
 
     count: Annotated[int, Field(ge=1, le=200_000)]
@@ -60,7 +60,7 @@ class ExtraSamples(Section):
         return self.level + self.reach * rng.uniform(-1, 1, self.count)
 
 
-class Errors(Section):
+class Errors(SettingsModel):
     """One method. Each result is censored at one of `lower_limits`, drawn at random, and at `upper_limit`."""
 
     sd: NotNegative = 0.0
@@ -80,7 +80,7 @@ class Errors(Section):
         )
 
 
-class Analysis(Section):
+class Analysis(SettingsModel):
     """A regression method, or `default` for the whole pipeline with its checks and verdict.
 
     `censored` results can be deleted, or have half the lower limit (or the upper limit) substituted.
@@ -106,7 +106,7 @@ class Analysis(Section):
         return ", ".join(filter(None, [self.method, self.interval, treatment, ratio]))
 
 
-class Scenario(Section):
+class Scenario(SettingsModel):
     """The candidate's true result is intercept + slope·t − curvature·t² + departure(t) at the true value t.
 
     With `bend` = (level, share), only that share of any rise in t above the level reaches the candidate.

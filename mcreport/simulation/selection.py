@@ -10,12 +10,12 @@ from mcreport.simulation.pool import Pool
 from mcreport.simulation.presets import PRESETS
 from mcreport.simulation.runner import AnyScenario
 from mcreport.simulation.scenario import Analysis, Scenario
+from mcreport.study.model import SettingsModel
 from mcreport.study.reader import read_toml
-from mcreport.study.section import Section
 from mcreport.study.validation import validated
 
 
-class ScenarioFile(Section):
+class ScenarioFile(SettingsModel):
     scenarios: tuple[Scenario, ...] = ()
     detection: tuple[DetectionScenario, ...] = ()
     agreement: tuple[AgreementScenario, ...] = ()

@@ -11,12 +11,12 @@ from mcreport.display import as_given, significant, with_unit
 from mcreport.errors import InputError
 from mcreport.study.allowance_text import allowance_parts
 from mcreport.study.clia import CliaLimit, find_clia, nearest_clia
-from mcreport.study.section import Positive, Section
+from mcreport.study.model import Positive, SettingsModel
 
 _NUMBER = re.compile(r"\d+(?:\.\d*)?|\.\d+|0,\d+|\d+,\d{1,2}")
 
 
-class Derivation(Section):
+class Derivation(SettingsModel):
     """A `fraction` of a CLIA limit, or the within- and between-subject biological CVs in percent."""
 
     clia: str | None = None

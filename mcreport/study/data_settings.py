@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from mcreport.study.section import Section
+from mcreport.study.model import SettingsModel
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
@@ -35,7 +35,7 @@ Encoding = Annotated[str, AfterValidator(_text_encoding)]
 Separator = Literal[",", ";", "|", "tab", "spaces"]
 
 
-class ColumnSettings(Section):
+class ColumnSettings(SettingsModel):
     """A result's `analyte` and `unit`, or the columns that a flag, a unit or an SD is `of`."""
 
     role: Role
@@ -44,7 +44,7 @@ class ColumnSettings(Section):
     of: str | tuple[str, ...] = ()
 
 
-class _Shared(Section):
+class _Shared(SettingsModel):
     """A column is named by its heading or its position, as in `#3`. `controls`, `patients` and `skip` list
     entries by column, and in those and the keys of `cells`, `*` after some text stands for any ending.
     """
@@ -87,7 +87,7 @@ class TableSettings(_Shared):
     repeats: Repeats | None = None
 
 
-class _File(Section):
+class _File(SettingsModel):
     encoding: Encoding | None = None
     separator: Separator | None = None
     sheets: dict[str, TableSettings] = Field(default_factory=dict)

@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
-from mcreport.study.section import Section
+from mcreport.study.model import SettingsModel
 
 Approval = Literal["approved", "approved-with-conditions", "rejected"]
 
 
-class Decision(Section):
+class Decision(SettingsModel):
     """It changes no verdict. `reason` also holds any conditions."""
 
     outcome: Approval

@@ -16,12 +16,12 @@ from mcreport.study.data_settings import (
     Separator,
     TableSettings,
 )
-from mcreport.study.section import Section
+from mcreport.study.model import SettingsModel
 
 Text = Annotated[str, Field(min_length=1)]
 
 
-class ExperimentColumn(Section):
+class ExperimentColumn(SettingsModel):
     """`role` may be a factor's key. `labels` say what a column of results holds, as in `{ day = 2 }`."""
 
     role: Text
@@ -31,7 +31,7 @@ class ExperimentColumn(Section):
     labels: dict[str, str] = Field(default_factory=dict)
 
 
-class CellExclusion(Section):
+class CellExclusion(SettingsModel):
     """The results in one row, or in one of its columns. `sheet` is a sheet's name, or a text file's."""
 
     row: Annotated[int, Field(strict=True, ge=1)]
@@ -40,7 +40,7 @@ class CellExclusion(Section):
     reason: Text
 
 
-class _Reading(Section):
+class _Reading(SettingsModel):
     """As in `[data]`. `across` says what several columns of results are, and `titles` what blocks are."""
 
     table: Annotated[int, Field(strict=True, ge=1)] | Literal["all"] | None = None

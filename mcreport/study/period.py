@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import model_validator
 
-from mcreport.study.section import Section
+from mcreport.study.model import SettingsModel
 
 
-class Period(Section):
+class Period(SettingsModel):
     """Stated, and never taken from the data, where a date may identify a patient."""
 
     first_day: datetime.date | None = None

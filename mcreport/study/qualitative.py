@@ -4,13 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mcreport.study.section import Number, Positive, Section
+from mcreport.study.model import Number, Positive, SettingsModel
 
 Percent = Annotated[Number, Field(gt=0, lt=100)]
 Rate = Annotated[Number, Field(ge=0, lt=100)]
 
 
-class Words(Section):
+class Words(SettingsModel):
     """The laboratory's own words for results, beside those that are always known."""
 
     positive: tuple[str, ...] = ()
@@ -19,13 +19,13 @@ class Words(Section):
     invalid: tuple[str, ...] = ()
 
 
-class MinimumAgreement(Section):
+class MinimumAgreement(SettingsModel):
     positive: Percent | None = None
     negative: Percent | None = None
     overall: Percent | None = None
 
 
-class Claim(Section):
+class Claim(SettingsModel):
     """C95 must be at most `c95`, and C50 from `c50[0]` to `c50[1]`."""
 
     c95: Number | None = None
@@ -38,7 +38,7 @@ class Claim(Section):
         return self
 
 
-class CurveSettings(Section):
+class CurveSettings(SettingsModel):
     """`model` decides. In the models that have them, a rate or `df` that is left out is estimated.
 
     Berkson error is never estimated, so its models are fitted only where it is stated.

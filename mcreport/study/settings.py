@@ -12,9 +12,9 @@ from mcreport.study.allowance_fields import ALLOWANCE, Allowances, AllowanceSpec
 from mcreport.study.data_settings import CellMeaning, DataSettings, DecimalMark
 from mcreport.study.decision import Decision
 from mcreport.study.experiment_settings import ExperimentData
+from mcreport.study.model import Number, Positive, SettingsModel
 from mcreport.study.period import Period
 from mcreport.study.qualitative import Claim, CurveSettings, MinimumAgreement, Words
-from mcreport.study.section import Number, Positive, Section
 
 
 def _with_clia_name(value: object, name: str) -> object:
@@ -32,13 +32,13 @@ def _with_clia_name(value: object, name: str) -> object:
 Reason = Annotated[str, Field(min_length=1)]
 
 
-class People(Section):
+class People(SettingsModel):
     performed_by: str = ""
     reviewed_by: str = ""
     approved_by: str = ""
 
 
-class DocumentSettings(Section):
+class DocumentSettings(SettingsModel):
     """The laboratory's document control. `logo` and `templates` are files, relative to the study file."""
 
     number: str = ""
@@ -48,7 +48,7 @@ class DocumentSettings(Section):
     assessment: str = ""
 
 
-class Method(Section):
+class Method(SettingsModel):
     """`lot` is the reagent's."""
 
     name: str = ""
@@ -79,26 +79,28 @@ class Assay(Method):
     cv_percent: Positive | None = None
 
 
-class Exclusion(Section):
+class Exclusion(SettingsModel):
     sample: str
     reason: Reason
 
 
-class SampleNote(Section):
+class SampleNote(SettingsModel):
     sample: str
     note: Reason
 
 
 # Each kind of experiment brings its keys for an analyte, and has a section of its own.
 if TYPE_CHECKING:
-    _KindKeys = Section
-    _KindSections = Section
+    _KindKeys = SettingsModel
+    _KindSections = SettingsModel
 else:
     _KindKeys = create_model(
-        "_KindKeys", __base__=(*(part(kind, "settings").Keys for kind in KINDS), Section)
+        "_KindKeys", __base__=(*(part(kind, "settings").Keys for kind in KINDS), SettingsModel)
     )
     _KindSections = create_model(
-        "_KindSections", __base__=Section, **{key_of(kind): (ExperimentData | None, None) for kind in KINDS}
+        "_KindSections",
+        __base__=SettingsModel,
+        **{key_of(kind): (ExperimentData | None, None) for kind in KINDS},
     )
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from mcreport.errors import InputError, McreportError
 from mcreport.record.files import files_in, sha256, write_manifest
-from mcreport.record.folder import publication as module
+from mcreport.record.folder import publication
 from mcreport.record.folder.publication import publishing
 from tests.studies import ROOT
 
@@ -53,7 +53,7 @@ def refuse(*given, **named):
 @pytest.fixture(params=["exchange", "two renames", "no links"])
 def out(request, tmp_path, monkeypatch):
     if request.param != "exchange":
-        monkeypatch.setattr(module, "exchange", lambda one, other: False)
+        monkeypatch.setattr(publication, "exchange", lambda one, other: False)
     if request.param == "no links":
         monkeypatch.setattr(os, "link", refuse)
     publish(tmp_path / "report", "old")
@@ -62,8 +62,8 @@ def out(request, tmp_path, monkeypatch):
 
 
 def around_the_swap(monkeypatch, before, after=lambda: None):
-    swap = module._change_places
-    monkeypatch.setattr(module, "_change_places", lambda *given: (before(), swap(*given), after()))
+    swap = publication._change_places
+    monkeypatch.setattr(publication, "_change_places", lambda *given: (before(), swap(*given), after()))
 
 
 @posix
@@ -125,11 +125,11 @@ def test_an_open_file_and_a_link_are_still_themselves(out, tmp_path):
 KILLED = """
 import os, sys
 from pathlib import Path
-from mcreport.record import publishing as module
+from mcreport.record.folder import publication
 from tests.record.test_publishing_losses import publish, save_by_rename
-top, swap = Path(sys.argv[1]), module._change_places
+top, swap = Path(sys.argv[1]), publication._change_places
 if sys.argv[2] == "False":
-    module.exchange = lambda one, other: False
+    publication.exchange = lambda one, other: False
 def dying(stage, out):
     (out / "late").write_text("late")
     save_by_rename(out / "notes", "second")
@@ -137,7 +137,7 @@ def dying(stage, out):
     changes = ("os.rename", "os.link", "os.remove", "os.rmdir", "os.mkdir")
     sys.addaudithook(lambda event, _: event in changes and next(steps, None) is None and os._exit(9))
     swap(stage, out)
-module._change_places = dying
+publication._change_places = dying
 for out in top.glob("*/report"):
     if not os.fork():
         publish(out, "new")
@@ -157,7 +157,7 @@ def test_a_later_build_recovers_from_a_kill_at_any_step(tmp_path, monkeypatch, o
         [sys.executable, "-c", KILLED, tmp_path, str(one_step)], cwd=ROOT, capture_output=True, check=True
     )
     assert set(ran.stdout.split()) == {b"0", b"9"}
-    monkeypatch.setattr(module, "ABANDONED_AFTER_SECONDS", -1)
+    monkeypatch.setattr(publication, "ABANDONED_AFTER_SECONDS", -1)
     for out in folders:
         publish(out, "newer")
         found = texts(out)
@@ -176,7 +176,7 @@ def test_a_folder_made_anew_between_the_renames_gets_the_old_report_back(out, mo
             (out / "mine").write_text("mine")
         return moved
 
-    monkeypatch.setattr(module, "exchange", lambda one, other: False)
+    monkeypatch.setattr(publication, "exchange", lambda one, other: False)
     monkeypatch.setattr(Path, "rename", interrupted)
     with pytest.raises(OSError):
         publish(out, "new")
@@ -226,7 +226,7 @@ def test_an_open_pdf_gives_a_plain_message(out, monkeypatch, locked):
     def guarded(path, target):
         return refuse() if path.name == locked and out in (path, target) else rename(path, target)
 
-    monkeypatch.setattr(module, "exchange", lambda one, other: False)
+    monkeypatch.setattr(publication, "exchange", lambda one, other: False)
     monkeypatch.setattr(Path, "rename", guarded)
     with pytest.raises(McreportError, match="open in another program"):
         publish(out, "new")
@@ -240,7 +240,7 @@ def test_an_error_leaves_the_old_report_and_no_hidden_folder(out, monkeypatch, s
         raise error
 
     (out / "mine").write_text("mine")
-    monkeypatch.setattr(module, step, fail)
+    monkeypatch.setattr(publication, step, fail)
     with pytest.raises(error):
         publish(out, "new")
     assert texts(out) == report("old") | {"mine": "mine"}

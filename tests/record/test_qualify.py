@@ -10,7 +10,7 @@ import pytest
 from pypdf import PdfReader
 from typer.testing import CliRunner
 
-from mcreport.api import qualify as qualifying
+import mcreport.api.qualify
 from mcreport.cli import app
 from mcreport.errors import InputError
 from mcreport.kinds.comparison import checks
@@ -28,7 +28,7 @@ def qualify(tmp_path, monkeypatch):
         for case in load_cases()
         if case.inputs.get("method") in ("theil-sen", "wls") or "checks.drift.status" in case.expected
     ]
-    monkeypatch.setattr(qualifying, "load_cases", lambda: few)
+    monkeypatch.setattr("mcreport.api.qualify.load_cases", lambda: few)
     monkeypatch.chdir(tmp_path)
 
     def run():
@@ -48,7 +48,7 @@ def test_a_sound_installation_passes_and_replaces_its_earlier_report(qualify, tm
     assert {package["name"] for package in record["packages"]} >= {"mcreport", "numpy"}
     for name in ("report.html", "qualification.json", "manifest.json"):
         text = Path("qualification", name).read_text(encoding="utf-8")
-        for private in (tmp_path, Path(qualifying.__file__).parents[1]):
+        for private in (tmp_path, Path(mcreport.api.qualify.__file__).parents[1]):
             assert private.as_posix() not in text
     assert platform.node() not in record["platform"].split()
 
@@ -70,7 +70,7 @@ def test_a_broken_estimator_fails_and_the_report_is_still_written(line, qualify,
 
 def test_a_broken_binary_estimator_fails(qualify, monkeypatch):
     binary = [case for case in load_cases() if case.title.startswith("penalised-probit")]
-    monkeypatch.setattr(qualifying, "load_cases", lambda: binary)
+    monkeypatch.setattr("mcreport.api.qualify.load_cases", lambda: binary)
     penalty = Likelihood.penalty
     monkeypatch.setattr(Likelihood, "penalty", lambda *given: 2 * penalty(*given))
     ran, record, page_one = qualify()
@@ -87,7 +87,9 @@ def test_a_broken_check_fails(qualify, monkeypatch):
 
 
 def test_a_changed_file_fails_though_every_case_agrees(qualify, monkeypatch):
-    monkeypatch.setattr(qualifying, "inspect_installation", lambda: (Package("mcreport", "1", 2, ("a.py",)),))
+    monkeypatch.setattr(
+        "mcreport.api.qualify.inspect_installation", lambda: (Package("mcreport", "1", 2, ("a.py",)),)
+    )
     ran, record, page_one = qualify()
     assert ran.exit_code == 1 and all(case["passed"] for case in record["cases"])
     assert "changed or missing" in page_one
@@ -96,5 +98,5 @@ def test_a_changed_file_fails_though_every_case_agrees(qualify, monkeypatch):
 def test_a_report_is_not_replaced(record):
     before = (record / "report.pdf").read_bytes()
     with pytest.raises(InputError, match="holds a report"):
-        qualifying.qualify(record, engine="builtin")
+        mcreport.api.qualify.qualify(record, engine="builtin")
     assert (record / "report.pdf").read_bytes() == before

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import mcreport
-from mcreport.api import sign as signing
 from mcreport.cli.sign import PASSPHRASE as VARIABLE
+from mcreport.record.signing.signature import add_signature
 from tests.commands import run
 from tests.record.signers import PASSPHRASE, make_key, make_root, repaint, signed, updated
 
@@ -88,8 +88,10 @@ def test_a_full_disk_leaves_the_report_as_it_was(pdf, key, monkeypatch):
 
 
 def test_a_signature_made_meanwhile_is_not_lost(pdf, key, monkeypatch):
-    theirs, add = signed(pdf.read_bytes(), key, "reviewed"), signing.add_signature
-    monkeypatch.setattr(signing, "add_signature", lambda *given: pdf.write_bytes(theirs) and add(*given))
+    theirs = signed(pdf.read_bytes(), key, "reviewed")
+    monkeypatch.setattr(
+        "mcreport.api.sign.add_signature", lambda *given: pdf.write_bytes(theirs) and add_signature(*given)
+    )
     assert "changed while it was being signed" in sign(pdf, key).err
     assert pdf.read_bytes() == theirs
 

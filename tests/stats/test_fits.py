@@ -12,7 +12,6 @@ from scipy import optimize, stats
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import mcreport
-from mcreport.api import fit as fitting
 from mcreport.stats import resampling
 from mcreport.stats.deming import deming_estimator
 from mcreport.stats.methods import METHODS, fit_pairs
@@ -166,7 +165,7 @@ def test_a_fit_uses_one_thread_and_then_gives_the_others_back(monkeypatch):
         return fit_pairs(*arguments)
 
     during = set()
-    monkeypatch.setattr(fitting, "fit_pairs", watched)
+    monkeypatch.setattr("mcreport.api.fit.fit_pairs", watched)
     mcreport.api.threads._thread_pools.cache_clear()
     with threadpool_limits(2, "blas"):
         before = threads()

@@ -9,7 +9,7 @@ from mcreport.api.criteria import criteria_workbook
 from mcreport.api.init.study_text import clia_entry, sheet_line, study_text
 from mcreport.api.kind_hints import hint, refuse_other_kind, with_kind_hint
 from mcreport.api.settings import unit_fits
-from mcreport.api.survey import Ask, Finding, Survey, survey
+from mcreport.api.survey import AnalyteSummary, Ask, Survey, survey
 from mcreport.errors import InputError
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.location import STUDY_FILE
@@ -57,8 +57,8 @@ def initialise(
         relative(sheet, path.parent) if sheet else "",
     )
     if sheet:
-        rows = {each.name: _row(each, clia_fraction) for each in found.findings}
-        _write_sheet(sheet, rows, {_test(each) for each in found.findings} or {"comparison"})
+        rows = {each.name: _row(each, clia_fraction) for each in found.analytes}
+        _write_sheet(sheet, rows, {_test(each) for each in found.analytes} or {"comparison"})
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8", errors="replace") as study_file:
         study_file.write(text)
@@ -89,13 +89,13 @@ def _write_sheet(sheet: Path, rows: dict[str, Analyte], tests: set[str]) -> None
         file.write(content)
 
 
-def _test(finding: Finding) -> str:
-    return "agreement" if finding.calls[0] else "detection" if finding.calls[1] else "comparison"
+def _test(summary: AnalyteSummary) -> str:
+    return "agreement" if summary.calls[0] else "detection" if summary.calls[1] else "comparison"
 
 
-def _row(finding: Finding, clia_fraction: float | None) -> Analyte:
-    row: dict[str, object] = {"unit": "" if finding.calls[0] else finding.unit}
-    if clia_fraction and (limit := clia_entry(finding)) and unit_fits(limit, finding.unit):
+def _row(summary: AnalyteSummary, clia_fraction: float | None) -> Analyte:
+    row: dict[str, object] = {"unit": "" if summary.calls[0] else summary.unit}
+    if clia_fraction and (limit := clia_entry(summary)) and unit_fits(limit, summary.unit):
         row["allowable"] = {"clia": limit.name, "fraction": clia_fraction}
     return Analyte.model_validate(row)
 

@@ -8,7 +8,7 @@ from mcreport.api.init.choices import Choices
 from mcreport.api.init.key_examples import example_lines
 from mcreport.api.init.study_text import CHOOSE_FIRST, PEOPLE, TESTING
 from mcreport.api.questions import single_line
-from mcreport.api.survey import Finding, Survey
+from mcreport.api.survey import AnalyteSummary, Survey
 from mcreport.display import as_given, counted, with_unit
 from mcreport.registry import KINDS, key_of, part
 from mcreport.study.settings import Study
@@ -50,9 +50,9 @@ def experiment_text(kind: str, survey: Survey, files: Sequence[str], study: Stud
     """Keys that `study` has already are not offered again."""
     choices = Choices(survey.questions, survey.settings)
     examples = _SHARED_KEYS | example_lines(part(kind, "settings").Keys)
-    found = {each.name.casefold(): each for each in survey.findings}
+    found = {each.name.casefold(): each for each in survey.analytes}
     for name in choices.analytes():
-        found.setdefault(name.casefold(), Finding(name, "", 0, None))
+        found.setdefault(name.casefold(), AnalyteSummary(name, "", 0, None))
     analytes = {each.name: list(_analyte(kind, each, examples, choices, study)) for each in found.values()}
     section = []
     if not analytes:
@@ -70,18 +70,18 @@ def experiment_text(kind: str, survey: Survey, files: Sequence[str], study: Stud
 
 
 def _analyte(
-    kind: str, finding: Finding, examples: dict[str, str], choices: Choices, study: Study
+    kind: str, summary: AnalyteSummary, examples: dict[str, str], choices: Choices, study: Study
 ) -> Iterator[str]:
-    place = ("analytes", finding.name)
-    if finding.span:
-        span = f"{as_given(finding.span[0])} to {with_unit(as_given(finding.span[1]), finding.unit)}"
-        yield single_line(f"# {KINDS[kind]}: {counted(finding.n, 'result')}, from {span}")
-    stated = study.analyte(finding.name).model_fields_set
+    place = ("analytes", summary.name)
+    if summary.span:
+        span = f"{as_given(summary.span[0])} to {with_unit(as_given(summary.span[1]), summary.unit)}"
+        yield single_line(f"# {KINDS[kind]}: {counted(summary.n, 'result')}, from {span}")
+    stated = study.analyte(summary.name).model_fields_set
     for key, line in examples.items():
         if key in stated or choices.takes(Line(place, (key,), None)):
             continue
         # A unit added to an analyte of another experiment would relabel that one's results.
-        is_new = finding.name.casefold() not in map(str.casefold, study.analytes)
-        yield f"unit = {literal(finding.unit)}" if key == "unit" and finding.unit and is_new else line
+        is_new = summary.name.casefold() not in map(str.casefold, study.analytes)
+        yield f"unit = {literal(summary.unit)}" if key == "unit" and summary.unit and is_new else line
     yield from (line.text for line in choices.settled(place))
     yield from choices.comments(place)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from mcreport.api.init.choices import Choices
 from mcreport.api.questions import single_line
 from mcreport.api.settings import unit_fits
-from mcreport.api.survey import Finding, Survey
+from mcreport.api.survey import AnalyteSummary, Survey
 from mcreport.display import as_given, counted, fixed, with_unit
 from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.values.factors import unit_factor
@@ -76,13 +76,13 @@ _NO_ANALYTES = """
 """
 
 
-def clia_entry(finding: Finding) -> CliaLimit | None:
-    if any(finding.calls):
+def clia_entry(summary: AnalyteSummary) -> CliaLimit | None:
+    if any(summary.calls):
         return None
-    names = [finding.name]
-    if finding.match and finding.match.strong:
-        names.append(finding.match.candidate.name)
-    return named_clia_entry(names, finding.unit)
+    names = [summary.name]
+    if summary.match and summary.match.strong:
+        names.append(summary.match.candidate.name)
+    return named_clia_entry(names, summary.unit)
 
 
 def named_clia_entry(names: Sequence[str], unit: str) -> CliaLimit | None:
@@ -115,15 +115,15 @@ def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None
     meanings = "the current method, x", "the new method, y"
     for role, meaning, label in zip(ROLES, meanings, survey.labels or ("", ""), strict=True):
         text += _METHOD.format(role=role, meaning=f"{meaning}: {single_line(label)}" if label else meaning)
-    qualitative = [any(finding.calls) for finding in survey.findings]
+    qualitative = [any(summary.calls) for summary in survey.analytes]
     if not sheet:
         text += _GUIDE * (not qualitative or not all(qualitative)) + _QUALITATIVE_GUIDE * any(qualitative)
-    if survey.questions and survey.findings:
+    if survey.questions and survey.analytes:
         text += "# The analytes, counts and ranges are provisional until you have answered the questions.\n"
-    if not survey.findings:
+    if not survey.analytes:
         text += _NO_ANALYTES
-    sections = [_section(finding, choices, clia_fraction, bool(sheet)) for finding in survey.findings]
-    found = {finding.name.casefold() for finding in survey.findings}
+    sections = [_section(summary, choices, clia_fraction, bool(sheet)) for summary in survey.analytes]
+    found = {summary.name.casefold() for summary in survey.analytes}
     sections += [_bare_section(name, choices) for name in choices.analytes() if name.casefold() not in found]
     text += "".join("\n" + "\n".join(section) + "\n" for section in sections)
     return text + _DATA + "\n".join(_data(files, choices)) + "\n"
@@ -159,50 +159,50 @@ def _answers(name: str, choices: Choices) -> Iterator[str]:
 
 
 def _section(
-    finding: Finding, choices: Choices, clia_fraction: float | None, in_sheet: bool
+    summary: AnalyteSummary, choices: Choices, clia_fraction: float | None, in_sheet: bool
 ) -> Iterator[str]:
     def free(*keys: str) -> bool:
-        return not choices.takes(Line(("analytes", finding.name), keys, None))
+        return not choices.takes(Line(("analytes", summary.name), keys, None))
 
-    found = counted(finding.n, "result" if finding.only_by else "pair")
-    if finding.only_by:
-        found += f" by the {finding.only_by} method only"
-    if finding.span:
-        found += f", from {as_given(finding.span[0])} to {with_unit(as_given(finding.span[1]), finding.unit)}"
-    if finding.problem:
+    found = counted(summary.n, "result" if summary.only_by else "pair")
+    if summary.only_by:
+        found += f" by the {summary.only_by} method only"
+    if summary.span:
+        found += f", from {as_given(summary.span[0])} to {with_unit(as_given(summary.span[1]), summary.unit)}"
+    if summary.problem:
         found = "cannot be compared as it stands; mcreport check says why"
-    yield f"[analytes.{literal(finding.name)}]  # {single_line(found)}"
-    if not finding.calls[0] and free("unit") and not in_sheet:
-        yield f"unit = {literal(finding.unit)}" if finding.unit else '# unit = ""'
+    yield f"[analytes.{literal(summary.name)}]  # {single_line(found)}"
+    if not summary.calls[0] and free("unit") and not in_sheet:
+        yield f"unit = {literal(summary.unit)}" if summary.unit else '# unit = ""'
     if free("candidate", "code"):
-        yield from _code(finding)
-    if not any(finding.calls) and free("candidate", "factor"):
-        yield from _factor(finding)
-    if any(finding.calls) and not in_sheet:
-        yield from _qualitative(finding)
+        yield from _code(summary)
+    if not any(summary.calls) and free("candidate", "factor"):
+        yield from _factor(summary)
+    if any(summary.calls) and not in_sheet:
+        yield from _qualitative(summary)
     elif not in_sheet:
         yield "# limits = []"
-        yield from _allowance(finding, clia_fraction)
+        yield from _allowance(summary, clia_fraction)
         yield '# allowable_source = ""'
         yield "# comparative.cv_percent ="
         yield "# candidate.cv_percent ="
-    yield from _answers(finding.name, choices)
+    yield from _answers(summary.name, choices)
 
 
-def _qualitative(finding: Finding) -> Iterator[str]:
-    if not finding.calls[0]:
+def _qualitative(summary: AnalyteSummary) -> Iterator[str]:
+    if not summary.calls[0]:
         yield "# claim.c95 ="
         yield "# claim.c50 = []"
-    if finding.calls[0] or finding.only_by:
+    if summary.calls[0] or summary.only_by:
         yield "# minimum_agreement.positive ="
         yield "# minimum_agreement.negative ="
     yield "# words = { positive = [], negative = [], equivocal = [], invalid = [] }"
 
 
-def _code(finding: Finding) -> Iterator[str]:
-    if not (match := finding.match):
-        if finding.only_by:
-            other = "candidate" if finding.only_by == "comparative" else "comparative"
+def _code(summary: AnalyteSummary) -> Iterator[str]:
+    if not (match := summary.match):
+        if summary.only_by:
+            other = "candidate" if summary.only_by == "comparative" else "comparative"
             yield f'# {other}.code = ""  # its name in that method\'s export'
         return
     evidence = (
@@ -214,22 +214,22 @@ def _code(finding: Finding) -> Iterator[str]:
     yield f"{line}  # CHECK: like names, {evidence}" if match.strong else f"# {line}  # PERHAPS: {evidence}"
 
 
-def _factor(finding: Finding) -> Iterator[str]:
-    if finding.candidate_unit:
-        limit = clia_entry(finding)
-        factor = unit_factor(limit.name if limit else finding.name, finding.candidate_unit, finding.unit)
-        units = single_line(f"from {finding.candidate_unit} to {finding.unit}")
+def _factor(summary: AnalyteSummary) -> Iterator[str]:
+    if summary.candidate_unit:
+        limit = clia_entry(summary)
+        factor = unit_factor(limit.name if limit else summary.name, summary.candidate_unit, summary.unit)
+        units = single_line(f"from {summary.candidate_unit} to {summary.unit}")
         yield f"# candidate.factor = {as_given(factor) if factor else ''}  # NEEDED: multiplies, {units}"
 
 
-def _allowance(finding: Finding, fraction: float | None) -> Iterator[str]:
-    limit = clia_entry(finding)
+def _allowance(summary: AnalyteSummary, fraction: float | None) -> Iterator[str]:
+    limit = clia_entry(summary)
     if limit is None:
         yield '# allowable = ""'
         return
     stated = f"CLIA: {describe_clia(limit)}"
     line = f"allowable = {{ clia = {literal(limit.name)}, fraction = {as_given(fraction or 0.5)} }}"
-    if not unit_fits(limit, finding.unit):
+    if not unit_fits(limit, summary.unit):
         yield f'# allowable = ""  # {stated}, which needs the unit {limit.units[0]}'
     else:
         yield f"{line}  # {stated}" if fraction else f"# {line}  # {stated}"

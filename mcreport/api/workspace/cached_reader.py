@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mcreport.api.study_data import Reader, experiment_layout
+from mcreport.api.study_data import SectionReader, experiment_layout
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
 from mcreport.ingest.entries import Experiment
@@ -33,7 +33,7 @@ _OF_THE_STUDY = {
 }
 
 
-class RememberingReader(Reader):
+class CachedReader(SectionReader):
     def __init__(self) -> None:
         self._latest: dict[str, tuple[object, Any]] = {}
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from mcreport.api.workspace.readings import SectionReading
-from mcreport.api.workspace.sections import COMPARISON, key_for
+from mcreport.api.workspace.sections import key_for
 from mcreport.api.workspace.subjects import NAMING_A_COLUMN, NAMING_ROWS
 from mcreport.api.workspace.tables import OPTIONS, role_names, sample_id
 from mcreport.errors import InputError
 from mcreport.ingest.detect.accounts import TableAccount
 from mcreport.ingest.mapping import AXES, ROLES
+from mcreport.registry import COMPARISON
 from mcreport.study.editor import value_at
 from mcreport.study.writer import Keys, Settings
 

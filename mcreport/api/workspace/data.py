@@ -10,11 +10,12 @@ from typing import Any, Literal
 
 from mcreport.api.workspace.folder import Revision, StudyFolder, withdrawal
 from mcreport.api.workspace.readings import inspect_section, read_section
-from mcreport.api.workspace.sections import AWAITED, COMPARISON, TITLES, file_names, key_for, kinds_of
+from mcreport.api.workspace.sections import AWAITED, TITLES, file_names, key_for, kinds_of
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest import limits
 from mcreport.ingest.files.data_file import open_bytes
 from mcreport.ingest.mapping import ROLES
+from mcreport.registry import COMPARISON
 from mcreport.study.editor import Changes, as_changes, changed, value_at
 from mcreport.study.settings import Study
 from mcreport.study.writer import Keys, Settings

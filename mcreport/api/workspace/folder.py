@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from mcreport.api.workspace.cached_reader import RememberingReader
+from mcreport.api.workspace.cached_reader import CachedReader
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest.settings_sheet.reader import read_settings_sheet
@@ -50,7 +50,7 @@ class StudyFolder:
     def __init__(self, path: Path, root: Path) -> None:
         self.path, self.root, self.file = path, root, path / STUDY_FILE
         self.lock = threading.RLock()
-        self.reader, self.memo = RememberingReader(), Memo()
+        self.reader, self.memo = CachedReader(), Memo()
         self._latest: Revision | None = None
 
     def revision(self, expected: str | None = None) -> Revision:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcreport.api import criteria
 from mcreport.api.workspace.folder import Revision, StudyFolder
-from mcreport.api.workspace.readings import Analyte, analytes_of, read_section, with_spreadsheet
+from mcreport.api.workspace.readings import AnalyteTests, analytes_of, read_section, with_spreadsheet
 from mcreport.api.workspace.sections import kinds_of
 from mcreport.display import as_measured, listed
 from mcreport.errors import InputError
@@ -23,57 +23,61 @@ Texts = Mapping[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True)
-class Cell:
+class CriteriaCell:
     text: str
     note: str
 
 
 @dataclass(frozen=True)
-class Row:
+class CriteriaRow:
     """`cells` are by column, for those that apply. `span` is the range of the current method's results."""
 
     name: str
     span: str
-    cells: dict[str, Cell]
+    cells: dict[str, CriteriaCell]
     complete: bool
     in_data: bool
 
 
 @dataclass(frozen=True)
-class Grid:
-    columns: list[criteria.Column]
-    rows: list[Row]
+class CriteriaGrid:
+    columns: list[criteria.CriteriaColumn]
+    rows: list[CriteriaRow]
 
 
 @dataclass(frozen=True)
 class Edited:
     """`rows` are by the names that they had. Cells with `mistakes` were not saved."""
 
-    rows: dict[str, Row]
+    rows: dict[str, CriteriaRow]
     mistakes: dict[str, dict[str, str]]
     withdrawn: list[str]
 
 
-def _columns(analytes: Sequence[Analyte]) -> list[criteria.Column]:
+def _columns(analytes: Sequence[AnalyteTests]) -> list[criteria.CriteriaColumn]:
     return criteria.columns_for({test for each in analytes for test in each.tests})
 
 
-def _row(analyte: Analyte, study: Study, columns: Sequence[criteria.Column]) -> Row:
+def _row(analyte: AnalyteTests, study: Study, columns: Sequence[criteria.CriteriaColumn]) -> CriteriaRow:
     settings = study.analyte(analyte.name)
     shown = settings.model_copy(update={"unit": settings.unit or analyte.unit})
     cells = {
-        column.key: Cell(criteria.cell_text(column, analyte.name, shown), criteria.cell_note(column, shown))
+        column.key: CriteriaCell(
+            criteria.cell_text(column, analyte.name, shown), criteria.cell_note(column, shown)
+        )
         for column in columns
         if criteria.applies(column, analyte.tests)
     }
     span = " to ".join(map(as_measured, analyte.span)) if analyte.span else ""
-    return Row(analyte.name, span, cells, criteria.has_criteria(settings, analyte.tests), bool(analyte.tests))
+    return CriteriaRow(
+        analyte.name, span, cells, criteria.has_criteria(settings, analyte.tests), bool(analyte.tests)
+    )
 
 
-def grid_of(folder: StudyFolder, study: Study) -> Grid:
+def grid_of(folder: StudyFolder, study: Study) -> CriteriaGrid:
     analytes, study = analytes_of(folder, study)
     columns = _columns(analytes)
-    return Grid(columns, [_row(each, study, columns) for each in analytes])
+    return CriteriaGrid(columns, [_row(each, study, columns) for each in analytes])
 
 
 def edit(folder: StudyFolder, revision: Revision, typed: Texts) -> Edited:
@@ -104,7 +108,7 @@ def edit(folder: StudyFolder, revision: Revision, typed: Texts) -> Edited:
     withdrawn = folder.save_evidence(revision, changes, [renamed.get(name, name) for name in judged])
     study = with_spreadsheet(folder, folder.revision().study)
     rows = {
-        name: _row(Analyte(renamed.get(name, name), each.unit, each.tests, each.span), study, columns)
+        name: _row(AnalyteTests(renamed.get(name, name), each.unit, each.tests, each.span), study, columns)
         for name, each in by_name.items()
         if name in typed
     }
@@ -119,7 +123,7 @@ def _require_readable(folder: StudyFolder, revision: Revision, changes: Mapping[
             raise InputError(reading.problem)
 
 
-def _sections(revision: Revision, analytes: Sequence[Analyte]) -> dict[Keys, Any]:
+def _sections(revision: Revision, analytes: Sequence[AnalyteTests]) -> dict[Keys, Any]:
     """One for every analyte, since the only section of a study file would be taken to name all the data."""
     present = {name.casefold() for name in revision.study.analytes}
     return {("analytes", each.name): {} for each in analytes if each.name.casefold() not in present}

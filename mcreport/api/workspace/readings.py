@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mcreport.api.experiment_survey import analysis_questions, finding_of
+from mcreport.api.experiment_survey import analysis_questions, summary_of
 from mcreport.api.kind_hints import likely_kind, refuse_other_kind
 from mcreport.api.settings import with_sheet, without_unused_rows
-from mcreport.api.survey import Finding, code_matches, findings_of
+from mcreport.api.survey import AnalyteSummary, code_matches, summaries_of
 from mcreport.api.threads import one_thread
 from mcreport.api.workspace.folder import StudyFolder
-from mcreport.api.workspace.sections import COMPARISON, file_names, files_of, kinds_of
+from mcreport.api.workspace.sections import file_names, files_of, kinds_of
 from mcreport.errors import InputError, Question
 from mcreport.ingest.detect.accounts import TableAccount, bare_account
 from mcreport.ingest.detect.analytes import ask_of_units
@@ -21,7 +21,7 @@ from mcreport.ingest.files.data_file import open_file
 from mcreport.ingest.files.grid import DataFile
 from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.settings_sheet.reader import read_settings_sheet
-from mcreport.registry import part
+from mcreport.registry import COMPARISON, part
 from mcreport.study.data_settings import SEPARATORS
 from mcreport.study.settings import Study
 from mcreport.study.writer import Settings
@@ -41,7 +41,7 @@ class SectionReading:
     questions: Sequence[Question] = ()
     offers: Sequence[Question] = ()
     problem: str = ""
-    analytes: Sequence[Finding] = ()
+    analytes: Sequence[AnalyteSummary] = ()
     notes: Sequence[str] = ()
     tables: Sequence[TableAccount] = ()
     mapping: Settings = field(default_factory=dict)
@@ -69,7 +69,7 @@ class SectionReading:
 
 
 @dataclass(frozen=True)
-class Analyte:
+class AnalyteTests:
     """`tests` are the ways in which it is judged: comparison, agreement, detection, or a kind's name."""
 
     name: str
@@ -117,7 +117,7 @@ def _comparison(folder: StudyFolder, files: list[Path], study: Study) -> Section
         questions=proposal.questions,
         offers=offers * (not proposal.questions),
         problem=proposal.failure.plain if proposal.failure and not proposal.questions else "",
-        analytes=findings_of(proposal, code_matches(proposal)),
+        analytes=summaries_of(proposal, code_matches(proposal)),
         notes=proposal.dataset.notes if proposal.dataset and not proposal.questions else (),
         tables=proposal.tables,
         mapping=proposal.settings,
@@ -131,7 +131,7 @@ def _experiment(folder: StudyFolder, files: list[Path], study: Study, kind: str)
     attempt = folder.reader.attempt(files, kind, study)
     if isinstance(experiment := attempt.outcome, InputError):
         return replace(_refused(kind, experiment), tables=attempt.tables)
-    analytes = [finding_of(entries) for entries in experiment.analytes]
+    analytes = [summary_of(entries) for entries in experiment.analytes]
     return SectionReading(
         kind, analytes=analytes, notes=experiment.notes, tables=attempt.tables, mapping=experiment.mapping
     )
@@ -207,20 +207,20 @@ def unready_section(folder: StudyFolder, study: Study) -> str | None:
     return next((kind for kind in kinds_of(study) if not read_section(folder, study, kind).is_ready), None)
 
 
-def analytes_of(folder: StudyFolder, stated: Study) -> tuple[list[Analyte], Study]:
+def analytes_of(folder: StudyFolder, stated: Study) -> tuple[list[AnalyteTests], Study]:
     """Those in the data, then those that only the study file has; and the study with its spreadsheet."""
-    found: dict[str, Analyte] = {}
+    found: dict[str, AnalyteTests] = {}
     for kind in kinds_of(stated):
         for each in read_section(folder, stated, kind).analytes:
             test = kind if kind != COMPARISON else _test_of(each)
-            known = found.get(each.name.casefold(), Analyte(each.name, each.unit, (), each.span))
+            known = found.get(each.name.casefold(), AnalyteTests(each.name, each.unit, (), each.span))
             found[each.name.casefold()] = replace(
                 known, unit=known.unit or each.unit, tests=(*known.tests, test)
             )
     study, _ = without_unused_rows(with_spreadsheet(folder, stated), stated, found, "")
-    absent = [Analyte(name, "", ()) for name in study.analytes if name.casefold() not in found]
+    absent = [AnalyteTests(name, "", ()) for name in study.analytes if name.casefold() not in found]
     return [*found.values(), *absent], study
 
 
-def _test_of(finding: Finding) -> str:
-    return "agreement" if finding.calls[0] else "detection" if finding.calls[1] else COMPARISON
+def _test_of(summary: AnalyteSummary) -> str:
+    return "agreement" if summary.calls[0] else "detection" if summary.calls[1] else COMPARISON

@@ -10,11 +10,9 @@ from mcreport.api.analyse import analyse_located
 from mcreport.api.study_data import fingerprints
 from mcreport.api.workspace.folder import Revision, StudyFolder
 from mcreport.api.workspace.readings import analytes_of, read_section, with_spreadsheet
-from mcreport.api.workspace.sections import COMPARISON
 from mcreport.errors import InputError
 from mcreport.kinds.comparison.results import AnalyteResult
 from mcreport.kinds.decisions import (
-    WORST_FIRST,
     Decided,
     decided,
     refuse_earlier_decisions,
@@ -22,7 +20,8 @@ from mcreport.kinds.decisions import (
 )
 from mcreport.kinds.results import Results
 from mcreport.kinds.section import Section
-from mcreport.registry import KINDS, key_of
+from mcreport.kinds.verdicts import verdict_rank
+from mcreport.registry import COMPARISON, KINDS, key_of
 from mcreport.report.ranking import Chapter, worst_first
 from mcreport.study.decision import Decision
 from mcreport.study.editor import Changes, value_at
@@ -98,16 +97,14 @@ def review_of(folder: StudyFolder, revision: Revision) -> Review:
     chapters = {chapter.analyte.name.casefold(): chapter for chapter in worst_first(results.analytes)}
     order = {name: at for at, name in enumerate(chapters)}
     sections: dict[str, list[Section]] = {}
-    for section in sorted(results.experiments, key=lambda each: WORST_FIRST.index(each.verdict)):
+    for section in sorted(results.experiments, key=lambda each: verdict_rank(each.verdict)):
         sections.setdefault(section.analyte.casefold(), []).append(section)
     reviewed = [
         Reviewed(each.analyte, each, chapters.get(key), sections.get(key, []), judged.get(key, set()))
         for each in results.decisions
         for key in [each.analyte.casefold()]
     ]
-    reviewed.sort(
-        key=lambda each: (WORST_FIRST.index(each.decided.verdict), order.get(each.name.casefold(), 0))
-    )
+    reviewed.sort(key=lambda each: (verdict_rank(each.decided.verdict), order.get(each.name.casefold(), 0)))
     if results.sample_codes and read_section(folder, revision.study, COMPARISON).has_private_ids:
         return Review(replace(results, sample_codes={}), reviewed, results.sample_codes)
     return Review(results, reviewed, {})

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mcreport.api.kind_hints import COMPARISON as COMPARISON
 from mcreport.api.workspace.folder import StudyFolder
 from mcreport.errors import InputError
-from mcreport.registry import KINDS, key_of, part
+from mcreport.registry import COMPARISON, KINDS, key_of, part
 from mcreport.study.settings import Study
 
 TITLES = {COMPARISON: "Method comparison", **KINDS}

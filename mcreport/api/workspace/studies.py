@@ -11,8 +11,9 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from mcreport.api.workspace.folder import StudyFolder, file_name, numbered
-from mcreport.api.workspace.sections import AWAITED, COMPARISON, TITLES, key_for, kinds_of
+from mcreport.api.workspace.sections import AWAITED, TITLES, key_for, kinds_of
 from mcreport.errors import InputError
+from mcreport.registry import COMPARISON
 from mcreport.report.locations import EXAMPLES
 from mcreport.study.editor import changed, rewritten
 from mcreport.study.location import STUDY_FILE

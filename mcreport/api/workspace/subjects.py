@@ -16,7 +16,7 @@ _NAMING_CELLS = ("flags", "cells", "controls", "patients", "skip", "words")
 
 
 @dataclass(frozen=True)
-class Subject:
+class QuestionSubject:
     """What a question is about: its own `cells`, and whatever its answers name."""
 
     cells: Cells
@@ -27,7 +27,7 @@ class Subject:
     sheets: set[str]
 
     @classmethod
-    def of(cls, question: Question) -> "Subject":
+    def of(cls, question: Question) -> "QuestionSubject":
         subject = cls(question.cells, set(), set(), set(), set(), set())
         for answer in question.answers:
             for keys, value in as_changes(answer.settings).items():
@@ -67,7 +67,7 @@ class Subject:
 
 def tables_of_questions(reading: SectionReading) -> list[int | None]:
     """For each question, the position of the table that it is about, if it is about just one."""
-    subjects = map(Subject.of, (*reading.questions, *reading.offers))
+    subjects = map(QuestionSubject.of, (*reading.questions, *reading.offers))
     found = ([at for at, table in enumerate(reading.tables) if each.concerns(table)] for each in subjects)
     return [own[0] if len(own) == 1 else None for own in found]
 

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from mcreport.api.workspace.readings import SectionReading
-from mcreport.api.workspace.sections import COMPARISON
-from mcreport.api.workspace.subjects import Subject
+from mcreport.api.workspace.subjects import QuestionSubject
 from mcreport.ingest.detect.accounts import TableAccount
 from mcreport.ingest.detect.hints import any_of
 from mcreport.ingest.mapping import AXES, ROLES
 from mcreport.ingest.values.cells import tidy
-from mcreport.registry import part
+from mcreport.registry import COMPARISON, part
 
 # As much as a browser lays out at once without a wait.
 ROWS_SHOWN, MOST_COLUMNS = 50, 200
@@ -66,7 +65,7 @@ OPTIONS: dict[str, dict[str, str]] = {
 
 
 @dataclass(frozen=True)
-class Column:
+class ShownColumn:
     """`role` is empty if none has been found. `questions` are the numbers of those that concern it."""
 
     heading: str
@@ -77,7 +76,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Row:
+class ShownRow:
     """`aside` says why it is no sample. `questions` are by column, and under −1 for the whole row."""
 
     number: int
@@ -97,9 +96,9 @@ class ShownTable:
     start: int
     end: int
     width: int
-    columns: list[Column]
-    rows: list[Row]
-    elsewhere: list[Row]
+    columns: list[ShownColumn]
+    rows: list[ShownRow]
+    elsewhere: list[ShownRow]
     roles: dict[str, str]
     options: dict[str, str]
     sheets: Sequence[str]
@@ -128,7 +127,7 @@ def shown_table(reading: SectionReading, position: int, start: int = 0, unveiled
     """Columns that are not used may hold names, so their cells are left out unless they are `unveiled`."""
     account = reading.tables[position]
     table, cells = account.table, account.table.cells
-    asked = enumerate(map(Subject.of, (*reading.questions, *reading.offers)), 1)
+    asked = enumerate(map(QuestionSubject.of, (*reading.questions, *reading.offers)), 1)
     subjects = {number: subject for number, subject in asked if subject.concerns(account)}
     columns = [_column(account, at, subjects, unveiled) for at in range(min(cells.width, MOST_COLUMNS))]
     if reading.has_private_ids and not unveiled:
@@ -143,7 +142,7 @@ def shown_table(reading: SectionReading, position: int, start: int = 0, unveiled
     set_aside = [at for at in aside if at not in window and at not in asked_about]
     notable = [*asked_about, *set_aside][:_MOST_MARKED_ROWS]
 
-    def row(at: int) -> Row:
+    def row(at: int) -> ShownRow:
         number, texts = int(cells.numbers[at]), [*cells.store.row(cells.start + at), *[""] * len(columns)]
         shown = [
             "" if each.veiled else tidy(text)[:_LONGEST_CELL]
@@ -151,7 +150,7 @@ def shown_table(reading: SectionReading, position: int, start: int = 0, unveiled
         ]
         why = "Control" if number in account.controls else "Set aside" * (number in account.skipped)
         can_change = number not in account.controls or bool(sample_id(account, at))
-        return Row(number, shown, why, can_change, marks.get(at, {}))
+        return ShownRow(number, shown, why, can_change, marks.get(at, {}))
 
     given = table.hints.keys | {
         key: getattr(table.hints.given, key) for key in ("decimal", "date_order", "repeats")
@@ -178,7 +177,9 @@ def shown_table(reading: SectionReading, position: int, start: int = 0, unveiled
     )
 
 
-def _column(account: TableAccount, at: int, subjects: Mapping[int, Subject], unveiled: bool) -> Column:
+def _column(
+    account: TableAccount, at: int, subjects: Mapping[int, QuestionSubject], unveiled: bool
+) -> ShownColumn:
     table, heading = account.table, account.table.headings[at]
     questions = [
         number
@@ -190,7 +191,7 @@ def _column(account: TableAccount, at: int, subjects: Mapping[int, Subject], unv
     unused = role == "ignore" or (not role and (heading.is_personal or heading.is_birth_date))
     asked = questions or any(at in each.cells.columns for each in subjects.values())
     veiled = unused and not unveiled and (not asked or heading.is_personal or heading.is_birth_date)
-    return Column(heading.text[:_LONGEST_CELL], role, account.analytes.get(at, ""), questions, veiled)
+    return ShownColumn(heading.text[:_LONGEST_CELL], role, account.analytes.get(at, ""), questions, veiled)
 
 
 def _stated_role(account: TableAccount, at: int) -> str:
@@ -199,7 +200,7 @@ def _stated_role(account: TableAccount, at: int) -> str:
 
 
 def _marked_cells(
-    account: TableAccount, subjects: Mapping[int, Subject], columns: Sequence[Column]
+    account: TableAccount, subjects: Mapping[int, QuestionSubject], columns: Sequence[ShownColumn]
 ) -> dict[int, dict[int, list[int]]]:
     """The questions about each cell, by the positions of its row and its column."""
     cells = account.table.cells

@@ -11,13 +11,13 @@ from mcreport.ingest.values.cells import is_result, tidy
 from mcreport.ingest.values.names import is_common_analyte, name_key
 from mcreport.ingest.values.words import is_call, own_words, word_key
 from mcreport.study.data_settings import TableSettings
-from mcreport.study.section import Section
+from mcreport.study.model import SettingsModel
 from mcreport.study.settings import Study
 
 _PAIRED_KEYS = ("sheet", "sample", "analyte", "time", "date_order", "decimal", "repeats")
 
 
-def _laid_over(keys: dict[str, Any], section: Section | None) -> dict[str, Any]:
+def _laid_over(keys: dict[str, Any], section: SettingsModel | None) -> dict[str, Any]:
     own = {key: getattr(section, key) for key in section.model_fields_set} if section else {}
     return keys | {
         key: keys.get(key, {}) | value if isinstance(value, dict) else value

@@ -5,10 +5,10 @@ from pydantic import Field, field_validator
 from mcreport.study.allowance_fields import OneAllowance
 from mcreport.study.cells.allowances import TYPED
 from mcreport.study.cells.columns import NUMERIC, Criteria, Criterion
-from mcreport.study.section import Section
+from mcreport.study.model import SettingsModel
 
 
-class Keys(Section):
+class Keys(SettingsModel):
     allowable_carry_over: OneAllowance = Field(
         None, description="An amount, or a percentage of the high sample.", examples=["0.5%"]
     )

@@ -6,10 +6,10 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from mcreport.study.cells.columns import BIAS, Criteria
-from mcreport.study.section import Number, Positive, Section
+from mcreport.study.model import Number, Positive, SettingsModel
 
 
-class EarlierBias(Section):
+class EarlierBias(SettingsModel):
     """The mean difference of `instrument` from `against`, and half of its 95% interval, in percent."""
 
     instrument: str
@@ -32,7 +32,7 @@ class EarlierBias(Section):
         return percent
 
 
-class Keys(Section):
+class Keys(SettingsModel):
     """`earlier_series` says what a pair of names that recurs means: `successive` lots, or the `same` two."""
 
     earlier_biases: tuple[EarlierBias, ...] = Field(

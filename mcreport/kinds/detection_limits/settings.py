@@ -8,10 +8,10 @@ from mcreport.study.allowance_fields import TotalError
 from mcreport.study.cells.allowances import TOTAL_ERROR
 from mcreport.study.cells.columns import NUMERIC, Criteria, Criterion, Rule
 from mcreport.study.cells.forms import PERCENT, POSITIVE, SIGNED
-from mcreport.study.section import Number, Positive, Section
+from mcreport.study.model import Number, Positive, SettingsModel
 
 
-class Keys(Section):
+class Keys(SettingsModel):
     claimed_lob: Number | None = Field(None, description="The claimed limit of blank.", examples=[0.07])
     claimed_lod: Positive | None = Field(None, description="The claimed limit of detection.", examples=[0.3])
     claimed_loq: Positive | None = Field(

@@ -7,10 +7,10 @@ from pydantic import Field
 from mcreport.study.allowance_fields import OneAllowance
 from mcreport.study.cells.allowances import Allowed
 from mcreport.study.cells.columns import BIAS, NUMERIC, Criteria, Criterion
-from mcreport.study.section import Section
+from mcreport.study.model import SettingsModel
 
 
-class Keys(Section):
+class Keys(SettingsModel):
     """`allowable_nonlinearity` takes the place of `allowable`.
 
     `linearity_levels` says what the numbers of the levels are, where the file leaves that open.

@@ -12,12 +12,12 @@ from mcreport.study.cells.allowances import TYPED
 from mcreport.study.cells.columns import BIAS, NUMERIC, Criteria, Criterion, Rule
 from mcreport.study.cells.forms import PERCENT, POSITIVE, ByName, Form
 from mcreport.study.cells.notation import NUMBER, Mistake, Notation
-from mcreport.study.section import Number, Positive, Section
+from mcreport.study.model import Number, Positive, SettingsModel
 
 _PERCENT = re.compile(r"\s*(\d+(?:[.,]\d{1,2})?|\d*\.\d+)\s*%\s*")
 
 
-class Target(Section):
+class Target(SettingsModel):
     """A certified value has an expanded `uncertainty`; a peer mean has an `sd` among `laboratories`."""
 
     value: Number
@@ -81,7 +81,7 @@ ClaimedCV = Annotated[float | dict[str, float] | None, _by_level(_cv)]
 ClaimedSD = Annotated[float | dict[str, float] | None, _by_level(_sd)]
 
 
-class Keys(Section):
+class Keys(SettingsModel):
     claimed_repeatability_cv: ClaimedCV = Field(
         None, description="In percent: one for all levels, or a table by level.", examples=[1.5]
     )

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from mcreport.study.cells.columns import BIAS, NUMERIC, Criteria, Criterion
 from mcreport.study.cells.forms import ByName, Range
 from mcreport.study.cells.notation import Notation
-from mcreport.study.section import Number, Section
+from mcreport.study.model import Number, SettingsModel
 
 _FORMS = (
     "write the two limits as [135, 145], one limit as { upper = 5 } or { lower = 60 }, "
@@ -17,7 +17,7 @@ _FORMS = (
 )
 
 
-class Limits(Section):
+class Limits(SettingsModel):
     lower: Number | None = None
     upper: Number | None = None
 
@@ -63,7 +63,7 @@ def _intervals(spec: object) -> IntervalSpec | dict[str, IntervalSpec] | None:
     return dict(zip(names, map(_interval, spec.values()), strict=True))
 
 
-class Keys(Section):
+class Keys(SettingsModel):
     reference_interval: Annotated[
         IntervalSpec | dict[str, IntervalSpec] | None, BeforeValidator(_intervals)
     ] = Field(None, description="Or a table, with one for each partition.", examples=[[135, 145]])

@@ -65,7 +65,7 @@ def test_weights_are_not_results(tmp_path, heading, in_both):
     analytes = read(tmp_path, old, new).analytes
     assert_pairs(analytes[0])
     assert not any(np.isin([each.x.value, each.y.value], WEIGHTS).any() for each in analytes)
-    found = survey(saved(tmp_path, old, new), {}).findings
+    found = survey(saved(tmp_path, old, new), {}).analytes
     assert {finding.span for finding in found} - {None} == {(3.9, 18.3)}
 
 
@@ -80,7 +80,7 @@ def test_a_section_written_by_init_lets_no_weights_through(tmp_path):
 def test_unfamiliar_codes_are_still_matched_by_their_numbers(tmp_path):
     old = table("Sample;Urea;CYSC;Kilos", IDS, OLD, OLD, WEIGHTS)
     new = table("Sample;Urea;CYSC2", IDS, NEW, NEW)
-    _, cystatin, kilos = survey(saved(tmp_path, old, new), {}).findings
+    _, cystatin, kilos = survey(saved(tmp_path, old, new), {}).analytes
     assert (cystatin.match.candidate.name, cystatin.n, cystatin.span) == ("CYSC2", 10, (3.9, 18.3))
     assert (kilos.only_by, kilos.span) == ("comparative", None)
 
@@ -88,7 +88,7 @@ def test_unfamiliar_codes_are_still_matched_by_their_numbers(tmp_path):
 def test_surveyed_range_leaves_out_superseded_runs(tmp_path):
     old = table("Sample;Result", ["S101", *IDS], [95.5, *OLD])
     files = saved(tmp_path, old, table("Sample;Result", IDS, NEW))
-    assert survey(files, {"data": {"repeats": "last"}}).findings[0].span == (3.9, 18.3)
+    assert survey(files, {"data": {"repeats": "last"}}).analytes[0].span == (3.9, 18.3)
 
 
 @pytest.mark.parametrize("headings", ["Case;Result", "Vial;Result", "Vial;Glucose"])
