@@ -7,6 +7,7 @@ channels:
 dependencies:
   - python>=3.11
   - quarto>=1.9
+  - r-lme4
   - r-mcr
   - r-rmarkdown
   - r-robslopes

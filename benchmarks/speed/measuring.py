@@ -1,63 +1,79 @@
-"""Simulated inputs, and the time and memory of one process. Peak memory needs Linux."""
+"""The time and memory of a command, with the processes that it starts. It needs Linux."""
 
 import os
 import subprocess
+import sys
 import tempfile
+import threading
 import time
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
+import psutil
+
+HERE = Path(__file__).resolve().parent
+MCREPORT = (sys.executable, "-m", "mcreport")
+# Sampling more often would take a noticeable share of a core.
+SAMPLING_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
 class Cost:
-    """`megabytes` is the peak of the largest single process."""
+    """`megabytes` is the peak resident memory of all the processes together."""
 
     seconds: float
+    cpu_seconds: float
     megabytes: float
     printed: str
 
 
+def _peak_bytes(pid: int, ended: threading.Event) -> int:
+    """The greatest sampled total. A library that several processes share counts once for each."""
+    peak = 0
+    while not ended.wait(SAMPLING_SECONDS):
+        with suppress(psutil.Error):
+            parent = psutil.Process(pid)
+            family = [parent, *parent.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+    return peak
+
+
 def run(*command: str | Path, folder: Path | None = None) -> Cost:
-    with tempfile.TemporaryFile("w+") as printed, tempfile.TemporaryFile("w+") as complaints:
-        began = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=printed, stderr=complaints)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
+    with (
+        tempfile.TemporaryFile("w+") as printed,
+        tempfile.TemporaryFile("w+") as complaints,
+        ThreadPoolExecutor(1) as sampler,
+    ):
+        began, ended = time.perf_counter(), threading.Event()
+        process = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=printed, stderr=complaints
+        )
+        peak = sampler.submit(_peak_bytes, process.pid, ended)
+        try:
+            _, process.returncode, usage = os.wait4(process.pid, 0)
+        finally:
+            ended.set()
         seconds = time.perf_counter() - began
         for file in (printed, complaints):
             file.seek(0)
         if process.returncode:
             raise RuntimeError(f"{command} failed:\n{complaints.read()}")
-        return Cost(seconds, usage.ru_maxrss / 1024, printed.read())
+        # Sampling can miss a brief peak, which the system records for the largest single process.
+        megabytes = max(peak.result() / 2**20, usage.ru_maxrss / 2**10)
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, megabytes, printed.read())
 
 
 def best_of(runs: int, *command: str | Path, folder: Path | None = None) -> Cost:
     return min((run(*command, folder=folder) for _ in range(runs)), key=lambda cost: cost.seconds)
 
 
-def write_study(
-    folder: Path, seed: int, n: int, *, analytes: int = 1, tied: bool = True, censored: bool = False
-) -> Path:
-    """Log-normal values with a CV of 4%. Tied results have one decimal, and the others nine."""
-    folder = folder / f"{analytes}x{n}{'-tied' * tied}{'-censored' * censored}"
-    folder.mkdir(exist_ok=True)
-    rng, rows, settings = (
-        np.random.default_rng([seed, n]),
-        ["analyte,sample,x,y"],
-        ['[data]\nfiles = ["pairs.csv"]'],
-    )
-    for name in (f"Test {number + 1}" for number in range(analytes)):
-        true = rng.lognormal(2.3, 0.7, n)
-        x, y = (
-            [
-                "<5" if censored and value < 5 else f"{value:.{1 if tied else 9}f}"
-                for value in mean * rng.normal(1, 0.04, n)
-            ]
-            for mean in (true, 0.1 + 1.02 * true)
-        )
-        rows += (f"{name},S{i},{x[i]},{y[i]}" for i in range(n))
-        settings.append(f'[analytes."{name}"]\nlimits = [7, 20]\nallowable = "8%"')
-    (folder / "pairs.csv").write_text("\n".join(rows) + "\n")
-    (folder / "study.toml").write_text("\n".join(settings) + "\n")
-    return folder
+def self_timed(script: str, *arguments: str | Path) -> list[Cost]:
+    """Runs a script of this folder that prints times of its own, one on each line."""
+    cost = run("Rscript" if script.endswith(".R") else sys.executable, HERE / script, *arguments)
+    return [replace(cost, seconds=float(line)) for line in cost.printed.split()]
+
+
+def build(study: Path, engine: str = "builtin", runs: int = 1) -> Cost:
+    return best_of(runs, *MCREPORT, "build", study, "--engine", engine, "--out", study / "report")

@@ -1,4 +1,4 @@
-"""Times the browser page in Chromium, from each action to its effect on the screen, and prints a table.
+"""Times the browser page in Chromium, from each action to its effect on the screen, for results.md.
 
     python benchmarks/speed/page.py [SEED] [ANALYTES] [SAMPLES]
 
@@ -16,8 +16,9 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measuring import write_study
+from inputs import write_comparison
 from playwright.sync_api import Page, sync_playwright
+from tables import marked, publish
 
 REPEATS = 5
 PATIENCE_MS = 60_000
@@ -33,7 +34,7 @@ Timing = tuple[str, float, float | None]
 
 def write_exports(folder: Path, seed: int, analytes: int, samples: int) -> tuple[Path, Path]:
     """One long export and one wide one, as two analysers might give."""
-    with (write_study(folder, seed, samples, analytes=analytes) / "pairs.csv").open() as file:
+    with (write_comparison(folder, seed, samples, analytes=analytes) / "pairs.csv").open() as file:
         rows = list(csv.DictReader(file))
     wide: dict[str, list[str]] = {}
     for row in rows:
@@ -129,10 +130,16 @@ def whole_study(page: Page, folder: Path, seed: int, analytes: int, samples: int
 if __name__ == "__main__":
     given = [int(word) for word in sys.argv[1:]]
     seed, analytes, samples = [*given, *(random.randrange(10**6), 30, 100)[len(given) :]]
-    print(f"Seed {seed}, {analytes} × {samples:,} pairs\n\n| Action | Time | Target |\n|---|---|---|")
+    caption = f"{analytes} × {samples:,} pairs in Chromium. An edit's time is the median of {REPEATS}."
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        for action, seconds, target in whole_study(page, Path(scratch), seed, analytes, samples):
-            shown = f"**{seconds:.2f} s**" if target and seconds > target else f"{seconds:.2f} s"
-            print(f"| {action} | {shown} | {f'{target} s' if target else ''} |", flush=True)
+        rows = [
+            (
+                action,
+                marked(f"{seconds:.2f} s", not target or seconds <= target),
+                f"{target} s" * bool(target),
+            )
+            for action, seconds, target in whole_study(page, Path(scratch), seed, analytes, samples)
+        ]
+    publish("The page", caption, seed, [("Action", "Time", "Target"), *rows])
