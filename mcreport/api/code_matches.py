@@ -6,16 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mcreport.ingest.dataset import AnalyteData, Readings
+from mcreport.ingest.dataset import AnalyteData, MethodResults
 from mcreport.ingest.values.names import name_key, sample_key
 from mcreport.ingest.values.units import unit_key
 from mcreport.study.clia import find_clia
 
+# These thresholds are judgements. With fewer samples in common, only the names are compared.
 FEWEST_SHARED = 8
+# Enough to suggest a pair whose names are unalike, and needed to join names that are only alike.
 STRONG_CORRELATION = 0.9
 # Enough for two names of one test, and reached by sodium despite its narrow range.
 WEAK_CORRELATION = 0.7
+# The most that the two medians may differ, as a ratio, in one unit.
 SAME_SCALE = 1.3
+# Every code is tried against every other, so the work for each pair is bounded.
+_MOST_SAMPLES = 1000
 
 
 @dataclass(frozen=True)
@@ -29,11 +34,11 @@ class Match:
     strong: bool
 
 
-def _by_sample(data: AnalyteData, readings: Readings) -> dict[str, float]:
+def _by_sample(data: AnalyteData, readings: MethodResults) -> dict[str, float]:
     usable = np.isfinite(readings.value) & (readings.side == 0) & (not readings.calls)
     return {
         sample_key(data.sample[at]): float(readings.value[at])
-        for at in np.flatnonzero(usable)[:1000].tolist()
+        for at in np.flatnonzero(usable)[:_MOST_SAMPLES].tolist()
         if data.status[at] == "unmatched"
     }
 

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.api.code_matches import Match, match_codes
 from mcreport.errors import Answer, InputError, Question
-from mcreport.ingest.dataset import AnalyteData, ColumnUse, Readings
+from mcreport.ingest.dataset import AnalyteData, ColumnUse, MethodResults
 from mcreport.ingest.pairing.pairs import RERUN
 from mcreport.ingest.pairing.privacy import is_doubtful
 from mcreport.ingest.reader import Proposal, open_files, propose
 from mcreport.ingest.values.units import unit_key
+from mcreport.registry import COMPARISON
 from mcreport.study.settings import Study
 from mcreport.study.writer import Settings, merged, with_settings
 
@@ -42,6 +43,11 @@ class AnalyteSummary:
     calls: tuple[bool, bool] = (False, False)
 
     @property
+    def test(self) -> str:
+        """How the two methods are compared: "agreement", "detection" or "comparison"."""
+        return "agreement" if self.calls[0] else "detection" if self.calls[1] else COMPARISON
+
+    @property
     def needs_a_look(self) -> bool:
         return bool(self.only_by or self.problem or self.candidate_unit)
 
@@ -59,6 +65,39 @@ class Survey:
     labels: tuple[str, str] | None = None
     notes: tuple[str, ...] = ()
     columns: tuple[ColumnUse, ...] = ()
+
+
+class _HasQuestions(Protocol):
+    @property
+    def questions(self) -> Sequence[Question]: ...
+
+
+Reading = TypeVar("Reading", bound=_HasQuestions)
+
+
+def ask_questions(
+    read: Callable[[Settings], Reading],
+    reading: Reading,
+    stated: Settings,
+    ask: Ask | None,
+    asked: list[Question],
+) -> tuple[Reading, Settings]:
+    """Put each open question once, reading again after each answer. Return the last reading and settings.
+
+    `reading` is what `read` gave for `stated`. Each question that is put is added to `asked`.
+    """
+    while ask and (fresh := [each for each in reading.questions if each not in asked]):
+        asked.append(fresh[0])
+        refusal = ""
+        while answer := ask(fresh[0], refusal):
+            answered = merged(stated, answer.settings)
+            try:
+                reading, stated = read(answered), answered
+                break
+            except InputError as error:
+                # One wrong answer must not cost the user all the earlier ones.
+                refusal = error.marked
+    return reading, stated
 
 
 class _Reader:
@@ -79,20 +118,9 @@ class _Reader:
         return propose(self.files, self._study(stated))
 
     def _settle(self) -> None:
-        while self.ask and (fresh := [each for each in self.proposal.questions if each not in self.asked]):
-            self.asked.append(fresh[0])
-            self._put(fresh[0], self.ask)
-
-    def _put(self, question: Question, ask: Ask) -> None:
-        refusal = ""
-        while answer := ask(question, refusal):
-            stated = merged(self.stated, answer.settings)
-            try:
-                self.proposal, self.stated = self._propose(stated), stated
-                return
-            except InputError as error:
-                # One wrong answer must not cost the user all the earlier ones.
-                refusal = error.marked
+        self.proposal, self.stated = ask_questions(
+            self._propose, self.proposal, self.stated, self.ask, self.asked
+        )
 
     def join(self, matches: Sequence[Match]) -> None:
         """Reads again, with each match as one analyte."""
@@ -118,7 +146,7 @@ def survey(paths: Sequence[Path], stated: Settings, ask: Ask | None = None) -> S
     return found if proposal.questions else replace(found, notes=dataset.notes, columns=dataset.columns)
 
 
-def _results(data: AnalyteData, readings: Readings) -> NDArray[np.float64]:
+def _results(data: AnalyteData, readings: MethodResults) -> NDArray[np.float64]:
     used = [
         status != "control" and not remark.startswith(RERUN)
         for status, remark in zip(data.status, data.remark, strict=True)

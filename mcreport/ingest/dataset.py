@@ -14,7 +14,7 @@ CALLS = {POSITIVE: "positive", NEGATIVE: "negative", EQUIVOCAL: "equivocal", INV
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
+class MethodResults:
     """One method's result for each sample.
 
     `value` is the result, the mean of its replicates, or the limit where `side` is −1 (below it)
@@ -44,8 +44,8 @@ class AnalyteData:
     name: str
     unit: str
     sample: list[str]
-    x: Readings
-    y: Readings
+    x: MethodResults
+    y: MethodResults
     status: list[RowStatus]
     remark: list[str]
     time: NDArray[np.float64] | None = None

@@ -12,6 +12,11 @@ AXES = ("x", "y")
 ROLES = ("comparative", "candidate")
 
 
+def axis_of(method: str) -> int:
+    """X for the comparative method, Y for the candidate, and NEITHER for any other."""
+    return ROLES.index(method) if method in ROLES else NEITHER
+
+
 @dataclass(frozen=True)
 class Region:
     """Where a table lies in its grid. A row of 0 means that there is none.

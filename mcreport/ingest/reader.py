@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import Dataset
-from mcreport.ingest.detect.hints import export_keys
+from mcreport.ingest.detect.config import export_keys
 from mcreport.ingest.detect.proposal import Proposal, propose
 from mcreport.ingest.files.data_file import open_file, open_frame
 from mcreport.ingest.files.grid import DataFile

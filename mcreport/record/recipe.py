@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import reduce
+from operator import getitem
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, get_args
 
@@ -15,7 +17,7 @@ from mcreport.ingest.dataset import (
     AnalyteData,
     ColumnUse,
     Dataset,
-    Readings,
+    MethodResults,
     RowStatus,
     Source,
     TimeScale,
@@ -27,12 +29,12 @@ from mcreport.record.cells import numbers_in, results_in
 from mcreport.record.experiments import KIND, Described, described, experiments_in
 from mcreport.record.files import DATA, SETTINGS, as_json
 from mcreport.record.tables import SUBGROUP, optional_columns
-from mcreport.registry import key_of
 from mcreport.study.reader import Overrides
 from mcreport.study.settings import Study
 from mcreport.study.validation import validated
 from mcreport.version import FORMAT_VERSION
 
+# A record may come from anyone, so the work that it can ask for is bounded.
 MOST_RESAMPLES = 10_000
 
 _CALL_VALUES = {word: value for value, word in CALLS.items()} | {"": np.nan}
@@ -78,15 +80,9 @@ def resolved_study(results: Results) -> dict[str, Any]:
     applied = dict(first[name.casefold()] for name, _ in named)
     # Pydantic writes a list of allowances correctly, but warns that it is not a tuple.
     study = results.study.model_copy(update={"analytes": applied}).model_dump(mode="json", warnings=False)
-    for section in (study["data"], *(study[key_of(kind)] for kind in results.study.experiments())):
-        for key in section.keys() & {"files", "earlier_reports"}:
-            section[key] = [PureWindowsPath(path).name for path in section[key]]
-    for section, key in (
-        (study, "analytes_from"),
-        (study["document"], "logo"),
-        (study["document"], "templates"),
-    ):
-        section[key] = section[key] and PureWindowsPath(section[key]).name
+    for keys, paths in results.study.named_files().items():
+        section, bare = reduce(getitem, keys[:-1], study), [PureWindowsPath(path).name for path in paths]
+        section[keys[-1]] = bare if isinstance(section[keys[-1]], list) else bare[0]
     return study
 
 
@@ -124,16 +120,16 @@ def _texts(rows: Rows, column: str) -> list[str]:
     return [row[column].removeprefix("'") for row in rows]
 
 
-def _readings(rows: Rows, axis: str, columns: Sequence[str]) -> Readings:
+def _readings(rows: Rows, axis: str, columns: Sequence[str]) -> MethodResults:
     cells = _texts(rows, axis)
     if not set(CALLS.values()).isdisjoint(cells):
         if not _CALL_VALUES.keys() >= set(cells):
             raise ValueError(f"{DATA} mixes qualitative results with others for one method")
-        return Readings(
+        return MethodResults(
             np.array([_CALL_VALUES[cell] for cell in cells]), np.zeros(len(cells), np.int8), calls=True
         )
     repeats = [numbers_in(_texts(rows, name)) for name in columns if name.startswith(f"{axis}_replicate_")]
-    return Readings(
+    return MethodResults(
         *results_in(cells),
         np.column_stack(repeats) if repeats else None,
         numbers_in(_texts(rows, f"{axis}_sd")) if f"{axis}_sd" in columns else None,

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mcreport.ingest.dataset import CALLS, AnalyteData, Readings
+from mcreport.ingest.dataset import CALLS, AnalyteData, MethodResults
 from mcreport.kinds.comparison.qualitative.results import ClaimResult
 from mcreport.kinds.comparison.results import AnalyteResult
 from mcreport.kinds.decisions import Decided
@@ -64,7 +64,7 @@ def _summary_rows(analyte: AnalyteResult) -> list[list[str]]:
     ] or [start + [""] * 13]
 
 
-def _results_column(readings: Readings) -> list[str]:
+def _results_column(readings: MethodResults) -> list[str]:
     if readings.calls:
         return [CALLS.get(value, "") for value in readings.value.tolist()]
     return result_cells(readings.value, readings.side)

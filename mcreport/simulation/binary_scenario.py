@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy import special
 
-from mcreport.ingest.dataset import AnalyteData, Readings
+from mcreport.ingest.dataset import AnalyteData, MethodResults
 from mcreport.kinds.comparison.qualitative.curves import LEVELS
 from mcreport.simulation.scenario import Analysis, NotNegative, Values
 from mcreport.stats.pairs import Floats
@@ -23,7 +23,7 @@ Agreement = Annotated[Number, Field(ge=0, le=100)]
 def _study(x: Floats, y: Floats, *, x_calls: bool) -> AnalyteData:
     n = len(x)
     sides = np.zeros(n, np.int8)
-    readings = Readings(x, sides, calls=x_calls), Readings(y, sides, calls=True)
+    readings = MethodResults(x, sides, calls=x_calls), MethodResults(y, sides, calls=True)
     return AnalyteData("Simulated", "", list(map(str, range(n))), *readings, ["paired"] * n, [""] * n)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pypdf
 import pytest
 
-from mcreport.ingest.dataset import AnalyteData, Dataset, Readings, Source
+from mcreport.ingest.dataset import AnalyteData, Dataset, MethodResults, Source
 from mcreport.kinds.comparison.panel import analyse_study
 from mcreport.report import quarto
 from mcreport.report.engines import choose_engine, draw, render_document
@@ -29,7 +29,7 @@ def analyte(name="Test", n=40, samples=(), pairs=None, **simulation):
     ids = [*samples, *(f"S{i}" for i in range(len(samples) + 1, len(x) + 1))]
     status = ["paired" if known else "no-result" for known in np.isfinite(x + y)]
     sides = np.zeros(len(x), dtype=np.int8)
-    return AnalyteData(name, "", ids, Readings(x, sides), Readings(y, sides), status, [""] * len(x))
+    return AnalyteData(name, "", ids, MethodResults(x, sides), MethodResults(y, sides), status, [""] * len(x))
 
 
 def results_of(*analytes, notes=(), file="pairs.csv", **study):

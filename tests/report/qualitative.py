@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcreport.ingest.dataset import EQUIVOCAL, INVALID, NEGATIVE, POSITIVE, AnalyteData, Readings
+from mcreport.ingest.dataset import EQUIVOCAL, INVALID, NEGATIVE, POSITIVE, AnalyteData, MethodResults
 from tests.report.documents import JUDGED, analyte, results_of
 
 LEVELS = (0.25, 0.5, 1, 2, 4, 8)
@@ -16,10 +16,10 @@ def _called(name, x, y, *, x_calls, sides=None, samples=()):
         name,
         "",
         [*samples, *(f"S{at}" for at in range(len(samples) + 1, n + 1))],
-        Readings(
+        MethodResults(
             np.array(x, float), quantified if sides is None else np.array(sides, np.int8), calls=x_calls
         ),
-        Readings(np.array(y, float), quantified, calls=True),
+        MethodResults(np.array(y, float), quantified, calls=True),
         ["no-result" if call == INVALID else "paired" for call in y],
         ["y: invalid" if call == INVALID else "" for call in y],
     )

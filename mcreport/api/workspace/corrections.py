@@ -35,7 +35,7 @@ def correction_changes(
         raise InputError("That table is no longer read. Reload the page.")
     account = reading.tables[position]
     top = (key_for(reading.kind),)
-    section = (*top, *account.table.hints.section)
+    section = (*top, *account.table.config.section)
     export = section[: section.index("sheets")] if "sheets" in section else section
     changes: dict[Keys, Any] = {}
     for key, value in wanted.options.items():
@@ -70,7 +70,7 @@ def correction_changes(
 def _row_changes(account: TableAccount, section: Keys, used: Mapping[int, bool]) -> dict[Keys, Any]:
     if not used:
         return {}
-    given, numbers = account.table.hints.given, account.table.cells.numbers.tolist()
+    given, numbers = account.table.config.given, account.table.cells.numbers.tolist()
     if not set(used) <= set(numbers):
         raise InputError("One of those rows is no longer in the table. Reload the page.")
     back = {number for number, use in used.items() if use}
@@ -97,7 +97,7 @@ def _rival_keys(account: TableAccount, top: Keys, section: Keys, roles: Collecti
     yield from ((*section, key) for key in NAMING_A_COLUMN)
     # With a column that says which method it is, x and y name its entries.
     if "method" not in roles:
-        own = account.table.hints.section[:1]
+        own = account.table.config.section[:1]
         axes = [AXES[ROLES.index(own[0])]] if own and own[0] in ROLES else AXES
         yield from ((*each, axis) for each in (top, section) for axis in axes)
 
@@ -109,7 +109,10 @@ def _columns(
     keys, names = account.table.cells.keys, role_names(reading.kind, account)
     if not (roles.keys() <= set(range(len(keys))) and set(roles.values()) <= names.keys()):
         raise InputError("Choose among the roles that are offered.")
-    found = {**(stated or {}), **(value_at(reading.mapping, (*account.table.hints.section, "columns")) or {})}
+    found = {
+        **(stated or {}),
+        **(value_at(reading.mapping, (*account.table.config.section, "columns")) or {}),
+    }
     columns = {keys[at]: found.get(keys[at], role) for at, role in account.roles.items()} | found
     single = {"sample", "analyte", "method", "time"} & set(roles.values())
     columns |= {keys[at]: "ignore" for at, role in account.roles.items() if role in single}

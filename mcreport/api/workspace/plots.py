@@ -9,7 +9,7 @@ import numpy as np
 from mcreport.api.workspace.review import Review
 from mcreport.display import MISSING, as_measured, with_unit, without_hints
 from mcreport.figures.sheet import WIDTH, Chart
-from mcreport.ingest.dataset import CALLS, ColumnUse, Readings
+from mcreport.ingest.dataset import CALLS, ColumnUse, MethodResults
 from mcreport.kinds.comparison.figures import compact, detection, ratios
 from mcreport.kinds.comparison.figures.subject import Subject
 from mcreport.kinds.comparison.results import AnalyteResult
@@ -132,7 +132,7 @@ def _spots(chart: Chart, subject: Subject, real: dict[str, str]) -> Iterator[Spo
 def listed_samples(analyte: AnalyteResult, results: Results) -> list[ListedSample]:
     samples, real = analyte.samples, _real_ids(results)
 
-    def text(readings: Readings, at: int) -> str:
+    def text(readings: MethodResults, at: int) -> str:
         value = float(readings.value[at])
         return CALLS.get(value, MISSING) if readings.calls else result_text(value, readings.side[at])
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mcreport.api.experiment_survey import analysis_questions, summary_of
-from mcreport.api.kind_hints import likely_kind, refuse_other_kind
+from mcreport.api.kind_hints import refuse_other_kind
+from mcreport.api.likely_kind import likely_kind
 from mcreport.api.settings import with_sheet, without_unused_rows
 from mcreport.api.survey import AnalyteSummary, code_matches, summaries_of
 from mcreport.api.threads import one_thread
@@ -14,8 +15,8 @@ from mcreport.api.workspace.sections import file_names, files_of, kinds_of
 from mcreport.errors import InputError, Question
 from mcreport.ingest.detect.accounts import TableAccount, bare_account
 from mcreport.ingest.detect.analytes import ask_of_units
-from mcreport.ingest.detect.hints import Hints
-from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.detect.config import TableConfig
+from mcreport.ingest.experiments.context import ReadContext
 from mcreport.ingest.experiments.sheets import choose_sheets
 from mcreport.ingest.files.data_file import open_file
 from mcreport.ingest.files.grid import DataFile
@@ -147,14 +148,10 @@ def inspect_section(folder: StudyFolder, stated: Study, kind: str) -> SectionRea
     if kind != COMPARISON and reading.is_ready:
         experiment = folder.reader.experiment(files, kind, study)
         reading = replace(reading, questions=analysis_questions(experiment, study)[1])
-    named = (
-        study.experiments()[kind].columns
-        if kind != COMPARISON
-        else study.data.columns or study.data.x or study.data.y
-    )
-    if reading.is_ready and not named:
+    given = None if kind == COMPARISON else kind
+    if reading.is_ready and not study.names_columns(given):
         try:
-            refuse_other_kind(files, None if kind == COMPARISON else kind)
+            refuse_other_kind(files, given)
         except InputError as error:
             reading = replace(reading, problem=error.plain)
     if not reading.is_ready and (likely := likely_kind(files)) != kind:
@@ -185,14 +182,16 @@ def _opened(folder: StudyFolder, files: list[Path], study: Study, kind: str) -> 
 
 def _bare_tables(opened: Sequence[DataFile], study: Study, kind: str) -> Iterator[TableAccount | None]:
     if kind != COMPARISON:
-        job = Job(kind, part(kind, "layout").LAYOUT, study)
-        yield from (bare_account(sheet.grid, sheet.hints) for sheet in choose_sheets(job, opened))
+        context = ReadContext(kind, part(kind, "layout").LAYOUT, study)
+        yield from (bare_account(sheet.grid, sheet.config) for sheet in choose_sheets(context, opened))
         return
     for axis, file in enumerate(opened):
-        hints = Hints.of(study, axis, (ROLES[axis],)) if len(opened) == 2 else Hints.of(study, None)
-        grids = [grid for grid in file.grids if grid.name == hints.keys.get("sheet")]
+        config = (
+            TableConfig.of(study, axis, (ROLES[axis],)) if len(opened) == 2 else TableConfig.of(study, None)
+        )
+        grids = [grid for grid in file.grids if grid.name == config.keys.get("sheet")]
         grids = grids or [grid for grid in file.grids if grid.visible]
-        yield from (bare_account(grid, hints.for_sheet(grid.name, len(grids) > 1)) for grid in grids)
+        yield from (bare_account(grid, config.for_sheet(grid.name, len(grids) > 1)) for grid in grids)
 
 
 def section_without_analytes(folder: StudyFolder, study: Study) -> str | None:
@@ -212,7 +211,7 @@ def analytes_of(folder: StudyFolder, stated: Study) -> tuple[list[AnalyteTests],
     found: dict[str, AnalyteTests] = {}
     for kind in kinds_of(stated):
         for each in read_section(folder, stated, kind).analytes:
-            test = kind if kind != COMPARISON else _test_of(each)
+            test = kind if kind != COMPARISON else each.test
             known = found.get(each.name.casefold(), AnalyteTests(each.name, each.unit, (), each.span))
             found[each.name.casefold()] = replace(
                 known, unit=known.unit or each.unit, tests=(*known.tests, test)
@@ -220,7 +219,3 @@ def analytes_of(folder: StudyFolder, stated: Study) -> tuple[list[AnalyteTests],
     study, _ = without_unused_rows(with_spreadsheet(folder, stated), stated, found, "")
     absent = [AnalyteTests(name, "", ()) for name in study.analytes if name.casefold() not in found]
     return [*found.values(), *absent], study
-
-
-def _test_of(summary: AnalyteSummary) -> str:
-    return "agreement" if summary.calls[0] else "detection" if summary.calls[1] else COMPARISON

@@ -58,7 +58,7 @@ class QuestionSubject:
     def concerns(self, account: TableAccount) -> bool:
         if self.cells.table:
             return self.cells.table == account.table.place
-        section = account.table.hints.section
+        section = account.table.config.section
         export, sheet = {*section[:1]} & {*ROLES}, {*section[-1:]} if "sheets" in section else set()
         return not (export and self.exports and not export & self.exports) and not (
             sheet and self.sheets and not sheet & self.sheets

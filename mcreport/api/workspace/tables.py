@@ -8,7 +8,7 @@ import numpy as np
 from mcreport.api.workspace.readings import SectionReading
 from mcreport.api.workspace.subjects import QuestionSubject
 from mcreport.ingest.detect.accounts import TableAccount
-from mcreport.ingest.detect.hints import any_of
+from mcreport.ingest.detect.config import any_of
 from mcreport.ingest.mapping import AXES, ROLES
 from mcreport.ingest.values.cells import tidy
 from mcreport.registry import COMPARISON, part
@@ -115,7 +115,7 @@ def role_names(kind: str, account: TableAccount) -> dict[str, str]:
             **factors,
             **{key: _ROLE_NAMES[key] for key in _OF_EVERY_KIND},
         }
-    section = account.table.hints.section
+    section = account.table.config.section
     # One method's export cannot hold the other's results.
     others = (
         {"result", "method", AXES[1 - ROLES.index(section[0])]} if section and section[0] in ROLES else set()
@@ -152,8 +152,8 @@ def shown_table(reading: SectionReading, position: int, start: int = 0, unveiled
         can_change = number not in account.controls or bool(sample_id(account, at))
         return ShownRow(number, shown, why, can_change, marks.get(at, {}))
 
-    given = table.hints.keys | {
-        key: getattr(table.hints.given, key) for key in ("decimal", "date_order", "repeats")
+    given = table.config.keys | {
+        key: getattr(table.config.given, key) for key in ("decimal", "date_order", "repeats")
     }
     keys = [
         key
@@ -195,7 +195,7 @@ def _column(
 
 
 def _stated_role(account: TableAccount, at: int) -> str:
-    stated = account.table.hints.given.columns.get(account.table.cells.keys[at], "")
+    stated = account.table.config.given.columns.get(account.table.cells.keys[at], "")
     return stated if isinstance(stated, str) else stated.role
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from mcreport.errors import InputError
 from mcreport.ingest.dataset import ColumnUse
+from mcreport.ingest.detect.config import TableConfig
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headed_table import HeadedTable
-from mcreport.ingest.detect.hints import Hints
 from mcreport.ingest.detect.tables import find_table
 from mcreport.ingest.files.grid import Grid
 from mcreport.ingest.mapping import Region
@@ -45,13 +45,13 @@ def accounts_of(drafts: Sequence[Draft], uses: Sequence[ColumnUse]) -> tuple[Tab
     return tuple({draft.source: account_of(draft, uses) for draft in drafts}.values())
 
 
-def bare_account(grid: Grid, hints: Hints) -> TableAccount | None:
+def bare_account(grid: Grid, config: TableConfig) -> TableAccount | None:
     """For a table that could not be read. With no header found, the first row stands for one."""
     try:
-        return TableAccount(find_table(grid, hints))
+        return TableAccount(find_table(grid, config))
     except InputError:
         numbers = store_of(grid).numbers.tolist()
     if not numbers:
         return None
-    header = next((row for row in (0, *numbers) if row == hints.given.header_row), numbers[0])
-    return TableAccount(HeadedTable(table_in(grid, Region(header)), grid, hints))
+    header = next((row for row in (0, *numbers) if row == config.given.header_row), numbers[0])
+    return TableAccount(HeadedTable(table_in(grid, Region(header)), grid, config))

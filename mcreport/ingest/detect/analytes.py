@@ -12,7 +12,7 @@ from mcreport.ingest.detect.draft import DraftSeries
 from mcreport.ingest.detect.headings import shared_name
 from mcreport.ingest.mapping import NEITHER, ROLES, X, Y
 from mcreport.ingest.pairing.panel import Panel
-from mcreport.ingest.values.factors import HBA1C, unit_factor
+from mcreport.ingest.values.factors import HBA1C, HBA1C_EQUATION, unit_factor
 from mcreport.ingest.values.names import matching_keys, name_key
 from mcreport.ingest.values.units import unit_key
 from mcreport.study.settings import Study
@@ -31,14 +31,14 @@ def name_lone_analyte(
     found: list[DraftSeries], labels: tuple[str, str], study: Study, fallback: str
 ) -> list[str]:
     """With one column of results for each method, a heading may name the method and not the analyte."""
-    notes, hints = [], found[0].draft.table.hints
+    notes, config = [], found[0].draft.table.config
     lone = sorted(series.axis for series in found if series.axis != NEITHER) == [X, Y]
     names = list(dict.fromkeys(series.scale.analyte for series in found if series.scale.analyte))
     by_row = any(series.key.label for series in found)
     if lone and not (by_row and len(names) > 1):
-        known = [name for name in names if hints.knows_analyte(name)]
+        known = [name for name in names if config.knows_analyte(name)]
         # Naming a column in each export says that the two are to be compared.
-        if len(known) < 2 or all(hints.named):
+        if len(known) < 2 or all(config.named):
             if len({name_key(name) for name in names}) > 1:
                 notes.append(f"{listed(list(map(repr, names)))} were taken to be one analyte.")
             shared = known or (names if len(set(map(name_key, names))) == 1 else [])
@@ -62,7 +62,7 @@ def hide_stray_names(found: list[DraftSeries]) -> None:
         if (
             len(series.rows) == 1
             and _PERSON.fullmatch(label)
-            and not table.hints.knows_analyte(label)
+            and not table.config.knows_analyte(label)
             and uses[label] == len(series.draft.layout.series) == 1
         ):
             _rename(series, f"Test in row {table.cells.numbers[series.rows[0]]}")
@@ -115,7 +115,7 @@ def by_analyte(found: list[DraftSeries], study: Study) -> dict[str, list[DraftSe
 def is_context(panel: Panel, own: list[DraftSeries]) -> bool:
     """An age, a weight or a patient number under an unknown heading, which must not reach the report."""
     name, found = own[0].scale.analyte, []
-    if own[0].draft.table.hints.knows_analyte(name) or any(series.columns.stated for series in own):
+    if own[0].draft.table.config.knows_analyte(name) or any(series.columns.stated for series in own):
         return False
     for part in panel.parts[name]:
         values = part.values[:, 0]
@@ -151,7 +151,7 @@ def convert_hba1c(panel: Panel, own: list[DraftSeries]) -> bool:
     for series in own:
         if series.axis != NEITHER and (equation := HBA1C.get((unit_key(differing[series.axis]), stated))):
             series.scale = replace(series.scale, factor=equation[0], offset=equation[1])
-            series.note("HbA1c was converted by the master equation: NGSP % = 0.09148 × IFCC + 2.152.")
+            series.note(f"HbA1c was converted by the master equation: {HBA1C_EQUATION}.")
             return True
     return False
 
@@ -162,7 +162,7 @@ def ask_of_units(name: str, units: tuple[str, str]) -> list[Question]:
     factor = unit_factor(name, units[Y], units[X])
     if equation:
         text, keys = (
-            "They are HbA1c: NGSP % = 0.09148 × IFCC + 2.152",
+            f"They are HbA1c: {HBA1C_EQUATION}",
             dict(zip(("factor", "offset"), equation, strict=True)),
         )
     elif factor:

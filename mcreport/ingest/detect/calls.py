@@ -26,7 +26,7 @@ def _is_grade(text: str) -> bool:
     return word_key(text) in PLUSES - {"++++"}
 
 
-class _Entries:
+class _SeriesCells:
     """The cells of a series, controls aside. `own` are the study's words."""
 
     def __init__(self, series: DraftSeries, own: dict[str, float]) -> None:
@@ -73,7 +73,7 @@ class _Entries:
 def choose_calls(name: str, compared: list[DraftSeries], settings: Analyte) -> list[Question]:
     """Give each qualitative method its calls, or a problem. Returns the questions that would mend those."""
     own, questions = own_words(settings.words), []
-    found = {series.axis: _Entries(series, own) for series in compared}
+    found = {series.axis: _SeriesCells(series, own) for series in compared}
     has_claim, has_minimum = settings.claim != Claim(), settings.minimum_agreement != MinimumAgreement()
     declared = bool(has_claim or has_minimum or own)
     for axis, entries in found.items():
@@ -116,7 +116,7 @@ def _against_levels(calls: DraftSeries) -> None:
             calls.note("Rows with the same sample ID were counted as separate results at their level.")
 
 
-def _weigh_digits(name: str, entries: _Entries, other: _Entries) -> list[Question]:
+def _weigh_digits(name: str, entries: _SeriesCells, other: _SeriesCells) -> list[Question]:
     """With nothing in the study file, 0 and 1 are calls only if the heading says so. Nor are they fitted."""
     series, heading = entries.series, entries.heading
     if series.has_unit:
@@ -147,7 +147,7 @@ def _weigh_digits(name: str, entries: _Entries, other: _Entries) -> list[Questio
     return []
 
 
-def _take_calls(entries: _Entries, dash_is_negative: bool) -> None:
+def _take_calls(entries: _SeriesCells, dash_is_negative: bool) -> None:
     series, own = entries.series, entries.own
     keys = set(map(word_key, entries.counts))
     # Beside POS and NEG, NR could as well be "no result".

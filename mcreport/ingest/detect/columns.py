@@ -8,9 +8,9 @@ from statistics import median
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest import limits
+from mcreport.ingest.detect.config import TableConfig
 from mcreport.ingest.detect.headed_table import HeadedTable
-from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import Hints
+from mcreport.ingest.detect.headings import Heading, IdRank
 from mcreport.ingest.detect.layout import ColumnSet
 from mcreport.ingest.values.cells import NO_RESULT, is_result, parse_cell, rough_number, tidy
 from mcreport.ingest.values.words import tell_of_calls, word_key
@@ -34,17 +34,17 @@ def holds_results(table: HeadedTable, heading: Heading) -> bool:
     return 2 * len(found) >= len(cells) and bool(re.search("[0-9]", "".join(found)))
 
 
-def holds_calls(table: HeadedTable, heading: Heading, hints: Hints) -> bool:
+def holds_calls(table: HeadedTable, heading: Heading, config: TableConfig) -> bool:
     """Whether most of the column's entries, gaps aside, are results, with more words than numbers."""
     if _only_numbers(table, heading):
         return False
     cells = table.preview(heading)
-    calls = list(filter(hints.is_call, cells))
-    rest = [cell for cell in cells if not hints.is_call(cell) and parse_cell(cell, ".") != NO_RESULT]
+    calls = list(filter(config.is_call, cells))
+    rest = [cell for cell in cells if not config.is_call(cell) and parse_cell(cell, ".") != NO_RESULT]
     words = [cell for cell in calls if parse_cell(cell, ".") is None]
     numbers = sum(bool(re.search("[0-9]", cell)) for cell in rest if is_result(cell))
     return (
-        (tell_of_calls(calls) or not hints.word_keys.isdisjoint(map(word_key, calls)))
+        (tell_of_calls(calls) or not config.word_keys.isdisjoint(map(word_key, calls)))
         and 2 * len(calls) >= len(calls) + len(rest)
         and (not numbers or len(words) > numbers)
     )
@@ -105,7 +105,7 @@ def replicate_sets(headings: list[Heading]) -> list[ColumnSet]:
     return sorted(sets, key=lambda method: method.results[0].column)
 
 
-def analyte_column(table: HeadedTable, headings: list[Heading], hints: Hints) -> Heading | None:
+def analyte_column(table: HeadedTable, headings: list[Heading], config: TableConfig) -> Heading | None:
     """Names before numeric test codes. Decimals under `Test` are a third method's results."""
     found = [
         heading
@@ -113,14 +113,14 @@ def analyte_column(table: HeadedTable, headings: list[Heading], hints: Hints) ->
         if heading.is_analyte
         and (cells := table.preview(heading, 2 * limits.MAX_ANALYTES))
         and (not holds_results(table, heading) or all(map(str.isdigit, cells)))
-        and not (heading.role and holds_calls(table, heading, hints))
+        and not (heading.cue and holds_calls(table, heading, config))
         and not (
             len(set(cells)) == len(cells) > 20
             and heading.words[-1] in ("id", "test")
-            and not any(map(hints.knows_analyte, cells))
+            and not any(map(config.knows_analyte, cells))
         )
     ]
-    found = found or [heading for heading in headings if _lists_analytes(table, heading, hints)]
+    found = found or [heading for heading in headings if _lists_analytes(table, heading, config)]
 
     def unlikeliness(heading: Heading) -> tuple[int, bool, bool]:
         # Beside the components, a panel's name has fewer entries. A row's own number has far more.
@@ -134,19 +134,19 @@ def analyte_column(table: HeadedTable, headings: list[Heading], hints: Hints) ->
     return min(found, key=unlikeliness, default=None)
 
 
-def _lists_analytes(table: HeadedTable, heading: Heading, hints: Hints) -> bool:
+def _lists_analytes(table: HeadedTable, heading: Heading, config: TableConfig) -> bool:
     if (
         (heading.is_personal and heading.words[-1] != "name")
         or heading.is_flag
         or heading.is_unit
         or heading.is_context
-        or heading.sample_rank > 2
+        or heading.sample_rank >= IdRank.SPECIMEN
         or (_only_numbers(table, heading) and not "".join(table.preview(heading)).isdigit())
     ):
         return False
     names = set(table.preview(heading, 5000))
     # NA alone is a gap, and K or CA alone could be anything.
-    known = [name for name in names if hints.knows_analyte(name)]
+    known = [name for name in names if config.knows_analyte(name)]
     # Clinics K1 and K2 are not potassium.
     stems = {name.rstrip("0123456789") if len(name) < 4 and name[:1] in "kK" else name for name in known}
     return len(stems) > 1 and 3 * len(known) >= len(names)
@@ -188,7 +188,7 @@ def sample_column(table: HeadedTable, headings: list[Heading]) -> Heading | None
 def identifies_samples(table: HeadedTable, heading: Heading | None) -> bool:
     """A count of the rows, under `No` or `Seq`, would pair unrelated samples."""
     return heading is not None and (
-        heading.sample_rank > 1
+        heading.sample_rank >= IdRank.ID
         or not any(re.fullmatch("[0-9]{1,4}", cell) for cell in table.preview(heading))
     )
 
@@ -215,13 +215,13 @@ def numeric_columns(table: HeadedTable) -> list[Heading]:
         heading
         for heading in table.unstated
         if holds_results(table, heading) and not heading.is_birth_date and not heading.time_scale
-        if not (heading.sample_rank > 1 and heading.words != ("lab",))
+        if not (heading.sample_rank >= IdRank.ID and heading.words != ("lab",))
         and not counts_samples(table.preview(heading))
     ]
 
 
 def stated_subgroups(table: HeadedTable) -> list[Heading]:
-    names = table.hints.given.subgroups
+    names = table.config.given.subgroups
     found = (
         table.with_role("subgroup")
         if names is None

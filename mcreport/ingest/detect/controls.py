@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mcreport.display import counted, listed
+from mcreport.display import counted, hint, listed
 from mcreport.ingest.detect.columns import holds_results, patient_column
+from mcreport.ingest.detect.config import any_of
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headed_table import shapes
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import any_of
 from mcreport.ingest.labels import Mask
 from mcreport.ingest.values.words import call_of
 
@@ -47,13 +47,13 @@ def says_only_control(label: str) -> bool:
 
 def find_controls(draft: Draft, samples: Mask) -> None:
     """`samples` are the rows that are not skipped."""
-    table, given = draft.table, draft.table.hints.given
+    table, given = draft.table, draft.table.config.given
     stated = {}
     for key, listing in (("controls", given.controls), ("patients", given.patients)):
         stated[key] = np.zeros(table.size, bool)
         for name, own in listing.items():
             # An entry that serves two exports may name a column of one of them.
-            for heading in table.matching(name) or [table.named(name, key)] * (not table.hints.section):
+            for heading in table.matching(name) or [table.named(name, key)] * (not table.config.section):
                 stated[key] |= table.labels(heading).where(any_of(own))
     control, undecided = stated["controls"], samples & ~stated["controls"] & ~stated["patients"]
     if not given.keep_controls:
@@ -190,13 +190,19 @@ def _ask(draft: Draft, heading: Heading, entries: list[str], count: int) -> None
     draft.ask(
         f"{table.place} has {counted(count, 'row')} with {listed(list(map(repr, entries)))} in column "
         f"{table.title(heading)}. What are they?",
-        table.hints.answer(
-            "Patients' samples, to be analysed", patients=_with(table.hints.given.patients, marked)
+        table.config.answer(
+            "Patients' samples, to be analysed", patients=_with(table.config.given.patients, marked)
         ),
-        table.hints.answer("Controls or calibrators", controls=_with(table.hints.given.controls, marked)),
+        table.config.answer("Controls or calibrators", controls=_with(table.config.given.controls, marked)),
     )
 
 
 def _with(stated: dict[str, tuple[str, ...]], added: dict[str, list[str]]) -> dict[str, list[str]]:
     """An answer's list takes the place of the study file's, so must hold its entries too."""
     return {key: [*stated.get(key, ()), *entries] for key, entries in added.items()}
+
+
+def controls_phrase(count: int) -> str:
+    """The end of the note on rows that were set aside as controls."""
+    remedy = hint(" To use them, put keep_controls = true under [data] in the study file.")
+    return f"as controls or calibrators: {counted(count, 'row')}.{remedy}"

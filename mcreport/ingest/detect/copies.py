@@ -41,9 +41,9 @@ def _repeats_pairs(contents: Rows, x: Floats, y: Floats) -> bool:
 
 def find_copies(draft: Draft) -> None:
     """Where results are paired by ID, or by the same ID twice, the rule for repeats covers copies."""
-    table, layout, hints = draft.table, draft.layout, draft.table.hints
-    if hints.given.identical_rows or not layout.is_side_by_side or layout.counts:
-        draft.choose(identical_once=hints.given.identical_rows == "once")
+    table, layout, config = draft.table, draft.layout, draft.table.config
+    if config.given.identical_rows or not layout.is_side_by_side or layout.counts:
+        draft.choose(identical_once=config.given.identical_rows == "once")
         return
     x, y = (
         table.values(next(each for each in layout.series if each.axis == axis).results[0]) for axis in (0, 1)
@@ -67,8 +67,8 @@ def find_copies(draft: Draft) -> None:
             f"In {table.place}, {counted(copies, 'row')} of {len(rows):,} repeat the results of "
             f"earlier rows, "
             "as if pasted again. Are they further samples?",
-            hints.answer("No: identical rows count once", identical_rows="once"),
-            hints.answer("Yes: every row is a different sample", identical_rows="all"),
+            config.answer("No: identical rows count once", identical_rows="once"),
+            config.answer("Yes: every row is a different sample", identical_rows="all"),
             rows=np.delete(rows, np.unique(contents, return_index=True)[1]),
         )
         draft.choose(identical_once=True)

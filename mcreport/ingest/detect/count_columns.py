@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from mcreport.errors import InputError
 from mcreport.ingest.detect import columns
+from mcreport.ingest.detect.config import unsettled
 from mcreport.ingest.detect.headed_table import HeadedTable
-from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import unsettled
+from mcreport.ingest.detect.headings import Heading, IdRank, MethodCue, axes_named
 from mcreport.ingest.values.cells import FRACTION, rough_number
 
 _KINDS = {
@@ -97,11 +97,11 @@ def count_columns(table: HeadedTable) -> CountColumns | None:
         stated = {str(own.role): heading for heading, own in table.stated.items() if own.role in _KINDS}
         level = _level(table, table.with_role("level") or columns.numeric_columns(table))
         return CountColumns(level, stated, any(map(FRACTION.fullmatch, table.preview(positives))))
-    if all(table.hints.named) or table.with_role("x", "y", "result"):
+    if all(table.config.named) or table.with_role("x", "y", "result"):
         return None
     named = [(kind, heading) for heading in table.unstated if (kind := _kind(heading))]
     levels = [each for each in table.headings if each.is_level]
-    if not (named or levels or any(each.role == -3 for each in table.headings)):
+    if not (named or levels or any(each.cue is MethodCue.PLAIN_X for each in table.headings)):
         return None
     numeric = [each for each in table.headings if columns.holds_results(table, each)]
     fractions = [each for each in table.headings if _holds_fractions(table, each)]
@@ -111,7 +111,7 @@ def count_columns(table: HeadedTable) -> CountColumns | None:
         kinds |= _complements(numeric)
     rest = [each for each in numeric if each.may_hold_results and each not in (*kinds.values(), *levels)]
     measured = [each for each in rest if not _is_share(each)]
-    identified = any(each.sample_rank > 2 or each.names_patient for each in table.headings)
+    identified = any(each.sample_rank >= IdRank.SPECIMEN or each.names_patient for each in table.headings)
     if "positive" not in kinds or not (fractions or kinds.keys() & {"total", "negative"}):
         if levels and _has_some_counts(table, kinds, levels, rest, identified):
             raise InputError(
@@ -121,7 +121,7 @@ def count_columns(table: HeadedTable) -> CountColumns | None:
         return None
     # A rack position under "Pos", a row number under "N" or a day such as 3/12 can stand beside two methods.
     plain = _says_positive(kinds["positive"]) and (kinds["positive"].words != ("pos",) or "negative" in kinds)
-    compared = {each.role > 0 for each in measured if each.role} == {False, True}
+    compared = len(axes_named(measured)) == 2
     if compared or not (plain or (len(measured) < 2 if levels else len(measured) == 1 and not identified)):
         return None
     if not fractions and "total" in kinds and _numbers_rows(table, kinds):
@@ -132,18 +132,18 @@ def count_columns(table: HeadedTable) -> CountColumns | None:
     if len(named) > len(dict(named)) or len(fractions) > 1:
         raise InputError(f"{table.place} holds more than one set of counts. {_REMEDY} {_SEVERAL}")
     found = [each for each in levels if each.unit or each.says_result] or levels
-    found = found or [each for each in measured if each.role == -3] or measured
+    found = found or [each for each in measured if each.cue is MethodCue.PLAIN_X] or measured
     return CountColumns(_level(table, found), kinds, bool(fractions))
 
 
 def _level(table: HeadedTable, found: list[Heading]) -> Heading:
-    if name := table.hints.given.x:
+    if name := table.config.given.x:
         return table.named(name, "x")
     if len(found) != 1:
         raise unsettled(
             f"{table.place} holds counts of positive results, but no column plainly holds the levels. "
             "Which does?",
-            (table.hints.answer(table.title(each), x=table.key(each)) for each in found),
+            (table.config.answer(table.title(each), x=table.key(each)) for each in found),
         )
     return found[0]
 
@@ -162,7 +162,7 @@ def _has_some_counts(
         return True
     if len(rest) > 1:
         dosed = any("dose" in each.words for each in levels)
-        return dosed and whole == rest and not identified and not any(each.role or each.unit for each in rest)
+        return dosed and whole == rest and not identified and not any(each.cue or each.unit for each in rest)
     positive = kinds.get("positive")
     counted = positive and positive.words != ("pos",) and not columns.holds_digits(table, positive)
     totals = "total" in kinds and not columns.counts_samples(table.preview(kinds["total"]))

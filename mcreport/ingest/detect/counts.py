@@ -1,11 +1,11 @@
 """The layout of a table of counts: which rows count results, and of which analyte."""
 
 from mcreport.ingest.detect import columns
+from mcreport.ingest.detect.config import unsettled
 from mcreport.ingest.detect.count_columns import CountColumns
 from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import unsettled
-from mcreport.ingest.detect.layout import ColumnSet, Layout
+from mcreport.ingest.detect.layout import ColumnSet, TableLayout
 from mcreport.ingest.detect.summaries import is_summary
 from mcreport.ingest.mapping import Counts, X, Y
 from mcreport.ingest.read.counts import single_results
@@ -35,15 +35,15 @@ def _refuse_pooling(
                 f"{table.place}: the same levels come under different entries of column "
                 f"{table.title(heading)}. Does it name analytes?",
                 [
-                    table.hints.answer("Yes: analyse each apart", analyte=table.key(heading)),
-                    table.hints.answer("No: they are all one series", analyte=""),
+                    table.config.answer("Yes: analyse each apart", analyte=table.key(heading)),
+                    table.config.answer("No: they are all one series", analyte=""),
                 ],
             )
 
 
-def counted_layout(table: HeadedTable, found: CountColumns) -> tuple[HeadedTable, Layout]:
+def counted_layout(table: HeadedTable, found: CountColumns) -> tuple[HeadedTable, TableLayout]:
     """The table of single results that the counts stand for, and its layout."""
-    given = table.hints.given
+    given = table.config.given
     groups = columns.stated_subgroups(table)
     groups += [each for each in table.unstated if each.is_subgroup and given.subgroups is None]
     free = [each for each in table.unstated if each not in (found.level, *found.kinds.values(), *groups)]
@@ -51,7 +51,7 @@ def counted_layout(table: HeadedTable, found: CountColumns) -> tuple[HeadedTable
     numbers = table.cells.numbers.tolist()
     aside = {at for row, at in enumerate(numbers) if _is_aside(table, found, row) or at in given.skip_rows}
     if not analyte and given.analyte is None:
-        analyte = columns.analyte_column(table, free, table.hints)
+        analyte = columns.analyte_column(table, free, table.config)
         series = [found.level, *filter(None, [analyte]), *groups]
         rows = [row for row, at in enumerate(numbers) if at not in aside]
         _refuse_pooling(table, series, [each for each in free if each != analyte], rows)
@@ -71,8 +71,8 @@ def counted_layout(table: HeadedTable, found: CountColumns) -> tuple[HeadedTable
         tuple(each.column for each in carried),
         frozenset(aside),
     )
-    hints = table.hints.changed(columns={}, subgroups=tuple(each.text for each in groups), time="")
-    single = HeadedTable(single_results(table.cells, counts), table.grid, hints, table.number)
+    config = table.config.changed(columns={}, subgroups=tuple(each.text for each in groups), time="")
+    single = HeadedTable(single_results(table.cells, counts), table.grid, config, table.number)
     note = f"Rows were read as counts at each level, with positives under {found.kinds['positive'].text!r}."
     if "invalid" in found.kinds and "negative" not in found.kinds and not of_valid:
         note += " The totals were taken to include the invalid results."
@@ -82,4 +82,4 @@ def counted_layout(table: HeadedTable, found: CountColumns) -> tuple[HeadedTable
         single.notes.append(f"No results were counted from {table.cells.row_list(unread)}.")
     sample, x, y, *others = single.headings
     sets = ColumnSet(x.name, (x,), X, stated=True), ColumnSet(y.name, (y,), Y, stated=True)
-    return single, Layout(sets, (x.name, y.name), sample, others[0] if analyte else None, counts=counts)
+    return single, TableLayout(sets, (x.name, y.name), sample, others[0] if analyte else None, counts=counts)

@@ -8,7 +8,7 @@ from mcreport.display import hint
 from mcreport.errors import Answer, Question
 from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.labels import Rows
-from mcreport.ingest.values.numbers import MARKS
+from mcreport.study.decimal_marks import MARKS, other_mark
 
 # Read with a thousands separator, a result this many times the column's largest is more likely a slip.
 _IMPLAUSIBLE = 20
@@ -35,11 +35,7 @@ class _Cells:
 
     def refuse_mixed_marks(self, stated: str | None) -> None:
         if len(self.plain_marks | ({stated} if stated else set())) > 1:
-            odd = (
-                MARKS.replace(stated, "")
-                if stated
-                else min(MARKS, key=lambda mark: np.sum(self.mark == mark))
-            )
+            odd = other_mark(stated) if stated else min(MARKS, key=lambda mark: np.sum(self.mark == mark))
             against = (
                 hint("decimal under [data] in the study file", "the one that was chosen")
                 if stated
@@ -68,7 +64,7 @@ class _Cells:
 
 def decimal_marks(draft: Draft, blocks: Iterable[tuple[int, Rows]]) -> dict[int, str]:
     """The mark of each column that needs one. `blocks` are each analyte's rows in each column."""
-    table, stated = draft.table, draft.table.hints.given.decimal
+    table, stated = draft.table, draft.table.config.given.decimal
     found = [_Cells(draft, column, rows) for column, rows in blocks]
     file_marks = set().union(*(cells.marks for cells in found))
     marks: dict[int, str] = {}
@@ -88,8 +84,8 @@ def decimal_marks(draft: Draft, blocks: Iterable[tuple[int, Rows]]) -> dict[int,
         )
         draft.ask(
             fault.shown,
-            table.hints.answer("The point: 1.234 is just over one, and 1,234 over a thousand", decimal="."),
-            table.hints.answer("The comma: 1,234 is just over one, and 1.234 over a thousand", decimal=","),
+            table.config.answer("The point: 1.234 is just over one, and 1,234 over a thousand", decimal="."),
+            table.config.answer("The comma: 1,234 is just over one, and 1.234 over a thousand", decimal=","),
             rows=[doubts[0][0]],
             columns=[doubts[0][1]],
         )
@@ -104,7 +100,7 @@ def ask_of_thousands(name: str, numeric: list[DraftSeries]) -> list[Question]:
         table, draft = series.draft.table, series.draft
         if (
             series.scale.decimal
-            or table.hints.given.decimal
+            or table.config.given.decimal
             or any("decimal" in repr(each.answers) for each in draft.questions)
         ):
             continue
@@ -123,7 +119,7 @@ def ask_of_thousands(name: str, numeric: list[DraftSeries]) -> list[Question]:
                     heading.column,
                     f"stands among whole numbers for {name}. What is it?",
                 )
-                meanings = {MARKS.replace(mark, ""): "A number in the thousands", mark: "A decimal"}
+                meanings = {other_mark(mark): "A number in the thousands", mark: "A decimal"}
                 return [
                     Question(
                         fault.shown,

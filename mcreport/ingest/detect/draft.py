@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from mcreport.errors import Answer, Cells, Question
 from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.layout import ColumnSet, Layout
+from mcreport.ingest.detect.layout import ColumnSet, TableLayout
 from mcreport.ingest.labels import Floats, Labels, Mask, Rows
-from mcreport.ingest.mapping import NEITHER, ROLES, Scale, SeriesKey, TableMapping
+from mcreport.ingest.mapping import ResultColumn, Scale, SeriesKey, TableMapping, axis_of
 from mcreport.ingest.read.rows import numbered
 
 # Enough to show what a question is about.
@@ -28,7 +28,7 @@ class Draft:
     """
 
     table: HeadedTable
-    layout: Layout
+    layout: TableLayout
     source: HeadedTable
     name: str
     mapping: TableMapping
@@ -40,6 +40,19 @@ class Draft:
 
     def choose(self, **choices: Any) -> None:
         self.mapping = replace(self.mapping, **choices)
+
+    def choose_marks(self, marks: dict[int, str]) -> None:
+        """Give each column of results or SDs its decimal mark, which is a point if `marks` has none."""
+
+        def marked(column: ResultColumn) -> ResultColumn:
+            return replace(column, decimal=marks.get(column.column, "."))
+
+        self.choose(
+            results=tuple(
+                replace(each, columns=tuple(map(marked, each.columns)), sd=each.sd and marked(each.sd))
+                for each in self.mapping.results
+            )
+        )
 
     def ask(self, text: str, *answers: Answer, rows: ArrayLike = (), columns: Sequence[int] = ()) -> None:
         """`rows` are positions in the table."""
@@ -75,7 +88,7 @@ class DraftSeries:
 
     @property
     def axis(self) -> int:
-        return ROLES.index(self.key.method) if self.key.method in ROLES else NEITHER
+        return axis_of(self.key.method)
 
     @property
     def columns(self) -> ColumnSet:

@@ -9,9 +9,9 @@ from typing import TypeVar
 from mcreport.display import hint, listed
 from mcreport.errors import InputError, Question
 from mcreport.ingest.detect import columns
+from mcreport.ingest.detect.config import TableConfig, data_answer, unsettled
 from mcreport.ingest.detect.count_columns import count_columns
-from mcreport.ingest.detect.headings import Heading, name_role, shared_name
-from mcreport.ingest.detect.hints import Hints, data_answer, unsettled
+from mcreport.ingest.detect.headings import Heading, IdRank, MethodCue, name_cue, shared_name
 from mcreport.ingest.detect.identifiers import which_ids
 from mcreport.ingest.detect.methods import order_methods
 from mcreport.ingest.detect.rows import refuse_oversize
@@ -77,32 +77,32 @@ def _has_rows(grid: Grid) -> bool:
 
 
 def _one_file(file: DataFile, study: Study) -> Exports:
-    hints, notes = Hints.of(study, None), tuple[str, ...]()
+    config, notes = TableConfig.of(study, None), tuple[str, ...]()
     if not file.sha256:
-        hints = replace(hints, keys={"header_row": 1, "units_row": 0} | hints.keys)
-    own = [Hints.of(study, axis, (role,)) for axis, role in enumerate(ROLES)]
+        config = replace(config, keys={"header_row": 1, "units_row": 0} | config.keys)
+    own = [TableConfig.of(study, axis, (role,)) for axis, role in enumerate(ROLES)]
     if own[X].keys.get("sheet") != own[Y].keys.get("sheet"):
         tables = _each(partial(sheet_tables, file, each) for each in own)
         labels = next(iter(tables[X])), next(iter(tables[Y]))
-    elif sheets := method_sheets(found := sheet_tables(file, hints), hints):
-        labels, notes = order_methods(sheets, hints, file.name)
+    elif sheets := method_sheets(found := sheet_tables(file, config), config):
+        labels, notes = order_methods(sheets, config, file.name)
         tables = [
             {name: found[name].under(each.for_sheet(name, False))}
             for name, each in zip(labels, own, strict=True)
         ]
     else:
-        placed = placed_sheets(file, found, hints, None)
+        placed = placed_sheets(file, found, config, None)
         names = {each.layout.labels for each in placed}
         tables_read = [(0, each) for whole in placed for each in _by_own_ids(whole)]
         return Exports(tables_read, names.pop() if len(names) == 1 else AXES, _stem(file))
     # Here x and y may have named the sheets, and then they name no column.
     spent = {
         key: None
-        for key, name in zip(AXES, hints.named, strict=True)
+        for key, name in zip(AXES, config.named, strict=True)
         if (name or "").casefold() in map(str.casefold, labels)
     }
     tables = [
-        {name: table.under(table.hints.changed(**spent)) for name, table in each.items()} for each in tables
+        {name: table.under(table.config.changed(**spent)) for name, table in each.items()} for each in tables
     ]
     x, y = _by_method([file] * 2, tables, own)
     return Exports([(0, each) for each in x + y], labels, _stem(file), notes, labels)
@@ -110,7 +110,7 @@ def _one_file(file: DataFile, study: Study) -> Exports:
 
 def _by_own_ids(placed: Placed) -> list[Placed]:
     """A table of pairs as it is, or as two lists if each method has its own column of IDs."""
-    table, layout, names = placed.table, placed.layout, placed.table.hints.given.sample
+    table, layout, names = placed.table, placed.layout, placed.table.config.given.sample
     if not layout.is_side_by_side:
         return _with_ids([placed])
     if not isinstance(names, tuple) or names[X] == names[Y]:
@@ -132,27 +132,27 @@ def _two_files(files: Sequence[DataFile], study: Study) -> Exports:
     order = (1, 0) if study.data.first_file == "candidate" else (0, 1)
     files = [files[at] for at in order]
     stems = _stem(files[X]), _stem(files[Y])
-    if not study.data.first_file and _reversed(*map(name_role, stems)):
+    if not study.data.first_file and _reversed(*map(name_cue, stems)):
         raise _which_order(files, "names")
-    hints = [Hints.of(study, axis, (role,)) for axis, role in enumerate(ROLES)]
-    tables = _each(partial(sheet_tables, file, own) for file, own in zip(files, hints, strict=True))
+    config = [TableConfig.of(study, axis, (role,)) for axis, role in enumerate(ROLES)]
+    tables = _each(partial(sheet_tables, file, own) for file, own in zip(files, config, strict=True))
     if files[X].sha256 == files[Y].sha256 and tables[X].keys() == tables[Y].keys():
         raise InputError(
             f"{files[X].name} and {files[Y].name} are the same file. Give each method's own export."
         )
-    sides = _by_method(files, tables, hints)
-    roles = [{series.role for each in side for series in each.layout.series} for side in sides]
+    sides = _by_method(files, tables, config)
+    cues = [{series.cue for each in side for series in each.layout.series} for side in sides]
     stated = any(series.stated for side in sides for each in side for series in each.layout.series)
-    if not (study.data.first_file or stated) and _reversed(min(roles[X]), max(roles[Y])):
+    if not (study.data.first_file or stated) and _reversed(min(cues[X]), max(cues[Y])):
         raise _which_order(files, "headings")
     labels = stems if stems[X].casefold() != stems[Y].casefold() else AXES
     placed = [(at, each) for at, side in zip(order, sides, strict=True) for each in side]
     return Exports(placed, labels, shared_name(*stems) or "Analyte")
 
 
-def _reversed(first: int, second: int) -> bool:
+def _reversed(first: MethodCue, second: MethodCue) -> bool:
     """Whether words such as old and new contradict the order of the files."""
-    return (first > 1 or second < -1) and first > second
+    return (first >= MethodCue.CANDIDATE or second <= MethodCue.COMPARATIVE) and first > second
 
 
 def _which_order(files: Sequence[DataFile], evidence: str) -> InputError:
@@ -167,38 +167,38 @@ def _which_order(files: Sequence[DataFile], evidence: str) -> InputError:
 
 
 def _by_method(
-    files: Sequence[DataFile], tables: Sequence[Tables], hints: Sequence[Hints]
+    files: Sequence[DataFile], tables: Sequence[Tables], config: Sequence[TableConfig]
 ) -> list[list[Placed]]:
     def side(axis: int) -> list[Placed]:
         own = {
-            name: table.under(_own_hints(table.hints, tables, axis)) for name, table in tables[axis].items()
+            name: table.under(_own_config(table.config, tables, axis)) for name, table in tables[axis].items()
         }
         for table in own.values():
-            if not any(each.sample_rank > 1 for each in table.headings) and count_columns(table):
+            if not any(each.sample_rank >= IdRank.ID for each in table.headings) and count_columns(table):
                 raise InputError(
                     f"{table.place} holds counts at each level, which pair with nothing. Give it alone."
                 )
-        return placed_sheets(files[axis], own, hints[axis], axis)
+        return placed_sheets(files[axis], own, config[axis], axis)
 
     x, y = _each(partial(side, axis) for axis in (X, Y))
     placed = _with_ids(x + y)
     return [placed[: len(x)], placed[len(x) :]]
 
 
-def _own_hints(hints: Hints, tables: Sequence[Tables], axis: int) -> Hints:
+def _own_config(config: TableConfig, tables: Sequence[Tables], axis: int) -> TableConfig:
     """A heading that is given once for two exports need only be in one of them."""
 
     def is_others(name: str | None) -> bool:
         found = [any(table.matching(name or "") for table in each.values()) for each in tables]
         return bool(name) and found[1 - axis] and not found[axis]
 
-    spent = {key: None for key in ("sample", "analyte", "time") if is_others(getattr(hints.given, key))}
-    return hints.changed(
+    spent = {key: None for key in ("sample", "analyte", "time") if is_others(getattr(config.given, key))}
+    return config.changed(
         **spent,
         columns={
             name: role
-            for name, role in hints.given.columns.items()
-            if not is_others(name) or name not in hints.study.data.columns
+            for name, role in config.given.columns.items()
+            if not is_others(name) or name not in config.study.data.columns
         },
     )
 

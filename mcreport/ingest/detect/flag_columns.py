@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from mcreport.ingest.detect.columns import holds_results
 from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.layout import ColumnSet, Layout
+from mcreport.ingest.detect.layout import ColumnSet, TableLayout
 from mcreport.ingest.detect.wide import marked_column
 from mcreport.ingest.values.cells import parse_cell
 from mcreport.ingest.values.units import is_unit
@@ -20,7 +20,7 @@ def _belongs(companion: Heading, method: ColumnSet, result: Heading) -> bool:
     subject = companion.subject
     if subject in (result.subject, Heading.parse(0, method.label).subject):
         return bool(subject)
-    return len(subject) == 1 and companion.role != 0 and companion.role == result.role
+    return len(subject) == 1 and companion.cue != 0 and companion.cue == result.cue
 
 
 def _stated(table: HeadedTable, results: Iterable[Heading], *roles: Role) -> list[Heading]:
@@ -42,13 +42,13 @@ def _named(
     return [heading for heading in table.unstated if kind(heading) and _belongs(heading, method, result)]
 
 
-def sd_column(table: HeadedTable, layout: Layout, method: ColumnSet) -> Heading | None:
+def sd_column(table: HeadedTable, layout: TableLayout, method: ColumnSet) -> Heading | None:
     """The SD of the method's result. One in per cent is a CV, and one beside replicates is theirs."""
     if stated := _stated(table, method.results, "sd"):
         return stated[0]
     found = _named(table, method, method.results[0], lambda each: each.is_sd and each not in layout.results)
     usable = len(found) == 1 and "%" not in found[0].text.replace(method.results[0].unit or "\0", "")
-    return found[0] if usable and (len(method.results) == 1 or abs(method.role) == 3) else None
+    return found[0] if usable and (len(method.results) == 1 or method.cue.is_plain) else None
 
 
 def _nearest_left(companions: Iterable[Heading], results: Iterable[Heading]) -> dict[Heading, Heading]:
@@ -65,7 +65,7 @@ def _holds_units(table: HeadedTable, heading: Heading) -> bool:
     )
 
 
-def unit_columns(table: HeadedTable, layout: Layout) -> dict[ColumnSet, list[Heading]]:
+def unit_columns(table: HeadedTable, layout: TableLayout) -> dict[ColumnSet, list[Heading]]:
     """Columns that give a unit on each row: by their headings, or one for all, or one after each."""
     results = set(layout.results)
     units = [
@@ -110,7 +110,9 @@ def _holds_marks(table: HeadedTable, heading: Heading) -> bool:
     return bool(cells) and all(len(cell) < 3 and not cell.isdigit() and not is_unit(cell) for cell in cells)
 
 
-def flag_columns(table: HeadedTable, layout: Layout) -> tuple[dict[Heading, list[Heading]], list[Heading]]:
+def flag_columns(
+    table: HeadedTable, layout: TableLayout
+) -> tuple[dict[Heading, list[Heading]], list[Heading]]:
     """The flags of each column of results, by their headings or by standing beside it; and those of none."""
     used = layout.used
     others = [each for each in table.unstated if each not in used]

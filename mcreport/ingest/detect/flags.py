@@ -9,14 +9,14 @@ import numpy as np
 from mcreport.display import listed
 from mcreport.errors import Answer, Question
 from mcreport.ingest.detect.columns import holds_results
+from mcreport.ingest.detect.config import data_answer
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.flag_columns import flag_columns
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.labels import Mask
 from mcreport.ingest.mapping import Flags
 from mcreport.ingest.read.results import SIDES
-from mcreport.ingest.values.cells import FAILURE, parse_cell
+from mcreport.ingest.values.cells import FAILURE, parse_either_mark
 from mcreport.ingest.values.words import is_call
 from mcreport.study.data_settings import FlagMeaning, Role
 
@@ -57,7 +57,7 @@ _OF_A_LIMIT = re.compile(r"[<>≤≥]|range|lin|lim|cens|ove?r|under", re.IGNORE
 def _known(flag: str, role: Role) -> FlagMeaning | None:
     if stated := _BY_ROLE.get(role, {}).get(flag.casefold()):
         return stated
-    cell = parse_cell(flag, ".") or parse_cell(flag, ",")
+    cell = parse_either_mark(flag)
     if cell and cell.side:
         return "below" if cell.side < 0 else "above"
     if FAILURE.fullmatch(flag) or _FAULTY.fullmatch(flag):
@@ -90,7 +90,7 @@ def _with_results(draft: Draft, results: list[Heading]) -> Mask:
 
 def find_flags(draft: Draft) -> dict[Heading, tuple[Flags, ...]]:
     """The flags of each column of results."""
-    table, given = draft.table, draft.table.hints.given
+    table, given = draft.table, draft.table.config.given
     owned, loose = flag_columns(table, draft.layout)
     stated = {
         flag.strip().casefold(): meaning for flag, meaning in reversed(given.flags.items())
@@ -175,8 +175,8 @@ def _ask_of_remarks(draft: Draft, flags: set[Heading]) -> None:
                 draft.ask(
                     f"{table.place}: column {table.title(heading)} tells of a fault in "
                     f"{table.cells.row_list(rows)}. Is it a column of flags?",
-                    table.hints.answer("Yes: results with a fault are set aside", columns={key: "flag"}),
-                    table.hints.answer("No: the column is not used", columns={key: "ignore"}),
+                    table.config.answer("Yes: results with a fault are set aside", columns={key: "flag"}),
+                    table.config.answer("No: the column is not used", columns={key: "ignore"}),
                 )
 
 
@@ -191,12 +191,12 @@ def _is_of_the_row(draft: Draft, heading: Heading) -> bool:
         f"{table.place}: column {table.title(heading)} marks results as beyond a limit, but not which "
         "method's or analyte's. Whose are they?",
         *(
-            table.hints.answer(
+            table.config.answer(
                 table.title(*each.results),
                 columns={key: {"role": role, "of": [table.key(h) for h in each.results]}},
             )
             for each in layout.series[:_MOST_LISTED]
         ),
-        table.hints.answer("None: the column is not used", columns={key: "ignore"}),
+        table.config.answer("None: the column is not used", columns={key: "ignore"}),
     )
     return False

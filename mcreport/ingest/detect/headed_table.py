@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from mcreport.display import hint, listed
-from mcreport.errors import InputError
+from mcreport.errors import Answer, InputError
+from mcreport.ingest.detect.config import TableConfig
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import Hints
 from mcreport.ingest.files.grid import Grid
 from mcreport.ingest.labels import Floats, Labels
 from mcreport.ingest.read.table import Table
@@ -34,16 +34,16 @@ _PURPOSES = {
 class HeadedTable:
     """`number` says which of its grid's tables this is, and is 0 for the only one."""
 
-    def __init__(self, cells: Table, grid: Grid, hints: Hints, number: int = 0) -> None:
-        self.cells, self.grid, self.hints, self.number = cells, grid, hints, number
+    def __init__(self, cells: Table, grid: Grid, config: TableConfig, number: int = 0) -> None:
+        self.cells, self.grid, self.config, self.number = cells, grid, config, number
         self.place, self.size = cells.place, len(cells.numbers)
         self.headings = list(map(Heading.parse, range(cells.width), cells.headings, cells.units))
         self.notes: list[str] = []
         self._values: dict[Heading, Floats] = {}
         self._previews: dict[tuple[int, int], list[str]] = {}
 
-    def under(self, hints: Hints) -> "HeadedTable":
-        table = HeadedTable(self.cells, self.grid, hints, self.number)
+    def under(self, config: TableConfig) -> "HeadedTable":
+        table = HeadedTable(self.cells, self.grid, config, self.number)
         table.notes, table._previews = self.notes, self._previews
         return table
 
@@ -76,6 +76,18 @@ class HeadedTable:
 
     def heading_list(self) -> str:
         return listed([repr(heading.text[:60]) for heading in self.headings if heading.text], most=40)
+
+    def description(self) -> str:
+        """The table's header row and first headings, for choosing among tables."""
+        return f"Row {self.cells.region.header_row}: {self.heading_list()[:120]}"
+
+    def fill_down_answers(self, heading: Heading) -> list[Answer]:
+        """The answers to whether a column's empty cells repeat the cell above."""
+        key = self.key(heading)
+        return [
+            self.config.answer("Yes", fill_down={key: True}),
+            self.config.answer("No", fill_down={key: False}),
+        ]
 
     @cached_property
     def _by_name(self) -> list[dict[str, list[Heading]]]:
@@ -114,7 +126,7 @@ class HeadedTable:
         found, absent = {}, set[str]()
         given = {
             name: ColumnSettings(role=own) if isinstance(own, str) else own
-            for name, own in self.hints.given.columns.items()
+            for name, own in self.config.given.columns.items()
         }
         for name, own in sorted(given.items(), key=lambda item: bool(item[1].of)):
             owners = {own.of} if isinstance(own.of, str) else set(own.of)
@@ -136,7 +148,7 @@ class HeadedTable:
 
     def column_for(self, role: Role) -> Heading | None:
         """The column that the study file gives this role, by the key of that name or under `columns`."""
-        name = getattr(self.hints.given, role, None)
+        name = getattr(self.config.given, role, None)
         if name is not None:
             return self.named(name if isinstance(name, str) else name[0], role) if name else None
         found = self.with_role(role)

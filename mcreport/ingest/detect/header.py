@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from mcreport.ingest import limits
-from mcreport.ingest.detect.headings import Heading
+from mcreport.ingest.detect.headings import Heading, IdRank, MethodCue, axes_named
 from mcreport.ingest.mapping import Region
 from mcreport.ingest.read.store import Store
 from mcreport.ingest.read.table import Table
@@ -122,7 +122,10 @@ def _heads_calls(texts: list[str]) -> bool:
     headings = (
         Heading.parse(0, text) for text in texts[:20] if not (is_call(text) or re.search(r"\d", text))
     )
-    return any(each.sample_rank or each.says_result or each.is_level or each.role == -3 for each in headings)
+    return any(
+        each.sample_rank or each.says_result or each.is_level or each.cue is MethodCue.PLAIN_X
+        for each in headings
+    )
 
 
 def _is_units_row(cells: list[str]) -> bool:
@@ -144,7 +147,11 @@ def _header_row(cells: list[list[str]], results: list[set[int]], named: set[str]
             return row
         # Lots and test codes can head the columns, and then only the heading of the IDs gives the row away.
         numbered = bool(found) and not any(least == 2 for _, least in rows_under)
-        numbered = numbered and Heading.parse(0, texts[0]).sample_rank > 1 and not re.search(r"\d", texts[0])
+        numbered = (
+            numbered
+            and Heading.parse(0, texts[0]).sample_rank >= IdRank.ID
+            and not re.search(r"\d", texts[0])
+        )
         if numbered or not found:
             if not _is_units_row(texts) or any(Heading.parse(0, text).sample_rank for text in texts[:1]):
                 lenient, worded = numbered or _names_columns(texts), not row or _heads_calls(texts)
@@ -175,13 +182,13 @@ def _header_row(cells: list[list[str]], results: list[set[int]], named: set[str]
 
 
 def _names_methods(texts: list[str]) -> bool:
-    return {role > 0 for text in texts[:20] if (role := Heading.parse(0, text).role)} == {False, True}
+    return len(axes_named(Heading.parse(0, text) for text in texts[:20])) == 2
 
 
 def _is_sample_under(header: list[str], texts: list[str]) -> bool:
     """A row with words for results, under a heading for sample IDs."""
     return sum(map(bool, header)) >= max(3, sum(map(bool, texts))) and any(
-        re.search(r"\d", text) and Heading.parse(0, name).sample_rank > 1
+        re.search(r"\d", text) and Heading.parse(0, name).sample_rank >= IdRank.ID
         for name, text in zip(header[:20], texts, strict=False)
     )
 
@@ -202,8 +209,7 @@ def _is_upper_row(upper: list[str], lower: list[str], result_columns: set[int]) 
     """Whether it makes a two-row header, such as `Old` and `New` merged over `Rep 1` and `Rep 2`."""
     over = [upper[column] for column in result_columns if column < len(upper) and upper[column]]
     under = [lower[column] for column in result_columns if column < len(lower) and lower[column]]
-    upper_roles, lower_roles = (
-        {role > 0 for text in texts if ":" not in text and (role := Heading.parse(0, text).role)}
-        for texts in (over, under)
+    upper_axes, lower_axes = (
+        axes_named(Heading.parse(0, text) for text in texts if ":" not in text) for texts in (over, under)
     )
-    return len(over) > 1 and not (len(set(under)) == len(under) and (lower_roles or len(upper_roles) < 2))
+    return len(over) > 1 and not (len(set(under)) == len(under) and (lower_axes or len(upper_axes) < 2))

@@ -1,10 +1,13 @@
 """What a column's heading says about it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 
 from mcreport.ingest.dataset import TimeScale
+from mcreport.ingest.mapping import X, Y
 from mcreport.ingest.values.names import name_key, without_accents
 from mcreport.ingest.values.units import is_unit, split_unit
 
@@ -13,24 +16,60 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Negative for the comparative method. The weaker words yield in "Reference test" and "Previous, Current".
-_ROLES = {
-    **dict.fromkeys(_words("old reference ref comparative comparator comparison predicate previous"), -2),
-    **dict.fromkeys(
-        _words(
-            "existing established incumbent gold ancien ancienne referenz bisher antiguo anterior referencia"
-        ),
-        -2,
-    ),
-    **dict.fromkeys(_words("current comp x"), -1),
-    **dict.fromkeys(_words("test y"), 1),
-    **dict.fromkeys(
-        _words(
-            "new candidate cand evaluation proposed trial nouveau nouvelle nuevo nueva candidat candidato"
-        ),
-        2,
-    ),
+class MethodCue(IntEnum):
+    """Which method a heading's words point to, and how firmly. Cues sort from x to y, and NONE is false.
+
+    A weak word yields to a firm one, as in "Reference test" and "Previous, Current".
+    """
+
+    PLAIN_X = -3
+    COMPARATIVE = -2
+    WEAK_COMPARATIVE = -1
+    NONE = 0
+    WEAK_CANDIDATE = 1
+    CANDIDATE = 2
+    PLAIN_Y = 3
+
+    @property
+    def axis(self) -> int | None:
+        """X for the comparative method, Y for the candidate, and None for neither."""
+        return None if self is MethodCue.NONE else X if self < MethodCue.NONE else Y
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the heading is just x or y, perhaps with a replicate's number."""
+        return self in (MethodCue.PLAIN_X, MethodCue.PLAIN_Y)
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether the words can only name a method, as old and new do."""
+        return self <= MethodCue.COMPARATIVE or self >= MethodCue.CANDIDATE
+
+
+_CUES = {
+    word: cue
+    for cue, words in {
+        MethodCue.COMPARATIVE: "old reference ref comparative comparator comparison predicate previous "
+        "existing established incumbent gold ancien ancienne referenz bisher antiguo anterior referencia",
+        MethodCue.WEAK_COMPARATIVE: "current comp x",
+        MethodCue.WEAK_CANDIDATE: "test y",
+        MethodCue.CANDIDATE: "new candidate cand evaluation proposed trial nouveau nouvelle nuevo nueva "
+        "candidat candidato",
+    }.items()
+    for word in words.split()
 }
+
+
+class IdRank(IntEnum):
+    """How surely a heading names the sample IDs. NONE is false."""
+
+    NONE = 0
+    NUMBER = 1  # "No", "Seq" or "Request": perhaps only a count of the rows
+    ID = 2  # "ID"
+    SPECIMEN = 3  # "Sample" or "Lab no"
+    SPECIMEN_ID = 4  # "Sample ID" or "Barcode"
+
+
 _NUMBERING = _words(
     "id ids no nr num number # code barcode accession acc sid identifier seq sequence index nummer numero "
     "codigo identifiant ident"
@@ -145,24 +184,24 @@ class Heading:
         return bool(self.words) and vocabulary.issuperset(self.words)
 
     @cached_property
-    def role(self) -> int:
-        """Below 0 for the comparative method and above for the candidate; ±3 for plain x and y."""
+    def cue(self) -> MethodCue:
+        """The method that the heading points to. Firm words for both methods cancel."""
         if self.replicate[0].casefold() in ("x", "y"):
-            return 3 if self.replicate[0].casefold() == "y" else -3
-        roles = {_ROLES[word] for word in self.words if word in _ROLES}
-        if {-2, 2} <= roles:
-            return 0
-        return max(sorted(roles), key=abs, default=0)
+            return MethodCue.PLAIN_Y if self.replicate[0].casefold() == "y" else MethodCue.PLAIN_X
+        cues = {_CUES[word] for word in self.words if word in _CUES}
+        if {MethodCue.COMPARATIVE, MethodCue.CANDIDATE} <= cues:
+            return MethodCue.NONE
+        return max(sorted(cues), key=abs, default=MethodCue.NONE)
 
     @cached_property
     def replicate(self) -> tuple[str, int]:
         """`Old rep 2` as `Old` and 2. The number is 0 where there is none."""
-        if len(self.words) == 2 and self.words[0] in _ROLES and self.words[1] in ("a", "b", "c", "d"):
+        if len(self.words) == 2 and self.words[0] in _CUES and self.words[1] in ("a", "b", "c", "d"):
             return self.name[:-1].rstrip(" _.-"), "abcd".index(self.words[1]) + 1
         # "Na analyser 2" is another method, but "Old analyser 2" another result.
         numbers_method = len(self.words) > 1 and self.words[-2] in _METHOD
         match = _NUMBERED.fullmatch(self.name)
-        if not match or (numbers_method and _ROLES.keys().isdisjoint(self.words)):
+        if not match or (numbers_method and _CUES.keys().isdisjoint(self.words)):
             return self.name, 0
         return match[1], int(match[2])
 
@@ -172,18 +211,20 @@ class Heading:
         return tuple(word for word in self.words if word not in _FLAG | _SD | _UNIT | _GENERIC)
 
     @property
-    def sample_rank(self) -> int:
-        """How surely this heads the sample IDs: 0 for not at all."""
+    def sample_rank(self) -> IdRank:
+        """How surely this heads the sample IDs."""
         if self.words[1:] == ("ref",) and self.words[0] in _SPECIMEN:
-            return 3
+            return IdRank.SPECIMEN
         if _REQUEST.fullmatch(" ".join(self.words)):
-            return 1
+            return IdRank.NUMBER
         if not self._is_only(_SAMPLE) or self._is_only(_words("de d la ctrl ctr")):
-            return 0
+            return IdRank.NONE
         specific = self._has(_SPECIMEN | {"barcode", "accession", "sid"}) or self.words[0].startswith(
             ("sample", "specimen", "proben", "auftrag", "lab")
         )
-        return 1 + 2 * specific + self._has(_words("id sampleid specimenid barcode accession sid"))
+        if self._has(_words("id sampleid specimenid barcode accession sid")):
+            return IdRank.SPECIMEN_ID if specific else IdRank.ID
+        return IdRank.SPECIMEN if specific else IdRank.NUMBER
 
     @property
     def is_personal(self) -> bool:
@@ -227,7 +268,7 @@ class Heading:
 
     @property
     def says_call(self) -> bool:
-        return self._has(_CALL) and self._is_only(_CALL | _RESULT | frozenset(_ROLES) | {"is", "0", "1"})
+        return self._has(_CALL) and self._is_only(_CALL | _RESULT | frozenset(_CUES) | {"is", "0", "1"})
 
     @property
     def may_hold_calls(self) -> bool:
@@ -304,7 +345,7 @@ class Heading:
         if self.unit:
             return None
         dated = self._has(_DATE) or (self._has(_MEASURING) and self.words[-1] in ("on", "at"))
-        if dated and self._is_only(_DATE | _OF_MEASURING | frozenset(_ROLES)):
+        if dated and self._is_only(_DATE | _OF_MEASURING | frozenset(_CUES)):
             return "days"
         if "day" in self.words and self._is_only(_OF_MEASURING | _NUMBERING | {"day", "study"}):
             return "days"
@@ -337,7 +378,7 @@ class Heading:
             or (self.sample_rank and self.words != ("lab",))
             or _OF_THE_BODY.search(self.name)
             or self.words[-1] in _NUMBERING
-            or (self.is_personal and not self.role and not self._has(_GENERIC))
+            or (self.is_personal and not self.cue and not self._has(_GENERIC))
             or (self._has(_CONTEXT) and not self.unit and not self._has(_TIMED_TESTS))
             or self._has(_DERIVED)
             or self.is_birth_date
@@ -355,9 +396,14 @@ class Heading:
     @property
     def may_be_analyte(self) -> bool:
         """As `may_hold_results`, with the tests whose names look like something else, such as RDW-CV."""
-        plain = " ".join(word for word in self.words if word not in _ROLES)
+        plain = " ".join(word for word in self.words if word not in _CUES)
         ratio = "ratio" in self.words and plain != "ratio" and len(self.words) - len(plain.split()) < 2
         return self.may_hold_results or bool(_BLOOD_CELLS.fullmatch(plain)) or (ratio and not self.is_flag)
+
+
+def axes_named(headings: Iterable[Heading]) -> set[int]:
+    """The methods, X or Y, to which any of these headings point."""
+    return {axis for heading in headings if (axis := heading.cue.axis) is not None}
 
 
 def analyte_in(label: str) -> str:
@@ -365,21 +411,22 @@ def analyte_in(label: str) -> str:
     if "/" in label and is_unit(label):
         return ""
     pieces = re.split(r"([\s_.()\[\]:-]+|(?<=[a-z])(?=Old|New|Ref))", label)
-    dropped = _GENERIC | _ROLES.keys() | _REPLICATE
+    dropped = _GENERIC | _CUES.keys() | _REPLICATE
     words = [at for at in range(0, len(pieces), 2) if pieces[at] and name_key(pieces[at]) not in dropped]
     name = "".join(pieces[words[0] : words[-1] + 1]).replace("_", " ") if words else ""
     return name + ")" * (name.count("(") - name.count(")"))
 
 
-def name_role(name: str) -> int:
-    """The role in the name of a file, a sheet or a method, where Alt and Neu cannot be tests."""
-    return {"alt": -2, "neu": 2}.get(name.casefold()) or Heading.parse(0, name).role
+def name_cue(name: str) -> MethodCue:
+    """The cue in the name of a file, a sheet or a method, where Alt and Neu cannot be tests."""
+    german = {"alt": MethodCue.COMPARATIVE, "neu": MethodCue.CANDIDATE}
+    return german.get(name.casefold()) or Heading.parse(0, name).cue
 
 
 def shared_name(x: str, y: str) -> str:
     """`Glucose` from `Glucose old` and `Glucose new`."""
     x_words, y_words = (re.findall(r"[^\s_(),.]*[^\W_]", _CAMEL_CASE.sub(" ", label)) for label in (x, y))
     others = (
-        {word.casefold() for word in y_words} - _GENERIC - _ROLES.keys() - _AVERAGE - _SPECIMEN - _REPLICATE
+        {word.casefold() for word in y_words} - _GENERIC - _CUES.keys() - _AVERAGE - _SPECIMEN - _REPLICATE
     )
     return " ".join(word for word in x_words if word.casefold() in others and not word.isdigit())

@@ -9,11 +9,11 @@ import numpy as np
 from mcreport.display import hint
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.detect.columns import counts_samples, identifies_samples
+from mcreport.ingest.detect.config import data_answer, unsettled
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headed_table import HeadedTable
-from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import data_answer, unsettled
-from mcreport.ingest.detect.layout import Layout
+from mcreport.ingest.detect.headings import Heading, IdRank
+from mcreport.ingest.detect.layout import TableLayout
 from mcreport.ingest.labels import Rows
 
 _MEASURED = re.compile(r".*(?:\d:\d\d|\d[-/.]\d+[-/.]\d).*|[<>-]?\d+[.,]\d+")
@@ -32,12 +32,12 @@ def _is_counter(table: HeadedTable, heading: Heading) -> bool:
     """Whole numbers that count the rows or the samples."""
     cells = list(dict.fromkeys(table.preview(heading, 200)))
     # Under a heading such as `Seq`, a letter may lead the count.
-    pattern = "[A-Z]?([0-9]{1,6})" if heading.sample_rank == 1 else "([0-9]{1,6})"
+    pattern = "[A-Z]?([0-9]{1,6})" if heading.sample_rank is IdRank.NUMBER else "([0-9]{1,6})"
     numbers = [int(match[1]) for cell in cells if (match := re.fullmatch(pattern, cell))]
     return len(numbers) > max(2, 0.7 * len(cells)) and bool(np.mean(np.diff(numbers) == 1) > 0.7)
 
 
-def _id_columns(table: HeadedTable, layout: Layout, *, loosely: bool = False) -> list[Heading]:
+def _id_columns(table: HeadedTable, layout: TableLayout, *, loosely: bool = False) -> list[Heading]:
     """Those that could identify samples. Racks, times and small numbers come again by chance."""
     found = []
     for heading in table.headings:
@@ -56,7 +56,7 @@ def _id_columns(table: HeadedTable, layout: Layout, *, loosely: bool = False) ->
             or heading.is_unit
             or any(map(_MEASURED.fullmatch, cells[:5]))
         )
-        if (headed or coded or loosely) and (not context or heading.sample_rank > 2):
+        if (headed or coded or loosely) and (not context or heading.sample_rank >= IdRank.SPECIMEN):
             found.append(heading)
     return sorted(found, key=lambda heading: -heading.sample_rank)[:_MOST_COLUMNS]
 
@@ -67,7 +67,7 @@ def _answer(tables: Sequence[HeadedTable], headings: Sequence[Heading]) -> Answe
     return data_answer(" and ".join(titles), sample=keys if len(set(keys)) > 1 else keys[0])
 
 
-def which_ids(problem: str, placed: Sequence[tuple[HeadedTable, Layout]]) -> InputError:
+def which_ids(problem: str, placed: Sequence[tuple[HeadedTable, TableLayout]]) -> InputError:
     """`placed` are a table of each method's, or the one that holds both.
 
     Columns that share entries are offered.
@@ -136,7 +136,7 @@ def _doubts(drafts: Sequence[Draft], rows: Sequence[Rows]) -> Iterator[Question]
             same, elsewhere = _agreement(tables, headings, rows)
             confirmed |= same > 0 and not elsewhere
             rivals += [headings] * (elsewhere > 0)
-    named = any(each.sample_rank > 1 or each.names_patient for own in options for each in own)
+    named = any(each.sample_rank >= IdRank.ID or each.names_patient for own in options for each in own)
     if rivals or (counted and named and not confirmed):
         places = " and ".join(dict.fromkeys(table.place for table in tables))
         problem = (
@@ -163,7 +163,7 @@ def ask_of_second_ids(draft: Draft) -> None:
         not layout.is_side_by_side
         or layout.counts
         or table.column_for("sample")
-        or table.hints.given.sample == ""
+        or table.config.given.sample == ""
     ):
         return
     found = sorted(
@@ -173,7 +173,7 @@ def ask_of_second_ids(draft: Draft) -> None:
     rows = np.flatnonzero(draft.patients)
     rows = rows[:: len(rows) // _MOST_ROWS + 1]
     for left, right in ((one, other) for at, one in enumerate(found) for other in found[at + 1 :]):
-        if _is_counter(table, left) and left.sample_rank < 2:
+        if _is_counter(table, left) and left.sample_rank < IdRank.ID:
             continue
         if _agreement([table] * 2, (left, right), [rows] * 2)[1]:
             first = next(each for each in layout.series if layout.results[0] in each.results)
@@ -182,9 +182,9 @@ def ask_of_second_ids(draft: Draft) -> None:
                 f"In {table.place}, the IDs in columns {table.title(left, right)} differ within rows. "
                 f"How are "
                 "the results paired?",
-                table.hints.answer(
+                table.config.answer(
                     "By ID: each method has its own column of IDs", sample=list(map(table.key, by_axis))
                 ),
-                table.hints.answer("By row", sample=table.key(left)),
+                table.config.answer("By row", sample=table.key(left)),
             )
             return

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.mapping import Counts, X, Y
+from mcreport.ingest.detect.headings import Heading, MethodCue
+from mcreport.ingest.mapping import AXES, Counts, X, Y
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,16 @@ class ColumnSet:
         return cls(heading.name, (heading,))
 
     @property
-    def role(self) -> int:
-        return self.results[0].role
+    def cue(self) -> MethodCue:
+        return self.results[0].cue
+
+    def setting(self) -> dict[str, str]:
+        """The entry under `columns` in the study file that gives a column this method and analyte."""
+        return {"role": "result" if self.axis is None else AXES[self.axis], "analyte": self.analyte}
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """`axes` gives the axis of each casefolded entry in the `method` column. `guessed` is true where
     nothing but their order says which method is which.
     """

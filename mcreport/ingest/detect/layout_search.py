@@ -11,15 +11,15 @@ from mcreport.errors import Cells, InputError
 from mcreport.ingest.detect import columns
 from mcreport.ingest.detect.correlation import tracks
 from mcreport.ingest.detect.headed_table import HeadedTable
-from mcreport.ingest.detect.headings import Heading, analyte_in, name_role
-from mcreport.ingest.detect.layout import ColumnSet, Layout
+from mcreport.ingest.detect.headings import Heading, MethodCue, analyte_in, name_cue
+from mcreport.ingest.detect.layout import ColumnSet, TableLayout
 from mcreport.ingest.detect.methods import order_methods, order_note
 from mcreport.ingest.detect.result_questions import which_results
 from mcreport.ingest.detect.stated_results import with_stated_results
 from mcreport.ingest.detect.wide import (
     analyte_series,
     may_be_several,
-    pairs_by_role,
+    pairs_by_cue,
     pairs_by_tag,
     with_names,
 )
@@ -27,15 +27,15 @@ from mcreport.ingest.mapping import AXES, X, Y
 from mcreport.ingest.values.words import are_answers
 
 
-def layout_of(table: HeadedTable, axis: int | None) -> Layout:
+def layout_of(table: HeadedTable, axis: int | None) -> TableLayout:
     """`axis` is the method of an export that holds one, and None for a table that holds both."""
     survey = _Survey(table)
     stated = table.with_role("x", "y", "result")
     if axis is None:
         # With a column of methods, x and y name its entries.
-        named = any(table.hints.named) and not table.with_role("result")
+        named = any(table.config.named) and not table.with_role("result")
     else:
-        named = bool(table.hints.named[axis])
+        named = bool(table.config.named[axis])
     if named or not stated:
         return survey.both_methods() if axis is None else survey.one_method(axis)
     if axis is None and table.with_role("result"):
@@ -45,17 +45,17 @@ def layout_of(table: HeadedTable, axis: int | None) -> Layout:
 
 class _Survey:
     def __init__(self, table: HeadedTable) -> None:
-        self.table, self.hints = table, table.hints
+        self.table, self.config = table, table.config
         self.sample, self.analyte = table.column_for("sample"), table.column_for("analyte")
         taken = {self.sample, self.analyte, table.column_for("time"), *columns.stated_subgroups(table)}
-        if isinstance(names := table.hints.given.sample, tuple):
+        if isinstance(names := table.config.given.sample, tuple):
             taken.add(table.named(names[1], "sample"))
         taken |= table.stated.keys() - set(table.with_role("x", "y", "result"))
         self.free = [
             heading for heading in table.headings if heading not in taken and not heading.is_subgroup
         ]
 
-    def as_stated(self, axis: int | None, detect: Callable[[], Layout]) -> Layout:
+    def as_stated(self, axis: int | None, detect: Callable[[], TableLayout]) -> TableLayout:
         try:
             found = detect()
         except InputError:
@@ -64,13 +64,15 @@ class _Survey:
         return self._layout(sets, labels)
 
     def _analyte_column(self, used: list[Heading]) -> Heading | None:
-        if self.analyte or self.hints.given.analyte is not None:
+        if self.analyte or self.config.given.analyte is not None:
             return self.analyte
         return columns.analyte_column(
-            self.table, [each for each in self.free if each not in used], self.hints
+            self.table, [each for each in self.free if each not in used], self.config
         )
 
-    def _layout(self, sets: list[ColumnSet], labels: tuple[str, str], notes: tuple[str, ...] = ()) -> Layout:
+    def _layout(
+        self, sets: list[ColumnSet], labels: tuple[str, str], notes: tuple[str, ...] = ()
+    ) -> TableLayout:
         results = [heading for series in sets for heading in series.results]
         named = [*results, *filter(None, (self.sample, self.analyte))]
         if len(set(named)) < len(named):
@@ -85,23 +87,23 @@ class _Survey:
         analyte = None if any(series.analyte for series in sets) else self._analyte_column(results)
         rest = [heading for heading in self.free if heading not in results and heading != analyte]
         sample = self.sample or (
-            None if self.hints.given.sample == "" else columns.sample_column(self.table, rest)
+            None if self.config.given.sample == "" else columns.sample_column(self.table, rest)
         )
         averaged = [
             repr(heading.name)
             for series in sets
-            if len(series.results) > 1 and abs(series.role) < 3 and not series.stated
+            if len(series.results) > 1 and not series.cue.is_plain and not series.stated
             if not self._is_worded(series)
             for heading in series.results
         ]
         replicates = (f"{listed(averaged)} were taken as replicates and averaged.",) if averaged else ()
-        return Layout(tuple(sets), labels, sample, analyte, notes=notes + replicates)
+        return TableLayout(tuple(sets), labels, sample, analyte, notes=notes + replicates)
 
-    def one_method(self, axis: int | None) -> Layout:
+    def one_method(self, axis: int | None) -> TableLayout:
         """Long, wide or of one analyte. `axis` is None where a column gives each row's method."""
         table, notes = self.table, list[str]()
         analyte = self._analyte_column([])
-        name = None if axis is None else self.hints.named[axis]
+        name = None if axis is None else self.config.named[axis]
         if axis is not None and name:
             sets = [columns.named_method(table, name, AXES[axis])]
         else:
@@ -126,16 +128,16 @@ class _Survey:
         ):
             return False
         names = set(self.table.preview(analyte, 5000))
-        known = sum(self.hints.knows_analyte(each.label) for each in sets)
-        return not any(map(self.hints.knows_analyte, names)) and (len(names) == 1 or known > 1)
+        known = sum(self.config.knows_analyte(each.label) for each in sets)
+        return not any(map(self.config.knows_analyte, names)) and (len(names) == 1 or known > 1)
 
     def _across(self, axis: int | None) -> tuple[list[ColumnSet], list[str]]:
         """A column for each analyte. Beside a plain `Result`, unfamiliar numbers are not analytes."""
         sample = self.sample or columns.sample_column(self.table, self.free)
-        sets, notes = analyte_series(self.table, [each for each in self.free if each != sample], self.hints)
+        sets, notes = analyte_series(self.table, [each for each in self.free if each != sample], self.config)
         plain = [series for series in sets if not analyte_in(series.label)]
-        known = [series for series in sets if self.hints.knows_analyte(analyte_in(series.label))]
-        if plain and known and not all(series.role for series in plain):
+        known = [series for series in sets if self.config.knows_analyte(analyte_in(series.label))]
+        if plain and known and not all(series.cue for series in plain):
             raise which_results(self.table, known + plain, [axis], wide=len(known) > 1)
         if plain and not known:
             return plain, []
@@ -144,7 +146,7 @@ class _Survey:
     def _result_column(self, free: list[Heading]) -> list[ColumnSet]:
         sets = columns.replicate_sets(self._candidates(free)) or self._worded(free)
         headed = [series for series in sets if series.results[0].says_result or not analyte_in(series.label)]
-        plain = [series for series in headed if not analyte_in(series.label) and not series.role]
+        plain = [series for series in headed if not analyte_in(series.label) and not series.cue]
         # The first rows of a long export may all be of a test that gives words.
         worded = [
             each for each in free if each.says_result and each.may_hold_results and len(each.words) == 1
@@ -157,31 +159,31 @@ class _Survey:
 
     def _candidates(self, free: list[Heading]) -> list[Heading]:
         def is_candidate(heading: Heading) -> bool:
-            if abs(heading.role) == 3:
+            if heading.cue.is_plain:
                 return True
             cells = self.table.preview(heading)
-            if heading.role and not heading.is_analyte:
-                return bool(re.search("[0-9]", "".join(cells))) or any(map(self.hints.is_entry, cells))
-            if heading.role and columns.holds_calls(self.table, heading, self.hints):
+            if heading.cue and not heading.is_analyte:
+                return bool(re.search("[0-9]", "".join(cells))) or any(map(self.config.is_entry, cells))
+            if heading.cue and columns.holds_calls(self.table, heading, self.config):
                 return True
             return columns.holds_results(self.table, heading) and bool(
-                heading.role or heading.says_result or not columns.counts_samples(cells)
+                heading.cue or heading.says_result or not columns.counts_samples(cells)
             )
 
         usable = [
             heading
             for heading in free
-            if heading.may_hold_results or (heading.role and self._holds_calls(heading))
+            if heading.may_hold_results or (heading.cue and self._holds_calls(heading))
             if is_candidate(heading)
         ]
         measured = [heading for heading in usable if not heading.is_average]
         return measured if len(measured) > 1 else usable
 
     def _holds_calls(self, heading: Heading) -> bool:
-        return heading.may_hold_calls and columns.holds_calls(self.table, heading, self.hints)
+        return heading.may_hold_calls and columns.holds_calls(self.table, heading, self.config)
 
     def _is_worded(self, series: ColumnSet) -> bool:
-        return any(columns.holds_calls(self.table, heading, self.hints) for heading in series.results)
+        return any(columns.holds_calls(self.table, heading, self.config) for heading in series.results)
 
     def _worded(self, free: list[Heading]) -> list[ColumnSet]:
         """The columns of words, with their replicates, though one of those may hold only dashes."""
@@ -193,7 +195,7 @@ class _Survey:
 
     def _is_remark(self, series: ColumnSet) -> bool:
         heading = series.results[0]
-        named = heading.role or heading.says_result or heading.says_call or len(series.results) > 1
+        named = heading.cue or heading.says_result or heading.says_call or len(series.results) > 1
         return not named and are_answers(self.table.preview(heading))
 
     def _with_words(
@@ -211,7 +213,7 @@ class _Survey:
         given_words = bool(given and self._is_worded(given))
         if not (worded or given_words) or len(numeric) + bool(given and not given_words) > 1:
             return sets
-        if any(each.role < 0 for each in numeric + worded) or (given and self.hints.named[X]):
+        if any(each.cue.axis == X for each in numeric + worded) or (given and self.config.named[X]):
             levels = []
         # Beside "Concentration", "Level" only numbers the levels.
         levels = [each for each in levels if each.unit or each.says_result] or levels
@@ -223,23 +225,23 @@ class _Survey:
                 return sets
         return numeric + worded
 
-    def both_methods(self) -> Layout:
+    def both_methods(self) -> TableLayout:
         if method := self.table.column_for("method"):
             return self.stacked(method)
         try:
             x, y = (
                 columns.named_method(self.table, name, key) if name else None
-                for name, key in zip(self.hints.named, AXES, strict=True)
+                for name, key in zip(self.config.named, AXES, strict=True)
             )
         except InputError:
             # x and y may name the methods and not columns.
             layout = self._panel()
-            if layout is None or layout.guessed or not _names_methods(self.hints.named, layout):
+            if layout is None or layout.guessed or not _names_methods(self.config.named, layout):
                 raise
             return layout
         given = x or y
         sets = self._pair_candidates(given)
-        x, y = x or _with_role(sets, -1), y or _with_role(sets, 1)
+        x, y = x or _with_cue(sets, X), y or _with_cue(sets, Y)
         if x and y:
             return self._pair(x, y)
         if not given and (layout := self._panel()):
@@ -247,13 +249,13 @@ class _Survey:
         if not given and len(sets) == 2 and self._are_levels_and_calls(*sets):
             return self._pair(sets[X], sets[Y])
         if given and len(sets) == 1:
-            x, y = (given, sets[0]) if self.hints.named[X] else (sets[0], given)
+            x, y = (given, sets[0]) if self.config.named[X] else (sets[0], given)
         elif not given and len(sets) == 2 and self._are_two_methods(*sets):
-            x, y = sorted(sets, key=lambda series: (series.role, self._is_worded(series)))
+            x, y = sorted(sets, key=lambda series: (series.cue, self._is_worded(series)))
         elif not given and len(sets) < 2 and (pair := self._two_that_agree()):
             x, y = pair
         else:
-            axes = [axis for axis in (X, Y) if not self.hints.named[axis]]
+            axes = [axis for axis in (X, Y) if not self.config.named[axis]]
             raise which_results(self.table, sets, axes, given)
         return replace(self._pair(x, y, (order_note(x.label, y.label),)), guessed=True)
 
@@ -269,7 +271,8 @@ class _Survey:
         free = [heading for heading in self.free if not given or heading not in given.results]
         sets = self._with_words(columns.replicate_sets(self._candidates(free)), free, given)
         # "Method 1" and "Method 2" with nothing else are the two methods.
-        if len(sets) == 1 and len(sets[0].results) == 2 and sets[0].role in (0, 1) and not given:
+        undecided = (MethodCue.NONE, MethodCue.WEAK_CANDIDATE)
+        if len(sets) == 1 and len(sets[0].results) == 2 and sets[0].cue in undecided and not given:
             return [ColumnSet.of(heading) for heading in sets[0].results]
         return sets
 
@@ -279,38 +282,38 @@ class _Survey:
 
     def _are_two_methods(self, left: ColumnSet, right: ColumnSet) -> bool:
         """Not so for one heading twice, `Na` and `K`, `Old Na` and `Old K`, or IDs and `Result`."""
-        lone = right.results[0].says_result or self.hints.knows_analyte(right.label)
+        lone = right.results[0].says_result or self.config.knows_analyte(right.label)
         return not (
             left.label.casefold() == right.label.casefold()
             or (
                 lone
-                and not (left.role or left.results[0].says_result)
+                and not (left.cue or left.results[0].says_result)
                 and columns.could_be_ids(self.table, left.results[0])
             )
-            or (left.role == right.role and abs(left.role) > 1)
+            or (left.cue == right.cue and left.cue.is_firm)
             or all(
-                self.hints.knows_analyte(each.label) and not each.label[-1].isdigit()
+                self.config.knows_analyte(each.label) and not each.label[-1].isdigit()
                 for each in (left, right)
             )
         )
 
-    def _pair(self, x: ColumnSet, y: ColumnSet, notes: tuple[str, ...] = ()) -> Layout:
+    def _pair(self, x: ColumnSet, y: ColumnSet, notes: tuple[str, ...] = ()) -> TableLayout:
         return self._layout([replace(x, axis=X), replace(y, axis=Y)], (x.label, y.label), notes)
 
-    def _panel(self) -> Layout | None:
+    def _panel(self) -> TableLayout | None:
         """Methods named in a column, or in the headings of a pair of columns for each analyte."""
         if method := self.method_column():
             return self.stacked(method)
         if self._analyte_column([]):
             return None
-        sets, notes = analyte_series(self.table, self.free, self.hints)
-        if pairs := pairs_by_role(self.table, sets):
+        sets, notes = analyte_series(self.table, self.free, self.config)
+        if pairs := pairs_by_cue(self.table, sets):
             found, tags = pairs, (_tag(pairs, X), _tag(pairs, Y))
         elif tagged := pairs_by_tag(self.table, sets):
             found, tags = tagged
         else:
             return None
-        labels, guess = order_methods(tags, self.hints, self.table.place)
+        labels, guess = order_methods(tags, self.config, self.table.place)
         if labels != tags:
             found = [replace(series, axis=Y if series.axis == X else X) for series in found]
         used = {series.results for series in found}
@@ -326,7 +329,7 @@ class _Survey:
         for heading in self.free if sample else ():
             first = {text.casefold() for text in self.table.preview(heading, 20)}
             if heading.is_method or (
-                0 < len(first) < 3 and all(map(name_role, first)) and not heading.is_analyte
+                0 < len(first) < 3 and all(map(name_cue, first)) and not heading.is_analyte
             ):
                 ids, methods = (self.table.labels(each) for each in (sample or heading, heading))
                 both = (ids.codes.astype(np.int64) * len(methods.texts) + methods.codes)[methods.where(bool)]
@@ -335,7 +338,7 @@ class _Survey:
                     return heading
         return None
 
-    def stacked(self, method: Heading | None) -> Layout:
+    def stacked(self, method: Heading | None) -> TableLayout:
         if method is None:
             raise InputError(
                 f"{self.table.place} must hold both methods. Give the role method to the column that "
@@ -349,7 +352,7 @@ class _Survey:
             if text and text != method.text:
                 names.setdefault(text.casefold(), text)
         cells = Cells(self.table.place, columns=[method.column])
-        labels, guess = order_methods(list(names.values()), self.hints, self.table.place, cells)
+        labels, guess = order_methods(list(names.values()), self.config, self.table.place, cells)
         stated = self.table.with_role("result")
         layout = self.as_stated(None, lambda: self.one_method(None)) if stated else self.one_method(None)
         axes = {label.casefold(): axis for axis, label in enumerate(labels)}
@@ -358,7 +361,7 @@ class _Survey:
         )
 
 
-def _names_methods(named: tuple[str | None, str | None], layout: Layout) -> bool:
+def _names_methods(named: tuple[str | None, str | None], layout: TableLayout) -> bool:
     return all(
         not name or name.casefold() == label.casefold()
         for name, label in zip(named, layout.labels, strict=True)
@@ -370,10 +373,11 @@ def _tag(sets: list[ColumnSet], axis: int) -> str:
     label = next(series.label for series in sets if series.axis == axis)
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", label)
     sign = 1 if axis == Y else -1
-    return max(words, key=lambda word: sign * Heading.parse(0, word).role, default=AXES[axis])
+    return max(words, key=lambda word: sign * Heading.parse(0, word).cue, default=AXES[axis])
 
 
-def _with_role(candidates: list[ColumnSet], sign: int) -> ColumnSet | None:
-    plain = [series for series in candidates if series.role == 3 * sign]
-    found = plain or [series for series in candidates if series.role * sign > 0]
+def _with_cue(candidates: list[ColumnSet], axis: int) -> ColumnSet | None:
+    """The only candidate whose heading points to this method. Plain x or y outranks words."""
+    found = [series for series in candidates if series.cue.axis == axis]
+    found = [series for series in found if series.cue.is_plain] or found
     return found[0] if len(found) == 1 else None

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 from mcreport.display import hint, listed
 from mcreport.errors import Cells
-from mcreport.ingest.detect.headings import name_role
-from mcreport.ingest.detect.hints import Hints, unsettled
-from mcreport.ingest.mapping import ROLES
+from mcreport.ingest.detect.config import TableConfig, unsettled
+from mcreport.ingest.detect.headings import name_cue
+from mcreport.ingest.mapping import ROLES, X, Y
 from mcreport.ingest.values.names import name_key
 
 # Every pair of them is offered as an answer.
 _MOST_METHODS = 8
 
 
-def stated_methods(names: Sequence[str], hints: Hints) -> tuple[str, str] | None:
+def stated_methods(names: Sequence[str], config: TableConfig) -> tuple[str, str] | None:
     """The two that the settings, the study's names for its methods, or words such as old and new pick."""
-    methods = [getattr(hints.study, role) for role in ROLES]
-    by_setting = [_called(names, name) for name in hints.named]
+    methods = [getattr(config.study, role) for role in ROLES]
+    by_setting = [_called(names, name) for name in config.named]
     by_study = [_called(names, method.name) or _called(names, method.instrument) for method in methods]
-    by_role = [[name for name in names if name_role(name) * sign > 0] for sign in (-1, 1)]
-    for x, y in (by_setting, by_role, by_study):
+    by_cue = [[name for name in names if name_cue(name).axis == axis] for axis in (X, Y)]
+    for x, y in (by_setting, by_cue, by_study):
         if len(names) == 2:
             x, y = (
                 x or [name for name in names if name not in y],
@@ -35,19 +35,19 @@ def _called(names: Sequence[str], wanted: str | None) -> list[str]:
 
 
 def order_methods(
-    names: Sequence[str], hints: Hints, place: str, cells: Cells | None = None
+    names: Sequence[str], config: TableConfig, place: str, cells: Cells | None = None
 ) -> tuple[tuple[str, str], tuple[str, ...]]:
     """The comparative method and the candidate, with a note if only their order says so."""
-    if stated := stated_methods(names, hints):
+    if stated := stated_methods(names, config):
         return stated, ()
     if len(names) != 2:
-        x, y = (_called(names, name) or names for name in hints.named)
+        x, y = (_called(names, name) or names for name in config.named)
         pairs = [(one, other) for one in x[:_MOST_METHODS] for other in y[:_MOST_METHODS] if one != other]
         raise unsettled(
             f"{place} has results by {listed(list(map(repr, names)))}. Which two are compared?"
             + hint(" The comparative method is x, or --x, and the candidate y, or --y."),
             (
-                hints.answer(
+                config.answer(
                     f"{one} ("
                     + hint("x", "current method")
                     + f") and {other} ("

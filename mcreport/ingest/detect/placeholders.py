@@ -9,8 +9,8 @@ import numpy as np
 
 from mcreport.display import as_given, counted
 from mcreport.errors import Answer, Question
+from mcreport.ingest.detect.config import any_of, data_answer
 from mcreport.ingest.detect.draft import DraftSeries
-from mcreport.ingest.detect.hints import any_of
 from mcreport.ingest.labels import Floats, Mask
 from mcreport.ingest.values.cells import rough_number, tidy
 from mcreport.study.data_settings import CellMeaning
@@ -19,6 +19,11 @@ from mcreport.study.settings import Analyte
 _LOW_CODES = (-99, -99.9, -999, -999.9, -999.99, -9999, -99999, -999999, -888, -8888)
 _CODES = (*_LOW_CODES, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999, 9999999)
 _FEWEST_IN_A_RUN = 3
+_MEANINGS = {
+    "missing": "No result",
+    "below": "Below the measuring interval",
+    "above": "Above the measuring interval",
+}
 # Words of an analyser, and of no person's name.
 _ANALYSERS = re.compile(
     r"\W*(?:(?:no|not|non|over|under|below|above|out|of|range|peak|found|limit|low|high|too|undetermined|undet"
@@ -30,7 +35,7 @@ _ANALYSERS = re.compile(
 
 def stated_cells(series: DraftSeries, settings: Analyte) -> dict[float, str]:
     """Give the series the meanings that the study file states for texts. Returns those for numbers."""
-    stated = series.draft.table.hints.given.cells | settings.cells
+    stated = series.draft.table.config.given.cells | settings.cells
     numbers = {number: meaning for key, meaning in stated.items() if (number := rough_number(key)) == number}
     texts: dict[str, CellMeaning] = {}
     for key, meaning in stated.items():
@@ -139,15 +144,15 @@ def ask_of_words(series: DraftSeries) -> list[Question]:
     for heading, cells in zip(series.columns.results, series.cells, strict=True):
         unreadable = series.draft.table.cells.parsed(heading.column).unreadable[cells.codes]
         found += [tidy(text) for text in cells[unreadable].distinct() if text not in series.scale.cells]
-    meanings = {
-        "missing": "No result",
-        "below": "Below the measuring interval",
-        "above": "Above the measuring interval",
-    }
     return [
         Question(
             f"Some results are written as {text!r}. What does that mean?",
-            [Answer(said, {"data": {"cells": {text: meaning}}}) for meaning, said in meanings.items()],
+            word_answers(text),
         )
         for text in filter(_ANALYSERS.fullmatch, found)
     ]
+
+
+def word_answers(text: str) -> list[Answer]:
+    """The answers to what an unknown word in a cell of results means."""
+    return [data_answer(said, cells={text: meaning}) for meaning, said in _MEANINGS.items()]

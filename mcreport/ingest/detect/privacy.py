@@ -69,5 +69,5 @@ def choose_sample_ids(drafts: list[Draft]) -> tuple[SampleIds, frozenset[str]]:
             for each in controls
             if not (says_only_control(each) or (" " not in each and are_codes(Labels.of([each]))))
         )
-    stated = drafts[0].table.hints.study.data.sample_ids
+    stated = drafts[0].table.config.study.data.sample_ids
     return stated or found, frozenset(() if stated == "print" else unprinted)

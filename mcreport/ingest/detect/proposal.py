@@ -1,6 +1,6 @@
 """Proposing a mapping for the files, trying it, and gathering the questions that remain."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +11,8 @@ from mcreport.ingest.dataset import Dataset, Source
 from mcreport.ingest.detect import analytes
 from mcreport.ingest.detect.accounts import TableAccount, accounts_of
 from mcreport.ingest.detect.calls import choose_calls
+from mcreport.ingest.detect.config import distinct_questions
+from mcreport.ingest.detect.controls import controls_phrase
 from mcreport.ingest.detect.decimals import ask_of_thousands
 from mcreport.ingest.detect.draft import Draft, DraftSeries
 from mcreport.ingest.detect.evidence import weigh_pairs
@@ -50,18 +52,13 @@ class Proposal:
     remedies: tuple[Question, ...] = ()
 
 
-def _once(questions: Iterable[Question]) -> tuple[Question, ...]:
-    """Two exports can raise the same question."""
-    return tuple({repr(question.answers): question for question in questions}.values())
-
-
 def propose(files: Sequence[DataFile], study: Study) -> Proposal:
     trial = _Trial(files, study)
     try:
         return trial.proposal()
     except InputError as error:
         # A fault under a provisional answer may not be one under the true answer.
-        if questions := _once([*trial.open_questions, *error.questions]):
+        if questions := distinct_questions([*trial.open_questions, *error.questions]):
             return Proposal(questions, tables=trial.tables_so_far())
         raise
 
@@ -81,7 +78,7 @@ class _Trial:
 
     @property
     def open_questions(self) -> tuple[Question, ...]:
-        return _once(
+        return distinct_questions(
             [
                 *(question for draft in self.drafts for question in draft.questions),
                 *ask_of_flags(self.drafts),
@@ -107,7 +104,9 @@ class _Trial:
                 each for name, own in units.items() for each in analytes.ask_of_units(name, own)
             ]
             failure = self._failure(panel, pairs, exports)
-            self.questions += [] if failure.questions == _once(self.remedies) else failure.questions
+            self.questions += (
+                [] if failure.questions == distinct_questions(self.remedies) else failure.questions
+            )
         questions, sets = self.open_questions, self._sets_read(mapping)
         settings = statement(self.files, exports, self.drafts, sets, questions)
         dataset = Dataset(
@@ -120,7 +119,9 @@ class _Trial:
             mapping.sample_ids == "code",
         )
         tables = accounts_of(self.drafts, dataset.columns)
-        return Proposal(questions, mapping, dataset, settings, units, failure, tables, _once(self.remedies))
+        return Proposal(
+            questions, mapping, dataset, settings, units, failure, tables, distinct_questions(self.remedies)
+        )
 
     def tables_so_far(self) -> tuple[TableAccount, ...]:
         sets = [set(range(len(draft.mapping.results))) for draft in self.drafts]
@@ -190,10 +191,7 @@ class _Trial:
             notes += draft.layout.notes
             notes += [f"{draft.table.place}: {note}" for note in draft.notes] if several else draft.notes
         if controls := len({(draft.source, row) for draft in self.drafts for row in draft.mapping.controls}):
-            notes.append(
-                f"Set aside as controls or calibrators: {counted(controls, 'row')}."
-                + hint(" To use them, put keep_controls = true under [data] in the study file.")
-            )
+            notes.append(f"Set aside {controls_phrase(controls)}")
         unnamed = [draft.table for draft in self.drafts if not draft.layout.sample]
         if sample_ids == "number" or any(
             heading.is_personal for table in unnamed for heading in table.headings
@@ -236,7 +234,7 @@ class _Trial:
             lead = (
                 "" if len(problems) == 1 and place in problems[0] else f"Nothing in {place} can be compared. "
             )
-            return InputError(lead + " ".join(problems[:3]) + more, _once(self.remedies))
+            return InputError(lead + " ".join(problems[:3]) + more, distinct_questions(self.remedies))
         remedy = (
             "To use rows that look like controls, "
             + hint("put keep_controls = true under [data] in the study file", "bring them back")

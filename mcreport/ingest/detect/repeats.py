@@ -4,8 +4,8 @@ import numpy as np
 
 from mcreport.display import counted
 from mcreport.errors import Question
+from mcreport.ingest.detect.config import data_answer
 from mcreport.ingest.detect.draft import Draft, DraftSeries
-from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.detect.subgroups import distinguishes, label_columns
 from mcreport.ingest.detect.times import time_columns
 from mcreport.ingest.labels import Rows
@@ -65,7 +65,7 @@ def ask_of_repeats(panel: Panel, drafts: list[Draft]) -> list[Question]:
         for answer in q.answers
     ):
         questions.append(
-            _question(unruled, shared=not any(draft.table.hints.given.repeats for draft in drafts))
+            _question(unruled, shared=not any(draft.table.config.given.repeats for draft in drafts))
         )
     return questions
 
@@ -75,7 +75,7 @@ def _question(unruled: list[tuple[Draft, str, Rows, Rows]], *, shared: bool) -> 
     table, layout = draft.table, draft.layout
     rules = {rule: text for rule, text in _RULES.items() if rule != "separate" or layout.is_side_by_side}
     answers = [
-        (data_answer if shared else table.hints.answer)(text, repeats=rule) for rule, text in rules.items()
+        (data_answer if shared else table.config.answer)(text, repeats=rule) for rule, text in rules.items()
     ]
     assert layout.sample
     for heading in [*(table.headings[column] for column in draft.mapping.subgroups), *label_columns(draft)]:
@@ -85,12 +85,12 @@ def _question(unruled: list[tuple[Draft, str, Rows, Rows]], *, shared: bool) -> 
         key = table.key(heading)
         if not (layout.analyte or layout.is_wide):
             answers.append(
-                table.hints.answer(f"Different analytes, named in {table.title(heading)}", analyte=key)
+                table.config.answer(f"Different analytes, named in {table.title(heading)}", analyte=key)
             )
         for label in labels.texts if len(labels.texts) <= _MOST_LABELS else ():
             others = [text for text in labels.texts if text != label]
             answers.append(
-                table.hints.answer(
+                table.config.answer(
                     f"Only the rows with {label!r} in {table.title(heading)} are used", skip={key: others}
                 )
             )
@@ -106,8 +106,8 @@ def _question(unruled: list[tuple[Draft, str, Rows, Rows]], *, shared: bool) -> 
 
 def _ask_date_order(draft: Draft, rows: Rows, group: Rows) -> list[Question]:
     """Dates that can be read two ways matter if either reading puts the reruns out of file order."""
-    table, hints = draft.table, draft.table.hints
-    for heading in time_columns(draft)[:1] if not hints.given.date_order else ():
+    table, config = draft.table, draft.table.config
+    for heading in time_columns(draft)[:1] if not config.given.date_order else ():
         orders, by_sample = {}, np.lexsort((rows, group))
         for order in ("dmy", "mdy"):
             try:
@@ -126,8 +126,8 @@ def _ask_date_order(draft: Draft, rows: Rows, group: Rows) -> list[Question]:
                 Question(
                     text,
                     [
-                        hints.answer("Day first", date_order="dmy"),
-                        hints.answer("Month first", date_order="mdy"),
+                        config.answer("Day first", date_order="dmy"),
+                        config.answer("Month first", date_order="mdy"),
                     ],
                     draft.cells_at(rows, [heading.column]),
                 )

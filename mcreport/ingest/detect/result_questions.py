@@ -6,9 +6,9 @@ from itertools import permutations
 from mcreport.display import hint
 from mcreport.errors import Answer, InputError
 from mcreport.ingest.detect.columns import numeric_columns, replicate_sets
+from mcreport.ingest.detect.config import unsettled
 from mcreport.ingest.detect.headed_table import HeadedTable
-from mcreport.ingest.detect.headings import analyte_in
-from mcreport.ingest.detect.hints import unsettled
+from mcreport.ingest.detect.headings import MethodCue, analyte_in
 from mcreport.ingest.detect.layout import ColumnSet
 from mcreport.ingest.mapping import AXES, ROLES, X, Y
 from mcreport.ingest.read.results import UNSTORED
@@ -28,30 +28,31 @@ def _options(sets: Sequence[ColumnSet], given: ColumnSet | None) -> list[ColumnS
 
 def _unlikeliness(pair: tuple[ColumnSet, ...]) -> tuple[int, int]:
     x, y = pair
-    return -len(x.results + y.results), x.role - y.role
+    return -len(x.results + y.results), x.cue - y.cue
 
 
 def _answers(table: HeadedTable, options: list[ColumnSet], axes: Sequence[int | None]) -> Iterator[Answer]:
-    hints = table.hints
+    config = table.config
     if len(axes) == 2:
         for x, y in sorted(permutations(options, 2), key=_unlikeliness):
-            if set(x.results).isdisjoint(y.results) and not (x.role > 1 > -1 > y.role):
+            backwards = x.cue >= MethodCue.CANDIDATE and y.cue <= MethodCue.COMPARATIVE
+            if set(x.results).isdisjoint(y.results) and not backwards:
                 text = (
                     hint("x", "Current method")
                     + f": {table.title(*x.results)}; "
                     + hint("y", "new method")
                     + f": {table.title(*y.results)}"
                 )
-                yield hints.answer(text, x=table.key(*x.results), y=table.key(*y.results))
+                yield config.answer(text, x=table.key(*x.results), y=table.key(*y.results))
         return
     keys = [table.key(heading) for each in options for heading in each.results]
     for each in options:
         text = " and ".join(heading.text or table.key(heading) for heading in each.results)
         if axes[0] is None:
             chosen = {table.key(heading): {"role": "result", "analyte": ""} for heading in each.results}
-            yield hints.answer(text, columns=dict.fromkeys(keys, "ignore") | chosen)
+            yield config.answer(text, columns=dict.fromkeys(keys, "ignore") | chosen)
         else:
-            yield hints.answer(text, **{AXES[axes[0]]: table.key(*each.results)})
+            yield config.answer(text, **{AXES[axes[0]]: table.key(*each.results)})
 
 
 def result_question(
@@ -98,10 +99,10 @@ def which_results(
             table.key(each) for series in sets if not analyte_in(series.label) for each in series.results
         ]
         answers.insert(
-            0, table.hints.answer("A column for each analyte", columns=dict.fromkeys(plain, "ignore"))
+            0, table.config.answer("A column for each analyte", columns=dict.fromkeys(plain, "ignore"))
         )
     if len(table.headings) > table.size and not table.cells.region.transposed:
-        answers.append(table.hints.answer("None: each sample is a column", transposed=True))
+        answers.append(table.config.answer("None: each sample is a column", transposed=True))
     if not answers:
         text = f"{text[:-1]}? Its columns are {table.heading_list()}, and too few of them hold results."
     return unsettled(text, answers)

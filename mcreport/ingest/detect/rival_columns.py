@@ -39,7 +39,7 @@ class Aligned(NamedTuple):
 
 def _may_be_a_result(draft: Draft, heading: Heading) -> bool:
     """Signals, such as absorbances, track results too, but on another scale and under other words."""
-    named = heading.says_result or heading.role or draft.table.hints.knows_analyte(analyte_in(heading.name))
+    named = heading.says_result or heading.cue or draft.table.config.knows_analyte(analyte_in(heading.name))
     return bool(named) and heading.may_hold_results
 
 
@@ -99,9 +99,11 @@ def ask_of_rivals(draft: Draft, analytes: list[list[Aligned]]) -> None:
     table, unused = draft.table, set(draft.unused)
     numeric = [each for each in columns.numeric_columns(table) if each in unused]
     worded = [
-        each for each in draft.unused if each.may_hold_calls and columns.holds_calls(table, each, table.hints)
+        each
+        for each in draft.unused
+        if each.may_hold_calls and columns.holds_calls(table, each, table.config)
     ]
-    if [abs(each.role) for each in draft.layout.series] == [3, 3]:
+    if [each.cue.is_plain for each in draft.layout.series] == [True, True]:
         # Headings of plain x and y leave no doubt.
         return
     compared = {each.series.columns for own in analytes for each in own}
@@ -123,7 +125,7 @@ def ask_of_rivals(draft: Draft, analytes: list[list[Aligned]]) -> None:
 
 
 def _ask(draft: Draft, sets: tuple[ColumnSet, ...], rivals: list[Heading]) -> None:
-    table, hints = draft.table, draft.table.hints
+    table, config = draft.table, draft.table.config
     if not draft.layout.is_wide:
         given = next((each for each in draft.layout.series if each.stated), None)
         options = [*sets, *map(ColumnSet.of, rivals)]
@@ -136,19 +138,16 @@ def _ask(draft: Draft, sets: tuple[ColumnSet, ...], rivals: list[Heading]) -> No
         draft.ask(
             f"{table.place}: column {table.title(rival)} follows the results for {sets[0].analyte}. "
             f"Is it used?",
-            hints.answer("No", columns={key: "ignore"}),
+            config.answer("No", columns={key: "ignore"}),
             *(
-                hints.answer(
+                config.answer(
                     f"Yes, in place of {table.title(*each.results)}",
-                    columns={table.key(heading): "ignore" for heading in each.results} | {key: _role(each)},
+                    columns={table.key(heading): "ignore" for heading in each.results}
+                    | {key: each.setting()},
                 )
                 for each in sets
             ),
         )
-
-
-def _role(series: ColumnSet) -> dict[str, str]:
-    return {"role": "result" if series.axis is None else AXES[series.axis], "analyte": series.analyte}
 
 
 def ask_of_replicates(series: DraftSeries) -> None:
@@ -160,12 +159,12 @@ def ask_of_replicates(series: DraftSeries) -> None:
     tolerance = 0 if numbers_methods else _REPLICATES_DRIFT
     if all(agree_as_replicates(one, other, tolerance) for one, other in combinations(values.T[:6], 2)):
         return
-    table, hints = draft.table, draft.table.hints
+    table, config = draft.table, draft.table.config
     keys = [table.key(heading) for heading in chosen.results]
     if draft.layout.is_wide or chosen.axis is None:
         ignored = dict.fromkeys(keys, "ignore")
-        alone = [hints.answer(f"Only {key!r}", columns=ignored | {key: _role(chosen)}) for key in keys]
-        together = hints.answer("All, averaged as replicates", columns=dict.fromkeys(keys, _role(chosen)))
+        alone = [config.answer(f"Only {key!r}", columns=ignored | {key: chosen.setting()}) for key in keys]
+        together = config.answer("All, averaged as replicates", columns=dict.fromkeys(keys, chosen.setting()))
     else:
         # With one replicate set free, the other method's columns would be in doubt.
         other = {
@@ -173,8 +172,8 @@ def ask_of_replicates(series: DraftSeries) -> None:
             for each in draft.layout.series
             if each.axis is not None and len(each.results) == 1
         }
-        alone = [hints.answer(f"Only {key!r}", **other, **{AXES[chosen.axis]: key}) for key in keys]
-        together = hints.answer(
+        alone = [config.answer(f"Only {key!r}", **other, **{AXES[chosen.axis]: key}) for key in keys]
+        together = config.answer(
             "All, averaged as replicates", **{AXES[chosen.axis]: table.key(*chosen.results)}
         )
     draft.ask(

@@ -6,11 +6,11 @@ from mcreport.display import counted, hint
 from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.detect.columns import holds_results
+from mcreport.ingest.detect.config import any_of, unsettled
 from mcreport.ingest.detect.controls import find_controls
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headed_table import HeadedTable
-from mcreport.ingest.detect.hints import any_of, unsettled
-from mcreport.ingest.detect.layout import Layout
+from mcreport.ingest.detect.layout import TableLayout
 from mcreport.ingest.detect.summaries import page_furniture, repeated_headers, row_labels, summary_rows
 from mcreport.ingest.detect.titles import find_titles
 from mcreport.ingest.labels import Mask, Rows
@@ -22,7 +22,7 @@ from mcreport.ingest.values.cells import is_result
 _NEIGHBOURS = 50
 
 
-def refuse_oversize(table: HeadedTable, layout: Layout) -> None:
+def refuse_oversize(table: HeadedTable, layout: TableLayout) -> None:
     """Before any cell is parsed. The margins are for rows that turn out not to be samples."""
     counts = np.bincount(table.labels(layout.analyte).codes) if layout.analyte else np.array([table.size])
     limits.enforce(len(counts) // 10, limits.MAX_ANALYTES, "analytes", table.place)
@@ -37,7 +37,7 @@ def refuse_oversize(table: HeadedTable, layout: Layout) -> None:
 
 
 def find_rows(draft: Draft) -> None:
-    table, layout, cells, given = draft.table, draft.layout, draft.table.cells, draft.table.hints.given
+    table, layout, cells, given = draft.table, draft.layout, draft.table.cells, draft.table.config.given
     labels, headers = row_labels(table, layout), repeated_headers(table, layout)
     text = np.zeros(table.size, bool)
     text[
@@ -53,7 +53,7 @@ def find_rows(draft: Draft) -> None:
     text &= ~numbered(cells, given.keep_rows)
     stated = numbered(cells, given.skip_rows)
     for name, entries in given.skip.items():
-        for heading in table.matching(name) or [table.named(name, "skip")] * (not table.hints.section):
+        for heading in table.matching(name) or [table.named(name, "skip")] * (not table.config.section):
             stated |= table.labels(heading).where(any_of(entries))
     stated |= _hidden(draft, ~text & ~stated)
     for rows, why in (
@@ -72,18 +72,18 @@ def find_rows(draft: Draft) -> None:
 
 def _hidden(draft: Draft, samples: Mask) -> Mask:
     """The hidden rows that are to be left out."""
-    table, hints = draft.table, draft.table.hints
+    table, config = draft.table, draft.table.config
     hidden = samples & numbered(table.cells, table.cells.hidden_rows)
-    if hidden.any() and hints.given.hidden_rows is None:
+    if hidden.any() and config.given.hidden_rows is None:
         draft.ask(
             f"{table.place} has {counted(int(hidden.sum()), 'hidden row')}, from row "
             f"{table.cells.numbers[hidden][0]}, beside {np.sum(samples & ~hidden):,} that show. Are "
             f"they used?",
-            hints.answer("No: only the rows that show", hidden_rows="skip"),
-            hints.answer("Yes: all the rows", hidden_rows="use"),
+            config.answer("No: only the rows that show", hidden_rows="skip"),
+            config.answer("Yes: all the rows", hidden_rows="use"),
             rows=np.flatnonzero(hidden),
         )
-    return hidden & (hints.given.hidden_rows == "skip")
+    return hidden & (config.given.hidden_rows == "skip")
 
 
 def _check_ids(draft: Draft) -> None:
@@ -104,17 +104,16 @@ def _check_ids(draft: Draft) -> None:
 
 def _ask_of_gaps(draft: Draft) -> None:
     """Merged cells, saved as text, leave an ID or an analyte in the first of its rows alone."""
-    table, layout, hints = draft.table, draft.layout, draft.table.hints
-    stated = {each for name in hints.given.fill_down for each in table.matching(name)}
+    table, layout, config = draft.table, draft.layout, draft.table.config
+    stated = {each for name in config.given.fill_down for each in table.matching(name)}
     for heading in filter(None, (layout.sample, layout.analyte, layout.method)):
         gaps = ~table.labels(heading)[draft.patients].where(bool)
         if heading not in stated and gaps.sum() >= max(3, len(gaps) / 5) and not gaps[0]:
-            key = table.key(heading)
             raise unsettled(
                 f"{table.place}: column {table.title(heading)} is empty in "
                 f"{counted(int(gaps.sum()), 'row')}. Do "
                 "those belong with the row above, as under a merged cell?",
-                [hints.answer("Yes", fill_down={key: True}), hints.answer("No", fill_down={key: False})],
+                table.fill_down_answers(heading),
             )
 
 
@@ -132,7 +131,7 @@ def _misaligned(table: HeadedTable, row: int) -> InputError:
     )
 
 
-def _check_lengths(table: HeadedTable, layout: Layout, rows: Rows) -> list[str]:
+def _check_lengths(table: HeadedTable, layout: TableLayout, rows: Rows) -> list[str]:
     """Refuse a row with too few or too many cells if a neighbour's number could have slid into a result."""
     cells, width = table.cells, len(table.headings)
     lengths = cells.lengths[rows]

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 from mcreport.display import hint, listed
 from mcreport.errors import InputError
+from mcreport.ingest.detect.config import TableConfig, data_answer, unsettled
 from mcreport.ingest.detect.count_columns import count_columns
 from mcreport.ingest.detect.counts import counted_layout
 from mcreport.ingest.detect.headed_table import HeadedTable
-from mcreport.ingest.detect.headings import shared_name
-from mcreport.ingest.detect.hints import Hints, data_answer, unsettled
-from mcreport.ingest.detect.layout import Layout
+from mcreport.ingest.detect.headings import IdRank, shared_name
+from mcreport.ingest.detect.layout import TableLayout
 from mcreport.ingest.detect.layout_search import layout_of
 from mcreport.ingest.detect.methods import stated_methods
 from mcreport.ingest.detect.tables import NoTable, find_table
 from mcreport.ingest.files.grid import DataFile, Grid
-from mcreport.ingest.values.cells import tidy
+from mcreport.ingest.values.cells import same_name, tidy
 from mcreport.ingest.values.names import name_key
 from mcreport.registry import KINDS
 
@@ -47,7 +47,7 @@ class Placed:
     """
 
     table: HeadedTable
-    layout: Layout
+    layout: TableLayout
     source: HeadedTable
     analyte: str = ""
 
@@ -71,9 +71,9 @@ def place(table: HeadedTable, axis: int | None) -> Placed:
     return Placed(table, layout_of(table, axis), table)
 
 
-def _which_sheet(file: DataFile, hints: Hints, found: str, names: list[str]) -> InputError:
-    answers = [hints.answer(name, sheet=name) for name in names[:_MOST_ANSWERS]]
-    if len(names) == 2 and not hints.section:
+def _which_sheet(file: DataFile, config: TableConfig, found: str, names: list[str]) -> InputError:
+    answers = [config.answer(name, sheet=name) for name in names[:_MOST_ANSWERS]]
+    if len(names) == 2 and not config.section:
         answers += [
             data_answer(
                 f"{x} (" + hint("x", "current method") + f") and {y} (" + hint("y", "new method") + ")",
@@ -85,26 +85,28 @@ def _which_sheet(file: DataFile, hints: Hints, found: str, names: list[str]) -> 
     return unsettled(f"{file.name} has {found}. Its sheets are {sheets}. Which has the results?", answers)
 
 
-def sheet_tables(file: DataFile, hints: Hints) -> Tables:
+def sheet_tables(file: DataFile, config: TableConfig) -> Tables:
     """The table on the sheet that the settings name, or those on the visible sheets."""
 
     def is_read(grid: Grid) -> bool:
-        stated = hints.for_sheet(grid.name, False).given.read
+        stated = config.for_sheet(grid.name, False).given.read
         return grid.visible if stated is None else stated
 
     grids = list(filter(is_read, file.grids))
     # One workbook can hold the other experiments too, each on a sheet that is named for it.
     own_grids = [
-        grid for grid in grids if not kind_of_sheet(grid.name) or hints.for_sheet(grid.name, False).given.read
+        grid
+        for grid in grids
+        if not kind_of_sheet(grid.name) or config.for_sheet(grid.name, False).given.read
     ]
     grids = own_grids or grids
-    if (sheet := hints.keys.get("sheet")) and file.grids[0].name:
-        grids = [grid for grid in file.grids if tidy(grid.name).casefold() == tidy(sheet).casefold()]
+    if (sheet := config.keys.get("sheet")) and file.grids[0].name:
+        grids = [grid for grid in file.grids if same_name(grid.name, sheet)]
         if not grids:
-            raise _which_sheet(file, hints, f"no sheet {sheet!r}", [grid.name for grid in file.grids])
+            raise _which_sheet(file, config, f"no sheet {sheet!r}", [grid.name for grid in file.grids])
     tables: Tables = {}
     for grid in grids:
-        own = hints.for_sheet(grid.name, len(grids) > 1)
+        own = config.for_sheet(grid.name, len(grids) > 1)
         try:
             tables[grid.name] = find_table(grid, own)
         except InputError as error:
@@ -115,19 +117,19 @@ def sheet_tables(file: DataFile, hints: Hints) -> Tables:
                 raise
     if not tables:
         raise _which_sheet(
-            file, hints, "no sheet with results under a row of headings", [each.name for each in grids]
+            file, config, "no sheet with results under a row of headings", [each.name for each in grids]
         )
     if len(tables) == 1:
-        return {name: table.under(hints.for_sheet(name, False)) for name, table in tables.items()}
+        return {name: table.under(config.for_sheet(name, False)) for name, table in tables.items()}
     return tables
 
 
-def method_sheets(tables: Tables, hints: Hints) -> list[str]:
+def method_sheets(tables: Tables, config: TableConfig) -> list[str]:
     """The sheets of the two methods, if the workbook is laid out so."""
-    names = [name for name in tables if not hints.knows_analyte(name) or name.casefold() == "alt"]
-    stated = stated_methods(names, hints) if len(names) > 1 else None
+    names = [name for name in tables if not config.knows_analyte(name) or name.casefold() == "alt"]
+    stated = stated_methods(names, config) if len(names) > 1 else None
     if not stated:
-        names = [name for name in names if not _NO_ANALYTE.fullmatch(name) and not hints.knows_analyte(name)]
+        names = [name for name in names if not _NO_ANALYTE.fullmatch(name) and not config.knows_analyte(name)]
     names = list(stated or names)
     if len(names) != 2:
         return []
@@ -140,11 +142,11 @@ def method_sheets(tables: Tables, hints: Hints) -> list[str]:
     return names
 
 
-def placed_sheets(file: DataFile, tables: Tables, hints: Hints, axis: int | None) -> list[Placed]:
+def placed_sheets(file: DataFile, tables: Tables, config: TableConfig, axis: int | None) -> list[Placed]:
     """The only sheet with results, or all of those that are for different analytes."""
     if len(tables) == 1:
         ((name, table),) = tables.items()
-        named = hints.knows_analyte(name) and (not hints.study.analytes or len(hints.study.analytes) > 1)
+        named = config.knows_analyte(name) and (not config.study.analytes or len(config.study.analytes) > 1)
         return [replace(place(table, axis), analyte=name if named else "")]
     found, errors = {}, {}
     for name, table in tables.items():
@@ -152,7 +154,7 @@ def placed_sheets(file: DataFile, tables: Tables, hints: Hints, axis: int | None
             found[name] = place(table, axis)
         except InputError as error:
             errors[name] = error
-    wanted = [name for name, table in tables.items() if table.hints.given.read or hints.knows_analyte(name)]
+    wanted = [name for name, table in tables.items() if table.config.given.read or config.knows_analyte(name)]
     # A sheet with the headings of one that is read is no stray table.
     kinds = {tuple(tables[name].cells.headings) for name in wanted}
     if blocking := [
@@ -173,12 +175,12 @@ def placed_sheets(file: DataFile, tables: Tables, hints: Hints, axis: int | None
             or len(chosen) != 1
             or (found[chosen[0]].layout.guessed and not found[chosen[0]].layout.sample)
         ):
-            raise _which_sheet(file, hints, "more than one sheet with a table", list(tables))
+            raise _which_sheet(file, config, "more than one sheet with a table", list(tables))
         return [found[chosen[0]]]
     _ask_of_strangers(
         file, [found[name] for name in chosen if name not in wanted], [found[name] for name in wanted]
     )
-    return [_of_analyte(name, found[name], hints) for name in chosen]
+    return [_of_analyte(name, found[name], config) for name in chosen]
 
 
 def _results_sheet(tables: Tables, found: dict[str, Placed]) -> HeadedTable | None:
@@ -197,7 +199,7 @@ def _results_sheet(tables: Tables, found: dict[str, Placed]) -> HeadedTable | No
 
 
 def _has_ids(table: HeadedTable) -> bool:
-    return any(heading.sample_rank > 1 or heading.names_patient for heading in table.headings)
+    return any(heading.sample_rank >= IdRank.ID or heading.names_patient for heading in table.headings)
 
 
 def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[Placed]) -> None:
@@ -215,7 +217,7 @@ def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[P
         unsettled(
             f"Sheet {table.grid.name!r} of {file.name} is laid out unlike the others. Is it part of "
             f"the comparison?",
-            [table.hints.answer("No", read=False), table.hints.answer("Yes", read=True)],
+            [table.config.answer("No", read=False), table.config.answer("Yes", read=True)],
         )
         for table in strangers
     ]
@@ -223,12 +225,12 @@ def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[P
         raise InputError(errors[0].marked, [error.questions[0] for error in errors])
 
 
-def _of_analyte(name: str, placed: Placed, hints: Hints) -> Placed:
+def _of_analyte(name: str, placed: Placed, config: TableConfig) -> Placed:
     """The sheet's name is the analyte's, unless the table has a better one."""
     layout = placed.layout
     if layout.analyte or layout.is_wide:
         return placed
     own = layout.series[0].analyte or shared_name(*layout.labels)
     series = tuple(replace(each, analyte="") for each in layout.series)
-    better = hints.knows_analyte(own) and not hints.knows_analyte(name)
+    better = config.knows_analyte(own) and not config.knows_analyte(name)
     return replace(placed, layout=replace(layout, series=series), analyte=own if better else tidy(name))

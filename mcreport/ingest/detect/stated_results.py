@@ -4,7 +4,7 @@ from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading, analyte_in
-from mcreport.ingest.detect.layout import ColumnSet, Layout
+from mcreport.ingest.detect.layout import ColumnSet, TableLayout
 from mcreport.ingest.mapping import AXES, X, Y
 
 
@@ -14,7 +14,7 @@ def _name(heading: Heading) -> str:
 
 
 def with_stated_results(
-    table: HeadedTable, axis: int | None, found: Layout | None, *, has_analytes: bool
+    table: HeadedTable, axis: int | None, found: TableLayout | None, *, has_analytes: bool
 ) -> tuple[list[ColumnSet], tuple[str, str]]:
     """The stated columns, and those `found` for other analytes or the other method; and the methods' names.
 

@@ -51,7 +51,7 @@ def _columns(draft: Draft, read: set[int]) -> dict[str, Any]:
             for column in companions + ([results.sd.column] if results.sd else []):
                 owners.setdefault(column, []).append(keys[each.column])
     for column, of in owners.items():
-        if of != everything or isinstance(draft.table.hints.given.sample, tuple):
+        if of != everything or isinstance(draft.table.config.given.sample, tuple):
             roles[column] = {"role": roles[column], "of": of if len(of) > 1 else of[0]}
     orphans = {
         column
@@ -120,7 +120,7 @@ def statement(
                 table.key(each) for each in table.headings if each.time_scale and draft.mapping.time_note
             ]
             keys["columns"] = used | {key: "ignore" for key in unused if key not in (*others, *dated)}
-        data = merged(data, table.hints.placed(keys))
+        data = merged(data, table.config.placed(keys))
         export = (
             {"encoding": grid.encoding, "separator": _SEPARATOR_NAMES.get(grid.separator, grid.separator)}
             if grid.encoding
@@ -128,12 +128,12 @@ def statement(
         )
         if (
             len(files[draft.mapping.file].grids) > 1
-            and "sheets" not in table.hints.section
+            and "sheets" not in table.config.section
             and not exports.sheets
         ):
             export["sheet"] = grid.name
         if export:
-            role = [name for name in table.hints.section[:1] if name in ROLES]
+            role = [name for name in table.config.section[:1] if name in ROLES]
             data = merged(data, {role[0]: export} if role else export)
     return data
 

@@ -28,7 +28,7 @@ _SIGNIFICANT, _LEAST_EXPLAINED = 5e-4, 0.1
 def find_subgroups(draft: Draft) -> None:
     table = draft.table
     found = columns.stated_subgroups(table)
-    for heading in draft.unused if table.hints.given.subgroups is None else ():
+    for heading in draft.unused if table.config.given.subgroups is None else ():
         if heading.may_be_subgroup:
             count = len(table.labels(heading)[draft.patients].compacted().folded().texts)
             analytes = len(table.labels(draft.layout.analyte).texts) if draft.layout.analyte else 1
@@ -56,7 +56,7 @@ def ask_of_pooling(series: DraftSeries) -> None:
     little overlap.
     """
     draft, layout, table = series.draft, series.draft.layout, series.draft.table
-    if layout.is_wide or layout.analyte or draft.mapping.titles or table.hints.given.analyte is not None:
+    if layout.is_wide or layout.analyte or draft.mapping.titles or table.config.given.analyte is not None:
         return
     measured = ~np.isnan(series.values[:, 0])
     rows, values = series.rows[measured], series.values[measured, 0]
@@ -79,8 +79,8 @@ def ask_of_pooling(series: DraftSeries) -> None:
             draft.ask(
                 f"{table.place}: the results differ in size with column {table.title(heading)}. Does "
                 f"it name analytes?",
-                table.hints.answer("Yes: each is analysed apart", analyte=table.key(heading)),
-                table.hints.answer("No: they are all of one analyte", analyte=""),
+                table.config.answer("Yes: each is analysed apart", analyte=table.key(heading)),
+                table.config.answer("No: they are all of one analyte", analyte=""),
             )
             return
 
@@ -139,12 +139,12 @@ def _splits(groups: Labels, residuals: Floats, tests: int) -> bool:
 
 def ask_of_splits(draft: Draft, analytes: list[tuple[Rows, Floats, Floats]]) -> None:
     """Each analyte comes with its pairs' rows in this table, and their x and y."""
-    table, hints = draft.table, draft.table.hints
-    headings = label_columns(draft) if hints.given.subgroups is None else []
+    table, config = draft.table, draft.table.config
+    headings = label_columns(draft) if config.given.subgroups is None else []
     labelled: dict[Heading | None, Labels] = {
         each: table.labels(each) for each in headings if not all(map(_READING.fullmatch, table.preview(each)))
     }
-    if draft.titles and not draft.mapping.titles and not hints.given.titles:
+    if draft.titles and not draft.mapping.titles and not config.given.titles:
         labelled[None] = titles_above(table.cells, draft.titles)
     labelled = {heading: labels for heading, labels in labelled.items() if len(labels.texts) > 1}
     residuals = [(rows, scaled_residuals(x, y)) for rows, x, y in analytes if labelled and len(rows) >= 8]
@@ -172,8 +172,8 @@ def ask_of_splits(draft: Draft, analytes: list[tuple[Rows, Floats, Floats]]) -> 
         draft.ask(
             f"{table.place}: the differences between the methods split along column {table.title(heading)}. "
             "What do its entries name?",
-            *(hints.answer(text, columns={table.key(heading): role}) for role, text in roles.items()),
-            hints.answer(
+            *(config.answer(text, columns={table.key(heading): role}) for role, text in roles.items()),
+            config.answer(
                 "Nothing that matters: the samples are pooled", columns={table.key(heading): "ignore"}
             ),
         )

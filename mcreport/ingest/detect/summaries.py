@@ -6,12 +6,12 @@ from itertools import takewhile
 
 import numpy as np
 
+from mcreport.ingest.detect.config import TableConfig
 from mcreport.ingest.detect.controls import is_control
 from mcreport.ingest.detect.headed_table import HeadedTable, shapes
-from mcreport.ingest.detect.hints import Hints
-from mcreport.ingest.detect.layout import Layout
+from mcreport.ingest.detect.layout import TableLayout
 from mcreport.ingest.labels import Labels
-from mcreport.ingest.values.cells import is_result, parse_cell, rough_number
+from mcreport.ingest.values.cells import is_result, parse_cell, rough_number, rounding_tolerance
 from mcreport.ingest.values.words import is_call
 
 # Labels are matched with every digit as 9.
@@ -30,7 +30,7 @@ _RULE = re.compile(r"[-=_*]{12,}")
 _FOOT_ROWS, _PAGE_HEADING_ROWS = 50, 4
 
 
-def row_labels(table: HeadedTable, layout: Layout) -> Labels:
+def row_labels(table: HeadedTable, layout: TableLayout) -> Labels:
     """Each row's ID or, failing that, its first text: people type "Mean" wherever there is room."""
     labels = table.labels(layout.sample) if layout.sample else Labels.repeated("", table.size)
     has_ids = any(labels.texts)
@@ -47,7 +47,7 @@ def row_labels(table: HeadedTable, layout: Layout) -> Labels:
             text for text in texts[unlabelled].distinct() if text[:1].isalpha() or text[:1] in tuple("#%*=-")
         }
         if heading in layout.results:
-            words = {text for text in words if _is_text(text, table.hints)}
+            words = {text for text in words if _is_text(text, table.config)}
         elif heading == layout.analyte:
             words = {text for text in words if len(text) > 2 and is_summary(text)}
         if words:
@@ -59,7 +59,7 @@ def row_labels(table: HeadedTable, layout: Layout) -> Labels:
     return labels
 
 
-def repeated_headers(table: HeadedTable, layout: Layout) -> set[int]:
+def repeated_headers(table: HeadedTable, layout: TableLayout) -> set[int]:
     """The header again, as at a page break."""
     x, y = layout.results[0], layout.results[-1]
     cells = table.cells
@@ -88,10 +88,10 @@ def page_furniture(table: HeadedTable, headers: set[int]) -> set[int]:
     return {row for row, own in forms.items() if (row and own in around) or _RULE.fullmatch(own)}
 
 
-def summary_rows(table: HeadedTable, layout: Layout, labels: Labels, aside: set[int]) -> set[int]:
+def summary_rows(table: HeadedTable, layout: TableLayout, labels: Labels, aside: set[int]) -> set[int]:
     """Those that are already `aside`, and the statistics and text among the rest."""
     results = [table.labels(heading) for heading in layout.results]
-    aside = aside | _summaries(labels, results, bool(layout.sample), table.hints)
+    aside = aside | _summaries(labels, results, bool(layout.sample), table.config)
     aside |= _unlabelled_summary(table, layout, labels, results, aside)
     return aside | _summaries_by_value(table, layout, labels, results, aside)
 
@@ -104,7 +104,7 @@ def shape(label: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", label))
 
 
-def _summaries(labels: Labels, results: list[Labels], has_ids: bool, hints: Hints) -> set[int]:
+def _summaries(labels: Labels, results: list[Labels], has_ids: bool, config: TableConfig) -> set[int]:
     """Rows labelled as statistics, comment lines, and the text that closes a file."""
     forms = shapes(labels)
     # N and R are samples where the samples are lettered, and R2 is where there is an R1.
@@ -124,12 +124,12 @@ def _summaries(labels: Labels, results: list[Labels], has_ids: bool, hints: Hint
         alone = forms.where(prose.__contains__) & ~np.any(
             [texts.where(bool) for texts in results[1:] or results], axis=0
         )
-        rows |= {row for row in np.flatnonzero(alone).tolist() if not hints.is_entry(results[0].at(row))}
+        rows |= {row for row in np.flatnonzero(alone).tolist() if not config.is_entry(results[0].at(row))}
     foot = range(max(0, len(labels) - _FOOT_ROWS), len(labels))
     measured = (
         row
         for row in range(len(labels))
-        if row not in rows and any(hints.is_entry(texts.at(row)) for texts in results[::-1])
+        if row not in rows and any(config.is_entry(texts.at(row)) for texts in results[::-1])
     )
     usual = {
         shape(labels.at(row))
@@ -144,7 +144,7 @@ def _summaries(labels: Labels, results: list[Labels], has_ids: bool, hints: Hint
             rows.update(closing)
         elif like_a_sample or is_control(label) or _continues_words(results, row):
             break
-        elif not closing and label and all(_is_text(texts.at(row), hints) for texts in results):
+        elif not closing and label and all(_is_text(texts.at(row), config) for texts in results):
             rows.add(row)
         else:
             closing.append(row)
@@ -158,12 +158,12 @@ def _continues_words(results: list[Labels], row: int) -> bool:
     return worded and len(results) > 1 and all(texts.at(row) for texts in results)
 
 
-def _is_text(text: str, hints: Hints) -> bool:
-    return not text.strip() or (parse_cell(text, ".") is None and not hints.is_entry(text))
+def _is_text(text: str, config: TableConfig) -> bool:
+    return not text.strip() or (parse_cell(text, ".") is None and not config.is_entry(text))
 
 
 def _unlabelled_summary(
-    table: HeadedTable, layout: Layout, labels: Labels, results: list[Labels], aside: set[int]
+    table: HeadedTable, layout: TableLayout, labels: Labels, results: list[Labels], aside: set[int]
 ) -> set[int]:
     """Rows with no label at the foot, from one that holds the mean or the sum of the columns above it."""
     for row in range(max(3, len(labels) - 6), len(labels)):
@@ -180,7 +180,7 @@ def _unlabelled_summary(
 
 
 def _summaries_by_value(
-    table: HeadedTable, layout: Layout, labels: Labels, results: list[Labels], aside: set[int]
+    table: HeadedTable, layout: TableLayout, labels: Labels, results: list[Labels], aside: set[int]
 ) -> set[int]:
     """An analyte's last rows, if their labels are like no sample's and one holds a statistic of the rest."""
     usual = Counter(map(shape, labels[:200].tolist())).most_common(1)
@@ -208,8 +208,7 @@ def _totals(results: list[Labels], row: int, above: list[int]) -> bool:
         cells = texts[np.array(above, np.intp)].compacted()
         values = np.array(list(map(rough_number, cells.texts)))[cells.codes]
         values = values[~np.isnan(values)]
-        decimals = len(re.split("[.,]", texts.at(row) + ".")[1])
-        tolerance = 0.5001 * 10.0 ** -min(decimals, 6)
+        tolerance = rounding_tolerance(texts.at(row))
         if len(values) < 3 or not any(
             abs(rough_number(texts.at(row)) - each) <= tolerance
             for each in (values.mean(), values.sum(), values.std(ddof=1))

@@ -1,7 +1,5 @@
 """From a table's layout to its mapping: the rows, and the columns that go with the results."""
 
-from dataclasses import replace
-
 from mcreport.ingest.detect.copies import find_copies
 from mcreport.ingest.detect.decimals import decimal_marks
 from mcreport.ingest.detect.draft import Draft, DraftSeries
@@ -35,7 +33,7 @@ def draft_of(placed: Placed, file: int, position: int) -> tuple[Draft, list[Draf
         _position(layout.method),
         {entry: ROLES[axis] for entry, axis in layout.axes.items()},
         counts=layout.counts,
-        repeats=table.hints.given.repeats,
+        repeats=table.config.given.repeats,
     )
     draft = Draft(table, layout, placed.source, placed.analyte, mapping, list(table.notes))
     if not layout.counts:
@@ -92,13 +90,4 @@ def _choose_decimals(draft: Draft, found: list[DraftSeries]) -> None:
             for each in filter(None, (*sets[series.key.results].columns, sets[series.key.results].sd))
         ),
     )
-
-    def marked(column: ResultColumn) -> ResultColumn:
-        return replace(column, decimal=marks.get(column.column, "."))
-
-    draft.choose(
-        results=tuple(
-            replace(each, columns=tuple(map(marked, each.columns)), sd=each.sd and marked(each.sd))
-            for each in sets
-        )
-    )
+    draft.choose_marks(marks)

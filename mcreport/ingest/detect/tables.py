@@ -5,14 +5,14 @@ from dataclasses import replace
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect import columns
+from mcreport.ingest.detect.config import TableConfig, unsettled
 from mcreport.ingest.detect.controls import is_control
 from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.header import first_header, later_headers, numbers_above, region_at
-from mcreport.ingest.detect.hints import Hints, unsettled
 from mcreport.ingest.detect.summaries import is_summary
 from mcreport.ingest.files.grid import Grid
 from mcreport.ingest.mapping import Region
-from mcreport.ingest.read.results import UNSTORED
+from mcreport.ingest.read.results import unstored_message
 from mcreport.ingest.read.store import Store
 from mcreport.ingest.read.table import row_list, store_of, table_in
 from mcreport.ingest.values.cells import tidy
@@ -26,9 +26,7 @@ class NoTable(InputError):
 
 def _no_header(grid: Grid, store: Store) -> NoTable:
     if grid.content.unstored:
-        return NoTable(
-            f"{grid.place}, row {min(map(min, grid.content.unstored.values()))}: a cell {UNSTORED}"
-        )
+        return NoTable(unstored_message(grid.place, grid.content.unstored))
     if not len(store.numbers):
         return NoTable(f"{grid.place} is empty. Check that it was saved with the results in it.")
     return NoTable(
@@ -43,11 +41,11 @@ def _no_header(grid: Grid, store: Store) -> NoTable:
     )
 
 
-def _regions(grid: Grid, hints: Hints) -> list[Region]:
-    given = hints.given
+def _regions(grid: Grid, config: TableConfig) -> list[Region]:
+    given = config.given
     store = store_of(grid, given.transposed)
     if given.header_row is None:
-        header = first_header(store, {tidy(name).casefold() for name in hints.named if name})
+        header = first_header(store, {tidy(name).casefold() for name in config.named if name})
         if header is None and not given.transposed:
             raise _no_header(grid, store)
         header = header or 0
@@ -81,25 +79,22 @@ def _may_hold_samples(table: HeadedTable) -> bool:
     return 2 * sum(is_summary(label) or is_control(label) for label in labels) < len(labels)
 
 
-def _describe(table: HeadedTable) -> str:
-    return f"Row {table.cells.region.header_row}: {table.heading_list()[:120]}"
-
-
-def find_table(grid: Grid, hints: Hints) -> HeadedTable:
-    regions = _regions(grid, hints)
+def find_table(grid: Grid, config: TableConfig) -> HeadedTable:
+    regions = _regions(grid, config)
     several = len(regions) > 1
     tables = [
-        HeadedTable(table_in(grid, region), grid, hints, at * several) for at, region in enumerate(regions, 1)
+        HeadedTable(table_in(grid, region), grid, config, at * several)
+        for at, region in enumerate(regions, 1)
     ]
     likely = tables
-    if number := hints.given.table:
+    if number := config.given.table:
         if not (likely := tables[number - 1 : number]):
             raise InputError(
                 f"{grid.place} has no table {number}. "
                 + hint("Correct table in the study file", "Choose another table")
                 + "."
             )
-    elif hints.given.header_row is not None:
+    elif config.given.header_row is not None:
         likely = tables[:1]
     elif several:
         likely = list(filter(_may_hold_samples, tables)) or tables
@@ -107,20 +102,20 @@ def find_table(grid: Grid, hints: Hints) -> HeadedTable:
     if len(likely) > 1:
         raise unsettled(
             f"{grid.place} holds several tables. Which has the results?",
-            (hints.answer(_describe(each), table=each.number) for each in likely),
+            (config.answer(each.description(), table=each.number) for each in likely),
         )
     (table,) = likely
     if filled := tuple(
         each.column
-        for name, wanted in hints.given.fill_down.items()
+        for name, wanted in config.given.fill_down.items()
         if wanted
         for each in table.matching(name)
     ):
         cells = table_in(grid, replace(table.cells.region, filled_down=filled))
-        table = HeadedTable(cells, grid, hints, table.number)
-    if hints.given.header_row and sum(map(bool, table.cells.headings)) < 2:
+        table = HeadedTable(cells, grid, config, table.number)
+    if config.given.header_row and sum(map(bool, table.cells.headings)) < 2:
         raise InputError(
-            f"{grid.place}: row {hints.given.header_row} holds no headings. "
+            f"{grid.place}: row {config.given.header_row} holds no headings. "
             + hint("Correct header_row in the study file, or leave it out.", "Say which row has them.")
         )
     if not table.size:
@@ -132,9 +127,9 @@ def find_table(grid: Grid, hints: Hints) -> HeadedTable:
         table.notes.append(f"Other tables, under the headings in {row_list(others)}, were not read.")
     if above := numbers_above(store, store.after(regions[0].upper_row or regions[0].header_row) - 1):
         table.notes.append(f"The numbers above the header, in {row_list(above)}, were not read.")
-    if hints.given.last_row and table.cells.stop < len(store.numbers):
+    if config.given.last_row and table.cells.stop < len(store.numbers):
         table.notes.append(
-            f"The rows below row {hints.given.last_row} were not read, as "
+            f"The rows below row {config.given.last_row} were not read, as "
             + hint("the study file says", "stated")
             + "."
         )

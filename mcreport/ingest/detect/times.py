@@ -32,7 +32,7 @@ def time_columns(draft: Draft) -> list[Heading]:
     found = [
         each
         for each in table.unstated
-        if each.time_scale and each not in results and table.hints.given.time is None
+        if each.time_scale and each not in results and table.config.given.time is None
     ]
     # "Time" more often heads a time of day or a duration, which does not order the samples.
     found = [
@@ -42,7 +42,7 @@ def time_columns(draft: Draft) -> list[Heading]:
         or "date" in each.words
         or any(map(_DATE_AND_CLOCK.match, table.preview(each, 1)))
     ]
-    return sorted(found, key=lambda heading: (heading.time_scale == "rank", -heading.role))
+    return sorted(found, key=lambda heading: (heading.time_scale == "rank", -heading.cue))
 
 
 def _time(draft: Draft, heading: Heading, rows: Rows) -> Time:
@@ -50,7 +50,7 @@ def _time(draft: Draft, heading: Heading, rows: Rows) -> Time:
     numbers, scale = run_numbers(texts), heading.time_scale or "rank"
     # Under a heading for dates, long numbers are dates: 45730 or 20250314.
     if 2 * np.isnan(numbers).sum() >= len(texts) or (scale == "days" and np.nanmax(numbers) > 9999):
-        return Time(heading.column, "days", True, draft.table.hints.given.date_order or heading.date_order)
+        return Time(heading.column, "days", True, draft.table.config.given.date_order or heading.date_order)
     return Time(heading.column, scale, False)
 
 

@@ -38,9 +38,9 @@ def find_titles(draft: Draft, labels: Labels, headers: set[int]) -> set[int]:
     lone = [
         row
         for row in np.flatnonzero(blank[:-1] & ~blank[1:] & labels.where(bool)[:-1]).tolist()
-        if table.hints.knows_analyte(label := labels.at(row))
+        if table.config.knows_analyte(label := labels.at(row))
         or (shape(label) not in usual and (" " in label or not re.search(r"\d", label)))
-        if not (is_summary(label) or is_control(label) or table.hints.is_entry(results[0].at(row)))
+        if not (is_summary(label) or is_control(label) or table.config.is_entry(results[0].at(row)))
     ]
     rows = sorted({*lone, *(row - 1 for row in headers if row)})[: 2 * limits.MAX_ANALYTES]
     found = {
@@ -63,9 +63,9 @@ def find_titles(draft: Draft, labels: Labels, headers: set[int]) -> set[int]:
 
 
 def _choose_meaning(draft: Draft, captioned: bool, under_headers: bool) -> None:
-    hints, layout, names = draft.table.hints, draft.layout, list(draft.titles.values())
+    config, layout, names = draft.table.config, draft.layout, list(draft.titles.values())
     lone = not (layout.analyte or layout.is_wide)
-    meaning = hints.given.titles
+    meaning = config.given.titles
     if meaning is None and lone and captioned:
         meaning = draft.found["titles"] = "analytes"
     if meaning in ("analytes", "subgroups"):
@@ -74,7 +74,7 @@ def _choose_meaning(draft: Draft, captioned: bool, under_headers: bool) -> None:
         meaning is None
         and lone
         and len(names) > 1
-        and (0 not in draft.titles or under_headers or any(map(hints.knows_analyte, names)))
+        and (0 not in draft.titles or under_headers or any(map(config.knows_analyte, names)))
     ):
         ask_of_titles(draft)
         # A title could be a patient's name, so none is tried as an analyte's.
@@ -82,13 +82,13 @@ def _choose_meaning(draft: Draft, captioned: bool, under_headers: bool) -> None:
 
 
 def ask_of_titles(draft: Draft) -> None:
-    hints, layout = draft.table.hints, draft.layout
+    config, layout = draft.table.config, draft.layout
     rows = listed([str(row) for row in draft.titles if row])
     draft.ask(
         f"{draft.table.place} is divided into blocks by lines of text, in row {rows}. What do those name?",
-        *[hints.answer("Analytes: each block is analysed apart", titles="analytes")]
+        *[config.answer("Analytes: each block is analysed apart", titles="analytes")]
         * (not (layout.analyte or layout.is_wide)),
-        hints.answer("Subgroups of one analyte, such as sites or days", titles="subgroups"),
-        hints.answer("Nothing: the blocks are pooled", titles="ignore"),
+        config.answer("Subgroups of one analyte, such as sites or days", titles="subgroups"),
+        config.answer("Nothing: the blocks are pooled", titles="ignore"),
         rows=np.flatnonzero(np.isin(draft.table.cells.numbers, list(draft.titles))),
     )

@@ -13,11 +13,11 @@ from mcreport.ingest.detect.columns import (
     replicate_sets,
     typical_size,
 )
+from mcreport.ingest.detect.config import TableConfig, unsettled
 from mcreport.ingest.detect.headed_table import HeadedTable
 from mcreport.ingest.detect.headings import Heading, analyte_in
-from mcreport.ingest.detect.hints import Hints, unsettled
 from mcreport.ingest.detect.layout import ColumnSet
-from mcreport.ingest.mapping import AXES, X, Y
+from mcreport.ingest.mapping import X, Y
 from mcreport.ingest.values.cells import is_result
 from mcreport.ingest.values.names import name_key
 from mcreport.ingest.values.units import is_unit
@@ -28,24 +28,24 @@ _REPLICATES_DISAGREE = 0.1
 
 
 def analyte_series(
-    table: HeadedTable, free: list[Heading], hints: Hints
+    table: HeadedTable, free: list[Heading], config: TableConfig
 ) -> tuple[list[ColumnSet], list[str]]:
     """The columns that hold an analyte's results, and a note on those that only might."""
     limits.enforce(len(free) // 12, limits.MAX_ANALYTES, "analytes", table.place)
-    found = [heading for heading in free if _holds_analyte(table, heading, hints)]
-    found, notes = _without_remarks(table, found, hints)
+    found = [heading for heading in free if _holds_analyte(table, heading, config)]
+    found, notes = _without_remarks(table, found, config)
     with_units = 2 * sum(bool(heading.unit) for heading in found) > len(found)
     doubtful = [
         heading
         for heading in found
-        if not (heading.unit or heading.says_result or hints.knows_analyte(analyte_in(heading.name)))
+        if not (heading.unit or heading.says_result or config.knows_analyte(analyte_in(heading.name)))
         and _whole_numbers(cells := table.preview(heading))
         and (with_units or counts_samples(cells))
     ]
     sets = [
         each
         for series in replicate_sets([heading for heading in found if heading not in doubtful])
-        for each in _true_replicates(table, series, hints)
+        for each in _true_replicates(table, series, config)
     ]
     averaged = {name_key(series.label) for series in sets if len(series.results) > 1}
     sets = [series for series in sets if not _is_their_mean(series, averaged)]
@@ -59,14 +59,14 @@ def analyte_series(
 
 
 def _without_remarks(
-    table: HeadedTable, found: list[Heading], hints: Hints
+    table: HeadedTable, found: list[Heading], config: TableConfig
 ) -> tuple[list[Heading], list[str]]:
     """Beside other results, yes and no may say who was fasting, and a few + and - may be flags."""
 
     def is_remark(heading: Heading) -> bool:
-        named = heading.says_result or heading.says_call or hints.knows_analyte(analyte_in(heading.name))
+        named = heading.says_result or heading.says_call or config.knows_analyte(analyte_in(heading.name))
         cells = table.preview(heading)
-        if named or heading.role or any(map(is_plain_call, cells)) or not holds_calls(table, heading, hints):
+        if named or heading.cue or any(map(is_plain_call, cells)) or not holds_calls(table, heading, config):
             return False
         return are_answers(cells) or 2 * len(table.preview(heading, table.size)) < table.size
 
@@ -87,17 +87,17 @@ def _whole_numbers(cells: list[str]) -> bool:
     return bool(numbers) and all(map(str.isdigit, numbers))
 
 
-def _holds_analyte(table: HeadedTable, heading: Heading, hints: Hints) -> bool:
-    in_study = name_key(heading.name) in hints.analyte_keys and not heading.is_birth_date
+def _holds_analyte(table: HeadedTable, heading: Heading, config: TableConfig) -> bool:
+    in_study = name_key(heading.name) in config.analyte_keys and not heading.is_birth_date
     if marked_column(table, heading):
         return False
-    if heading.may_hold_calls and holds_calls(table, heading, hints):
+    if heading.may_hold_calls and holds_calls(table, heading, config):
         return True
     cells = table.preview(heading)
     if not (heading.may_be_analyte or in_study):
         return _is_measured(table, heading)
     return holds_results(table, heading) or (
-        bool(cells) and (in_study or bool(heading.unit) or hints.knows_analyte(heading.name))
+        bool(cells) and (in_study or bool(heading.unit) or config.knows_analyte(heading.name))
     )
 
 
@@ -133,11 +133,11 @@ def may_be_several(series: ColumnSet) -> bool:
     return len(series.results) > 1 and bool(analyte_in(series.label)) and not plain
 
 
-def _true_replicates(table: HeadedTable, series: ColumnSet, hints: Hints) -> list[ColumnSet]:
+def _true_replicates(table: HeadedTable, series: ColumnSet, config: TableConfig) -> list[ColumnSet]:
     if not may_be_several(series):
         return [series]
     apart = [ColumnSet.of(heading) for heading in series.results]
-    if any(holds_calls(table, heading, hints) for heading in series.results):
+    if any(holds_calls(table, heading, config) for heading in series.results):
         return apart
     sizes = [typical_size(table, each) for each in apart]
     return apart if disagreement(min(sizes), max(sizes)) > _REPLICATES_DISAGREE else [series]
@@ -171,26 +171,24 @@ def _one_of(table: HeadedTable, twins: list[ColumnSet]) -> ColumnSet:
     cells = [table.labels(heading).tolist() for heading in columns] if len(twins) > 1 else []
     if first.results[0] in table.stated or all(each == cells[0] for each in cells):
         return first
-    role = {"role": "result" if first.axis is None else AXES[first.axis], "analyte": first.analyte}
-    hints, keys = table.hints, [table.key(heading) for heading in columns]
+    role = first.setting()
+    config, keys = table.config, [table.key(heading) for heading in columns]
     raise unsettled(
         f"{table.place}: columns {table.title(*columns)} seem to hold {first.analyte} by one method, but "
         "differ. Which is used?",
         [
             *(
-                hints.answer(table.title(heading), columns=dict.fromkeys(keys, "ignore") | {key: role})
+                config.answer(table.title(heading), columns=dict.fromkeys(keys, "ignore") | {key: role})
                 for heading, key in zip(columns[:12], keys, strict=False)
             ),
-            hints.answer("All, as replicates", columns=dict.fromkeys(keys, role)),
+            config.answer("All, as replicates", columns=dict.fromkeys(keys, role)),
         ],
     )
 
 
-def pairs_by_role(table: HeadedTable, sets: list[ColumnSet]) -> list[ColumnSet]:
+def pairs_by_cue(table: HeadedTable, sets: list[ColumnSet]) -> list[ColumnSet]:
     """`Na_old`, `Na_new`, `K_old`, `K_new`; or nothing, if the headings are not like that."""
-    sets = [
-        replace(each, axis=X if each.role < 0 else Y) for each in sets if each.role and analyte_in(each.label)
-    ]
+    sets = [replace(each, axis=each.cue.axis) for each in sets if each.cue and analyte_in(each.label)]
     names = [analyte_in(series.label) for series in sets]
     return with_names(table, sets, names) if _paired(sets, names) else []
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from mcreport.ingest.dataset import ColumnUse
 from mcreport.ingest.detect.draft import Draft
-from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.roles import BlockPlan
 from mcreport.study.writer import merged
 
 
-def column_uses(plan: Plan, draft: Draft) -> Iterator[ColumnUse]:
+def column_uses(plan: BlockPlan, draft: Draft) -> Iterator[ColumnUse]:
     table = plan.block.table
     companions: dict[int, str] = dict(draft.mapping.roles())
     for heading in table.headings:
@@ -20,7 +20,7 @@ def column_uses(plan: Plan, draft: Draft) -> Iterator[ColumnUse]:
             yield ColumnUse(table.place, heading.column + 1, heading.text[:200], role, analyte)
 
 
-def statement(job: Job, drafts: dict[Plan, Draft]) -> dict[str, Any]:
+def statement(context: ReadContext, drafts: dict[BlockPlan, Draft]) -> dict[str, Any]:
     """The stated keys, with each column's role. Summary rows are found afresh, so later files can be read."""
     found: dict[str, Any] = {}
     sheets = [plan.block.sheet for plan in drafts]
@@ -37,8 +37,8 @@ def statement(job: Job, drafts: dict[Plan, Draft]) -> dict[str, Any]:
                     keys["columns"][table.key(heading)] = {"role": "result", **own} if own else "result"
                 elif heading in plan.roles and heading.text != plan.corner:
                     keys["columns"][table.key(heading)] = plan.roles[heading]
-        if len(sheet.file.grids) > 1 and not sheet.hints.section:
+        if len(sheet.file.grids) > 1 and not sheet.config.section:
             keys["sheet"] = sheet.name
-        found = merged(found, sheet.hints.placed(keys))
-    stated = job.settings.model_dump(mode="json", exclude_defaults=True, exclude={"files"})
+        found = merged(found, sheet.config.placed(keys))
+    stated = context.settings.model_dump(mode="json", exclude_defaults=True, exclude={"files"})
     return merged(found, stated)

@@ -12,13 +12,13 @@ from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.summaries import is_summary
 from mcreport.ingest.detect.tables import NoTable
 from mcreport.ingest.experiments.captions import factors_headed, heads_replicates, read_caption
-from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.context import ReadContext
 from mcreport.ingest.experiments.sheets import Sheet
 from mcreport.ingest.mapping import Region
-from mcreport.ingest.read.results import UNSTORED
+from mcreport.ingest.read.results import unstored_message
 from mcreport.ingest.read.store import Store
 from mcreport.ingest.read.table import row_list, store_of, table_in
-from mcreport.ingest.values.cells import NO_RESULT, is_result, parse_cell, tidy
+from mcreport.ingest.values.cells import NO_RESULT, is_result, parse_cell, parse_either_mark, tidy
 
 _MOST_TITLE_LINES = 12
 _STARTS_AS_A_NUMBER = re.compile(r"\W*\d")
@@ -56,45 +56,45 @@ def _title_of(cells: list[str]) -> str:
     return line_of(cells) or (": ".join(filled) if len(filled) == 2 else "")
 
 
-def _names_a_role(job: Job, text: str) -> bool:
-    return bool(factors_headed(job, text) or heads_replicates(text) or Heading.parse(0, text).is_analyte)
+def _names_a_role(context: ReadContext, text: str) -> bool:
+    return bool(factors_headed(context, text) or heads_replicates(text) or Heading.parse(0, text).is_analyte)
 
 
-def _heads_numbers(job: Job, cells: list[str]) -> bool:
+def _heads_numbers(context: ReadContext, cells: list[str]) -> bool:
     """A header such as `Day, 1, 2, 3` or `Replicate, 10, 150, 300`."""
     filled = list(filter(None, cells))
     numbers = [text for text in filled if is_result(text)]
     words = [text for text in filled if not is_result(text)]
     if len(numbers) < 2 or not words or filled[0] != words[0]:
         return False
-    keys = factors_headed(job, words[0])
+    keys = factors_headed(context, words[0])
     counts = numbers[:2] == ["1", "2"] and all(map(str.isdigit, numbers))
     # Control, Pool and Target also label rows of results.
     sure = heads_replicates(words[0]) or "day" in keys or "run" in keys
-    return _names_a_role(job, words[0]) and (counts or sure)
+    return _names_a_role(context, words[0]) and (counts or sure)
 
 
-def _is_header(job: Job, cells: list[str]) -> bool:
+def _is_header(context: ReadContext, cells: list[str]) -> bool:
     filled = list(filter(None, cells))
     if len(filled) < 2 or line_of(cells):
         return False
     if any(_STARTS_AS_A_NUMBER.match(text) and is_result(text) for text in filled):
-        return not _STARTS_AS_A_NUMBER.match(filled[0]) and _heads_numbers(job, cells)
+        return not _STARTS_AS_A_NUMBER.match(filled[0]) and _heads_numbers(context, cells)
     if any(parse_cell(text, ".") == NO_RESULT for text in filled if text not in ("Na", "#")):
         return False
-    captions = [read_caption(job, text) for text in filled[:50]]
+    captions = [read_caption(context, text) for text in filled[:50]]
     results = sum(each.replicate or (each.says_result and not each.rest) for each in captions)
     keys = [key for each in captions for key in each.labels]
     return bool(results or any(keys.count(key) > 1 for key in keys))
 
 
-def _first_header(job: Job, store: Store) -> int | None:
+def _first_header(context: ReadContext, store: Store) -> int | None:
     found = first_header(store, set())
     rows = [cells_of(store, at) for at in range(min(len(store.numbers), SEARCHED_ROWS))]
     for at, cells in enumerate(rows[:-1]):
         if found is not None and at > found and sum(map(bool, rows[found])) >= sum(map(bool, cells)):
             return found
-        if _heads_numbers(job, cells):
+        if _heads_numbers(context, cells):
             return at
         numbers = [text for text in cells if is_result(text)]
         if numbers and not line_of(cells) and found is not None and at > found:
@@ -107,7 +107,7 @@ def _first_header(job: Job, store: Store) -> int | None:
     return numeric - 1 if numeric else None
 
 
-def _spans(job: Job, upper: list[str], lower: list[str]) -> bool:
+def _spans(context: ReadContext, upper: list[str], lower: list[str]) -> bool:
     """Whether a row is the upper half of a header, and not a title."""
     filled = [at for at, text in enumerate(upper) if text]
     if not filled or any(":" in text for text in upper) or len(upper) > len(lower) + 2:
@@ -116,22 +116,22 @@ def _spans(job: Job, upper: list[str], lower: list[str]) -> bool:
     names = [text.casefold() for text in lower if text]
     if len(over) > 1 and len(set(names)) < len(names):
         return True
-    if any(_names_a_role(job, upper[at]) and is_result(lower[at]) for at in over):
+    if any(_names_a_role(context, upper[at]) and is_result(lower[at]) for at in over):
         return True
-    beside = [at for at in filled if at not in over and _names_a_role(job, upper[at])]
-    captions = [read_caption(job, upper[at]) for at in over if at]
+    beside = [at for at in filled if at not in over and _names_a_role(context, upper[at])]
+    captions = [read_caption(context, upper[at]) for at in over if at]
     return bool(over and beside) or sum(bool(each.labels or each.analyte) for each in captions) > 1
 
 
-def _region(job: Job, store: Store, at: int) -> Region:
+def _region(context: ReadContext, store: Store, at: int) -> Region:
     region = replace(region_at(store, at), upper_row=0)
     adjacent = at > 0 and store.numbers[at - 1] == store.numbers[at] - 1
-    if adjacent and _spans(job, cells_of(store, at - 1), cells_of(store, at)):
+    if adjacent and _spans(context, cells_of(store, at - 1), cells_of(store, at)):
         return replace(region, upper_row=int(store.numbers[at - 1]))
     return region
 
 
-def _headers(job: Job, store: Store, first: int, stop: int) -> list[int]:
+def _headers(context: ReadContext, store: Store, first: int, stop: int) -> list[int]:
     """The position of each header's lower row."""
     found, header = [first], cells_of(store, first)
     for at in range(first + 1, stop - 1):
@@ -142,7 +142,7 @@ def _headers(job: Job, store: Store, first: int, stop: int) -> list[int]:
         own, known = (list(filter(None, each[1:])) for each in (cells, header))
         again = own == known and bool(own) and (cells[0] == header[0] or not any(map(is_result, own)))
         numbered = any(map(is_result, cells))
-        if again or (not numbered and _is_header(job, cells) and not is_summary(cells[0])):
+        if again or (not numbered and _is_header(context, cells) and not is_summary(cells[0])):
             if found[-1] == at - 1:
                 found.pop()
             found.append(at)
@@ -157,7 +157,7 @@ def _lines_above(store: Store, top: int, floor: int) -> list[int]:
         line = _title_of(cells_of(store, at)) if floor < 0 else line_of(cells_of(store, at))
         if floor < 0 and not line:
             continue
-        if not line or (floor >= 0 and (parse_cell(line, ".") or parse_cell(line, ","))):
+        if not line or (floor >= 0 and (parse_either_mark(line))):
             break
         found.insert(0, at)
         # Further up, an unfilled row of the block before could pass for a title.
@@ -166,27 +166,27 @@ def _lines_above(store: Store, top: int, floor: int) -> list[int]:
     return found
 
 
-def find_blocks(job: Job, sheet: Sheet) -> list[Block]:
+def find_blocks(context: ReadContext, sheet: Sheet) -> list[Block]:
     grid, given = sheet.grid, sheet.settings
     store = store_of(grid, given.transposed)
     limits.enforce(len(store.numbers), limits.MAX_PAIRS, "rows for one experiment", grid.place)
-    first = _first_header(job, store) if given.header_row is None else store.after(given.header_row) - 1
+    first = _first_header(context, store) if given.header_row is None else store.after(given.header_row) - 1
     if given.header_row == 0:
         regions = [Region(0)]
     elif first is None or first < 0:
         if unstored := grid.content.unstored:
-            raise NoTable(f"{grid.place}, row {min(map(min, unstored.values()))}: a cell {UNSTORED}")
+            raise NoTable(unstored_message(grid.place, unstored))
         raise NoTable(
-            f"{grid.place}: found no row of headings with results under it. {job.layout.hint} If the "
+            f"{grid.place}: found no row of headings with results under it. {context.layout.hint} If the "
             f"file has headings, "
             + hint("give their row as header_row under [data] in the study file", "say which row has them")
             + "."
         )
     else:
         stop = store.after(given.last_row) if given.last_row else len(store.numbers)
-        headers = _headers(job, store, first, stop)
+        headers = _headers(context, store, first, stop)
         limits.enforce(len(headers), 4 * limits.MAX_ANALYTES, "tables", grid.place)
-        regions = [_region(job, store, at) for at in headers]
+        regions = [_region(context, store, at) for at in headers]
     stated = ("header_row", "upper_row", "units_row")
     regions[0] = replace(
         regions[0], **{key: row for key in stated if (row := getattr(given, key)) is not None}
@@ -202,9 +202,9 @@ def find_blocks(job: Job, sheet: Sheet) -> list[Block]:
     above = [at for at in range(tops[0]) if sum(map(is_result, cells_of(store, at))) > 1]
     if above:
         rows = row_list(store.numbers[above].tolist())
-        job.notes.append(f"{grid.place}: the numbers above the header, in {rows}, were not read.")
+        context.notes.append(f"{grid.place}: the numbers above the header, in {rows}, were not read.")
     if given.last_row and store.after(given.last_row) < len(store.numbers):
-        job.notes.append(f"{grid.place}: the rows below row {given.last_row} were not read, as stated.")
+        context.notes.append(f"{grid.place}: the rows below row {given.last_row} were not read, as stated.")
     if isinstance(given.table, int):
         if given.table > len(blocks):
             raise InputError(
@@ -212,15 +212,15 @@ def find_blocks(job: Job, sheet: Sheet) -> list[Block]:
                 + hint("Correct table under [data]", "Choose another table")
                 + "."
             )
-        job.notes += [f"{grid.place}: only table {given.table} was read, as stated."] * (len(blocks) > 1)
+        context.notes += [f"{grid.place}: only table {given.table} was read, as stated."] * (len(blocks) > 1)
         blocks = [blocks[given.table - 1]]
     if not any(block.table.size for block in blocks):
-        raise NoTable(f"{grid.place} has headings but no results. {job.layout.hint}")
+        raise NoTable(f"{grid.place} has headings but no results. {context.layout.hint}")
     return blocks
 
 
 def _block(sheet: Sheet, region: Region, store: Store, titles: list[int]) -> Block:
-    table = HeadedTable(table_in(sheet.grid, region), sheet.grid, sheet.hints)
+    table = HeadedTable(table_in(sheet.grid, region), sheet.grid, sheet.config)
     upper, lower = (
         ((cells_of(store, store.after(row) - 1) if row else []) + [""] * table.cells.width)[
             : table.cells.width

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.context import ReadContext
 from mcreport.ingest.values.names import name_key, without_accents
 from mcreport.ingest.values.units import split_unit
 
@@ -55,14 +55,14 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", without_accents(text).casefold()))
 
 
-def factors_headed(job: Job, text: str) -> list[str]:
+def factors_headed(context: ReadContext, text: str) -> list[str]:
     """The factors of which this could be the heading."""
     name = split_unit(text[:200])[0]
     bare = re.sub(r"\(.*\)", "", name)
     forms = {plain(name), plain(bare), plain(text.replace("%", " percent ")), " ".join(_words(name))}
     return [
         factor.key
-        for factor in job.layout.factors
+        for factor in context.layout.factors
         if any(form and re.fullmatch(factor.headings, form) for form in forms)
     ]
 
@@ -81,23 +81,23 @@ def _trimmed(text: str) -> str:
     return text[1:-1] if text[:1] + text[-1:] == "()" else text
 
 
-def _counts(job: Job, words: str) -> str:
+def _counts(context: ReadContext, words: str) -> str:
     """What these words number: a factor, `replicate` or nothing."""
     name = plain(words)
     if _REPLICATE.fullmatch(name):
         return "replicate"
-    if _SHORT.get(name) in job.factors:
+    if _SHORT.get(name) in context.factors:
         return _SHORT[name]
-    return next(iter(factors_headed(job, words)), "replicate" if _OCCASION.fullmatch(name) else "")
+    return next(iter(factors_headed(context, words)), "replicate" if _OCCASION.fullmatch(name) else "")
 
 
-def read_caption(job: Job, text: str) -> Caption:
+def read_caption(context: ReadContext, text: str) -> Caption:
     name, unit = split_unit(text[:200])
     caption = Caption(unit=unit)
     if name == unit:
         caption.says_result = bool(unit)
         return caption
-    if name_key(name) in job.hints.analyte_keys:
+    if name_key(name) in context.config.analyte_keys:
         caption.analyte = name
         return caption
     rest, kept = list(name), list(name)
@@ -108,9 +108,11 @@ def read_caption(job: Job, text: str) -> Caption:
         for last in tokens[at + 1 : at + 4][::-1]:
             words = name[first.start() : last.start()]
             key = (
-                _counts(job, words) if _IDENTIFIER.fullmatch(last[0]) and not re.search(r"\d", words) else ""
+                _counts(context, words)
+                if _IDENTIFIER.fullmatch(last[0]) and not re.search(r"\d", words)
+                else ""
             )
-            numeric = key in job.factors and job.factors[key].numeric
+            numeric = key in context.factors and context.factors[key].numeric
             if key and key not in caption.labels and (not numeric or last[0][0].isdigit()):
                 span = slice(first.start(), last.end())
                 rest[span] = " " * len(name[span])
@@ -127,61 +129,65 @@ def read_caption(job: Job, text: str) -> Caption:
                 rest[span] = kept[span] = " " * len(first[0])
         at += 1
     caption.name = _trimmed("".join(kept))
-    _read_rest(job, caption, _trimmed("".join(rest)))
+    _read_rest(context, caption, _trimmed("".join(rest)))
     return caption
 
 
-def _grade_of(job: Job, text: str) -> str:
+def _grade_of(context: ReadContext, text: str) -> str:
     """The factor of which this is plainly a label."""
     known = (("level", _GRADE), ("partition", _SEX))
-    return next((key for key, words in known if key in job.factors and words.fullmatch(plain(text))), "")
+    return next((key for key, words in known if key in context.factors and words.fullmatch(plain(text))), "")
 
 
-def _read_rest(job: Job, caption: Caption, rest: str) -> None:
+def _read_rest(context: ReadContext, caption: Caption, rest: str) -> None:
     if not rest:
         return
-    if job.hints.knows_analyte(rest):
+    if context.config.knows_analyte(rest):
         caption.analyte = rest
-    elif key := _grade_of(job, rest):
+    elif key := _grade_of(context, rest):
         caption.labels[key] = f"{rest} {caption.labels.get(key, '')}".strip()
     else:
-        analyte, other = split_analyte(job, rest)
-        if (key := _grade_of(job, other)) and key not in caption.labels:
+        analyte, other = split_analyte(context, rest)
+        if (key := _grade_of(context, other)) and key not in caption.labels:
             caption.analyte, caption.labels[key] = analyte, other
         else:
             caption.rest = rest
 
 
-def split_analyte(job: Job, text: str) -> tuple[str, str]:
+def split_analyte(context: ReadContext, text: str) -> tuple[str, str]:
     """`Na` and `old` from `Na old`. The first is empty if the text starts or ends with no known analyte."""
     cuts = [gap.start() for gap in re.finditer(r"[\s_,:-]+", text)]
     parts = [(text[:cut], text[cut:]) for cut in cuts[::-1]] + [(text[cut:], text[:cut]) for cut in cuts]
     return next(
-        ((_trimmed(own), _trimmed(other)) for own, other in parts if job.hints.knows_analyte(_trimmed(own))),
+        (
+            (_trimmed(own), _trimmed(other))
+            for own, other in parts
+            if context.config.knows_analyte(_trimmed(own))
+        ),
         ("", text),
     )
 
 
-def read_title(job: Job, lines: list[str]) -> Caption:
+def read_title(context: ReadContext, lines: list[str]) -> Caption:
     """Lines of text over a block, or the name of a sheet or a file."""
     title = Caption()
     for line in lines:
         for part in re.split(r"[;,|] +(?=[^:;,]+:)", line):
-            own = _read_line(job, part)
+            own = _read_line(context, part)
             title.labels |= own.labels
             title.analyte, title.unit = own.analyte or title.analyte, own.unit or title.unit
             title.rest = f"{title.rest} {own.rest}".strip()
     return title
 
 
-def _read_line(job: Job, line: str) -> Caption:
+def _read_line(context: ReadContext, line: str) -> Caption:
     if captioned := _CAPTIONED.fullmatch(line):
         heading, (value, unit) = Heading.parse(0, captioned[1]), split_unit(captioned[2])
         if heading.is_analyte:
-            own = read_caption(job, value)
+            own = read_caption(context, value)
             return Caption(own.labels, own.analyte or own.rest or value, unit)
         if heading.is_unit:
             return Caption(unit=split_unit(f"({captioned[2]})")[1])
-        if keys := factors_headed(job, captioned[1]):
+        if keys := factors_headed(context, captioned[1]):
             return Caption({keys[0]: value}, unit=unit)
-    return read_caption(job, _trimmed(_NOISE.sub("", line.replace("_", " "))))
+    return read_caption(context, _trimmed(_NOISE.sub("", line.replace("_", " "))))

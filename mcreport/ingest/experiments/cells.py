@@ -1,4 +1,4 @@
-"""The value of each record: numbers, limits, flags, codes for no result, and exclusions."""
+"""The value of each observation: numbers, limits, flags, codes for no result, and exclusions."""
 
 import re
 from dataclasses import replace
@@ -9,28 +9,21 @@ from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.detect.decimals import ask_of_thousands
 from mcreport.ingest.detect.draft import Draft, DraftSeries
-from mcreport.ingest.detect.hints import data_answer
-from mcreport.ingest.detect.placeholders import find_placeholders, stated_cells
-from mcreport.ingest.experiments.job import Job, same_name
-from mcreport.ingest.experiments.records import Record
-from mcreport.ingest.experiments.titles import grouped
+from mcreport.ingest.detect.placeholders import find_placeholders, stated_cells, word_answers
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.observations import Observation, grouped
 from mcreport.ingest.mapping import Scale, SeriesKey
 from mcreport.ingest.read.results import ColumnResults
-from mcreport.ingest.values.cells import tidy
+from mcreport.ingest.values.cells import same_name, tidy
 from mcreport.ingest.values.units import is_unit, unit_key
 
 _WORDS = re.compile(r"[^\d,^]{1,30}")
-_MEANINGS = {
-    "missing": "No result",
-    "below": "Below the measuring interval",
-    "above": "Above the measuring interval",
-}
 
 
-def without_empty_cells(records: list[Record]) -> list[Record]:
+def without_empty_cells(observations: list[Observation]) -> list[Observation]:
     """An empty cell is a missing result only among others: a template's unused cells are nothing."""
     kept = set()
-    for own in grouped(records, lambda each: (each.part, each.analyte)).values():
+    for own in grouped(observations, lambda each: (each.part, each.analyte)).values():
         filled = [each for each in own if not each.blank]
         columns, rows = {each.heading for each in filled}, {each.position for each in filled}
         labels = {tuple(each.labels.items()) for each in filled}
@@ -47,12 +40,12 @@ def without_empty_cells(records: list[Record]) -> list[Record]:
             among = each.position in rows or each.position in between or beside
             if not each.blank or unstored or (among and each.heading in columns):
                 kept.add(each)
-    return [each for each in records if each in kept]
+    return [each for each in observations if each in kept]
 
 
-def mark_exclusions(job: Job, records: list[Record]) -> None:
-    rows = grouped(records, lambda each: each.row)
-    for exclusion in job.settings.exclusions:
+def mark_exclusions(context: ReadContext, observations: list[Observation]) -> None:
+    rows = grouped(observations, lambda each: each.row)
+    for exclusion in context.settings.exclusions:
         found = [
             each
             for each in rows.get(exclusion.row, ())
@@ -71,33 +64,32 @@ def mark_exclusions(job: Job, records: list[Record]) -> None:
                 hint("exclusions under [data]", "An exclusion")
                 + f" names {place}, which several sheets have. Add its sheet."
             )
-        for record in found:
-            record.exclusion = exclusion.reason
+        for observation in found:
+            observation.exclusion = exclusion.reason
 
 
-def read_cells(job: Job, draft: Draft, marks: dict[int, str], records: list[Record]) -> list[tuple[str, str]]:
-    """Fill in one block's records. Returns notes, each with its analyte."""
-    sets = tuple(
-        replace(
-            own, columns=tuple(replace(each, decimal=marks.get(each.column, ".")) for each in own.columns)
-        )
-        for own in draft.mapping.results
-    )
-    draft.choose(results=sets)
+def read_cells(
+    context: ReadContext, draft: Draft, marks: dict[int, str], observations: list[Observation]
+) -> list[tuple[str, str]]:
+    """Fill in one block's observations. Returns notes, each with its analyte."""
+    draft.choose_marks(marks)
+    sets = draft.mapping.results
     set_of = {each.column: at for at, own in enumerate(sets) for each in own.columns}
     notes = []
-    for (name, at), own in grouped(records, lambda each: (each.analyte, set_of[each.heading.column])).items():
-        settings = job.study.analyte(name)
+    for (name, at), own in grouped(
+        observations, lambda each: (each.analyte, set_of[each.heading.column])
+    ).items():
+        settings = context.study.analyte(name)
         rows = np.unique([each.position for each in own])
         series = DraftSeries(
             draft, SeriesKey(0, at, "", "candidate"), rows, Scale(name, decimal=settings.decimal)
         )
         stated = stated_cells(series, settings)
-        job.questions += ask_of_thousands(name, [series]) or find_placeholders(name, [series], stated)
-        interval = settings.candidate.measuring_interval or job.study.candidate.measuring_interval
+        context.questions += ask_of_thousands(name, [series]) or find_placeholders(name, [series], stated)
+        interval = settings.candidate.measuring_interval or context.study.candidate.measuring_interval
         columns = {each.column: each for each in sets[at].columns}
         for heading, cells in grouped(own, lambda each: each.heading).items():
-            scale = _with_words(job, draft, replace(series.scale, interval=interval), cells)
+            scale = _with_words(context, draft, replace(series.scale, interval=interval), cells)
             positions = np.array([each.position for each in cells])
             wanted = np.array([not each.exclusion for each in cells])
             read = ColumnResults(
@@ -112,20 +104,22 @@ def read_cells(job: Job, draft: Draft, marks: dict[int, str], records: list[Reco
                     "it does not give, in another unit. Write the limit in the cell, as in <0.5."
                 )
             notes += [(name, note) for note in read.notes]
-            for place, record in enumerate(cells):
-                record.value, record.side = float(read.value[place]), int(read.side[place])
-                record.remark = read.remarks.get(place, "") or "empty" * bool(np.isnan(record.value))
-                _give_unit(draft, record, sets[at].unit_columns)
+            for place, observation in enumerate(cells):
+                observation.value, observation.side = float(read.value[place]), int(read.side[place])
+                observation.remark = read.remarks.get(place, "") or "empty" * bool(
+                    np.isnan(observation.value)
+                )
+                _give_unit(draft, observation, sets[at].unit_columns)
     return notes
 
 
-def _with_words(job: Job, draft: Draft, scale: Scale, records: list[Record]) -> Scale:
+def _with_words(context: ReadContext, draft: Draft, scale: Scale, observations: list[Observation]) -> Scale:
     """Ask about unknown words. Other text, which could be a name or a mistyped number, is refused."""
-    table, column = draft.table.cells, records[0].heading.column
+    table, column = draft.table.cells, observations[0].heading.column
     raw, unreadable = table.raw(column), table.parsed(column).unreadable
-    for record in records:
-        text = raw.at(record.position)
-        if record.exclusion or not unreadable[raw.codes[record.position]] or text in scale.cells:
+    for observation in observations:
+        text = raw.at(observation.position)
+        if observation.exclusion or not unreadable[raw.codes[observation.position]] or text in scale.cells:
             continue
         flags = [
             flag
@@ -134,25 +128,28 @@ def _with_words(job: Job, draft: Draft, scale: Scale, records: list[Record]) -> 
             if each.column == column
             for flag in each.flags
         ]
-        if any(flag.meanings[table.labels(flag.column).at(record.position)] == "faulty" for flag in flags):
+        if any(
+            flag.meanings[table.labels(flag.column).at(observation.position)] == "faulty" for flag in flags
+        ):
             continue
-        fault = table.fault(record.position, column, "is not a number. What does it mean?")
+        fault = table.fault(observation.position, column, "is not a number. What does it mean?")
         if _WORDS.fullmatch(tidy(text)) and fault.shown != fault.recorded:
-            job.ask(
-                fault.shown,
-                *(data_answer(said, cells={tidy(text): meaning}) for meaning, said in _MEANINGS.items()),
-            )
+            context.ask(fault.shown, *word_answers(tidy(text)))
             scale = replace(scale, cells=scale.cells | {text: "missing"})
     return scale
 
 
-def _give_unit(draft: Draft, record: Record, columns: tuple[int, ...]) -> None:
-    table, column = draft.table.cells, record.heading.column
-    own = table.parsed(column).units.get(int(table.raw(column).codes[record.position]), "")
-    units = [own, *filter(is_unit, (table.labels(each).at(record.position) for each in columns)), record.unit]
+def _give_unit(draft: Draft, observation: Observation, columns: tuple[int, ...]) -> None:
+    table, column = draft.table.cells, observation.heading.column
+    own = table.parsed(column).units.get(int(table.raw(column).codes[observation.position]), "")
+    units = [
+        own,
+        *filter(is_unit, (table.labels(each).at(observation.position) for each in columns)),
+        observation.unit,
+    ]
     units = list(filter(None, units))
-    if len(set(map(unit_key, units))) > 1 and not np.isnan(record.value) and not record.exclusion:
+    if len(set(map(unit_key, units))) > 1 and not np.isnan(observation.value) and not observation.exclusion:
         raise table.error(
-            record.position, column, f"is in {units[0]} and in {units[-1]}. Correct one of them."
+            observation.position, column, f"is in {units[0]} and in {units[-1]}. Correct one of them."
         )
-    record.unit = units[0] if units else ""
+    observation.unit = units[0] if units else ""

@@ -8,11 +8,10 @@ from statistics import median
 
 from mcreport.display import counted, hint, listed
 from mcreport.errors import Cells
-from mcreport.ingest.detect.hints import data_answer
-from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.records import Record
-from mcreport.ingest.experiments.roles import Plan
-from mcreport.ingest.experiments.titles import grouped
+from mcreport.ingest.detect.config import data_answer
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.observations import Observation, grouped
+from mcreport.ingest.experiments.roles import BlockPlan
 
 _BY_CHANCE = 1e-5
 _SHORTEST_RUN, _MOST_TRIED, _FEWEST_PEOPLE = 3, 8, 4
@@ -20,13 +19,13 @@ _SHORTEST_RUN, _MOST_TRIED, _FEWEST_PEOPLE = 3, 8, 4
 _SPREAD = 2 * math.sqrt(math.pi) * 1.48
 
 
-def _chances(job: Job, records: list[Record]) -> dict[Record, float]:
+def _chances(context: ReadContext, observations: list[Observation]) -> dict[Observation, float]:
     """The logarithm of the chance that each result is matched by another of its material."""
-    keys = ["level", "assigned", "fraction", *["sample"] * ("method" in job.factors)]
-    values = sorted({each.value for each in records})
+    keys = ["level", "assigned", "fraction", *["sample"] * ("method" in context.factors)]
+    values = sorted({each.value for each in observations})
     gap = min((high - low for low, high in pairwise(values)), default=1.0)
     found = {}
-    for own in grouped(records, lambda each: tuple(map(each.labels.get, keys))).values():
+    for own in grouped(observations, lambda each: tuple(map(each.labels.get, keys))).values():
         counts = Counter(each.value for each in own)
         places = next((at for at in range(9) if all(round(each, at) == each for each in counts)), 9)
         middle = median(each.value for each in own)
@@ -37,18 +36,20 @@ def _chances(job: Job, records: list[Record]) -> dict[Record, float]:
     return found
 
 
-def _repeated_runs(records: list[Record], chances: dict[Record, float]) -> Iterator[Record]:
+def _repeated_runs(
+    observations: list[Observation], chances: dict[Observation, float]
+) -> Iterator[Observation]:
     """Those that repeat earlier results, in the same order, for longer than chance allows."""
-    values = [each.value for each in records]
+    values = [each.value for each in observations]
     starts: dict[tuple[float, ...], list[int]] = {}
     end = 0
     for at in range(len(values) - _SHORTEST_RUN + 1):
         earlier = starts.setdefault(tuple(values[at : at + _SHORTEST_RUN]), [])
         if at >= end and earlier:
             length = max(_common_length(values, first, at) for first in earlier)
-            run, end = records[at : at + length], at + length
+            run, end = observations[at : at + length], at + length
             # A pattern that recurs within the run is evidence only once.
-            steps = {tuple(values[i : i + 2]): chances[records[i]] for i in range(at, end)}
+            steps = {tuple(values[i : i + 2]): chances[observations[i]] for i in range(at, end)}
             unlikely = sum(steps.values()) < math.log(2 * _BY_CHANCE / len(values) ** 2)
             if unlikely and len({each.value for each in run}) >= _SHORTEST_RUN:
                 yield from run
@@ -63,49 +64,51 @@ def _common_length(values: list[float], first: int, second: int) -> int:
     return length
 
 
-def find_copies(job: Job, records: list[Record]) -> None:
+def find_copies(context: ReadContext, observations: list[Observation]) -> None:
     """A block may be pasted below itself, or a column beside itself."""
-    if job.settings.identical_rows == "all":
+    if context.settings.identical_rows == "all":
         return
-    copies: list[Record] = []
-    measured = [each for each in records if math.isfinite(each.value) and not (each.side or each.exclusion)]
+    copies: list[Observation] = []
+    measured = [
+        each for each in observations if math.isfinite(each.value) and not (each.side or each.exclusion)
+    ]
     for own in grouped(measured, lambda each: each.analyte).values():
-        if job.layout.people:
+        if context.layout.people:
             # The rule for repeated samples covers those that keep their ID.
             people = grouped(own, lambda each: (*each.labels.items(), "sample" in each.labels or each.row))
             own = [each[0] for each in people.values()]
-        chances = _chances(job, own)
+        chances = _chances(context, own)
         columns = grouped(own, lambda each: (each.part, each.heading)).values()
         down = [each for column in columns for each in column]
         found = {*_repeated_runs(own, chances), *_repeated_runs(down, chances)}
         copies += [each for each in own if each in found]
-    if copies and not job.settings.identical_rows:
+    if copies and not context.settings.identical_rows:
         places, marked = [], []
         for place, own in grouped(copies, lambda each: each.part.plan.block.table.place).items():
             marked.append(Cells(place, sorted({each.row for each in own})))
             rows = list(map(str, marked[-1].rows))
             places.append(f"{place}, row{'s' * (len(rows) > 1)} {listed(rows)}")
-        job.ask(
+        context.ask(
             f"{counted(len(copies), 'result')} repeat earlier ones in the same order, as if pasted again "
             f"({'; '.join(places[:5])}). Were they measured separately?",
             data_answer("No: they are copies, and are excluded", identical_rows="once"),
             data_answer("Yes: each is a measurement of its own", identical_rows="all"),
             cells=marked[0],
         )
-    for record in copies:
-        record.exclusion = "a copy of earlier results"
+    for observation in copies:
+        observation.exclusion = "a copy of earlier results"
 
 
-def join_people(job: Job, plan: Plan, records: list[Record]) -> None:
+def join_people(context: ReadContext, plan: BlockPlan, observations: list[Observation]) -> None:
     """Rows that agree in every name, patient number and birth date take the first one's sample ID."""
     table = plan.block.table
     columns = [each for each in plan.free if each.names_patient or each.is_birth_date]
     # A hospital number is a person's, but a hospital is not.
     columns = [each for each in columns if each.words not in (("hospital",), ("client",))]
-    if not job.layout.people or not any(each.names_patient for each in columns):
+    if not context.layout.people or not any(each.names_patient for each in columns):
         return
     cells = [table.labels(each).tolist() for each in columns]
-    people = grouped(records, lambda each: tuple(own[each.position].casefold() for own in cells))
+    people = grouped(observations, lambda each: tuple(own[each.position].casefold() for own in cells))
     if len(people) < _FEWEST_PEOPLE:
         return
     joined = False
@@ -113,10 +116,10 @@ def join_people(job: Job, plan: Plan, records: list[Record]) -> None:
         for same in grouped(own, lambda each: each.analyte).values():
             if any(person) and len({each.labels.get("sample") or each.row for each in same}) > 1:
                 joined, name = True, same[0].labels.get("sample") or f"row {same[0].row}"
-                for record in same:
-                    record.labels["sample"] = name
+                for observation in same:
+                    observation.labels["sample"] = name
     if joined:
-        job.notes.append(
+        context.notes.append(
             f"{table.place}: rows that agree in {table.title(*columns)} are taken to be one "
             "person's."
             + hint(

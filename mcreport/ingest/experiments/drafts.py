@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from mcreport.display import counted, hint
+from mcreport.ingest.detect.controls import controls_phrase
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.flag_columns import unit_columns
 from mcreport.ingest.detect.flags import find_flags
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.layout import ColumnSet, Layout
+from mcreport.ingest.detect.layout import ColumnSet, TableLayout
 from mcreport.ingest.detect.rows import find_rows
-from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.roles import BlockPlan
 from mcreport.ingest.experiments.rows import RowKinds
 from mcreport.ingest.mapping import ResultColumn, ResultSet, TableMapping
 from mcreport.study.experiment_settings import ExperimentColumn
 
 
-def draft_of(job: Job, plan: Plan, kinds: RowKinds) -> Draft:
+def draft_of(context: ReadContext, plan: BlockPlan, kinds: RowKinds) -> Draft:
     source, cells = plan.block.table, plan.block.table.cells
-    given = source.hints.given
+    given = source.config.given
     text = cells.numbers[kinds.text].tolist()
     columns = {
         f"#{each.column + 1}": plan.stated.get(each) or ExperimentColumn(role=role)
@@ -26,14 +26,14 @@ def draft_of(job: Job, plan: Plan, kinds: RowKinds) -> Draft:
     } | {f"#{each.column + 1}": ExperimentColumn(role="ignore") for each in plan.statistics}
     sample = next(iter(plan.columns_of("sample")), None)
     # Titles, statistics and labels that are written once have been dealt with.
-    hints = source.hints.changed(
+    config = source.config.changed(
         columns=columns,
         titles="ignore",
         keep_rows=tuple(cells.numbers.tolist()),
         skip_rows=(*given.skip_rows, *text),
         fill_down=dict.fromkeys(columns, False),
         # Where samples have levels, they are materials, and a blank or a control is one of them.
-        keep_controls=given.keep_controls or "sample" not in job.factors or "level" in job.factors,
+        keep_controls=given.keep_controls or "sample" not in context.factors or "level" in context.factors,
     )
     sets: dict[tuple[object, ...], list[Heading]] = {}
     for heading, caption in plan.results.items():
@@ -41,19 +41,19 @@ def draft_of(job: Job, plan: Plan, kinds: RowKinds) -> Draft:
     series = tuple(
         ColumnSet(own[0].name, tuple(own), None, plan.results[own[0]].analyte) for own in sets.values()
     )
-    layout = Layout(series, ("", ""), sample, next(iter(plan.columns_of("analyte")), None))
+    layout = TableLayout(series, ("", ""), sample, next(iter(plan.columns_of("analyte")), None))
 
     def with_rows(keep_controls: bool) -> Draft:
-        table = source.under(hints.changed(keep_controls=keep_controls))
+        table = source.under(config.changed(keep_controls=keep_controls))
         draft = Draft(table, layout, source, "", TableMapping(0, source.grid.name, cells.region, ()))
         find_rows(draft)
         return draft
 
-    draft = with_rows(hints.given.keep_controls)
+    draft = with_rows(config.given.keep_controls)
     if not draft.patients.any():
         # The experiment was run on controls alone.
         draft = with_rows(True)
-    _note_rows(job, draft, kinds)
+    _note_rows(context, draft, kinds)
     flags, units = find_flags(draft), unit_columns(draft.table, layout)
     draft.choose(
         results=tuple(
@@ -67,7 +67,7 @@ def draft_of(job: Job, plan: Plan, kinds: RowKinds) -> Draft:
     return draft
 
 
-def _note_rows(job: Job, draft: Draft, kinds: RowKinds) -> None:
+def _note_rows(context: ReadContext, draft: Draft, kinds: RowKinds) -> None:
     cells = draft.table.cells
     text = kinds.text.copy()
     text[[*kinds.titles, *kinds.attributes]] = False
@@ -77,9 +77,6 @@ def _note_rows(job: Job, draft: Draft, kinds: RowKinds) -> None:
         (stated, "left out, as stated: {}."),
     ):
         if rows.any():
-            job.notes.append(f"{cells.place}: " + note.format(cells.row_list(np.flatnonzero(rows))))
+            context.notes.append(f"{cells.place}: " + note.format(cells.row_list(np.flatnonzero(rows))))
     if controls := len(draft.mapping.controls):
-        job.notes.append(
-            f"{cells.place}: set aside as controls or calibrators: {counted(controls, 'row')}."
-            + hint(" To use them, put keep_controls = true under [data] in the study file.")
-        )
+        context.notes.append(f"{cells.place}: set aside {controls_phrase(controls)}")

@@ -7,16 +7,16 @@ import numpy as np
 
 from mcreport.display import counted
 from mcreport.errors import InputError
+from mcreport.ingest.detect.config import data_answer
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import data_answer
 from mcreport.ingest.experiments.captions import COUNTED, read_caption
-from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.roles import BlockPlan
 from mcreport.ingest.labels import Rows
 from mcreport.ingest.read.results import UNSTORED
 from mcreport.ingest.read.rows import numbered
-from mcreport.ingest.values.cells import STORED_NUMBER, parse_cell, tidy
+from mcreport.ingest.values.cells import STORED_NUMBER, parse_either_mark, tidy
 from mcreport.ingest.values.dates import UnusableTimes, days_since_first
 
 _SHARE = re.compile(r"(\d{1,4}) ?/ ?([1-9]\d{0,3})")
@@ -26,25 +26,29 @@ _DATE = re.compile(
 )
 
 
-def column_labels(job: Job, plan: Plan, heading: Heading, rows: Rows, starts: set[int]) -> dict[int, str]:
+def column_labels(
+    context: ReadContext, plan: BlockPlan, heading: Heading, rows: Rows, starts: set[int]
+) -> dict[int, str]:
     """By position. `rows` hold results, and nothing is carried into one of the `starts`, under a title."""
     table, role = plan.block.table, plan.roles[heading]
     for row in rows[numbered(table.cells, table.cells.unstored.get(heading.column, ()))[rows]][:1]:
         raise table.cells.error(row, heading.column, UNSTORED)
     texts = table.labels(heading)[rows].tolist()
     if role in COUNTED:
-        bare = {text: read_caption(job, text) for text in set(texts) if text[:1].isalpha()}
+        bare = {text: read_caption(context, text) for text in set(texts) if text[:1].isalpha()}
         same = {
             text: own.labels[role] for text, own in bare.items() if [*own.labels] == [role] and not own.rest
         }
         texts = [same.get(text, text) for text in texts]
-    if _is_filled_down(job, plan, heading, texts, rows):
+    if _is_filled_down(context, plan, heading, texts, rows):
         for at in range(1, len(texts)):
             texts[at] = texts[at] or ("" if rows[at] in starts else texts[at - 1])
     return dict(zip(rows.tolist(), texts, strict=True))
 
 
-def _is_filled_down(job: Job, plan: Plan, heading: Heading, texts: list[str], rows: Rows) -> bool:
+def _is_filled_down(
+    context: ReadContext, plan: BlockPlan, heading: Heading, texts: list[str], rows: Rows
+) -> bool:
     table = plan.block.table
     for name, wanted in plan.block.sheet.settings.fill_down.items():
         if heading in table.matching(name):
@@ -57,13 +61,11 @@ def _is_filled_down(job: Job, plan: Plan, heading: Heading, texts: list[str], ro
     repeated = any(text and text == after for text, after in pairwise(texts))
     if written[0] and not repeated and np.sum(written[:-1] & ~written[1:]) >= 0.75 * written.sum():
         return True
-    key = table.key(heading)
-    job.ask(
+    context.ask(
         f"{table.place}: column {table.title(heading)} is empty in {counted(int(gaps.sum()), 'row')}, from "
         f"row {table.cells.numbers[rows[gaps][0]]}. Do those belong with the row above, as under a merged "
         "cell?",
-        table.hints.answer("Yes", fill_down={key: True}),
-        table.hints.answer("No", fill_down={key: False}),
+        *table.fill_down_answers(heading),
     )
     return True
 
@@ -74,7 +76,7 @@ def number_label(text: str, mark: str, share: bool, percent: bool) -> tuple[str,
         return "", ""
     if share and (parts := _SHARE.fullmatch(tidy(text))):
         return written(int(parts[1]) / int(parts[2])), ""
-    cell = parse_cell(text, mark) or parse_cell(text, "," if mark == "." else ".")
+    cell = parse_either_mark(text, mark)
     if cell is None or cell.side:
         return None
     if np.isnan(cell.value):
@@ -89,7 +91,7 @@ def written(value: float) -> str:
 
 
 def numeric_labels(
-    job: Job, draft: Draft, heading: Heading, key: str, texts: dict[int, str], mark: str
+    context: ReadContext, draft: Draft, heading: Heading, key: str, texts: dict[int, str], mark: str
 ) -> dict[int, tuple[str, str]]:
     """By position, with the unit of each."""
     table, found = draft.table, {}
@@ -101,7 +103,7 @@ def numeric_labels(
         stored.setdefault(text, "." if raw.at(row)[:1] == STORED_NUMBER else mark)
         label = number_label(text, stored[text], is_share(key), percent)
         if label is None:
-            problem = f"is not a number, as the {job.factors[key].label.lower()} must be. Correct it."
+            problem = f"is not a number, as the {context.factors[key].label.lower()} must be. Correct it."
             raise table.cells.error(row, heading.column, problem)
         found[row] = label[0], label[1] or heading.unit
     return found
@@ -111,12 +113,12 @@ def is_share(key: str) -> bool:
     return key == "fraction"
 
 
-def numbered_days(job: Job, labels: set[str]) -> dict[str, str]:
+def numbered_days(context: ReadContext, labels: set[str]) -> dict[str, str]:
     """Dates as the numbers of their days, so that times on one date are one day and no date is printed."""
     dates = sorted(text for text in labels if _DATE.fullmatch(text))
     bare = [_CLOCK.sub("", text) for text in dates]
     readings, problem = {}, ""
-    for order in [job.settings.date_order] if job.settings.date_order else ["dmy", "mdy", "ymd"]:
+    for order in [context.settings.date_order] if context.settings.date_order else ["dmy", "mdy", "ymd"]:
         try:
             days = np.floor(days_since_first(bare, order)) if dates else np.zeros(0)
         except UnusableTimes as error:
@@ -132,7 +134,7 @@ def numbered_days(job: Job, labels: set[str]) -> dict[str, str]:
         for days in readings.values()
     }
     if len({tuple(sorted(each)) for each in groupings}) > 1:
-        job.ask(
+        context.ask(
             "The dates can be read in more than one way. Which comes first?",
             *(
                 data_answer({"d": "Day", "m": "Month", "y": "Year"}[each[0]], date_order=each)

@@ -4,8 +4,8 @@ import re
 
 from mcreport.ingest.detect.controls import says_only_control
 from mcreport.ingest.detect.privacy import are_codes
-from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.records import Record
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.observations import Observation
 from mcreport.ingest.labels import Labels
 
 _PERSON = re.compile(r"[^\W\d]{2,}(?:, ?|\^)[^\W\d]{2,}.*")
@@ -24,41 +24,41 @@ def _is_full_name(label: str) -> bool:
     return bool(_TWO_NAMES.fullmatch(label)) and not any(map(_MATERIAL.fullmatch, label.split()))
 
 
-def _lone_names(job: Job, labels: list[str]) -> set[str]:
+def _lone_names(context: ReadContext, labels: list[str]) -> set[str]:
     """A patient's sample among other materials. A name that the study file uses is printed in any case."""
     names = set(filter(_is_full_name, labels))
-    stated = repr(job.study.analytes).casefold() if names else ""
+    stated = repr(context.study.analytes).casefold() if names else ""
     return {each for each in names if each.casefold() not in stated}
 
 
-def withhold_names(job: Job, records: list[Record]) -> None:
-    for key in job.factors:
-        own = [each for each in records if each.labels.get(key)]
+def withhold_names(context: ReadContext, observations: list[Observation]) -> None:
+    for key in context.factors:
+        own = [each for each in observations if each.labels.get(key)]
         labels = list(dict.fromkeys(each.labels[key] for each in own))
         personal = any(key in each.personal for each in own)
         if key == "sample":
-            stated = job.settings.sample_ids
+            stated = context.settings.sample_ids
             codes = are_codes(Labels.of([each for each in labels if not says_only_control(each)]))
-            hidden = job.study.code_samples or (stated != "print" if stated else personal or not codes)
+            hidden = context.study.code_samples or (stated != "print" if stated else personal or not codes)
         else:
             hidden = personal or any(
                 _PERSON.fullmatch(each) and not says_only_control(each) for each in labels
             )
         hidden |= key == "level" and 2 * sum(map(_is_full_name, labels)) > max(len(labels), 3)
-        lone = _lone_names(job, labels) if key == "level" else set()
+        lone = _lone_names(context, labels) if key == "level" else set()
         if not own or not (hidden or lone):
             continue
         names = {each: each for each in labels if not hidden and each not in lone}
         taken = set()
-        for record in own:
-            if (label := record.labels[key]) not in names:
-                name, count = f"row {record.row}", 1
+        for observation in own:
+            if (label := observation.labels[key]) not in names:
+                name, count = f"row {observation.row}", 1
                 # Other sheets, and other columns, have a row of that number too.
                 while name in taken:
                     count += 1
-                    name = f"row {record.row} ({count})"
+                    name = f"row {observation.row} ({count})"
                 names[label] = name
                 taken.add(name)
-            record.labels[key] = names[label]
-        which = job.factors[key].label.lower() + " that seems to be named after a person" * (not hidden)
-        job.notes.append(f"Each {which} goes by its first row, so no name is printed.")
+            observation.labels[key] = names[label]
+        which = context.factors[key].label.lower() + " that seems to be named after a person" * (not hidden)
+        context.notes.append(f"Each {which} goes by its first row, so no name is printed.")

@@ -6,10 +6,9 @@ from mcreport.errors import InputError
 from mcreport.ingest.detect.columns import holds_results
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.records import Record
-from mcreport.ingest.experiments.roles import Plan
-from mcreport.ingest.experiments.titles import grouped
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.observations import Observation, grouped
+from mcreport.ingest.experiments.roles import BlockPlan
 from mcreport.ingest.values.cells import parse_cell
 
 _MOST_ANSWERS = 20
@@ -18,15 +17,17 @@ _UNEXPLAINED = 0.1
 _FEWEST_LEFT = 6
 
 
-def _unused(plan: Plan, draft: Draft) -> list[Heading]:
+def _unused(plan: BlockPlan, draft: Draft) -> list[Heading]:
     used = {column for column, _ in draft.mapping.roles()}
     return [each for each in plan.free if each.column not in used and each not in plan.statistics]
 
 
-def ask_of_missing_factors(job: Job, plan: Plan, draft: Draft, records: list[Record]) -> None:
+def ask_of_missing_factors(
+    context: ReadContext, plan: BlockPlan, draft: Draft, observations: list[Observation]
+) -> None:
     table = plan.block.table
-    for factor in job.layout.factors:
-        if not factor.required or any(factor.key in each.labels for each in records):
+    for factor in context.layout.factors:
+        if not factor.required or any(factor.key in each.labels for each in observations):
             continue
         columns = [
             each
@@ -36,23 +37,25 @@ def ask_of_missing_factors(job: Job, plan: Plan, draft: Draft, records: list[Rec
         ]
         if not columns:
             raise InputError(
-                f"{table.place} does not give each result's {factor.label.lower()}. {job.layout.hint}"
+                f"{table.place} does not give each result's {factor.label.lower()}. {context.layout.hint}"
             )
-        job.ask(
-            f"{table.place}: which column gives each result's {factor.label.lower()}? {job.layout.hint}",
+        context.ask(
+            f"{table.place}: which column gives each result's {factor.label.lower()}? {context.layout.hint}",
             *(
-                table.hints.answer(table.title(each), columns={table.key(each): factor.key})
+                table.config.answer(table.title(each), columns={table.key(each): factor.key})
                 for each in columns[:_MOST_ANSWERS]
             ),
         )
 
 
-def ask_of_pooling(job: Job, plan: Plan, draft: Draft, records: list[Record]) -> None:
+def ask_of_pooling(
+    context: ReadContext, plan: BlockPlan, draft: Draft, observations: list[Observation]
+) -> None:
     """Results of several lots or materials must not be taken for replicates of one."""
     table = plan.block.table
-    measured = [each for each in records if not np.isnan(each.value)]
+    measured = [each for each in observations if not np.isnan(each.value)]
     present = {key for each in measured for key in each.labels}
-    missing = [each for each in job.named_factors if each.key not in present]
+    missing = [each for each in context.named_factors if each.key not in present]
     cells = grouped(measured, lambda each: (each.analyte, *each.labels.items()))
     unused = _unused(plan, draft)
     for heading in unused:
@@ -70,25 +73,25 @@ def ask_of_pooling(job: Job, plan: Plan, draft: Draft, records: list[Record]) ->
         if groups == len(cells):
             continue
         # With nothing to say which rows belong together, the first column of labels probably does.
-        leading = not present and not heading.column and "replicate" in job.layout.across
+        leading = not present and not heading.column and "replicate" in context.layout.across
         explains = left >= max(_FEWEST_LEFT, groups) and within < _UNEXPLAINED * total
         numeric = holds_results(table, heading) and heading.is_context
         if leading or heading.may_be_subgroup or (explains and not numeric):
             key = table.key(heading)
-            job.ask(
+            context.ask(
                 f"{table.place}: column {table.title(heading)} divides results that would be taken together. "
                 "What does it give?",
                 *(
-                    table.hints.answer(f"The {each.label.lower()}", columns={key: each.key})
+                    table.config.answer(f"The {each.label.lower()}", columns={key: each.key})
                     for each in missing
                 ),
-                *[table.hints.answer("The analyte", columns={key: "analyte"})]
+                *[table.config.answer("The analyte", columns={key: "analyte"})]
                 * (not plan.columns_of("analyte")),
-                table.hints.answer("Nothing: the results are pooled", columns={key: "ignore"}),
+                table.config.answer("Nothing: the results are pooled", columns={key: "ignore"}),
             )
 
 
-def note_failed_columns(job: Job, plan: Plan, draft: Draft) -> None:
+def note_failed_columns(context: ReadContext, plan: BlockPlan, draft: Draft) -> None:
     """An instrument or an analyte that gave no number must not vanish from an accepted study."""
     table, used = plan.block.table, {column for column, _ in draft.mapping.roles()}
     failed = [
@@ -100,8 +103,10 @@ def note_failed_columns(job: Job, plan: Plan, draft: Draft) -> None:
         if np.isnan(table.values(each)).all()
     ]
     if failed:
-        job.notes.append(f"{table.place}: columns with no results were not judged: {table.title(*failed)}.")
+        context.notes.append(
+            f"{table.place}: columns with no results were not judged: {table.title(*failed)}."
+        )
 
 
-def _squares(records: list[Record]) -> float:
-    return float(np.var([each.value for each in records])) * len(records)
+def _squares(observations: list[Observation]) -> float:
+    return float(np.var([each.value for each in observations])) * len(observations)

@@ -7,14 +7,14 @@ import numpy as np
 
 from mcreport.errors import Answer, InputError
 from mcreport.ingest.detect.columns import holds_results
+from mcreport.ingest.detect.config import unsettled
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.detect.hints import unsettled
 from mcreport.ingest.detect.summaries import is_summary
 from mcreport.ingest.detect.tables import NoTable
 from mcreport.ingest.experiments.captions import Caption, read_caption, split_analyte
-from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.roles import Plan
-from mcreport.ingest.read.results import UNSTORED
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.roles import BlockPlan
+from mcreport.ingest.read.results import unstored_message
 from mcreport.ingest.values.cells import is_result, parse_cell
 from mcreport.ingest.values.names import name_key
 from mcreport.study.clia import find_clia
@@ -31,20 +31,20 @@ _MOST_ANSWERS, _FEWEST_BARCODES = 20, 4
 _APART = 3
 
 
-def _caption(job: Job, plan: Plan, heading: Heading) -> Caption:
-    caption = read_caption(job, heading.text)
+def _caption(context: ReadContext, plan: BlockPlan, heading: Heading) -> Caption:
+    caption = read_caption(context, heading.text)
     if is_result(plan.name(heading)) and not plan.block.upper[heading.column]:
         caption = Caption(rest=heading.text, name=heading.text)
     elif caption.rest.isdigit() and plan.name(heading) == caption.rest:
         caption = replace(caption, rest="", replicate=True, name=plan.block.upper[heading.column])
     elif plan.name(heading).isdigit() and not caption.labels and not caption.replicate:
-        caption = replace(read_caption(job, plan.block.upper[heading.column]), replicate=True)
+        caption = replace(read_caption(context, plan.block.upper[heading.column]), replicate=True)
     return replace(caption, unit=heading.unit or caption.unit)
 
 
-def _is_statistic(job: Job, plan: Plan, heading: Heading) -> bool:
+def _is_statistic(context: ReadContext, plan: BlockPlan, heading: Heading) -> bool:
     own = Heading.parse(0, plan.name(heading))
-    if job.hints.knows_analyte(own.name):
+    if context.config.knows_analyte(own.name):
         return False
     worked_out = (own.is_derived or own.is_sd) and not own.may_be_analyte
     lettered = sum(len(each) == 1 for each in plan.block.lower) > 3 and len(own.name) == 1
@@ -57,7 +57,7 @@ def _is_plain(caption: Caption) -> bool:
     return bool(said) and not caption.rest
 
 
-def _has_numbers(plan: Plan, heading: Heading, caption: Caption) -> bool:
+def _has_numbers(plan: BlockPlan, heading: Heading, caption: Caption) -> bool:
     table = plan.block.table
     cells = table.preview(heading)
     if holds_results(table, heading):
@@ -66,48 +66,48 @@ def _has_numbers(plan: Plan, heading: Heading, caption: Caption) -> bool:
     return _is_plain(caption) and (any(map(is_result, cells)) or failed)
 
 
-def find_results(job: Job, plan: Plan, missing: list[str]) -> None:
+def find_results(context: ReadContext, plan: BlockPlan, missing: list[str]) -> None:
     """`missing` are the factors that nothing else gives."""
     table = plan.block.table
     found: dict[Heading, Caption] = {}
-    context: list[Heading] = []
+    other_numbers: list[Heading] = []
     for heading in table.headings:
-        caption = _caption(job, plan, heading)
+        caption = _caption(context, plan, heading)
         if heading in plan.roles:
             continue
         if heading in plan.stated or (_is_plain(caption) and heading.column in table.cells.unstored):
             found[heading] = caption
         elif not table.preview(heading) or not _has_numbers(plan, heading, caption):
             continue
-        elif not (caption.replicate and _is_plain(caption)) and _is_statistic(job, plan, heading):
+        elif not (caption.replicate and _is_plain(caption)) and _is_statistic(context, plan, heading):
             plan.statistics.append(heading)
         elif _may_be_results(plan, heading, caption):
             found[heading] = caption
         else:
-            context.append(heading)
+            other_numbers.append(heading)
     if not found:
-        raise _no_results(job, plan, context)
-    required = [key for key in job.layout.across if key in missing and job.factors[key].required]
+        raise _no_results(context, plan, other_numbers)
+    required = [key for key in context.layout.across if key in missing and context.factors[key].required]
     across = plan.block.sheet.settings.across
-    named = required[0] if required and required[0] == job.layout.across[0] else ""
+    named = required[0] if required and required[0] == context.layout.across[0] else ""
     if not (across or named):
-        found = _without_rivals(job, plan, found, missing)
-    elif not across or across in job.factors:
-        found = _without_strangers(job, plan, found, context)
+        found = _without_rivals(context, plan, found, missing)
+    elif not across or across in context.factors:
+        found = _without_strangers(context, plan, found, other_numbers)
     plan.results = found
-    _label(job, plan, across or (named if len(found) > 1 else ""), missing)
-    _drop_counters(job, plan)
+    _label(context, plan, across or (named if len(found) > 1 else ""), missing)
+    _drop_counters(context, plan)
     for heading, caption in plan.results.items():
         if own := plan.stated.get(heading):
             caption.analyte, caption.unit = own.analyte or caption.analyte, own.unit or caption.unit
             caption.labels |= own.labels
 
 
-def _drop_counters(job: Job, plan: Plan) -> None:
+def _drop_counters(context: ReadContext, plan: BlockPlan) -> None:
     """A column headed Sample may only number the replicates, or hold a barcode for each."""
     table = plan.block.table
     for heading, role in plan.roles.items():
-        if heading in plan.stated or role not in job.factors:
+        if heading in plan.stated or role not in context.factors:
             continue
         cells = [cell for cell in table.preview(heading, 500) if not is_summary(cell)]
         across = all(role in each.labels for each in plan.results.values())
@@ -116,15 +116,15 @@ def _drop_counters(job: Job, plan: Plan) -> None:
         elif (
             role == "level"
             and heading.sample_rank
-            and "day" in job.factors
-            and not job.factors[role].required
+            and "day" in context.factors
+            and not context.factors[role].required
         ):
             once = len(set(cells)) == len(cells) > max(_FEWEST_BARCODES, table.size / 2)
             if once and (plan.columns_of("day") or len(plan.results) == 1):
                 plan.roles[heading] = "ignore"
 
 
-def _may_be_results(plan: Plan, heading: Heading, caption: Caption) -> bool:
+def _may_be_results(plan: BlockPlan, heading: Heading, caption: Caption) -> bool:
     if _is_plain(caption):
         return True
     name = plan.name(heading)
@@ -138,34 +138,38 @@ def _may_be_results(plan: Plan, heading: Heading, caption: Caption) -> bool:
     return (not heading.text or Heading.parse(0, name).may_be_analyte) and not counter
 
 
-def _no_results(job: Job, plan: Plan, context: list[Heading]) -> InputError:
+def _no_results(context: ReadContext, plan: BlockPlan, other_numbers: list[Heading]) -> InputError:
     table = plan.block.table
     if unstored := table.cells.unstored:
-        return InputError(f"{table.place}, row {min(map(min, unstored.values()))}: a cell {UNSTORED}")
-    empty = any(_is_plain(_caption(job, plan, each)) and not table.preview(each) for each in table.headings)
+        return InputError(unstored_message(table.place, unstored))
+    empty = any(
+        _is_plain(_caption(context, plan, each)) and not table.preview(each) for each in table.headings
+    )
     others = [each for each in plan.roles if each not in plan.stated and holds_results(table, each)]
-    numeric = [*plan.statistics, *context, *others]
+    numeric = [*plan.statistics, *other_numbers, *others]
     if empty or not numeric:
-        return NoTable(f"{table.place} has no results. {job.layout.hint}")
+        return NoTable(f"{table.place} has no results. {context.layout.hint}")
     return unsettled(
-        f"{table.place}: which column holds the results? {job.layout.hint}",
+        f"{table.place}: which column holds the results? {context.layout.hint}",
         (
-            table.hints.answer(table.title(each), columns={table.key(each): "result"})
+            table.config.answer(table.title(each), columns={table.key(each): "result"})
             for each in numeric[:_MOST_ANSWERS]
         ),
     )
 
 
-def _ask_of_column(job: Job, plan: Plan, heading: Heading, others: list[Heading], missing: list[str]) -> None:
+def _ask_of_column(
+    context: ReadContext, plan: BlockPlan, heading: Heading, others: list[Heading], missing: list[str]
+) -> None:
     table = plan.block.table
     key = table.key(heading)
     plan.roles[heading] = "ignore"
 
     def answer(text: str, role: object, rest: str = "") -> Answer:
         roles = {table.key(each): rest for each in others if rest and each not in plan.stated}
-        return table.hints.answer(text, columns={key: role, **roles})
+        return table.config.answer(text, columns={key: role, **roles})
 
-    job.ask(
+    context.ask(
         f"{table.place}: column {table.title(heading)} holds numbers. What are they?",
         answer("Nothing that is used", "ignore"),
         answer("Further results", "result"),
@@ -173,11 +177,11 @@ def _ask_of_column(job: Job, plan: Plan, heading: Heading, others: list[Heading]
         * (len(others) == 1 and others[0] not in plan.stated),
         *[answer("Another analyte's results", {"role": "result", "analyte": heading.name})]
         * bool(heading.name),
-        *(answer(f"Each result's {job.factors[each].label.lower()}", each) for each in missing),
+        *(answer(f"Each result's {context.factors[each].label.lower()}", each) for each in missing),
     )
 
 
-def _surest(plan: Plan, sure: dict[Heading, Caption]) -> list[Heading]:
+def _surest(plan: BlockPlan, sure: dict[Heading, Caption]) -> list[Heading]:
     """`Result` outranks `Concentration`, and an analyte's name beside it; `Rep 1` outranks all three."""
 
     def rank(heading: Heading) -> int:
@@ -192,7 +196,7 @@ def _surest(plan: Plan, sure: dict[Heading, Caption]) -> list[Heading]:
 
 
 def _without_rivals(
-    job: Job, plan: Plan, found: dict[Heading, Caption], missing: list[str]
+    context: ReadContext, plan: BlockPlan, found: dict[Heading, Caption], missing: list[str]
 ) -> dict[Heading, Caption]:
     """Beside columns that plainly hold the results, any other column of numbers is asked about."""
     sure = [each for each, own in found.items() if each in plan.stated or _is_plain(own)]
@@ -208,7 +212,7 @@ def _without_rivals(
         return found
     for heading in found:
         if heading not in sure:
-            _ask_of_column(job, plan, heading, sure, missing)
+            _ask_of_column(context, plan, heading, sure, missing)
     of_analytes = len(sure) > 1 and any(found[each].analyte for each in sure)
     any_plain = any(_is_plain(found[each]) for each in sure)
     for heading in sure:
@@ -221,7 +225,7 @@ def _without_rivals(
 
 
 def _without_strangers(
-    job: Job, plan: Plan, found: dict[Heading, Caption], context: list[Heading]
+    context: ReadContext, plan: BlockPlan, found: dict[Heading, Caption], other_numbers: list[Heading]
 ) -> dict[Heading, Caption]:
     """Where any name can head results, as an instrument's does, the numbers must bear the headings out."""
     table = plan.block.table
@@ -238,7 +242,9 @@ def _without_strangers(
     def alike(heading: Heading, other: Heading) -> bool:
         return size(heading) <= _APART * size(other) and size(other) <= _APART * size(heading)
 
-    same_samples = "sample" in job.factors and "method" in job.layout.across and not plan.columns_of("method")
+    same_samples = (
+        "sample" in context.factors and "method" in context.layout.across and not plan.columns_of("method")
+    )
     doubtful = [
         each
         for each, own in found.items()
@@ -251,30 +257,32 @@ def _without_strangers(
             or (
                 same_samples
                 and len(found) > 2
-                and not (own.labels or own.analyte or split_analyte(job, own.name)[0])
+                and not (own.labels or own.analyte or split_analyte(context, own.name)[0])
                 and not any(alike(each, other) or follows(each, other) for other in found if other != each)
             )
         )
     ]
     kept = {each: own for each, own in found.items() if each not in doubtful}
     first = next(iter(found))
-    doubtful += [each for each in context if same_samples and alike(each, first) and follows(each, first)]
+    doubtful += [
+        each for each in other_numbers if same_samples and alike(each, first) and follows(each, first)
+    ]
     for heading in doubtful:
-        _ask_of_column(job, plan, heading, [], [])
+        _ask_of_column(context, plan, heading, [], [])
     return kept or {first: found[first]}
 
 
-def _label(job: Job, plan: Plan, across: str, missing: list[str]) -> None:
+def _label(context: ReadContext, plan: BlockPlan, across: str, missing: list[str]) -> None:
     results = plan.results
     rests = {own.rest.casefold() for own in results.values()}
-    if across in job.factors and not plan.block.sheet.settings.across:
+    if across in context.factors and not plan.block.sheet.settings.across:
         if all(own.analyte and not own.rest and across not in own.labels for own in results.values()):
             return
     elif not across:
-        if len(results) == 1 or (len(rests) == 1 and _are_told_apart(job, plan)):
+        if len(results) == 1 or (len(rests) == 1 and _are_told_apart(context, plan)):
             return
-        across = _meaning(job, plan, missing)
-    split = {each: split_analyte(job, own.name) for each, own in results.items()}
+        across = _meaning(context, plan, missing)
+    split = {each: split_analyte(context, own.name) for each, own in results.items()}
     # `Na old` names an analyte and an instrument, if other columns share one of the two.
     shared = all(analyte for analyte, _ in split.values()) and any(
         len({name_key(pair[at]) for pair in split.values()}) < len(split) for at in (0, 1)
@@ -288,24 +296,24 @@ def _label(job: Job, plan: Plan, across: str, missing: list[str]) -> None:
                 own.analyte, label = split[heading]
             own.labels[across] = label or heading.name
         own.rest = ""
-    if across in job.factors:
+    if across in context.factors:
         for heading in plan.columns_of(across):
             if heading not in plan.stated:
                 plan.roles[heading] = "replicate"
 
 
-def _are_told_apart(job: Job, plan: Plan) -> bool:
+def _are_told_apart(context: ReadContext, plan: BlockPlan) -> bool:
     """Columns with the same labels are replicates only where their headings, or the study file, say so."""
     captions = plan.results.values()
     if len({(own.analyte, *own.labels.items()) for own in captions}) == len(captions):
         return True
-    repeated = "replicate" in job.layout.across or "method" in job.layout.across
+    repeated = "replicate" in context.layout.across or "method" in context.layout.across
     numbered = all(own.replicate or each in plan.stated for each, own in plan.results.items())
-    side_by_side = any(len(plan.columns_of(role)) > 1 for role in ("analyte", *job.factors))
+    side_by_side = any(len(plan.columns_of(role)) > 1 for role in ("analyte", *context.factors))
     return (repeated and numbered) or (side_by_side and len({each.text for each in plan.results}) == 1)
 
 
-def _meaning(job: Job, plan: Plan, missing: list[str]) -> str:
+def _meaning(context: ReadContext, plan: BlockPlan, missing: list[str]) -> str:
     """What columns under unknown headings are. A doubt is asked, and reading goes on as for replicates."""
     table, results = plan.block.table, plan.results
     names = [own.rest for own in results.values()]
@@ -314,7 +322,7 @@ def _meaning(job: Job, plan: Plan, missing: list[str]) -> str:
     numbers = all(map(is_result, names))
     counts = names == [str(number) for number in range(1, len(names) + 1)]
     first = next(each for each in table.headings if table.preview(each))
-    corner = read_caption(job, f"{first.text} 1")
+    corner = read_caption(context, f"{first.text} 1")
     own = next(iter(corner.labels), "replicate" if corner.replicate else "")
     if numbers and own and own != plan.roles.get(first):
         return own
@@ -325,24 +333,24 @@ def _meaning(job: Job, plan: Plan, missing: list[str]) -> str:
         return "analyte"
     # Under `Day, 1, 2, 3`, days could run down or across. Under `Level`, numbered rows leave the same doubt.
     worded = not all(map(is_result, table.preview(first))) and not plan.columns_of("replicate")
-    if counts and worded and "replicate" in job.layout.across:
+    if counts and worded and "replicate" in context.layout.across:
         return "replicate"
     options = {"replicate": "Replicates"}
-    for factor in job.layout.factors:
+    for factor in context.layout.factors:
         if (factor.key in missing or (numbers and factor.key == own)) and (numbers or not factor.numeric):
             options[factor.key] = f"Each is for another {factor.label.lower()}"
     if "analyte" not in plan.roles.values():
         options["analyte"] = "Each is for another analyte"
     only = [
-        table.hints.answer(
+        table.config.answer(
             f"Only {table.title(each)} holds results",
             columns={table.key(other): "result" if other == each else "ignore" for other in results},
         )
         for each in list(results)[: 0 if numbers else _MOST_ANSWERS]
     ]
-    job.ask(
+    context.ask(
         f"{table.place} has numbers in columns {table.title(*results)}. What are those columns?",
-        *(table.hints.answer(text, across=key) for key, text in options.items()),
+        *(table.config.answer(text, across=key) for key, text in options.items()),
         *only,
     )
     return "replicate"

@@ -17,7 +17,7 @@ from mcreport.ingest.experiments.captions import (
     heads_replicates,
     read_caption,
 )
-from mcreport.ingest.experiments.job import COLUMN_KEYS, Job, as_column
+from mcreport.ingest.experiments.context import COLUMN_KEYS, ReadContext, as_column
 from mcreport.ingest.values.cells import is_result
 from mcreport.study.experiment_settings import ExperimentColumn
 
@@ -25,7 +25,7 @@ _DATE = re.compile(r"\d{1,4}[-/. ]\w{1,3}[-/. ]\d{2}")
 
 
 @dataclass(eq=False)
-class Plan:
+class BlockPlan:
     """A block's columns. `roles` has all but the `results`, whose captions label them.
 
     `corner` is a title that stands in the place of the first heading, and `statistics` are columns such
@@ -78,10 +78,10 @@ def check_stated(blocks: list[Block]) -> None:
             own[0].table.named(name, "columns")
 
 
-def find_roles(job: Job, block: Block) -> Plan:
+def find_roles(context: ReadContext, block: Block) -> BlockPlan:
     table, given = block.table, block.sheet.settings
     stated = {each: own for name, own in stated_columns(block).items() for each in table.matching(name)}
-    plan = Plan(block, stated, {each: own.role for each, own in stated.items() if own.role != "result"})
+    plan = BlockPlan(block, stated, {each: own.role for each, own in stated.items() if own.role != "result"})
     closed = {role for key, role in COLUMN_KEYS.items() if getattr(given, key) == ""}
     closed |= set(plan.roles.values())
 
@@ -91,73 +91,77 @@ def find_roles(job: Job, block: Block) -> Plan:
     for heading in free():
         if heads_replicates(plan.name(heading)) and not _holds_decimals(plan, heading):
             plan.roles[heading] = "replicate"
-    headed = {each: _factors_for(job, plan, each) for each in free()}
+    headed = {each: _factors_for(context, plan, each) for each in free()}
     for heading, keys in sorted(headed.items(), key=lambda item: len(item[1])):
         if keys := [key for key in keys if key not in closed]:
             plan.roles[heading] = next((key for key in keys if key not in plan.roles.values()), keys[0])
-    if "analyte" not in closed and (found := analyte_column(table, free(), table.hints)):
+    if "analyte" not in closed and (found := analyte_column(table, free(), table.config)):
         plan.roles[found] = "analyte"
     first = next((each for each in table.headings if table.preview(each)), None)
     for heading in free():
-        key = _named_by_cells(job, plan, heading)
+        key = _named_by_cells(context, plan, heading)
         if key and key not in (*closed, *plan.roles.values()) and (heading == first or not heading.text):
             plan.roles[heading] = key
             plan.corner = plan.corner or heading.text
     if first and first in plan.roles and first not in stated:
         # Over `Rep 1` and `Rep 2`, the heading `Day` is that of the headings beside it.
-        key = _named_by_cells(job, plan, first)
-        beside = any(plan.roles[first] in read_caption(job, each).labels for each in block.lower)
+        key = _named_by_cells(context, plan, first)
+        beside = any(plan.roles[first] in read_caption(context, each).labels for each in block.lower)
         if key and (_is_corner(plan) or (key == "replicate" and beside)):
             plan.roles[first] = key
-    if "day" in job.factors and "day" not in (*closed, *plan.roles.values()):
+    if "day" in context.factors and "day" not in (*closed, *plan.roles.values()):
         dated = [each for each in free() if each.time_scale == "days" and _DATE.match(table.preview(each)[0])]
         plan.roles.update(dict.fromkeys(dated, "day"))
-    _refuse_personal(job, plan)
+    _refuse_personal(context, plan)
     return plan
 
 
-def _is_corner(plan: Plan) -> bool:
+def _is_corner(plan: BlockPlan) -> bool:
     return any(map(is_result, plan.block.lower)) and not any(plan.block.upper)
 
 
-def _holds_decimals(plan: Plan, heading: Heading) -> bool:
+def _holds_decimals(plan: BlockPlan, heading: Heading) -> bool:
     values = plan.block.table.values(heading)
     return bool((values[~np.isnan(values)] % 1).any())
 
 
-def _factors_for(job: Job, plan: Plan, heading: Heading) -> list[str]:
+def _factors_for(context: ReadContext, plan: BlockPlan, heading: Heading) -> list[str]:
     table = plan.block.table
-    keys = factors_headed(job, plan.name(heading)) or factors_headed(job, heading.text)
+    keys = factors_headed(context, plan.name(heading)) or factors_headed(context, heading.text)
     numeric = any(re.match(r"\W*\d", cell) for cell in table.preview(heading))
-    if keys and read_caption(job, plan.name(heading)).labels and holds_results(table, heading):
+    if keys and read_caption(context, plan.name(heading)).labels and holds_results(table, heading):
         # `High pool` heads a factor in one file, and one level's results in another.
         others = [each for each in table.headings if each != heading]
-        if any(read_caption(job, plan.name(each)).labels for each in others):
+        if any(read_caption(context, plan.name(each)).labels for each in others):
             return []
     if holds_results(table, heading):
         # Beside POCT, `Lab` heads results. So does `Control` over numbers that all differ.
         cells = table.preview(heading)
         varied, decimals = 2 * len(set(cells)) > len(cells) > 2, _holds_decimals(plan, heading)
         keys = [key for key in keys if key != "method" or not (varied or decimals)]
-        keys = [key for key in keys if key != "level" or not (varied and decimals and "day" in job.factors)]
-    return [key for key in keys if numeric or not job.factors[key].numeric]
+        keys = [
+            key for key in keys if key != "level" or not (varied and decimals and "day" in context.factors)
+        ]
+    return [key for key in keys if numeric or not context.factors[key].numeric]
 
 
-def _named_by_cells(job: Job, plan: Plan, heading: Heading) -> str:
+def _named_by_cells(context: ReadContext, plan: BlockPlan, heading: Heading) -> str:
     """The role of a column whose entries say what they are, as `Day 1` and `Day 2` do."""
     cells = [cell for cell in plan.block.table.preview(heading) if not is_summary(cell)]
-    cells = [cell for cell in cells if not factors_headed(job, cell) or read_caption(job, cell).labels]
+    cells = [
+        cell for cell in cells if not factors_headed(context, cell) or read_caption(context, cell).labels
+    ]
     said = [
         "" if own.rest or own.analyte else "replicate" if own.replicate else " ".join(own.labels)
-        for own in (read_caption(job, cell) for cell in cells)
+        for own in (read_caption(context, cell) for cell in cells)
     ]
     key = max(said, key=said.count, default="")
-    return key if said.count(key) > 0.7 * len(said) and (key == "replicate" or key in job.factors) else ""
+    return key if said.count(key) > 0.7 * len(said) and (key == "replicate" or key in context.factors) else ""
 
 
-def _refuse_personal(job: Job, plan: Plan) -> None:
+def _refuse_personal(context: ReadContext, plan: BlockPlan) -> None:
     for heading, role in plan.roles.items():
-        if role in job.factors and heading.is_birth_date and {"group", "age"}.isdisjoint(heading.words):
+        if role in context.factors and heading.is_birth_date and {"group", "age"}.isdisjoint(heading.words):
             raise InputError(
                 f"{plan.block.table.place}: column {heading.text!r} could identify patients, so "
                 f"cannot be printed. Give it no role" + hint(" under [data] in the study file") + "."

@@ -9,11 +9,11 @@ from mcreport.ingest.detect.headings import Heading
 from mcreport.ingest.detect.summaries import is_summary, shape
 from mcreport.ingest.experiments.blocks import cells_of, line_of
 from mcreport.ingest.experiments.captions import factors_headed, read_title
-from mcreport.ingest.experiments.job import Job
-from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.experiments.context import ReadContext
+from mcreport.ingest.experiments.roles import BlockPlan
 from mcreport.ingest.labels import Mask, Rows
 from mcreport.ingest.read.rows import numbered
-from mcreport.ingest.values.cells import is_result, parse_cell
+from mcreport.ingest.values.cells import is_result, parse_either_mark, rounding_tolerance
 
 # These also name levels, samples and analytes, so are statistics only next to one that is beyond doubt.
 _ALSO_A_LABEL = re.compile(
@@ -30,10 +30,10 @@ class RowKinds:
     attributes: dict[int, str] = field(default_factory=dict)
 
 
-def _label_columns(job: Job, plan: Plan) -> list[Heading]:
+def _label_columns(context: ReadContext, plan: BlockPlan) -> list[Heading]:
     """People type "Mean" wherever there is room."""
     headings, first = plan.block.table.headings, min(each.column for each in plan.results)
-    labelling = ("analyte", "replicate", *job.factors)
+    labelling = ("analyte", "replicate", *context.factors)
     return [
         each
         for each in headings[: first + 1]
@@ -41,12 +41,12 @@ def _label_columns(job: Job, plan: Plan) -> list[Heading]:
     ]
 
 
-def find_row_kinds(job: Job, plan: Plan) -> RowKinds:
+def find_row_kinds(context: ReadContext, plan: BlockPlan) -> RowKinds:
     table, cells = plan.block.table, plan.block.table.cells
     measured = np.any([table.labels(each).where(_is_entry) for each in plan.results], axis=0)
-    columns = _label_columns(job, plan)
-    kinds = RowKinds(_statistics(job, plan, columns))
-    _find_attributes(job, plan, columns, kinds)
+    columns = _label_columns(context, plan)
+    kinds = RowKinds(_statistics(context, plan, columns))
+    _find_attributes(context, plan, columns, kinds)
     last = int(np.flatnonzero(measured).max(initial=-1))
     usual = {
         each.column: set(map(shape, table.labels(each)[measured & ~kinds.text].distinct()))
@@ -60,7 +60,7 @@ def find_row_kinds(job: Job, plan: Plan) -> RowKinds:
         if not (line := line_of(texts)):
             continue
         column = next(at for at, text in enumerate(texts) if text)
-        title = read_title(job, [line])
+        title = read_title(context, [line])
         said = bool(title.analyte or title.labels)
         if column in usual and sum(map(bool, texts)) == 1:
             own = plan.roles.get(table.headings[column])
@@ -77,21 +77,25 @@ def find_row_kinds(job: Job, plan: Plan) -> RowKinds:
         kinds.text[row] = True
         if row < last and not line.startswith("#"):
             kinds.titles[row] = line
-    kinds.text &= ~numbered(cells, table.hints.given.keep_rows)
-    asked = len(job.questions)
-    _ask_of_unlabelled(job, plan, columns, kinds, measured)
-    if len(job.questions) == asked:
-        _ask_of_odd_labels(job, plan, kinds, measured)
+    kinds.text &= ~numbered(cells, table.config.given.keep_rows)
+    asked = len(context.questions)
+    _ask_of_unlabelled(context, plan, columns, kinds, measured)
+    if len(context.questions) == asked:
+        _ask_of_odd_labels(context, plan, kinds, measured)
     return kinds
 
 
-def _find_attributes(job: Job, plan: Plan, columns: list[Heading], kinds: RowKinds) -> None:
+def _find_attributes(context: ReadContext, plan: BlockPlan, columns: list[Heading], kinds: RowKinds) -> None:
     """A row such as Target holds no results. It labels the columns only if it can be for no fewer rows."""
     table = plan.block.table
     for heading in columns:
         for label, rows in table.labels(heading).groups().items():
-            keys = [key for key in factors_headed(job, label) if job.factors[key].numeric]
-            if not keys or _is_grade(job, label) or plan.roles.get(heading) in ("analyte", "level", "method"):
+            keys = [key for key in factors_headed(context, label) if context.factors[key].numeric]
+            if (
+                not keys
+                or _is_grade(context, label)
+                or plan.roles.get(heading) in ("analyte", "level", "method")
+            ):
                 continue
             kinds.text[rows] = True
             full = all(is_result(table.labels(each).at(rows[0])) for each in plan.results)
@@ -100,9 +104,9 @@ def _find_attributes(job: Job, plan: Plan, columns: list[Heading], kinds: RowKin
                 kinds.attributes[int(rows[0])] = keys[0]
 
 
-def _ask_of_odd_labels(job: Job, plan: Plan, kinds: RowKinds, measured: Mask) -> None:
+def _ask_of_odd_labels(context: ReadContext, plan: BlockPlan, kinds: RowKinds, measured: Mask) -> None:
     """Among numbered days, a row labelled Claim is probably no day."""
-    table, given = plan.block.table, plan.block.table.hints.given
+    table, given = plan.block.table, plan.block.table.config.given
     rows = measured & ~kinds.text & ~numbered(table.cells, (*given.skip_rows, *given.keep_rows))
     odd = np.zeros(table.size, bool)
     for heading in (each for role in ("day", "run", "replicate") for each in plan.columns_of(role)):
@@ -111,38 +115,38 @@ def _ask_of_odd_labels(job: Job, plan: Plan, kinds: RowKinds, measured: Mask) ->
         worded = rows & labels.where(bool) & ~counted
         odd |= worded & (worded.sum() <= np.sum(rows & counted))
     if odd.any():
-        _ask(job, plan, f"{table.place} has words among its numbered rows.", np.flatnonzero(odd))
+        _ask(context, plan, f"{table.place} has words among its numbered rows.", np.flatnonzero(odd))
 
 
-def _ask(job: Job, plan: Plan, finding: str, rows: Rows) -> None:
-    table, given = plan.block.table, plan.block.table.hints.given
+def _ask(context: ReadContext, plan: BlockPlan, finding: str, rows: Rows) -> None:
+    table, given = plan.block.table, plan.block.table.config.given
     numbers = table.cells.numbers[rows].tolist()
-    job.ask(
+    context.ask(
         f"{finding} What is in {table.cells.row_list(rows)}?",
-        table.hints.answer("Statistics or other figures", skip_rows=[*given.skip_rows, *numbers]),
-        table.hints.answer("Results", keep_rows=[*given.keep_rows, *numbers]),
+        table.config.answer("Statistics or other figures", skip_rows=[*given.skip_rows, *numbers]),
+        table.config.answer("Results", keep_rows=[*given.keep_rows, *numbers]),
     )
 
 
 def _is_entry(text: str) -> bool:
-    return bool(text) and bool(parse_cell(text, ".") or parse_cell(text, ","))
+    return bool(text) and bool(parse_either_mark(text))
 
 
-def _is_grade(job: Job, label: str) -> bool:
-    return bool(read_title(job, [label]).labels) or len(label) < 2
+def _is_grade(context: ReadContext, label: str) -> bool:
+    return bool(read_title(context, [label]).labels) or len(label) < 2
 
 
-def _statistics(job: Job, plan: Plan, columns: list[Heading]) -> Mask:
+def _statistics(context: ReadContext, plan: BlockPlan, columns: list[Heading]) -> Mask:
     table = plan.block.table
 
     def names_one(text: str) -> bool:
         if is_summary(text):
-            return not job.hints.knows_analyte(text)
+            return not context.config.knows_analyte(text)
         # As in `Day mean` and `Level 1 CV`.
         ending = re.search(r"(?i)\s(mean|average|sd|%?cv ?%?|mittelwert|moyenne)(?: ?\(.*\))?:?$", text)
         return (
             bool(ending)
-            and not job.hints.knows_analyte(text)
+            and not context.config.knows_analyte(text)
             and not text.casefold().startswith(("rdw", "pdw"))
         )
 
@@ -168,12 +172,14 @@ def _statistics(job: Job, plan: Plan, columns: list[Heading]) -> Mask:
     return sure
 
 
-def _is_settled(plan: Plan, row: int) -> bool:
-    given = plan.block.table.hints.given
+def _is_settled(plan: BlockPlan, row: int) -> bool:
+    given = plan.block.table.config.given
     return int(plan.block.table.cells.numbers[row]) in (*given.skip_rows, *given.keep_rows)
 
 
-def _ask_of_unlabelled(job: Job, plan: Plan, columns: list[Heading], kinds: RowKinds, measured: Mask) -> None:
+def _ask_of_unlabelled(
+    context: ReadContext, plan: BlockPlan, columns: list[Heading], kinds: RowKinds, measured: Mask
+) -> None:
     """Last rows with no label, or an unusual one, that start with the mean of each column above."""
     table = plan.block.table
     rows = np.flatnonzero(measured & ~kinds.text)
@@ -184,17 +190,17 @@ def _ask_of_unlabelled(job: Job, plan: Plan, columns: list[Heading], kinds: RowK
         apart = table.cells.numbers[row] > table.cells.numbers[above[-1]] + 1
         if (odd or apart) and not _is_settled(plan, row) and _holds_means(plan, row, above):
             finding = f"{table.place}: row {table.cells.numbers[row]} holds the mean of the rows above."
-            _ask(job, plan, finding, rows[at:])
+            _ask(context, plan, finding, rows[at:])
             return
 
 
-def _holds_means(plan: Plan, row: int, above: Rows) -> bool:
+def _holds_means(plan: BlockPlan, row: int, above: Rows) -> bool:
     table = plan.block.table
     filled = [each for each in plan.results if is_result(table.labels(each).at(row))]
     for heading in filled:
         values = table.values(heading)
         known = values[above][~np.isnan(values[above])]
-        decimals = len(re.split("[.,]", table.labels(heading).at(row) + ".")[1])
-        if len(known) < 3 or not abs(values[row] - known.mean()) <= 0.5001 * 10.0 ** -min(decimals, 6):
+        tolerance = rounding_tolerance(table.labels(heading).at(row))
+        if len(known) < 3 or not abs(values[row] - known.mean()) <= tolerance:
             return False
     return bool(filled)

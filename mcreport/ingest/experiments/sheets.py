@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mcreport.display import hint, listed
-from mcreport.ingest.detect.hints import Hints, data_answer, unsettled
+from mcreport.ingest.detect.config import TableConfig, data_answer, unsettled
 from mcreport.ingest.detect.sheets import kind_of_sheet, names_no_analyte
 from mcreport.ingest.experiments.captions import read_title
-from mcreport.ingest.experiments.job import Job, same_name
+from mcreport.ingest.experiments.context import ReadContext
 from mcreport.ingest.files.grid import DataFile, Grid
+from mcreport.ingest.values.cells import same_name
 from mcreport.study.experiment_settings import ExperimentSheet
 
 _MOST_ANSWERS = 40
@@ -21,7 +22,7 @@ class Sheet:
     file: DataFile
     grid: Grid
     name: str
-    hints: Hints
+    config: TableConfig
     settings: ExperimentSheet
     wanted: bool
 
@@ -30,10 +31,10 @@ def _name(file: DataFile, grid: Grid, files: Sequence[DataFile]) -> str:
     return file.name if not grid.name or (len(file.grids) == 1 and len(files) > 1) else grid.name
 
 
-def choose_sheets(job: Job, files: Sequence[DataFile]) -> list[Sheet]:
-    chosen = [(file, grid) for file in files for grid in _grids(job, file, files)]
+def choose_sheets(context: ReadContext, files: Sequence[DataFile]) -> list[Sheet]:
+    chosen = [(file, grid) for file in files for grid in _grids(context, file, files)]
     names = [name for file in files for grid in file.grids for name in (grid.name, _name(file, grid, files))]
-    for name in job.settings.sheets:
+    for name in context.settings.sheets:
         if not any(same_name(name, each) for each in names):
             raise unsettled(
                 f"There is no sheet or file {name!r}. "
@@ -44,14 +45,16 @@ def choose_sheets(job: Job, files: Sequence[DataFile]) -> list[Sheet]:
     sheets = []
     for file, grid in chosen:
         name = _name(file, grid, files)
-        own = job.sheet_settings(name)
-        wanted = bool(own.read or job.settings.sheet) or job.hints.knows_analyte(name)
+        own = context.sheet_settings(name)
+        wanted = bool(own.read or context.settings.sheet) or context.config.knows_analyte(name)
         alone = sum(each is file for each, _ in chosen) == 1
-        sheets.append(Sheet(file, grid, name, job.sheet_hints(name, len(chosen) > 1), own, wanted or alone))
+        sheets.append(
+            Sheet(file, grid, name, context.sheet_config(name, len(chosen) > 1), own, wanted or alone)
+        )
     return sheets
 
 
-def _grids(job: Job, file: DataFile, files: Sequence[DataFile]) -> list[Grid]:
+def _grids(context: ReadContext, file: DataFile, files: Sequence[DataFile]) -> list[Grid]:
     def which(found: str) -> Exception:
         names = [grid.name for grid in file.grids][:_MOST_ANSWERS]
         return unsettled(
@@ -60,7 +63,7 @@ def _grids(job: Job, file: DataFile, files: Sequence[DataFile]) -> list[Grid]:
             (data_answer(name, sheet=name) for name in names),
         )
 
-    stated = job.settings.sheet
+    stated = context.settings.sheet
     if stated and file.grids[0].name:
         names = [stated] if isinstance(stated, str) else list(stated)
         everywhere = [grid.name for each in files for grid in each.grids]
@@ -77,12 +80,12 @@ def _grids(job: Job, file: DataFile, files: Sequence[DataFile]) -> list[Grid]:
             + ".",
             (),
         )
-    read = {grid: job.sheet_settings(_name(file, grid, files)).read for grid in file.grids}
+    read = {grid: context.sheet_settings(_name(file, grid, files)).read for grid in file.grids}
     grids = [grid for grid in file.grids if (grid.visible if read[grid] is None else read[grid])]
     if len(file.grids) == 1:
         return grids
     kinds = {grid: kind_of_sheet(grid.name) for grid in grids}
-    own = job.kind if job.kind in kinds.values() else ""
+    own = context.kind if context.kind in kinds.values() else ""
     found = [grid for grid in grids if read[grid] or kinds[grid] == own]
     if not own and any(kinds.values()) and not any(read.values()):
         # The rest of a workbook of experiments is as likely to be the method comparison.
@@ -90,23 +93,23 @@ def _grids(job: Job, file: DataFile, files: Sequence[DataFile]) -> list[Grid]:
     if not found:
         raise which("no sheet to read")
     if others := [repr(grid.name) for grid in file.grids if grid not in found and not kinds.get(grid)]:
-        job.notes += [f"Sheets of {file.name} that were not read: {listed(others)}."] * (not own)
+        context.notes += [f"Sheets of {file.name} that were not read: {listed(others)}."] * (not own)
     return found
 
 
-def ask_of_strays(job: Job, sheets: list[Sheet]) -> list[Sheet]:
+def ask_of_strays(context: ReadContext, sheets: list[Sheet]) -> list[Sheet]:
     """Of several sheets with tables, one called Summary or Sheet2 may be a copy, or something else."""
     strays = [
         sheet
         for sheet in sheets
         if not sheet.wanted
         and names_no_analyte(sheet.name)
-        and not (read_title(job, [sheet.name]).labels or kind_of_sheet(sheet.name))
+        and not (read_title(context, [sheet.name]).labels or kind_of_sheet(sheet.name))
     ]
     if len(sheets) == 1:
         return sheets
     for sheet in strays:
-        job.ask(
+        context.ask(
             f"{sheet.grid.place} holds a table too. Is it part of this experiment?",
             data_answer("No", sheets={sheet.name: {"read": False}}),
             data_answer("Yes", sheets={sheet.name: {"read": True}}),

@@ -2,29 +2,27 @@
 
 import numpy as np
 
-from mcreport.display import as_given, hint, listed
+from mcreport.display import hint, listed
 from mcreport.errors import Answer, InputError
 from mcreport.ingest.detect.analytes import ask_of_units
-from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.context import ReadContext
 from mcreport.ingest.experiments.labels import written
-from mcreport.ingest.experiments.records import Record
+from mcreport.ingest.experiments.observations import Observation
 from mcreport.ingest.mapping import Scale
-from mcreport.ingest.measurements import Series
-from mcreport.ingest.pairing.units import common_unit
-from mcreport.ingest.read.results import converted
+from mcreport.ingest.pairing.units import distinct_units
+from mcreport.ingest.read.results import conversion_phrase, converted
 from mcreport.ingest.values.units import is_unit
 
 
 def _same(name: str, *units: str) -> bool:
-    series = Series(name, "candidate", 0, "", slice(0), 1, False, False, units, False, None, ())
-    return not common_unit(name, [series], "").problem
+    return len(distinct_units(name, *units)) <= 1
 
 
-def to_one_unit(job: Job, name: str, records: list[Record]) -> tuple[str, list[str]]:
+def to_one_unit(context: ReadContext, name: str, observations: list[Observation]) -> tuple[str, list[str]]:
     """Returns the unit, and a note on any conversion."""
-    settings = job.study.analyte(name)
+    settings = context.study.analyte(name)
     factor, offset, wanted = settings.candidate.factor, settings.candidate.offset, settings.unit
-    measured = [each for each in records if not np.isnan(each.value) and not each.exclusion]
+    measured = [each for each in observations if not np.isnan(each.value) and not each.exclusion]
     units = list(dict.fromkeys(each.unit for each in measured if each.unit))
     every = list(
         dict.fromkeys([*units, *(unit for each in measured for unit in each.units.values() if unit)])
@@ -36,7 +34,7 @@ def to_one_unit(job: Job, name: str, records: list[Record]) -> tuple[str, list[s
     unknown = foreign and len(foreign) < len(units) and not all(each.unit for each in measured)
     if foreign and (not converts or not _same(name, *foreign) or unknown):
         if not converts and is_unit(wanted) and (asked := ask_of_units(name, (target, foreign[0]))):
-            job.questions += asked
+            context.questions += asked
             return wanted, []
         raise InputError(
             f"The results for {name} are in {listed(every)}"
@@ -50,9 +48,9 @@ def to_one_unit(job: Job, name: str, records: list[Record]) -> tuple[str, list[s
     if not converts or (every and not foreign):
         return wanted or target, []
     # The factor is for the analyser's export, but a sheet typed by hand may be converted already.
-    if not every and not (applies := job.settings.apply_factor.get(name)):
+    if not every and not (applies := context.settings.apply_factor.get(name)):
         if applies is None:
-            job.ask(
+            context.ask(
                 f"The results for {name} have no unit. Does the "
                 + hint("candidate's", "new method's")
                 + " factor apply to them?",
@@ -68,12 +66,10 @@ def to_one_unit(job: Job, name: str, records: list[Record]) -> tuple[str, list[s
     def convert(value: float, unit: str) -> float:
         return float(converted(np.array([value]), scale)[0]) if not unit or unit in foreign else value
 
-    for record in records:
-        if not record.exclusion:
-            record.value = convert(record.value, record.unit or usual)
-        if label := record.labels.get("assigned"):
-            unit = record.units.get("assigned") or record.unit or usual
-            record.labels["assigned"] = written(convert(float(label), unit))
-    source = f", written in {foreign[0]}," if foreign else ""
-    added = f", and {as_given(offset)} was added" if offset else ""
-    return wanted, [f"The results for {name}{source} were multiplied by {as_given(factor or 1)}{added}."]
+    for observation in observations:
+        if not observation.exclusion:
+            observation.value = convert(observation.value, observation.unit or usual)
+        if label := observation.labels.get("assigned"):
+            unit = observation.units.get("assigned") or observation.unit or usual
+            observation.labels["assigned"] = written(convert(float(label), unit))
+    return wanted, [f"The results for {name}" + conversion_phrase(scale, foreign[0] if foreign else "")]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from mcreport.ingest.files.grid import Content
 from mcreport.ingest.files.number_formats import NumberFormat
-from mcreport.ingest.files.rows import Rows
+from mcreport.ingest.files.rows import LazyRows
 
 
-class Block(NamedTuple):
+class CellRange(NamedTuple):
     """A rectangle of cells, with its last row and column."""
 
     top: int
@@ -24,7 +24,7 @@ class Appearance:
     """Rows are numbered from 1 and columns from 0. `formats` is by row first, and `unstored` by column."""
 
     hidden: list[range] = field(default_factory=list)
-    merged: list[Block] = field(default_factory=list)
+    merged: list[CellRange] = field(default_factory=list)
     unstored: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
     formats: defaultdict[int, dict[int, NumberFormat]] = field(default_factory=lambda: defaultdict(dict))
 
@@ -32,7 +32,7 @@ class Appearance:
         """The sheet as it is shown, from its `height` rows as they are stored."""
         changed = self.merged or self.unstored or self.formats
         return Content(
-            Rows((lambda: self._shown(stored())) if changed else stored),
+            LazyRows((lambda: self._shown(stored())) if changed else stored),
             frozenset(row for rows in self.hidden for row in range(rows.start, min(rows.stop, height + 1))),
             tuple(
                 (block.left, block.top, last)
@@ -46,7 +46,7 @@ class Appearance:
         starting = defaultdict(list)
         for block in self.merged:
             starting[block.top].append(block)
-        blocks: list[Block] = []
+        blocks: list[CellRange] = []
         for number, row in enumerate(rows, 1):
             for column, number_format in self.formats.get(number, {}).items():
                 if column < len(row):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mcreport.errors import InputError
 from mcreport.ingest import limits
 from mcreport.ingest.files.grid import Content, DataFile, Grid
-from mcreport.ingest.files.rows import Rows
+from mcreport.ingest.files.rows import LazyRows
 from mcreport.ingest.files.text import text_grid
 from mcreport.ingest.files.workbook import WORKBOOK_SIGNATURES, workbook_grids
 from mcreport.ingest.values.cells import cell_text
@@ -46,7 +46,7 @@ def open_frame(frame: "pandas.DataFrame") -> DataFile:
         frame = frame.reset_index(allow_duplicates=True)
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     columns = [[name, *_texts(cells)] for name, (_, cells) in zip(names, frame.items(), strict=True)]
-    content = Content(Rows(lambda: map(list, zip(*columns, strict=True))))
+    content = Content(LazyRows(lambda: map(list, zip(*columns, strict=True))))
     return DataFile(place, "", (Grid("", place, lambda: content, separator=","),))
 
 

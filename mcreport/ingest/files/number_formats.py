@@ -26,7 +26,7 @@ Condition = tuple[str, float]
 
 
 @dataclass(frozen=True)
-class Section:
+class FormatSection:
     """`before` and `after` are printed round the number. Without `digits`, `before` stands alone."""
 
     before: str = ""
@@ -63,7 +63,7 @@ class Section:
 class NumberFormat:
     """The first section whose condition holds is the one that prints."""
 
-    sections: tuple[Section, ...]
+    sections: tuple[FormatSection, ...]
 
     @property
     def matters(self) -> bool:
@@ -79,7 +79,7 @@ class NumberFormat:
         return text
 
 
-PERCENTAGE = NumberFormat((Section(after="%", scaled=True),))
+PERCENTAGE = NumberFormat((FormatSection(after="%", scaled=True),))
 
 
 def condition(text: str) -> Condition | None:
@@ -105,17 +105,17 @@ def excel_format(code: str) -> NumberFormat:
     return NumberFormat(tuple(sections))
 
 
-def _section(tokens: list[str]) -> Section:
+def _section(tokens: list[str]) -> FormatSection:
     test = next(filter(None, (condition(token[1:-1]) for token in tokens if token[0] == "[")), None)
     tokens = [token for token in tokens if token[0] not in "[_*"]
     if any(token.lower() in ("y", "m", "d", "h", "s") for token in tokens):
-        return Section(condition=test)
+        return FormatSection(condition=test)
     texts = [token.strip('"') if token[0] == '"' else token.removeprefix("\\") for token in tokens]
     places = [index for index, token in enumerate(tokens) if token.lower() in ("0", "#", "?", "general")]
     # In \<0.5 the zero is part of the limit, and no place for a digit.
     typed_limit = _LIMIT_SIGN.search("".join(texts)) and any(token in "123456789" for token in tokens)
     if not places or typed_limit:
-        return Section("".join(texts), digits=False, condition=test)
+        return FormatSection("".join(texts), digits=False, condition=test)
     before, after = "".join(texts[: places[0]]).rstrip(".,"), "".join(texts[places[0] + 1 :])
     # A quoted or escaped sign is only printed: it does not multiply by 100.
-    return Section(before, after, scaled="%" in tokens, condition=test)
+    return FormatSection(before, after, scaled="%" in tokens, condition=test)

@@ -6,7 +6,7 @@ from functools import cached_property
 from xml.parsers import expat
 
 from mcreport.ingest import limits
-from mcreport.ingest.files.appearance import Appearance, Block
+from mcreport.ingest.files.appearance import Appearance, CellRange
 from mcreport.ingest.files.number_formats import PERCENTAGE
 from mcreport.ingest.files.ods_styles import OdsStyles
 
@@ -94,7 +94,7 @@ class _Walk:
         self._lacks_value = "table:formula" in own and _VALUES.isdisjoint(own)
         height, width = _count(own, "rows-spanned"), _count(own, "columns-spanned")
         if height * width > 1:
-            self._found.merged.append(Block(top, left, top + height - 1, left + width - 1))
+            self._found.merged.append(CellRange(top, left, top + height - 1, left + width - 1))
         if "office:value" in own and (kind := own.get("office:value-type")):
             for column in self._columns:
                 inherited = self._row_style or "".join(self._column_styles[column : column + 1])

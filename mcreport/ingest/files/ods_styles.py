@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from xml.parsers import expat
 
-from mcreport.ingest.files.number_formats import NumberFormat, Section, condition
+from mcreport.ingest.files.number_formats import FormatSection, NumberFormat, condition
 
 _NUMBER_STYLES = tuple(f"number:{kind}-style" for kind in ("number", "percentage", "currency", "text"))
 _NUMBERS = ("number:number", "number:scientific-number", "number:fraction", "number:text-content")
@@ -16,7 +16,7 @@ class OdsStyles:
 
     def __init__(self, *documents: bytes) -> None:
         self.flat_rows: set[str] = set()
-        self._sections: dict[str, Section] = {}
+        self._sections: dict[str, FormatSection] = {}
         self._maps: dict[str, list[dict[str, str]]] = {}
         self._cell_styles: dict[str, dict[str, str]] = {}
         self._name = ""
@@ -39,7 +39,7 @@ class OdsStyles:
                 self.flat_rows.add(self._name)
         elif tag in _NUMBER_STYLES:
             self._name, self._in_number_style = own.get("style:name", ""), True
-            self._sections[self._name] = Section(digits=False, scaled=tag == "number:percentage-style")
+            self._sections[self._name] = FormatSection(digits=False, scaled=tag == "number:percentage-style")
             self._maps[self._name] = []
         elif self._in_number_style:
             self._in_text = tag == "number:text"
@@ -70,7 +70,9 @@ class OdsStyles:
         if (name := own.get("style:data-style-name", "")) not in self._sections:
             return NumberFormat(())
         sections = [
-            replace(self._sections.get(each.get("style:apply-style-name", ""), Section()), condition=test)
+            replace(
+                self._sections.get(each.get("style:apply-style-name", ""), FormatSection()), condition=test
+            )
             for each in self._maps[name]
             if (test := condition(each.get("style:condition", "").removeprefix("value()")))
         ]

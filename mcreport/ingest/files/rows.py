@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Rows:
+class LazyRows:
     """Each pass starts again from the first row, so a large file is never held as lists."""
 
     make: Callable[[], Iterator[list[str]]]

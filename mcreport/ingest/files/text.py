@@ -13,7 +13,7 @@ from mcreport.ingest import limits
 from mcreport.ingest.files.fixed_width import aligned_lines, cells_of, column_spans
 from mcreport.ingest.files.foreign_formats import refuse_foreign_format
 from mcreport.ingest.files.grid import Content, Grid
-from mcreport.ingest.files.rows import Rows
+from mcreport.ingest.files.rows import LazyRows
 from mcreport.ingest.values.cells import is_result
 from mcreport.study.text_encoding import encoding_of
 
@@ -44,12 +44,12 @@ def text_grid(data: bytes, place: str, encoding: str | None = None, separator: s
         mark = " "
     if mark == " ":
         spans = column_spans(head)
-        rows = Rows(
+        rows = LazyRows(
             lambda: (cells_of(line, spans) if spans else line.split() for line in _lines(data, name, place))
         )
         return Grid("", place, lambda: Content(rows), encoding=name, separator=mark)
     # A spreadsheet neither shows nor counts the line with the hint.
-    rows = Rows(
+    rows = LazyRows(
         lambda: _rows(islice(_lines(data, name, place), bool(hinted), None), mark, place, b'"' in data)
     )
     return Grid("", place, lambda: Content(rows), encoding=name, separator=mark)

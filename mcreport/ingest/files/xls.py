@@ -4,7 +4,7 @@ import io
 from functools import cached_property
 from typing import Any
 
-from mcreport.ingest.files.appearance import Appearance, Block
+from mcreport.ingest.files.appearance import Appearance, CellRange
 from mcreport.ingest.files.number_formats import excel_format
 
 
@@ -35,7 +35,7 @@ class Xls:
         sheet = book.sheet_by_index(index)
         found = Appearance(
             [range(row + 1, row + 2) for row, own in sheet.rowinfo_map.items() if _is_hidden(own)],
-            [Block(top + 1, left, bottom, right - 1) for top, bottom, left, right in sheet.merged_cells],
+            [CellRange(top + 1, left, bottom, right - 1) for top, bottom, left, right in sheet.merged_cells],
         )
         formats = {key: excel_format(each.format_str or "") for key, each in book.format_map.items()}
         styles = {

@@ -8,7 +8,7 @@ from functools import cached_property
 from xml.etree import ElementTree
 
 from mcreport.ingest import limits
-from mcreport.ingest.files.appearance import Appearance, Block
+from mcreport.ingest.files.appearance import Appearance, CellRange
 from mcreport.ingest.files.extent import column_number
 from mcreport.ingest.files.number_formats import NumberFormat, excel_format
 
@@ -53,7 +53,7 @@ class Xlsx:
 
     def _note_cells(self, tags: Iterator[re.Match[bytes]], found: Appearance) -> None:
         row, column = 0, -1
-        zeros: list[Block] = []
+        zeros: list[CellRange] = []
         computed: set[int] = set()
         for tag in tags:
             if tag[1] is not None:
@@ -69,7 +69,7 @@ class Xlsx:
             if number_format := self._formats.get(own.get(b"s", b"0")):
                 found.formats[row][column] = number_format
             if formula := _FORMULA.search(tag[3]):
-                cells = _filled_by(_attributes(formula[1])) or Block(row, column, row, column)
+                cells = _filled_by(_attributes(formula[1])) or CellRange(row, column, row, column)
                 value = _VALUE.search(tag[3])
                 is_text = own.get(b"t") in (b"str", b"inlineStr")
                 if not value or not (value[2] or is_text):
@@ -150,17 +150,17 @@ def _position(address: bytes) -> tuple[int, int]:
     return int(digits), column_number(letters) - 1
 
 
-def _block(reference: bytes) -> Block:
+def _block(reference: bytes) -> CellRange:
     corners = reference.split(b":")
-    return Block(*_position(corners[0]), *_position(corners[-1]))
+    return CellRange(*_position(corners[0]), *_position(corners[-1]))
 
 
-def _filled_by(formula: dict[bytes, bytes]) -> Block | None:
+def _filled_by(formula: dict[bytes, bytes]) -> CellRange | None:
     """The cells of an array formula, of which only the first says that it is one."""
     return _block(formula[b"ref"]) if formula.get(b"t") == b"array" and b"ref" in formula else None
 
 
-def _note_unstored(cells: Block, found: Appearance) -> None:
+def _note_unstored(cells: CellRange, found: Appearance) -> None:
     if (cells.bottom - cells.top + 1) * (cells.right - cells.left + 1) > limits.MAX_SHEET_CELLS:
         raise ValueError("An array formula is larger than any sheet.")
     for column in range(cells.left, cells.right + 1):

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcreport.display import counted
 from mcreport.ingest import limits
-from mcreport.ingest.dataset import EQUIVOCAL, INVALID, AnalyteData, Readings, RowStatus
+from mcreport.ingest.dataset import EQUIVOCAL, INVALID, AnalyteData, MethodResults, RowStatus
 from mcreport.ingest.labels import Floats, Labels, Mask, Rows
 from mcreport.ingest.mapping import AXES, NEITHER, ROLES, X, Y
 from mcreport.ingest.pairing.identities import Identities
@@ -145,7 +145,7 @@ def _spread(side: _Side, entry: Rows, count: int) -> Rows:
     return source[order]
 
 
-def _calls(side: _Side, values: Floats) -> Readings:
+def _calls(side: _Side, values: Floats) -> MethodResults:
     """Against another qualitative method a sample counts once, however often it was run."""
     found = np.where(side.members[..., None] >= 0, values[side.members], np.nan)
     found = found.reshape(len(found), side.members.shape[1] * values.shape[1])
@@ -156,12 +156,12 @@ def _calls(side: _Side, values: Floats) -> Readings:
             f"The {ROLES[side.part.axis]} method's replicates count once for each sample, and as equivocal "
             f"where they differ: {counted(split, 'sample')}."
         )
-    return Readings(value, np.zeros(len(value), np.int8), calls=not np.isnan(value).all())
+    return MethodResults(value, np.zeros(len(value), np.int8), calls=not np.isnan(value).all())
 
 
-def _readings(side: _Side | None, count: int) -> Readings:
+def _method_results(side: _Side | None, count: int) -> MethodResults:
     if side is None:
-        return Readings(np.full(count, np.nan), np.zeros(count, np.int8))
+        return MethodResults(np.full(count, np.nan), np.zeros(count, np.int8))
     part = side.part
     if part.series.calls:
         return _calls(side, part.values)
@@ -174,13 +174,13 @@ def paired(name: str, unit: str, problem: str, parts: list[Part], identities: Id
     sample, dropped = _place(sides)
     count = len(sample)
     by_axis = {side.part.axis: side for side in sides}
-    readings = [_readings(by_axis.get(axis), count) for axis in (X, Y)]
+    results = [_method_results(by_axis.get(axis), count) for axis in (X, Y)]
     present = [
         by_axis[axis].first >= 0 if axis in by_axis else np.zeros(count, bool) for axis in (X, Y, NEITHER)
     ]
     control = np.any([(side.first >= 0) & side.part.control[side.first] for side in sides], axis=0)
     identical = np.any([(side.first >= 0) & side.part.identical[side.first] for side in sides], axis=0)
-    missing = [np.isnan(each.value) | (each.calls & (each.value == INVALID)) for each in readings]
+    missing = [np.isnan(each.value) | (each.calls & (each.value == INVALID)) for each in results]
     status: list[RowStatus] = ["excluded" if problem else "paired"] * count
     remark = ["the analyte could not be compared" if problem else ""] * count
     for at in np.flatnonzero(missing[X] | missing[Y] | control | dropped).tolist():
@@ -206,8 +206,8 @@ def paired(name: str, unit: str, problem: str, parts: list[Part], identities: Id
         name,
         unit,
         sample,
-        readings[X],
-        readings[Y],
+        results[X],
+        results[Y],
         status,
         remark,
         time=_time(timed) if timed else None,

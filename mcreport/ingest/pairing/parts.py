@@ -4,7 +4,7 @@ import numpy as np
 
 from mcreport.ingest.dataset import INVALID
 from mcreport.ingest.labels import Mask
-from mcreport.ingest.mapping import NEITHER, ROLES, Mapping
+from mcreport.ingest.mapping import Mapping, axis_of
 from mcreport.ingest.measurements import Measurements, Series, Status
 
 
@@ -13,7 +13,7 @@ class Part:
 
     def __init__(self, measurements: Measurements, series: Series, mapping: Mapping) -> None:
         self.series, self.table = series, mapping.tables[series.table]
-        self.axis = ROLES.index(series.method) if series.method in ROLES else NEITHER
+        self.axis = axis_of(series.method)
         self.notes = list(series.notes)
         rows = slice(series.span.start, series.span.stop, series.width)
         self.row, self.line, self.run = (

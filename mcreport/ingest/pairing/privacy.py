@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
+from mcreport.ingest.dataset import AnalyteData, Dataset, MethodResults
 from mcreport.ingest.values.names import is_common_analyte
 
 
@@ -18,7 +18,7 @@ def withheld(dataset: Dataset) -> Dataset:
     """Doubtful analytes keep their names and their rows, and lose their numbers."""
 
     def emptied(data: AnalyteData) -> AnalyteData:
-        nothing = Readings(np.full(len(data.sample), np.nan), np.zeros(len(data.sample), np.int8))
+        nothing = MethodResults(np.full(len(data.sample), np.nan), np.zeros(len(data.sample), np.int8))
         return replace(data, x=nothing, y=nothing)
 
     return replace(

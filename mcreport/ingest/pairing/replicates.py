@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mcreport.ingest.dataset import EQUIVOCAL, INVALID, NEGATIVE, Readings
+from mcreport.ingest.dataset import EQUIVOCAL, INVALID, NEGATIVE, MethodResults
 
 
 def averaged(
     values: NDArray[np.float64], sides: NDArray[np.int8], sd: NDArray[np.float64] | None
-) -> Readings:
+) -> MethodResults:
     """The mean of each row of replicates, gaps left out.
 
     With a limit in place of a result the mean is a bound: <0.5 and 0.7 average to <0.6. Dropping the
@@ -17,7 +17,7 @@ def averaged(
     `replicates`.
     """
     if values.shape[1] == 1:
-        return Readings(values[:, 0], sides[:, 0], None, sd)
+        return MethodResults(values[:, 0], sides[:, 0], None, sd)
     count = np.sum(~np.isnan(values), axis=1)
     below, above = (sides < 0).any(axis=1), (sides > 0).any(axis=1)
     # About the largest, so that equal replicates give back exactly their value.
@@ -25,7 +25,7 @@ def averaged(
     mean = origin + np.nansum(values - origin[:, None], axis=1) / np.maximum(count, 1)
     mean[below & above] = np.nan
     side = np.subtract(above, below, dtype=np.int8)
-    return Readings(mean, side, np.where(sides == 0, values, np.nan), sd)
+    return MethodResults(mean, side, np.where(sides == 0, values, np.nan), sd)
 
 
 def agreed(calls: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -41,7 +41,7 @@ def merged(
     sides: NDArray[np.int8],
     sd: NDArray[np.float64] | None,
     members: NDArray[np.intp],
-) -> Readings:
+) -> MethodResults:
     """One method's readings, where `members` has a row of positions for each sample, padded with −1."""
     present = (members >= 0) & ~np.isnan(np.fmax.reduce(values, axis=1))[members]
     if sd is not None and members.shape[1] == 1:

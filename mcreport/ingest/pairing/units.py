@@ -22,27 +22,29 @@ class CommonUnit(NamedTuple):
     differing: tuple[str, str] | None = None
 
 
+def distinct_units(name: str, *units: str) -> list[str]:
+    """One spelling of each different unit. For a singly charged ion, mEq is mmol."""
+    found: dict[str, str] = {}
+    for unit in units:
+        key = unit_key(unit)
+        found.setdefault(
+            key.replace("eq/", "mol/") if _SINGLY_CHARGED.fullmatch(name_key(name)) else key, unit
+        )
+    # In capitals µmol/L starts with a Greek Mu, which would print as if it were MMOL/L.
+    return [unit.replace("\u039c", "µ") for unit in found.values()]
+
+
 def common_unit(name: str, series: list[Series], stated: str) -> CommonUnit:
     """`series` are the numeric ones, the comparative method's first, and `stated` is the study's unit."""
 
-    def distinct(*units: str) -> list[str]:
-        found: dict[str, str] = {}
-        for unit in units:
-            key = unit_key(unit)
-            found.setdefault(
-                key.replace("eq/", "mol/") if _SINGLY_CHARGED.fullmatch(name_key(name)) else key, unit
-            )
-        # In capitals µmol/L starts with a Greek Mu, which would print as if it were MMOL/L.
-        return [unit.replace("\u039c", "µ") for unit in found.values()]
-
     for each in series:
-        if len(units := distinct(*each.units)) > 1:
+        if len(units := distinct_units(name, *each.units)) > 1:
             problem = (
                 f"The {each.method} method's results for {name} are in different units, {listed(units)}."
             )
             return CommonUnit("", f"{problem} Convert them to one unit.")
     unconverted = [each for each in series if each.units and not each.converted]
-    units = distinct(*(each.units[0] for each in unconverted))
+    units = distinct_units(name, *(each.units[0] for each in unconverted))
     if len(units) > 1:
         problem = (
             f"The results for {name} are in different units, {listed(units)}. "
@@ -52,7 +54,7 @@ def common_unit(name: str, series: list[Series], stated: str) -> CommonUnit:
             + "."
         )
         return CommonUnit(units[0], problem, (units[0], units[1]))
-    if units and is_unit(stated) and len(distinct(*units, stated)) > 1:
+    if units and is_unit(stated) and len(distinct_units(name, *units, stated)) > 1:
         problem = (
             f"The results for {name} are in {units[0]}, but its unit in the study is {stated}. "
             f"Correct the unit, or give a factor"

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mcreport.display import as_given, counted
+from mcreport.display import counted
 from mcreport.ingest.files.grid import DataFile
 from mcreport.ingest.labels import Floats, Labels, Mask, Rows
 from mcreport.ingest.mapping import Mapping, ResultSet, Scale, SeriesKey, TableMapping
 from mcreport.ingest.measurements import Fault, Measurements, Series, Status
 from mcreport.ingest.read.counts import single_results
-from mcreport.ingest.read.results import ColumnResults, converted
+from mcreport.ingest.read.results import ColumnResults, conversion_phrase, converted
 from mcreport.ingest.read.rows import identical_rows, numbered, sample_rows, series_rows, titles_above
 from mcreport.ingest.read.table import Table, table_in
 from mcreport.ingest.read.times import read_times
@@ -22,7 +22,7 @@ TITLES = "Title"
 
 
 @dataclass(frozen=True, eq=False)
-class _Entries:
+class _SeriesValues:
     """One series, with a row for each source row and a column for each replicate."""
 
     series: Series
@@ -58,7 +58,7 @@ class _Source:
         if mapping.titles and not mapping.titles_are_analytes:
             self.groups[TITLES] = titles_above(table, mapping.titles)
 
-    def entries(self, key: SeriesKey, scale: Scale, rows: Rows) -> _Entries:
+    def entries(self, key: SeriesKey, scale: Scale, rows: Rows) -> _SeriesValues:
         results, patients = self.mapping.results[key.results], ~self.control[rows]
         columns = [
             ColumnResults(self.table, each, scale, rows, patients, key.method) for each in results.columns
@@ -97,7 +97,7 @@ class _Source:
         value, side = (
             np.column_stack([getattr(each, name) for each in columns]) for name in ("value", "side")
         )
-        entries = _Entries(series, rows, value, side, sd, remarks)
+        entries = _SeriesValues(series, rows, value, side, sd, remarks)
         self.has_result[rows[~entries.blank]] = True
         return entries
 
@@ -108,7 +108,7 @@ class _Source:
             units += filter(is_unit, self.table.labels(column)[rows].distinct())
         return list(filter(None, dict.fromkeys(units)))
 
-    def status(self, entries: _Entries) -> NDArray[np.int8]:
+    def status(self, entries: _SeriesValues) -> NDArray[np.int8]:
         rows = entries.rows
         status = np.where(np.isnan(entries.value), Status.NO_RESULT, Status.RESULT).astype(np.int8)
         status[self.identical[rows]] = Status.IDENTICAL
@@ -121,11 +121,7 @@ class _Source:
 def _conversion(scale: Scale, method: str, units: list[str]) -> list[str]:
     if scale.calls or not (scale.factor or scale.offset):
         return []
-    written = f", written in {units[0]}," if units else ""
-    added = f", and {as_given(scale.offset)} was added" if scale.offset else ""
-    return [
-        f"The {method} method's results{written} were multiplied by {as_given(scale.factor or 1)}{added}."
-    ]
+    return [f"The {method} method's results" + conversion_phrase(scale, units[0] if units else "")]
 
 
 def table_of(files: Sequence[DataFile], mapping: TableMapping) -> Table:
@@ -136,7 +132,7 @@ def table_of(files: Sequence[DataFile], mapping: TableMapping) -> Table:
 
 
 def read(files: Sequence[DataFile], mapping: Mapping) -> Measurements:
-    found: list[tuple[_Source, _Entries]] = []
+    found: list[tuple[_Source, _SeriesValues]] = []
     lines = 0
     for position, own in enumerate(mapping.tables):
         table = table_of(files, own)
@@ -148,7 +144,7 @@ def read(files: Sequence[DataFile], mapping: Mapping) -> Measurements:
     return _long_table(found)
 
 
-def _long_table(found: list[tuple[_Source, _Entries]]) -> Measurements:
+def _long_table(found: list[tuple[_Source, _SeriesValues]]) -> Measurements:
     sources, parts = [source for source, _ in found], [entries for _, entries in found]
     placed = [(source, np.repeat(each.rows, each.series.width)) for source, each in found]
     sizes = [each.value.size for each in parts]

@@ -1,5 +1,6 @@
 """One column's cells for one analyte and method, as values: numbers or calls, flags, units and limits."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 
 import numpy as np
@@ -12,8 +13,9 @@ from mcreport.ingest.measurements import Fault
 from mcreport.ingest.read.rows import numbered
 from mcreport.ingest.read.table import Table
 from mcreport.ingest.values.cells import parse_cell, tidy
-from mcreport.ingest.values.numbers import MARKS, why_unreadable
+from mcreport.ingest.values.numbers import why_unreadable
 from mcreport.ingest.values.words import call_of
+from mcreport.study.decimal_marks import MARKS
 
 SIDES = {"below": -1, "above": 1}
 UNSTORED = (
@@ -22,6 +24,18 @@ UNSTORED = (
 )
 # A longer flag is free text, which could hold a name.
 _LONGEST_PRINTED_FLAG = 8
+
+
+def unstored_message(place: str, unstored: Mapping[int, frozenset[int]]) -> str:
+    """The error message for the first formula that was saved without its value."""
+    return f"{place}, row {min(map(min, unstored.values()))}: a cell {UNSTORED}"
+
+
+def conversion_phrase(scale: Scale, unit: str) -> str:
+    """The end of a note on what `converted` did to results that were written in `unit`."""
+    written = f", written in {unit}," if unit else ""
+    added = f", and {as_given(scale.offset)} was added" if scale.offset else ""
+    return f"{written} were multiplied by {as_given(scale.factor or 1)}{added}."
 
 
 def converted(values: Floats, scale: Scale) -> Floats:

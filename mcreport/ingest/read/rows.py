@@ -9,6 +9,8 @@ from mcreport.ingest.labels import Labels, Mask, Rows
 from mcreport.ingest.mapping import SeriesKey, TableMapping
 from mcreport.ingest.read.table import Table
 
+UNNAMED_ANALYTE = "leaves the analyte unknown. Name it on every row."
+
 
 def numbered(table: Table, numbers: Collection[int]) -> Mask:
     return np.isin(table.numbers, np.fromiter(numbers, np.int64, len(numbers)))
@@ -35,8 +37,7 @@ def analyte_rows(table: Table, mapping: TableMapping) -> dict[str, Rows]:
         labels = table.labels(mapping.analyte)[rows].compacted().folded()
         limits.enforce(len(labels.texts), limits.MAX_ANALYTES, "analytes", table.place)
         if "" in (groups := labels.groups()):
-            problem = "leaves the analyte unknown. Name it on every row."
-            raise table.error(rows[groups[""][0]], mapping.analyte, problem)
+            raise table.error(rows[groups[""][0]], mapping.analyte, UNNAMED_ANALYTE)
     return {label: rows[own] for label, own in groups.items()}
 
 

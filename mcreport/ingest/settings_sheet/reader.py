@@ -12,7 +12,7 @@ from mcreport.ingest.files.data_file import open_file
 from mcreport.ingest.files.grid import DataFile
 from mcreport.ingest.mapping import ROLES
 from mcreport.ingest.settings_sheet.cells import in_cell, read_cell
-from mcreport.ingest.settings_sheet.rows import Cell, filled_rows, settings_grid
+from mcreport.ingest.settings_sheet.rows import SettingCell, filled_rows, settings_grid
 from mcreport.ingest.values.cells import tidy
 from mcreport.study.cells.notation import Mistake, Notation
 from mcreport.study.cells.table import COLUMNS
@@ -25,7 +25,7 @@ _DERIVING = {"clia": "clia", "clia_fraction": "fraction", "cvi": "cvi", "cvg": "
 
 
 @dataclass(frozen=True)
-class Row:
+class SettingsRow:
     """`values` are plain, by column key."""
 
     name: str
@@ -62,7 +62,7 @@ def read_settings_sheet(path: Path) -> tuple[dict[str, Analyte], Source]:
     return {row.name: row.analyte() for row in sheet_rows(file)}, Source(path.name, file.sha256)
 
 
-def sheet_rows(file: DataFile) -> Iterator[Row]:
+def sheet_rows(file: DataFile) -> Iterator[SettingsRow]:
     grid = settings_grid(file)
     rows = list(filled_rows(grid.content, file.name))
     sheet = Notation(separator=grid.separator)
@@ -86,18 +86,18 @@ def sheet_rows(file: DataFile) -> Iterator[Row]:
         yield _joined(name, place, found)
 
 
-def _notation(cell: Cell, sheet: Notation) -> Notation:
+def _notation(cell: SettingCell, sheet: Notation) -> Notation:
     return in_cell(replace(sheet, stored=cell.stored, in_percent=cell.in_percent), cell.column, cell.text)
 
 
-def _value(cell: Cell, sheet: Notation) -> Any:
+def _value(cell: SettingCell, sheet: Notation) -> Any:
     try:
         return read_cell(cell.column, cell.text, _notation(cell, sheet))
     except Mistake as mistake:
         raise InputError(f"{cell.place}: {tidy(cell.text)[:60]!r} {mistake}") from None
 
 
-def _joined(name: str, place: str, found: dict[str, Any]) -> Row:
+def _joined(name: str, place: str, found: dict[str, Any]) -> SettingsRow:
     """With each setting that is spread over several columns put together."""
     values = {key: value for key, value in found.items() if key in COLUMNS}
     decision = {key: found[column] for column, key in _DECIDING.items() if column in found}
@@ -115,4 +115,4 @@ def _joined(name: str, place: str, found: dict[str, Any]) -> Row:
                 raise InputError(f"{place}: give both '{role} low' and '{role} high', or neither.")
             if values.setdefault(f"{role}_measuring_interval", ends) != ends:
                 raise InputError(f"{place} gives two measuring intervals for one method. Keep one.")
-    return Row(name, place, values, decision)
+    return SettingsRow(name, place, values, decision)

@@ -14,7 +14,7 @@ from mcreport.study.cells.columns import Criterion
 
 
 @dataclass(frozen=True)
-class Cell:
+class SettingCell:
     """`in_percent` says that the heading has a percent sign, and `stored` that a workbook holds a number."""
 
     place: str
@@ -61,7 +61,7 @@ def _is_header(row: list[str]) -> bool:
     return any(tidy(text).casefold() == "analyte" for text in row)
 
 
-def filled_rows(content: Content, place: str) -> Iterator[tuple[int, list[Cell]]]:
+def filled_rows(content: Content, place: str) -> Iterator[tuple[int, list[SettingCell]]]:
     numbered = enumerate(_shown_rows(content, place), 1)
     at, header = next((number, row) for number, row in numbered if _is_header(row))
     headings = {position: heading for position, text in enumerate(header) if (heading := tidy(text))}
@@ -87,7 +87,7 @@ def filled_rows(content: Content, place: str) -> Iterator[tuple[int, list[Cell]]
                 )
             heading, stored = headings[position], raw.startswith(STORED_NUMBER)
             where = f"{place}, row {number}, column {heading!r}"
-            cells.append(Cell(where, columns[position], says_percent(heading), raw, stored))
+            cells.append(SettingCell(where, columns[position], says_percent(heading), raw, stored))
         if cells := [cell for cell in cells if cell.column.key != "notes"]:
             count += 1
             limits.enforce(

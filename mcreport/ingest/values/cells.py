@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcreport.errors import InputError
-from mcreport.ingest.dataset import Readings
+from mcreport.ingest.dataset import MethodResults
 from mcreport.ingest.values.units import is_unit
+from mcreport.study.decimal_marks import other_mark
 
 # Analysers and statistics packages write 9.99E+99, 9.9E+37 and the like for a failed measurement.
 FAILURE_CODE = 9e37
@@ -63,7 +64,7 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _TYPOGRAPHY = str.maketrans("−–—‐‑’", "-----'", "\u200b\u200e\u200f\u2060\u2063\u2064\ufeff") | _FULL_WIDTH
 
 
-class Cell(NamedTuple):
+class ParsedCell(NamedTuple):
     """`value` is NaN for no result, and for a limit that is not stated, such as `<LoQ`."""
 
     value: float
@@ -71,7 +72,7 @@ class Cell(NamedTuple):
     unit: str = ""
 
 
-NO_RESULT = Cell(math.nan)
+NO_RESULT = ParsedCell(math.nan)
 
 
 def tidy(text: str) -> str:
@@ -113,7 +114,7 @@ def parse_number(text: str, decimal: str) -> float | None:
 
 
 @lru_cache(maxsize=4096)
-def parse_cell(text: str, decimal: str) -> Cell | None:
+def parse_cell(text: str, decimal: str) -> ParsedCell | None:
     """What a cell says, or None if that is not known."""
     text = tidy(text)
     if len(text) > 80:
@@ -123,29 +124,46 @@ def parse_cell(text: str, decimal: str) -> Cell | None:
         if value is None or (match["unit"] and not is_unit(match["unit"])):
             return None
         side = -1 if match["below"] else 1 if match["above"] else 0
-        return Cell(value, side, match["unit"]) if abs(value) < FAILURE_CODE else NO_RESULT
+        return ParsedCell(value, side, match["unit"]) if abs(value) < FAILURE_CODE else NO_RESULT
     if not text or _NO_RESULT.fullmatch(text):
         return NO_RESULT
     if match := _UNSTATED_LIMIT.fullmatch(text):
-        return Cell(math.nan, -1 if match["below"] or match["absent"] else 1)
+        return ParsedCell(math.nan, -1 if match["below"] or match["absent"] else 1)
     return None
+
+
+def parse_either_mark(text: str, first: str = ".") -> ParsedCell | None:
+    """Parse a cell with the `first` decimal mark or, if that fails, with the other."""
+    return parse_cell(text, first) or parse_cell(text, other_mark(first))
+
+
+def rounding_tolerance(text: str) -> float:
+    """How far a value can be from the number written: half its last decimal place, to six places."""
+    decimals = len(re.split("[.,]", text + ".")[1])
+    # A little over a half, for binary error.
+    return 0.5001 * 10.0 ** -min(decimals, 6)
+
+
+def same_name(first: str, second: str) -> bool:
+    """Whether two names are equal but for letter case and stray spaces."""
+    return tidy(first).casefold() == tidy(second).casefold()
 
 
 def is_result(text: str) -> bool:
     """Whether a cell is a number or a limit under either decimal mark, as opposed to a label or a gap."""
     if _SIMPLE.fullmatch(text):
         return True
-    cell = parse_cell(text, ".") or parse_cell(text, ",")
+    cell = parse_either_mark(text)
     return cell is not None and (cell.side != 0 or not math.isnan(cell.value))
 
 
 def rough_number(text: str) -> float:
     """A cell's number under either decimal mark, or NaN: good for telling what a column is, and no more."""
-    cell = parse_cell(text, ".") or parse_cell(text, ",")
+    cell = parse_either_mark(text)
     return cell.value if cell and not cell.side else math.nan
 
 
-def read_values(values: Any, label: str) -> Readings:
+def read_values(values: Any, label: str) -> MethodResults:
     """Numbers, or strings such as "<0.5" with a decimal point, from an array, a list or a Series."""
     array = np.asarray(values) if hasattr(values, "dtype") else np.array(values, dtype=object)
     if array.ndim != 1 or array.dtype.kind not in "fiuOUT":
@@ -160,7 +178,7 @@ def read_values(values: Any, label: str) -> Readings:
             value = array.astype(np.float64)
         else:
             texts = list(map(str, items))
-            known: dict[str, Cell] = {}
+            known: dict[str, ParsedCell] = {}
             for position, text in enumerate(texts):
                 if text not in known:
                     known[text] = _stated_cell(text, label, position)
@@ -170,10 +188,10 @@ def read_values(values: Any, label: str) -> Readings:
         value[values.mask] = np.nan
     if (infinite := np.flatnonzero(np.isinf(value))).size:
         raise InputError(f"{label}[{infinite[0]}] is infinite. Correct it, or use NaN for no result.")
-    return Readings(value, side)
+    return MethodResults(value, side)
 
 
-def _stated_cell(text: str, label: str, position: int) -> Cell:
+def _stated_cell(text: str, label: str, position: int) -> ParsedCell:
     if tidy(text).casefold() in ("", *PYTHON_MISSING):
         return NO_RESULT
     cell = None if "," in text else parse_cell(text, ".")

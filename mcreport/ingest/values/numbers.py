@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from mcreport.display import hint
 from mcreport.ingest.labels import Floats, Mask
 from mcreport.ingest.values.cells import FAILURE_CODE, STORED_NUMBER, parse_cell
+from mcreport.study.decimal_marks import MARKS, is_ambiguous
 
-MARKS = ".,"
-_EITHER_WAY = r" *[-+]?[1-9][0-9]{0,2}[.,][0-9]{3} *"
-_AMBIGUOUS = re.compile(_EITHER_WAY)
 _PLAIN = re.compile(
     r" *[-+]?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]{1,2})? *"
     rf"|{STORED_NUMBER}-?[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?"
@@ -55,7 +53,7 @@ def parse_numbers(texts: list[str]) -> Numbers:
     for each in filter(joined.__contains__, MARKS):
         mark[np.flatnonzero(plain)[[each in text and text[0] != STORED_NUMBER for text in simple]]] = each
     for at in np.flatnonzero((mark != "") & (np.abs(point) >= 1) & (np.abs(point) < 1000)).tolist():
-        if _AMBIGUOUS.fullmatch(texts[at]):
+        if is_ambiguous(texts[at].strip()):
             (comma if mark[at] == "." else point)[at] = round(point[at] * 1000)
             mark[at] = ""
     unreadable, units = np.zeros(count, bool), {}

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcreport.display import MISSING, as_given, decimals_for, fixed
-from mcreport.ingest.dataset import CALLS, Readings
+from mcreport.ingest.dataset import CALLS, MethodResults
 from mcreport.kinds.comparison.results import AnalyteResult, Samples
-from mcreport.stats.pairs import ABOVE, BELOW
+from mcreport.kinds.wording import SIGNS
 
 # The most rows that a report lists. The rest are in data.csv.
 MOST_ROWS = 1000
 
-SIGNS = {BELOW: "<", ABOVE: ">"}
 _ROW_NUMBER = re.compile(r"Row \d+")
 _BY_IMPORTANCE = ("excluded", "outlier", "no-result", "unmatched", "control")
 
@@ -82,7 +81,7 @@ def _rows(samples: Samples, rows: list[int]) -> list[Row]:
     ]
 
 
-def _decimals(readings: Readings) -> int:
+def _decimals(readings: MethodResults) -> int:
     """As many as were typed. Means and converted results stop at six digits of the smallest."""
     values = np.abs(readings.value[np.isfinite(readings.value) & (readings.side == 0)])
     most = decimals_for(float(values[values > 0].min(initial=np.inf)), 6)
@@ -90,7 +89,7 @@ def _decimals(readings: Readings) -> int:
     return next(exact, most)
 
 
-def _result(readings: Readings, row: int, places: int) -> str:
+def _result(readings: MethodResults, row: int, places: int) -> str:
     value, side = float(readings.value[row]), int(readings.side[row])
     if math.isnan(value):
         return MISSING

@@ -6,7 +6,7 @@ import numpy as np
 
 from mcreport.display import hint, listed
 from mcreport.errors import InputError
-from mcreport.ingest.dataset import AnalyteData, Dataset, Readings
+from mcreport.ingest.dataset import AnalyteData, Dataset, MethodResults
 from mcreport.kinds.comparison.analyte import analyse_analyte
 from mcreport.kinds.comparison.results import AnalyteResult
 from mcreport.kinds.memo import Memo, results_of
@@ -92,7 +92,7 @@ def _with_absent(dataset: Dataset, study: Study, with_data: Collection[str]) -> 
             + hint("give each method's code", "match the test codes")
             + "."
         )
-    nothing = Readings(np.empty(0), np.empty(0, np.int8))
+    nothing = MethodResults(np.empty(0), np.empty(0, np.int8))
     problem = (
         "It is in the study"
         + hint(" file")

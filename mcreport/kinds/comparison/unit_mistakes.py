@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcreport.display import as_given, hint, significant
+from mcreport.ingest.values.factors import quoted_factor
 from mcreport.kinds.findings import Finding
 from mcreport.stats.pairs import Pairs
 
@@ -12,19 +13,21 @@ TOLERANCE = 1.15
 # From molar masses. Where a factor belongs to one analyte, it is offered as an example.
 _FACTORS = {
     **{10.0**power: "a change of prefix, as from g/dL to g/L" for power in (1, 2, 3, 4, 6)},
-    18.02: "glucose in mg/dL against mmol/L",
-    88.4: "creatinine in µmol/L against mg/dL, or triglycerides in mg/dL against mmol/L",
-    38.67: "cholesterol in mg/dL against mmol/L",
-    17.1: "bilirubin in µmol/L against mg/dL",
+    quoted_factor("Glucose", "mmol/L", "mg/dL"): "glucose in mg/dL against mmol/L",
+    quoted_factor("Creatinine", "mg/dL", "µmol/L"): (
+        "creatinine in µmol/L against mg/dL, or triglycerides in mg/dL against mmol/L"
+    ),
+    quoted_factor("Total cholesterol", "mmol/L", "mg/dL"): "cholesterol in mg/dL against mmol/L",
+    quoted_factor("Total bilirubin", "mg/dL", "µmol/L"): "bilirubin in µmol/L against mg/dL",
     60: "an enzyme in U/L against µkat/L, or urate in µmol/L against mg/dL",
-    12.87: "free thyroxine in pmol/L against ng/dL",
-    27.59: "cortisol in nmol/L against µg/dL",
-    6.006: "urea in mg/dL against mmol/L",
-    5.585: "iron in µg/dL against µmol/L",
-    4.008: "calcium in mg/dL against mmol/L",
-    3.097: "phosphate in mg/dL against mmol/L",
-    2.801: "urea nitrogen in mg/dL against mmol/L",
-    2.431: "magnesium in mg/dL against mmol/L",
+    quoted_factor("Free thyroxine", "ng/dL", "pmol/L"): "free thyroxine in pmol/L against ng/dL",
+    quoted_factor("Cortisol", "µg/dL", "nmol/L"): "cortisol in nmol/L against µg/dL",
+    quoted_factor("Urea", "mmol/L", "mg/dL"): "urea in mg/dL against mmol/L",
+    quoted_factor("Iron", "µmol/L", "µg/dL"): "iron in µg/dL against µmol/L",
+    quoted_factor("Calcium", "mmol/L", "mg/dL"): "calcium in mg/dL against mmol/L",
+    quoted_factor("Phosphorus", "mmol/L", "mg/dL"): "phosphate in mg/dL against mmol/L",
+    quoted_factor("Urea nitrogen", "mmol/L", "mg/dL"): "urea nitrogen in mg/dL against mmol/L",
+    quoted_factor("Magnesium", "mmol/L", "mg/dL"): "magnesium in mg/dL against mmol/L",
     2: "mEq/L against mmol/L, or D-dimer in FEU against DDU",
 }
 

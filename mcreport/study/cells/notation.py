@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from mcreport.study.decimal_marks import MARKS, is_ambiguous
+
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?"
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Mistake(ValueError):
@@ -42,12 +43,12 @@ class Notation:
 
     def certain_marks(self) -> set[str]:
         found = [] if self.stored else re.findall(NUMBER, self.cell)
-        return {mark for text in found for mark in ".," if mark in text and not self._doubtful(text)}
+        return {mark for text in found for mark in MARKS if mark in text and not self._doubtful(text)}
 
     def _doubtful(self, text: str) -> bool:
         if "," in text and self.is_list and self.separator != ";" and ";" not in self.cell:
             return not text.startswith("0,")
-        if not _THOUSANDS.fullmatch(text) or f"{text}%" in self.cell:
+        if not is_ambiguous(text) or f"{text}%" in self.cell:
             return False
         if "," in text:
             return True
@@ -58,7 +59,7 @@ class Notation:
         if not re.fullmatch(NUMBER, text := text.strip()):
             several = ", and put ; between several" * self.is_list
             raise Mistake(f"is not a number. Write it without a unit{several}.")
-        if not self.stored and (mark := next((mark for mark in ".," if mark in text), None)):
+        if not self.stored and (mark := next((mark for mark in MARKS if mark in text), None)):
             if mark == "," and len(self.marks) > 1:
                 raise Mistake("has a comma where other cells have a decimal point. Use one decimal mark.")
             if self.marks != {mark} and self._doubtful(text):
@@ -69,7 +70,7 @@ class Notation:
 
     def _readings(self, text: str, mark: str) -> str:
         readings = [f"{self.write(float(text.replace(',', '.')))} for a decimal"]
-        if _THOUSANDS.fullmatch(text):
+        if is_ambiguous(text):
             readings.append(f"{text.replace(mark, '')} for a whole number")
         if self.is_list and mark == ",":
             readings.append(f"{text.replace(',', '; ')} for two limits")
@@ -78,4 +79,4 @@ class Notation:
     def write(self, value: float) -> str:
         """In a file 1.125 could be thousands, where 1.1250 cannot."""
         text = digits(value)
-        return text + "0" * (self.separator is not None and bool(_THOUSANDS.fullmatch(text)))
+        return text + "0" * (self.separator is not None and is_ambiguous(text))

@@ -1,4 +1,4 @@
-"""From a block to a record for each cell of results, with the labels of its row and its column."""
+"""From a block to an observation for each cell of results, with the labels of its row and its column."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from mcreport.ingest.detect.columns import holds_results
 from mcreport.ingest.detect.decimals import decimal_marks
 from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.detect.headings import Heading
-from mcreport.ingest.experiments.job import Job
+from mcreport.ingest.experiments.context import ReadContext
 from mcreport.ingest.experiments.labels import (
     column_labels,
     is_share,
@@ -16,14 +16,18 @@ from mcreport.ingest.experiments.labels import (
     numbered_days,
     numeric_labels,
 )
-from mcreport.ingest.experiments.records import Part, Record
-from mcreport.ingest.experiments.roles import Plan
+from mcreport.ingest.experiments.observations import Observation, TitledRows
+from mcreport.ingest.experiments.roles import BlockPlan
 from mcreport.ingest.experiments.rows import RowKinds
 from mcreport.ingest.labels import Labels, Rows
+from mcreport.ingest.read.rows import UNNAMED_ANALYTE
 from mcreport.ingest.read.table import store_of
+from mcreport.study.decimal_marks import MARKS
 
 
-def gather(job: Job, plan: Plan, kinds: RowKinds, draft: Draft) -> tuple[list[Record], dict[int, str]]:
+def gather(
+    context: ReadContext, plan: BlockPlan, kinds: RowKinds, draft: Draft
+) -> tuple[list[Observation], dict[int, str]]:
     """With the decimal mark of each column that needs one."""
     table = plan.block.table
     unskipped = np.flatnonzero(~kinds.text)
@@ -33,14 +37,14 @@ def gather(job: Job, plan: Plan, kinds: RowKinds, draft: Draft) -> tuple[list[Re
     after = np.searchsorted(unskipped, list(kinds.titles))
     starts = set(unskipped[after[after < len(unskipped)]].tolist())
     texts = {
-        heading: column_labels(job, plan, heading, unskipped, starts)
+        heading: column_labels(context, plan, heading, unskipped, starts)
         for heading, role in plan.roles.items()
-        if role == "analyte" or role in job.factors
+        if role == "analyte" or role in context.factors
     }
     texts = {heading: {row: own[row] for row in rows.tolist()} for heading, own in texts.items()}
-    _choose_among_twins(job, plan, texts)
+    _choose_among_twins(context, plan, texts)
     numeric = [
-        each for each in texts if plan.roles[each] != "analyte" and job.factors[plan.roles[each]].numeric
+        each for each in texts if plan.roles[each] != "analyte" and context.factors[plan.roles[each]].numeric
     ]
     analytes = [Labels.of(list(texts[each].values())) for each in plan.columns_of("analyte")]
     groups = [rows[own] for own in analytes[0].groups().values()] if analytes else [rows]
@@ -48,20 +52,25 @@ def gather(job: Job, plan: Plan, kinds: RowKinds, draft: Draft) -> tuple[list[Re
     groups = [np.r_[own, attributes] for own in groups]
     marks = decimal_marks(draft, ((each.column, own) for each in (*plan.results, *numeric) for own in groups))
     numbers = {
-        each: numeric_labels(job, draft, each, plan.roles[each], texts[each], marks.get(each.column, "."))
+        each: numeric_labels(context, draft, each, plan.roles[each], texts[each], marks.get(each.column, "."))
         for each in numeric
     }
-    parts, records = _parts(plan, kinds, rows), []
+    parts, observations = _parts(plan, kinds, rows), []
     upright = store_of(table.grid).numbers if table.cells.region.transposed else None
     for heading, caption in plan.results.items():
         own = _label_columns(plan, heading, texts)
         fixed = caption.labels | {
             key: numeric_labels(
-                job, draft, heading, key, {row: table.labels(heading).at(row)}, marks.get(heading.column, ".")
+                context,
+                draft,
+                heading,
+                key,
+                {row: table.labels(heading).at(row)},
+                marks.get(heading.column, "."),
             )[row][0]
             for row, key in kinds.attributes.items()
         }
-        fixed |= as_numbers(job, caption.labels, table.place)
+        fixed |= as_numbers(context, caption.labels, table.place)
         personal = frozenset(
             role for role, each in own.items() if each.is_personal and each.words != ("name",)
         )
@@ -76,11 +85,10 @@ def gather(job: Job, plan: Plan, kinds: RowKinds, draft: Draft) -> tuple[list[Re
             number = upright[heading.column] if upright is not None else table.cells.numbers[row]
             analyte = labels.pop("analyte", "")
             if "analyte" in own and not (analyte or caption.analyte or blank[row]):
-                problem = "leaves the analyte unknown. Name it on every row."
-                raise table.cells.error(row, own["analyte"].column, problem)
+                raise table.cells.error(row, own["analyte"].column, UNNAMED_ANALYTE)
             analyte = analyte or caption.analyte
-            records.append(
-                Record(
+            observations.append(
+                Observation(
                     parts[row],
                     heading,
                     row,
@@ -93,20 +101,20 @@ def gather(job: Job, plan: Plan, kinds: RowKinds, draft: Draft) -> tuple[list[Re
                     personal,
                 )
             )
-    records.sort(key=lambda each: (each.row, each.position, each.heading.column))
-    return records, marks
+    observations.sort(key=lambda each: (each.row, each.position, each.heading.column))
+    return observations, marks
 
 
-def as_numbers(job: Job, labels: dict[str, str], place: str) -> dict[str, str]:
+def as_numbers(context: ReadContext, labels: dict[str, str], place: str) -> dict[str, str]:
     """The numeric ones among labels that come from a heading or a title."""
     found = {}
     for key, text in labels.items():
-        if job.factors[key].numeric:
-            marks = job.settings.decimal or ".,"
+        if context.factors[key].numeric:
+            marks = context.settings.decimal or MARKS
             readings = {number_label(text, mark, is_share(key), False) for mark in marks}
             if len(readings) > 1 or (label := readings.pop()) is None:
                 raise InputError(
-                    f"{place}: the {job.factors[key].label.lower()} {text[:20]!r} is not plainly a "
+                    f"{place}: the {context.factors[key].label.lower()} {text[:20]!r} is not plainly a "
                     f"number. Give it in a column, or "
                     + hint("state decimal under [data] in the study file", "choose the decimal mark")
                     + "."
@@ -115,20 +123,22 @@ def as_numbers(job: Job, labels: dict[str, str], place: str) -> dict[str, str]:
     return found
 
 
-def _parts(plan: Plan, kinds: RowKinds, rows: Rows) -> dict[int, Part]:
+def _parts(plan: BlockPlan, kinds: RowKinds, rows: Rows) -> dict[int, TitledRows]:
     lines = [*plan.block.lines, *filter(None, [plan.corner])]
-    part, found = Part(plan, tuple(lines)), {}
+    part, found = TitledRows(plan, tuple(lines)), {}
     # A title over the header holds for every part, unless it is the first of those below.
     common = lines if 0 in kinds.titles else lines[:-1]
     for row in sorted({*rows.tolist(), *kinds.titles}):
         if row in kinds.titles:
             above = part.lines if row - 1 in kinds.titles else common
-            part = Part(plan, (*above, kinds.titles[row]))
+            part = TitledRows(plan, (*above, kinds.titles[row]))
         found[row] = part
     return found
 
 
-def _label_columns(plan: Plan, result: Heading, texts: dict[Heading, dict[int, str]]) -> dict[str, Heading]:
+def _label_columns(
+    plan: BlockPlan, result: Heading, texts: dict[Heading, dict[int, str]]
+) -> dict[str, Heading]:
     """By role. Where tables stand side by side, each has its own labels on its left."""
     found = {}
     for heading in sorted(texts, key=lambda each: each.column):
@@ -152,7 +162,7 @@ def _beside_the_point(role: str, cells: dict[Heading, list[str]]) -> list[Headin
     )
 
 
-def _choose_among_twins(job: Job, plan: Plan, texts: dict[Heading, dict[int, str]]) -> None:
+def _choose_among_twins(context: ReadContext, plan: BlockPlan, texts: dict[Heading, dict[int, str]]) -> None:
     """Of two columns for one factor, such as Date and Day, either will do if they group the rows alike."""
     table = plan.block.table
     for role in dict.fromkeys(plan.roles[each] for each in texts):
@@ -166,17 +176,19 @@ def _choose_among_twins(job: Job, plan: Plan, texts: dict[Heading, dict[int, str
         twins, groupings = plan.columns_of(role), set()
         for heading in twins:
             cells = list(texts[heading].values())
-            days = numbered_days(job, set(cells)) if role == "day" else {}
+            days = numbered_days(context, set(cells)) if role == "day" else {}
             groupings.add(tuple(Labels.of([days.get(cell, cell) for cell in cells]).codes.tolist()))
-        numeric = len(twins) > 1 and (role == "order" or (role in job.factors and job.factors[role].numeric))
+        numeric = len(twins) > 1 and (
+            role == "order" or (role in context.factors and context.factors[role].numeric)
+        )
         # IDs that would be printed come before names.
         kept = min(twins, key=lambda each: (each.is_personal, role != "day" and holds_results(table, each)))
         if len(groupings) > 1 or numeric:
-            name = job.factors[role].label.lower() if role in job.factors else role
-            job.ask(
+            name = context.factors[role].label.lower() if role in context.factors else role
+            context.ask(
                 f"{table.place}: which of columns {table.title(*twins)} gives the {name}?",
                 *(
-                    table.hints.answer(
+                    table.config.answer(
                         table.title(each),
                         columns={table.key(other): role if other == each else "ignore" for other in twins},
                     )

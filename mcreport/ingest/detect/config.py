@@ -36,7 +36,7 @@ def export_keys(study: Study, axis: int | None) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Hints:
+class TableConfig:
     """`keys` are those for the whole file, and `section` is the path under `[data]` to this table's own."""
 
     study: Study
@@ -47,20 +47,20 @@ class Hints:
     word_keys: frozenset[str]
 
     @classmethod
-    def of(cls, study: Study, axis: int | None, section: tuple[str, ...] = ()) -> "Hints":
+    def of(cls, study: Study, axis: int | None, section: tuple[str, ...] = ()) -> "TableConfig":
         codes = [getattr(analyte, role).code for analyte in study.analytes.values() for role in ROLES]
         names = frozenset(map(name_key, [*study.analytes, *filter(None, codes)]))
         words = (key for each in study.analytes.values() for key in own_words(each.words))
         keys = export_keys(study, axis)
         return cls(study, keys, _table(keys), section, names, frozenset(w for w in words if not is_result(w)))
 
-    def for_sheet(self, name: str, several: bool) -> "Hints":
+    def for_sheet(self, name: str, several: bool) -> "TableConfig":
         sheets = {tidy(key).casefold(): own for key, own in self.keys.get("sheets", {}).items()}
         keys = _laid_over(self.keys, sheets.get(tidy(name).casefold()))
         section = (*self.section, "sheets", name) if several else self.section
         return replace(self, given=_table(keys), section=section)
 
-    def changed(self, **keys: Any) -> "Hints":
+    def changed(self, **keys: Any) -> "TableConfig":
         return replace(self, given=self.given.model_copy(update=keys))
 
     @property
@@ -103,6 +103,11 @@ def unsettled(text: str, answers: Iterable[Answer], cells: Cells | None = None) 
     """The error for a question without whose answer the table cannot be read any further."""
     offered = tuple(answers)
     return InputError(text, [Question(text, offered, cells)] if offered else [])
+
+
+def distinct_questions(questions: Iterable[Question]) -> tuple[Question, ...]:
+    """One question for each set of answers: two tables can raise the same one."""
+    return tuple({repr(question.answers): question for question in questions}.values())
 
 
 def any_of(entries: Iterable[str]) -> Callable[[str], object]:

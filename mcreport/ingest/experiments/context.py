@@ -7,9 +7,9 @@ from typing import Any
 
 from mcreport.display import hint, listed
 from mcreport.errors import Answer, Cells, InputError, Question
-from mcreport.ingest.detect.hints import Hints
+from mcreport.ingest.detect.config import TableConfig, distinct_questions
 from mcreport.ingest.experiments.layout import Factor, Layout
-from mcreport.ingest.values.cells import tidy
+from mcreport.ingest.values.cells import same_name
 from mcreport.registry import key_of
 from mcreport.study.data_settings import DataSettings, TableSettings
 from mcreport.study.experiment_settings import ExperimentColumn, ExperimentData, ExperimentSheet
@@ -26,7 +26,7 @@ _SHARED_KEYS = (
 
 
 @dataclass(eq=False)
-class Job:
+class ReadContext:
     """Answers and messages speak of `[data]`, as the comparison's do, until `failure` rewords them."""
 
     kind: str
@@ -44,8 +44,8 @@ class Job:
         return {factor.key: factor for factor in self.layout.factors}
 
     @cached_property
-    def hints(self) -> Hints:
-        return Hints.of(self.study.model_copy(update={"data": DataSettings()}), None)
+    def config(self) -> TableConfig:
+        return TableConfig.of(self.study.model_copy(update={"data": DataSettings()}), None)
 
     @property
     def named_factors(self) -> list[Factor]:
@@ -64,10 +64,10 @@ class Job:
                 keys[key] = (keys[key] or {}) | value if isinstance(value, dict) else value
         return ExperimentSheet.model_construct(**keys)
 
-    def sheet_hints(self, name: str, several: bool) -> Hints:
+    def sheet_config(self, name: str, several: bool) -> TableConfig:
         own = self.sheet_settings(name)
         given = TableSettings.model_construct(**{key: getattr(own, key) for key in _SHARED_KEYS})
-        return replace(self.hints, given=given, section=("sheets", name) if several else ())
+        return replace(self.config, given=given, section=("sheets", name) if several else ())
 
     def check_settings(self) -> None:
         """Refuse roles and keys that this kind has no use for."""
@@ -125,7 +125,7 @@ class Job:
         asked = [*self.questions, *(error.questions if error else ())]
         questions = [
             Question(self.reworded(each.marked), map(self._moved, each.answers), each.cells)
-            for each in {repr(each.answers): each for each in asked}.values()
+            for each in distinct_questions(asked)
         ]
         text = "\n".join(each.marked for each in questions) or self.reworded(error.marked if error else "")
         return InputError(text, questions)
@@ -135,10 +135,6 @@ class Job:
             key_of(self.kind) if key == "data" else key: value for key, value in answer.settings.items()
         }
         return Answer(answer.marked, own)
-
-
-def same_name(first: str, second: str) -> bool:
-    return tidy(first).casefold() == tidy(second).casefold()
 
 
 def as_column(stated: str | ExperimentColumn) -> ExperimentColumn:
