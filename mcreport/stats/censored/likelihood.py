@@ -14,13 +14,12 @@ from mcreport.stats.censored.latent import SPLINES, Axis, normaliser, splines
 from mcreport.stats.censored.model import Model
 from mcreport.stats.censored.newton import Point
 from mcreport.stats.censored.quadrature import nodes
-from mcreport.stats.censored.sample import distinct
 from mcreport.stats.pairs import QUANTIFIED, Floats, Pairs, Sides
 
 PARAMETERS = 4 + SPLINES
 LOG_ROOT_2PI = np.log(2 * np.pi) / 2
-# Nodes per block: small enough to stay in the processor's cache.
-BLOCK_NODES = 1 << 13
+# Nodes per block: small enough to stay in the processor's cache. Twice as many measured 2.5 times slower.
+BLOCK_NODES = 1 << 12
 
 # The penalty is θ'·PENALTY·θ/2: 0.01 on squared second differences of γ, 1/8 on ln(s0/cv)².
 PENALTY = np.zeros((PARAMETERS, PARAMETERS))
@@ -33,10 +32,11 @@ class Likelihood:
 
     largest_steps = np.r_[np.inf, np.inf, 1.0, 1.0, np.full(SPLINES, 5.0)]
 
-    def __init__(self, pairs: Pairs, axis: Axis, ratio: float, centre: float, typical: float) -> None:
+    def __init__(
+        self, pairs: Pairs, counts: Floats, axis: Axis, ratio: float, centre: float, typical: float
+    ) -> None:
         self.axis, self.ratio, self.centre, self.typical = axis, ratio, centre, typical
-        self.n = len(pairs)
-        pairs, counts = distinct(pairs)
+        self.n = counts.sum()
         # With both results censored, a pair's window spans much of the axis and needs more nodes.
         wide = (pairs.x_side != QUANTIFIED) & (pairs.y_side != QUANTIFIED)
         self._blocks = []

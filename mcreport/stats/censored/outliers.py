@@ -7,13 +7,15 @@ from scipy import special
 
 from mcreport.errors import NotApplicable
 from mcreport.stats.censored.model import Model
-from mcreport.stats.censored.profile import ProfileFit, fit_profile, thinned
+from mcreport.stats.censored.profile import ProfileFit, fit_profile
 from mcreport.stats.pairs import Floats, Mask, Options, Pairs
 
 MOST_OUTLIERS = 0.05
 # One tail, shared among the pairs.
 FALSE_ALARM = 0.005
 TRIMMING_ROUNDS = 3
+# For speed, a refit uses no more pairs than this, which is ample to judge an outlier by.
+REFIT_PAIRS = 3000
 
 
 def find_outliers(pairs: Pairs, fit: ProfileFit, options: Options) -> tuple[Mask, ProfileFit]:
@@ -30,7 +32,7 @@ def find_outliers(pairs: Pairs, fit: ProfileFit, options: Options) -> tuple[Mask
     while True:
         # If the rest determine no line, the last fit has to judge.
         with suppress(NotApplicable):
-            refit = fit_profile(thinned(pairs.take(~suspects)), options)
+            refit = fit_profile(_thinned(pairs.take(~suspects)), options)
             excess = _excess(pairs, refit)
         if round_ < TRIMMING_ROUNDS:
             chosen = _largest(excess, most) & (excess > 1)
@@ -41,6 +43,11 @@ def find_outliers(pairs: Pairs, fit: ProfileFit, options: Options) -> tuple[Mask
         if (chosen == suspects).all():
             return chosen, refit
         suspects, round_ = chosen, round_ + 1
+
+
+def _thinned(pairs: Pairs) -> Pairs:
+    """At most REFIT_PAIRS pairs, evenly spaced in the order given."""
+    return pairs.take(np.rint(np.linspace(0, len(pairs) - 1, min(len(pairs), REFIT_PAIRS))).astype(np.intp))
 
 
 def _largest(values: Floats, count: int) -> Mask:

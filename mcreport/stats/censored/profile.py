@@ -1,5 +1,6 @@
 """Censored Deming regression on a precision profile, with a flexible distribution of true values."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,12 +12,20 @@ from mcreport.stats.censored.likelihood import PARAMETERS, Likelihood
 from mcreport.stats.censored.likelihood_ratio import LikelihoodRatio
 from mcreport.stats.censored.model import Model, moment_line
 from mcreport.stats.censored.newton import Maximum, maximise
-from mcreport.stats.censored.sample import require_enough, sample_notes, with_effective_limits
+from mcreport.stats.censored.sample import (
+    distinct,
+    representatives,
+    require_enough,
+    sample_notes,
+    with_effective_limits,
+)
 from mcreport.stats.fits import TAIL, Line, NoUncertainty, Uncertainty
 from mcreport.stats.pairs import ABOVE, BELOW, QUANTIFIED, Floats, Options, Pairs, Precision
 
-# A larger study is first fitted on this many pairs, which leaves few steps to take on all of them.
-PILOT_PAIRS = 3000
+# A large study is first fitted on about this many pairs, which leaves few steps to take on all of them.
+PILOT_PAIRS = 300
+# With fewer distinct pairs than this, the pilot fit costs about as much as it saves.
+FEWEST_FOR_PILOT = 1000
 # The 95th percentile of χ²(1): twice the fall in log-likelihood at which a stated profile is set aside.
 CONTRADICTED = 3.841
 PROFILE_SET_ASIDE = (
@@ -108,21 +117,20 @@ def fit_profile(pairs: Pairs, options: Options) -> ProfileFit:
     small = low_end(pairs, start)
     coarse = _censor_far_results(pairs, start)
     axis = axis_for(coarse, start, small)
-    likelihood = Likelihood(coarse, axis, start.ratio, centre, start.s0 / start.cv)
+    different, counts = distinct(coarse)
+    likelihood = Likelihood(different, counts, axis, start.ratio, centre, start.s0 / start.cv)
     theta = likelihood.theta(start, np.zeros(SPLINES))
-    if len(pairs) > 2 * PILOT_PAIRS:
-        pilot = Likelihood(thinned(coarse), axis, start.ratio, centre, likelihood.typical)
-        theta = maximise(pilot, theta, FREE).point.theta
+    if len(different) >= FEWEST_FOR_PILOT:
+        few, weights = representatives(different, counts, PILOT_PAIRS)
+        pilot = Likelihood(few, weights, axis, start.ratio, centre, likelihood.typical)
+        # The pilot only moves the start, so its failure is no refusal.
+        with suppress(NotApplicable):
+            theta = maximise(pilot, theta, FREE).point.theta
     maximum, notes = maximise(likelihood, theta, FREE), sample_notes(pairs)
     if options.precision is not None:
         stated = _with_stated_shape(likelihood, maximum, options.precision, small)
         maximum, notes = (stated, notes) if stated else (maximum, (*notes, PROFILE_SET_ASIDE))
     return ProfileFit(likelihood, maximum, likelihood.model(maximum.point.theta).level(complete), notes)
-
-
-def thinned(pairs: Pairs) -> Pairs:
-    """At most PILOT_PAIRS pairs, evenly spaced in the order given."""
-    return pairs.take(np.rint(np.linspace(0, len(pairs) - 1, min(len(pairs), PILOT_PAIRS))).astype(np.intp))
 
 
 def _start(complete: Pairs, ratio: float) -> tuple[Model, float]:

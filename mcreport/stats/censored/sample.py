@@ -42,6 +42,23 @@ def distinct(pairs: Pairs) -> tuple[Pairs, Floats]:
     return ordered.take(first), np.diff(first, append=len(pairs)).astype(float)
 
 
+def representatives(pairs: Pairs, counts: Floats, size: int) -> tuple[Pairs, Floats]:
+    """About `size` of the sorted pairs, each with the total count of the neighbours that it stands for.
+
+    Each pattern of censoring is thinned apart, and least at its two ends, where the true values are sparse.
+    """
+    pattern = 3 * pairs.x_side + pairs.y_side
+    chosen, totals = [], []
+    for rows in (np.flatnonzero(pattern == each) for each in np.unique(pattern)):
+        runs = max(size * len(rows) // len(pairs), size // 10)
+        edges = np.unique(
+            np.rint(len(rows) * np.sin(np.linspace(0, np.pi / 2, runs + 1)) ** 2).astype(np.intp)
+        )
+        chosen.append(rows[(edges[:-1] + edges[1:]) // 2])
+        totals.append(np.add.reduceat(counts[rows], edges[:-1]))
+    return pairs.take(np.concatenate(chosen)), np.concatenate(totals)
+
+
 def with_effective_limits(pairs: Pairs) -> Pairs:
     """Move each limit to where it cuts the unrounded results."""
     return replace(
