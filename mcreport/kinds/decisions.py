@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from mcreport.display import hint, listed
 from mcreport.errors import InputError
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict, in_words, worst_verdict
 from mcreport.study.decision import Approval, Decision
 
-WORST_FIRST: tuple[Verdict, ...] = ("not-accepted", "inconclusive", "not-assessed", "accepted")
 _SELF_EVIDENT = {("accepted", "approved"), ("not-accepted", "rejected")}
 
 
@@ -32,7 +31,7 @@ def decided(studies: Iterable[tuple[str, Verdict, Decision | None]]) -> tuple[De
     found = []
     for own in by_analyte.values():
         name, _, given = own[0]
-        worst = min((verdict for _, verdict, _ in own), key=WORST_FIRST.index)
+        worst = worst_verdict(verdict for _, verdict, _ in own)
         if given:
             effective = given.effective.isoformat() if given.effective else None
             found.append(Decided(name, worst, given.outcome, given.reason, effective))
@@ -55,7 +54,7 @@ def require_reasons(decisions: Iterable[Decided]) -> None:
         f"{first.analyte} is approved with conditions, but none are stated. State them as the reason"
         if first.outcome == "approved-with-conditions"
         else f"{first.analyte} is {first.outcome}, but its worst verdict is "
-        f"{first.verdict.replace('-', ' ')}. Give the director's reason"
+        f"{in_words(first.verdict)}. Give the director's reason"
     )
     more = f"\nA reason is also needed for {listed([each.analyte for each in others])}." if others else ""
     raise InputError(

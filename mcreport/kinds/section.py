@@ -1,13 +1,12 @@
 """One analyte in one experiment: all that shared code knows of any kind."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.findings import Finding
-from mcreport.kinds.verdicts import NOT_IN_JSON, Verdict
+from mcreport.kinds.verdicts import NOT_IN_JSON, Verdict, interval_verdict
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Precision
 
@@ -31,16 +30,8 @@ class Requirement:
     def by_interval(
         cls, label: str, found: Estimate, lowest: float | None, highest: float | None, unit: str = ""
     ) -> "Requirement":
-        """Accepted if the whole interval is within the bounds, and not accepted if none of it is."""
-        low, high = -math.inf if lowest is None else lowest, math.inf if highest is None else highest
-        verdict: Verdict = "inconclusive"
-        if lowest is None and highest is None:
-            verdict = "not-assessed"
-        elif found.high < low or found.low > high:
-            verdict = "not-accepted"
-        elif low <= found.low and found.high <= high:
-            verdict = "accepted"
-        return cls(label, found, lowest, highest, verdict, unit)
+        """A requirement whose verdict follows from its interval alone."""
+        return cls(label, found, lowest, highest, interval_verdict(found, lowest, highest), unit)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from mcreport.kinds.comparison.qualitative.results import ClaimResult
 from mcreport.kinds.comparison.results import AnalyteResult, LimitResult
-
-WORST_FIRST = ("not-accepted", "inconclusive", "unusable", "not-assessed", "accepted")
+from mcreport.kinds.verdicts import verdict_rank
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,7 @@ class Chapter:
 
     @property
     def standing(self) -> str:
-        """One of `WORST_FIRST`."""
+        """The verdict, or `unusable`."""
         return "unusable" if self.analyte.unusable else self.analyte.verdict
 
     @property
@@ -35,7 +34,7 @@ class Chapter:
     def worst_limit(self) -> LimitResult | None:
         return min(
             self.analyte.limits,
-            key=lambda limit: (WORST_FIRST.index(limit.verdict), -reach(limit)),
+            key=lambda limit: (verdict_rank(limit.verdict), -reach(limit)),
             default=None,
         )
 
@@ -69,6 +68,6 @@ def worst_first(analytes: Sequence[AnalyteResult]) -> list[Chapter]:
     def rank(chapter: Chapter) -> tuple[int, float]:
         limit = chapter.worst_limit
         furthest = reach(limit) if limit else max(map(claim_reach, chapter.claims), default=0.0)
-        return WORST_FIRST.index(chapter.standing), -furthest
+        return verdict_rank(chapter.standing), -furthest
 
     return sorted((Chapter(analyte, position) for position, analyte in enumerate(analytes)), key=rank)

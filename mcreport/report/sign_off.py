@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from mcreport.kinds.decisions import WORST_FIRST, Decided
+from mcreport.kinds.decisions import Decided
+from mcreport.kinds.verdicts import verdict_rank
 
+# Beyond these numbers a row counts its analytes and does not name them: judgements of what is legible.
 _MOST_NAMES = 4
 _MOST_NAMES_OF_THE_REST = 8
 _CHECK_FAILS = "(a check fails)"
@@ -17,7 +19,7 @@ def decision_rows(decisions: Sequence[Decided], with_failed_check: Collection[st
     Accepted analytes `with_failed_check` are set apart, and always named.
     """
     groups: dict[Decided, list[str]] = {}
-    for each in sorted(decisions, key=lambda each: WORST_FIRST.index(each.verdict)):
+    for each in sorted(decisions, key=lambda each: verdict_rank(each.verdict)):
         shares = each.outcome or each.verdict == "accepted"
         remark = _CHECK_FAILS if each.verdict == "accepted" and each.analyte in with_failed_check else ""
         groups.setdefault(replace(each, analyte=remark) if shares else each, []).append(each.analyte)
@@ -26,7 +28,7 @@ def decision_rows(decisions: Sequence[Decided], with_failed_check: Collection[st
         sorted(
             groups.items(),
             key=lambda group: (
-                WORST_FIRST.index(group[0].verdict),
+                verdict_rank(group[0].verdict),
                 group[0].analyte != _CHECK_FAILS,
                 len(group[1]) > _MOST_NAMES_OF_THE_REST,
             ),

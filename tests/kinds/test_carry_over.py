@@ -12,7 +12,8 @@ from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.carry_over.analysis import analyse
 from mcreport.kinds.carry_over.figure import draw
-from mcreport.kinds.carry_over.scenarios import SEQUENCE, scenarios
+from mcreport.kinds.carry_over.layout import SEQUENCE
+from mcreport.kinds.carry_over.scenarios import scenarios
 from mcreport.kinds.context import Context
 from mcreport.kinds.results import plain
 from mcreport.study.settings import Analyte

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcreport.api.qualify import runners
-from mcreport.kinds.comparison import checks, deciding_interval, guards, outcomes, plausibility, rule, verdict
+from mcreport.kinds.comparison import checks, deciding_interval, guards, outcomes, rule, verdict
 from mcreport.record.qualification import reference
 from mcreport.record.qualification.case_results import run_case
 from mcreport.record.qualification.installation import inspect_package
@@ -88,15 +88,21 @@ def test_every_check_has_a_case_that_notices_it_stuck(key, stuck_at, monkeypatch
         (rule, "BENT", 21, "Outcomes"),
         (deciding_interval, "FARTHEST", 2.6, "Outcomes"),
         (deciding_interval, "_tilts", lambda *given: (), "Outcomes"),
-        (plausibility, "study_guards", lambda *given: (), "Guards"),
-        (plausibility, "limit_guards", lambda *given: (), "Guards"),
-        (verdict, "study_guards", lambda *given: (), "Guards"),
+        (verdict, "data_guards", lambda *given: (), "Guards"),
         (verdict, "limit_guards", lambda *given: (), "Guards"),
     ],
 )
 def test_other_faults_are_noticed(module, name, broken, noticed_by, monkeypatch):
     monkeypatch.setattr(module, name, broken)
     assert fails(section(noticed_by))
+
+
+@pytest.mark.parametrize(
+    "code", [code for code, each in guards.GUARDS.items() if each.in_data or each.at_limit]
+)
+def test_a_guard_that_never_holds_is_noticed(code, monkeypatch):
+    monkeypatch.setitem(guards.GUARDS, code, replace(guards.GUARDS[code], in_data=None, at_limit=None))
+    assert fails(case for case in section("Guards") if code in case.expected.values())
 
 
 def test_every_outcome_has_a_case():

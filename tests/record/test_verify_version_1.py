@@ -54,7 +54,7 @@ def test_its_named_fits_are_recomputed_after_defaults_and_wording_change(monkeyp
 
 @ALL
 def test_a_new_guard_and_a_new_threshold_give_advice_and_no_failure(path, monkeypatch):
-    monkeypatch.setattr(verdict, "study_guards", lambda *_: [Guard("new", "a new guard holds", "Heed it.")])
+    monkeypatch.setattr(verdict, "limit_guards", lambda *_: [Guard("new", "a new guard holds", "Heed it.")])
     monkeypatch.setattr(design, "FEWEST_TO_ACCEPT", 1000)
     ran = run("verify", path)
     assert ran.status == 0

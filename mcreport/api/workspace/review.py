@@ -81,8 +81,7 @@ class Review:
 
 
 def review_of(folder: StudyFolder, revision: Revision) -> Review:
-    if not revision.study.criteria_confirmed:
-        raise InputError("Confirm the criteria first. No result is shown before that.")
+    revision.require_confirmed()
     results = analyse_located(
         folder.located(), Overrides(), lambda step: None, reader=folder.reader, memo=folder.memo
     )

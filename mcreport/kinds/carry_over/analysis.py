@@ -13,12 +13,13 @@ from mcreport.ingest.values.units import unit_key
 from mcreport.kinds.carry_over import statements
 from mcreport.kinds.carry_over.detail import Detail, Group
 from mcreport.kinds.carry_over.estimates import difference, floored_sd, reporting_step
-from mcreport.kinds.carry_over.sequence import Result, Unordered, rows, sequence, without_spare_cells
+from mcreport.kinds.carry_over.sequence import Result, Unordered, sequence, without_spare_cells
 from mcreport.kinds.carry_over.settings import Keys
 from mcreport.kinds.context import Context
 from mcreport.kinds.findings import Finding, Guard
 from mcreport.kinds.section import Requirement, Section
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict, interval_verdict
+from mcreport.kinds.wording import row_numbers
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats
 from mcreport.study.allowance import Allowance
@@ -114,13 +115,13 @@ def _guards(detail: Detail, reasoned: bool) -> Iterator[Guard]:
     if censored := [r.row for r in _chosen(detail.results, "low") if r.side and r.follows != "unknown"]:
         yield Guard(
             "censored-lows",
-            f"the low sample was reported only as a limit in {rows(censored)}",
+            f"the low sample was reported only as a limit in {row_numbers(censored)}",
             "Use a low sample that gives a number, or export the analyser's unrounded results.",
         )
     if misplaced := _misplaced(detail.results):
         yield Guard(
             "levels-overlap",
-            f"the results in {rows(misplaced)} do not fit their high or low labels",
+            f"the results in {row_numbers(misplaced)} do not fit their high or low labels",
             "Check the labels, and use a high sample that is far above the low one.",
         )
     elif detail.limit > (detail.high.mean - after_low.mean) / 2:
@@ -145,14 +146,10 @@ def _by_rule(detail: Detail) -> Verdict:
         return "inconclusive"
     enough = min(detail.low_after_high.n, detail.low_after_low.n) >= FEWEST
     if detail.rule == "allowance" or not enough:
-        return Requirement.by_interval(LABEL, found, -limit, limit).verdict
-    return (
-        "not-accepted"
-        if found.estimate > limit
-        else "inconclusive"
-        if found.estimate < -limit
-        else "accepted"
-    )
+        return interval_verdict(found, -limit, limit)
+    if found.estimate > limit:
+        return "not-accepted"
+    return "inconclusive" if found.estimate < -limit else "accepted"
 
 
 def _may_overstate(detail: Detail, allowance: Allowance | None) -> bool:

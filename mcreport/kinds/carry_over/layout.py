@@ -2,7 +2,8 @@
 
 from mcreport.ingest.experiments.layout import Factor, Layout
 
-_SEQUENCE = "LLLHHLHHLLLLHHLHHLHHL"
+# The usual 21 aliquots: five lows follow a high, and five follow a low.
+SEQUENCE = "LLLHHLHHLLLLHHLHHLHHL"
 
 LAYOUT = Layout(
     factors=(
@@ -22,7 +23,7 @@ LAYOUT = Layout(
         Factor("sample", "Sample", r"(sample|specimen|aliquot|cup|probe|echantillon)( (id|name))?|id"),
     ),
     across=("level",),
-    blank=(("Order", "Level", "Result"), *((i, level, "") for i, level in enumerate(_SEQUENCE, 1))),
+    blank=(("Order", "Level", "Result"), *((i, level, "") for i, level in enumerate(SEQUENCE, 1))),
     hint=(
         "A carry-over study has the results of a high and a low sample in the order of measurement, "
         "each marked H or L, with at least three lows that follow a high and three that follow a low."

@@ -6,11 +6,11 @@ import numpy as np
 
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.carry_over.analysis import LABEL
+from mcreport.kinds.carry_over.layout import SEQUENCE
 from mcreport.kinds.context import Context
 from mcreport.kinds.scenario import KindScenario
 from mcreport.study.settings import Analyte
 
-SEQUENCE = "LLLHHLHHLLLLHHLHHLHHL"
 LOW, HIGH = 10.0, 1000.0
 
 

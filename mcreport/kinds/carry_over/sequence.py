@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from mcreport.display import as_measured, listed
 from mcreport.errors import NotApplicable
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.carry_over.estimates import reporting_step
+from mcreport.kinds.wording import as_reported, row_numbers
 
 Level = Literal["high", "low", "unknown"]
 _WORDS: dict[str, Level] = {
@@ -44,12 +44,7 @@ class Result:
     @property
     def described(self) -> str:
         letter = {"high": "H", "low": "L"}.get(self.level, "?")
-        return letter + "\N{NO-BREAK SPACE}" + ("", ">", "<")[self.side] + as_measured(self.value)
-
-
-def rows(numbers: list[int]) -> str:
-    distinct = list(dict.fromkeys(numbers))
-    return f"row{'s' * (len(distinct) > 1)} {listed(list(map(str, distinct)))}"
+        return letter + "\N{NO-BREAK SPACE}" + as_reported(self.value, self.side)
 
 
 def without_spare_cells(entries: Entries) -> Entries:
@@ -98,7 +93,7 @@ def levels(entries: Entries) -> tuple[list[Level], bool]:
             return found, True
         if key == "level" and {"high", "low"} <= set(found):
             raise Unordered(
-                f"The level in {rows(unread)} is neither high nor low.", "Mark each result H or L."
+                f"The level in {row_numbers(unread)} is neither high nor low.", "Mark each result H or L."
             )
     return _levels_from_results(entries), False
 
@@ -126,7 +121,7 @@ def _stretches(entries: Entries) -> list[list[int]]:
         unclear = unclear or [b[1] for a, b in pairwise(placed) if a[0] == b[0] and a[1] != b[1]]
         if unclear:
             raise Unordered(
-                f"The order in {rows(sorted(unclear))} is missing, repeated or not a number.",
+                f"The order in {row_numbers(sorted(unclear))} is missing, repeated or not a number.",
                 "Number the results in the order of measurement. If there were several runs, add a "
                 "column Run.",
             )

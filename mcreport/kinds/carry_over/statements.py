@@ -8,9 +8,9 @@ import numpy as np
 from mcreport.display import as_measured, counted, decimals_for, fixed, hint, significant, with_unit
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.carry_over.detail import Detail
-from mcreport.kinds.carry_over.sequence import rows
 from mcreport.kinds.findings import Finding, Guard
 from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.wording import row_numbers
 from mcreport.study.allowance import Allowance
 
 FAILED = "Check the order of the samples, have the probe and its wash serviced, and repeat the study."
@@ -67,13 +67,14 @@ def about_entries(entries: Entries) -> Iterator[Finding]:
         ),
     ):
         if numbers := [int(entries.row[i]) for i in np.flatnonzero(chosen).tolist()]:
-            said = text.format(counted(len(numbers), "measurement"), rows(numbers))
+            said = text.format(counted(len(numbers), "measurement"), row_numbers(numbers))
             yield Finding(code, "particular", said, {"rows": numbers})
 
 
 def findings(detail: Detail, verdict: Verdict, unit: str) -> Iterator[Finding]:
     if unused := [r.row for r in detail.results[1:] if (r.level, r.follows) == ("low", "unknown")]:
-        text = f"What came before the low sample in {rows(unused)} is not known, so it was not used there."
+        where = row_numbers(unused)
+        text = f"What came before the low sample in {where} is not known, so it was not used there."
         yield Finding("predecessor-unknown", "warned", text, {"rows": unused})
     if detail.levels_from == "results":
         text = "High and low samples were told apart by their results, which fall into two distinct groups."

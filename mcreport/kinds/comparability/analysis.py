@@ -19,10 +19,9 @@ from mcreport.kinds.comparability.table import Table
 from mcreport.kinds.context import Context
 from mcreport.kinds.findings import Finding
 from mcreport.kinds.section import Requirement, Section
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict, in_words, verdict_rank, worst_verdict
 from mcreport.stats.fits import Estimate
 
-_GRAVEST_FIRST: tuple[Verdict, ...] = ("not-accepted", "inconclusive", "not-assessed", "accepted")
 _NO_ALLOWANCE = (
     hint("Add allowable to the analyte's settings", "State an allowable bias")
     + ', such as "10%" or "4% or 3".'
@@ -83,7 +82,7 @@ def analyse(entries: Entries, context: Context) -> Section:
     ]
     return Section(
         n=n,
-        verdict=min((each.verdict for each in instruments), key=_GRAVEST_FIRST.index),
+        verdict=worst_verdict(each.verdict for each in instruments),
         statement=_statement(detail, "the median of the others" if reference is None else against),
         requirements=tuple(_requirement(each, criteria, unit) for each in instruments),
         concerns=(*unlinked, *concerns(entries, detail, context.settings)),
@@ -114,13 +113,13 @@ def _statement(detail: Comparability, against: str) -> str:
             f"No allowable bias is stated, so the differences from {against} are not judged. {_NO_ALLOWANCE}"
         )
     groups: dict[tuple[Verdict, tuple[str, ...]], list[str]] = {}
-    for each in sorted(detail.instruments, key=lambda each: _GRAVEST_FIRST.index(each.verdict)):
+    for each in sorted(detail.instruments, key=lambda each: verdict_rank(each.verdict)):
         groups.setdefault((each.verdict, each.reasons), []).append(each.name)
     sentences = [f"Compared with {against}, with an allowance of {detail.allowance}."]
     for (verdict, reasons), names in groups.items():
         because = f": {'; '.join(reasons)}" if reasons else ""
         verb = "is" if len(names) == 1 else "are"
-        sentences.append(f"{listed(names)} {verb} {verdict.replace('-', ' ')}{because}.")
+        sentences.append(f"{listed(names)} {verb} {in_words(verdict)}{because}.")
     return " ".join(sentences)
 
 

@@ -8,6 +8,7 @@ from mcreport.display import as_given, counted, hint, listed, significant
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.comparability.results import Comparability, Drift, Instrument
 from mcreport.kinds.findings import Finding
+from mcreport.kinds.wording import row_numbers
 from mcreport.study.settings import Analyte
 
 
@@ -56,8 +57,7 @@ def _left_out(entries: Entries) -> Iterator[Finding]:
     ):
         if count := int(chosen.sum()):
             rows = sorted({int(entries.row[at]) for at in np.flatnonzero(chosen).tolist()})
-            where = f"row{'s' * (len(rows) > 1)} {listed(list(map(str, rows)), 30)}"
-            text = f"Left out as {why}: {counted(count, 'result')}, in {where}."
+            text = f"Left out as {why}: {counted(count, 'result')}, in {row_numbers(rows, 30)}."
             yield Finding(code, "particular", text, {"count": count, "rows": rows})
 
 

@@ -10,13 +10,14 @@ from mcreport.display import as_given, hint, significant
 from mcreport.kinds.comparability.statistics import Error
 from mcreport.kinds.findings import Guard
 from mcreport.kinds.section import Measured
+from mcreport.kinds.thresholds import (
+    NEGATIVE_FROM,
+    WIDEST_ALLOWANCE,
+)
 from mcreport.stats.pairs import Floats
 from mcreport.study.allowance import Allowance
 from mcreport.study.settings import Analyte
 
-WIDEST_ALLOWANCE = 0.5
-# A blank that reads just under zero does not make a scale like that of base excess.
-NEGATIVE_FROM = 0.01
 # Five days, the usual least for a precision study.
 _LEAST_RUN_DF = 4
 

@@ -13,12 +13,15 @@ from mcreport.kinds.comparability.reference import median_of
 from mcreport.kinds.comparability.results import Instrument, LevelBias, SampleDifference
 from mcreport.kinds.comparability.table import ONE_MATERIAL, Table
 from mcreport.kinds.findings import Guard
-from mcreport.kinds.section import Measured, Requirement
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.section import Measured
+from mcreport.kinds.thresholds import (
+    MOST_BEYOND_TOTAL_ERROR,
+    TOTAL_ERROR_ALPHA,
+)
+from mcreport.kinds.verdicts import Verdict, interval_verdict
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats, Mask
 
-MOST_BEYOND_TOTAL_ERROR = 0.05
 # Unnamed results with a larger CV are not plausibly one material.
 _WIDEST_MATERIAL_CV = 0.2
 _NOISE = 1 + 1e-9
@@ -74,7 +77,7 @@ def judge(
         reason = f"the total allowable error is exceeded in {count} of {judged} results"
         remedy = "Find the cause of the differences beyond the total allowable error, and repeat the study."
         guards.append(Guard("total-error", reason, remedy))
-        clear = count > 1 and special.bdtrc(count - 1, judged, MOST_BEYOND_TOTAL_ERROR) < 0.05
+        clear = count > 1 and special.bdtrc(count - 1, judged, MOST_BEYOND_TOTAL_ERROR) < TOTAL_ERROR_ALPHA
         if clear and NO_MAJORITY not in guards:
             verdict = "not-accepted"
     if guards and verdict == "accepted":
@@ -96,7 +99,7 @@ def _estimated(found: Instrument, used: Differences) -> Instrument:
 
 
 def _within(found: Estimate, allowed: float) -> Verdict:
-    return Requirement.by_interval("", found, -allowed, allowed).verdict
+    return interval_verdict(found, -allowed, allowed)
 
 
 def _by_bias(

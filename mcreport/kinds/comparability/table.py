@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from mcreport.display import as_measured
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.comparability.results import PairDifference, RangeTest, SampleResults
 from mcreport.kinds.comparability.statistics import resolution, studentised_range
+from mcreport.kinds.wording import as_reported
 from mcreport.stats.degeneracy import is_copy
 from mcreport.stats.pairs import Floats, Pairs
 
@@ -48,7 +48,7 @@ class Table:
         for cell, own in places.items():
             if censored := [at for at in own if entries.side[at]]:
                 side[cell] = entries.side[censored[0]]
-                remarks[cell] = "<>"[int(side[cell] > 0)] + as_measured(float(entries.value[censored[0]]))
+                remarks[cell] = as_reported(float(entries.value[censored[0]]), int(side[cell]))
             elif len(values := entries.value[own][np.isfinite(entries.value[own])]):
                 cells[cell], means[cell] = values, values.sum() / len(values)
         step = resolution(np.concatenate([np.empty(0), *cells.values()]))

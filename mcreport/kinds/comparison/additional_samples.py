@@ -12,7 +12,7 @@ from mcreport.kinds.comparison.forecast import Forecast, is_fixed, stretch
 from mcreport.kinds.comparison.guards import guard
 from mcreport.kinds.comparison.results import LimitResult
 from mcreport.kinds.comparison.rule import inside
-from mcreport.kinds.comparison.verdict import Decision
+from mcreport.kinds.comparison.verdict import Judgement
 
 EVEN, PROBABLY = 0.5, 0.8
 # Near each limit, and over all of them. More is no advice that a laboratory can act on.
@@ -34,9 +34,9 @@ class MoreSamples:
     whole: bool
 
 
-def undecided(decision: Decision) -> list[LimitResult]:
+def undecided(judgement: Judgement) -> list[LimitResult]:
     """The limits that wait only for a narrower interval."""
-    return [limit for limit in decision.limits if limit.guards == ("too-wide",)]
+    return [limit for limit in judgement.limits if limit.guards == ("too-wide",)]
 
 
 def _sizes(limits: Sequence[LimitResult]) -> list[int]:
@@ -57,13 +57,13 @@ def _fewest(
     return MoreSamples(tuple(limits), sizes[even], sizes[probably], whole)
 
 
-def more_samples(decision: Decision) -> MoreSamples | None:
+def more_samples(judgement: Judgement) -> MoreSamples | None:
     """None where no interval is too wide, or no practical number has an even chance at any limit."""
-    curve, limits = decision.estimates.curve, undecided(decision)
+    curve, limits = judgement.estimates.curve, undecided(judgement)
     if curve is None or not limits:
         return None
-    forecast = Forecast(decision, curve, limits)
-    alone = len(limits) == sum(limit.verdict == "inconclusive" for limit in decision.limits)
+    forecast = Forecast(judgement, curve, limits)
+    alone = len(limits) == sum(limit.verdict == "inconclusive" for limit in judgement.limits)
     if alone and (needed := _fewest(limits, forecast.of_a_verdict, whole=True)):
         return needed
     chances = forecast.at_each_limit(_sizes(limits)[-1])
@@ -71,22 +71,22 @@ def more_samples(decision: Decision) -> MoreSamples | None:
     if not hopeful:
         return None
     if len(hopeful) < len(limits):
-        forecast = Forecast(decision, curve, hopeful)
+        forecast = Forecast(judgement, curve, hopeful)
     return _fewest(hopeful, lambda more: float(forecast.at_each_limit(more).min()), whole=False)
 
 
-def _named(decision: Decision, limits: Sequence[LimitResult]) -> str:
-    return listed([decision.evidence.given(limit.level) for limit in limits])
+def _named(judgement: Judgement, limits: Sequence[LimitResult]) -> str:
+    return listed([judgement.evidence.given(limit.level) for limit in limits])
 
 
 def _share(limit: LimitResult) -> float:
     return abs(limit.bias.estimate) / (limit.allowable or 1e-300)
 
 
-def _cause(decision: Decision, limit: LimitResult) -> str:
+def _cause(judgement: Judgement, limit: LimitResult) -> str:
     """What keeps the interval across the allowance."""
     bias, allowable, curve = limit.bias, limit.allowable or 0, limit.cross_checks.get("curve")
-    if is_fixed(decision) and curve:
+    if is_fixed(judgement) and curve:
         line = limit.cross_checks["line"].bias
         if inside(curve.bias.low, curve.bias.high, allowable) and not inside(line.low, line.high, allowable):
             return "model"
@@ -95,51 +95,51 @@ def _cause(decision: Decision, limit: LimitResult) -> str:
     return "bias" if known and _share(limit) >= AT_THE_ALLOWANCE[0] else "scatter"
 
 
-def _at_the_allowance(decision: Decision, limits: Sequence[LimitResult], lead: str) -> str:
+def _at_the_allowance(judgement: Judgement, limits: Sequence[LimitResult], lead: str) -> str:
     beyond = max(map(_share, limits)) > AT_THE_ALLOWANCE[1]
-    moved = listed([decision.evidence.amount(each.level + each.bias.estimate) for each in limits])
+    moved = listed([judgement.evidence.amount(each.level + each.bias.estimate) for each in limits])
     return (
-        f"At {_named(decision, limits)}, the bias sits at {'or beyond' if beyond else 'about'} the "
+        f"At {_named(judgement, limits)}, the bias sits at {'or beyond' if beyond else 'about'} the "
         f"allowance. "
         f"{lead}, apply a factor to the candidate's results, or move the decision "
         f"{'limits' if len(limits) > 1 else 'limit'} to {moved} on the candidate."
     )
 
 
-def _choices(decision: Decision, stuck: Sequence[LimitResult]) -> Iterator[str]:
+def _choices(judgement: Judgement, stuck: Sequence[LimitResult]) -> Iterator[str]:
     """For the limits that no practical number of samples would settle."""
-    if stuck and decision.estimates.typical:
+    if stuck and judgement.estimates.typical:
         yield guard("outliers").remedy
     biased, scattered, modelled = (
-        [limit for limit in stuck if _cause(decision, limit) == cause]
+        [limit for limit in stuck if _cause(judgement, limit) == cause]
         for cause in ("bias", "scatter", "model")
     )
     if biased:
-        yield _at_the_allowance(decision, biased, "Recalibrate")
+        yield _at_the_allowance(judgement, biased, "Recalibrate")
     if scattered:
         yield (
-            f"At {_named(decision, scattered)}, the scatter is too large for the allowance. "
+            f"At {_named(judgement, scattered)}, the scatter is too large for the allowance. "
             "Measure the samples in replicate, or find the cause of the scatter."
         )
     if modelled:
         yield (
-            f"At {_named(decision, modelled)}, it is the interval of the model fixed in "
+            f"At {_named(judgement, modelled)}, it is the interval of the model fixed in "
             + hint("the study file", "advance")
             + " that crosses the allowance. Check that the model suits these data. If you change it, "
             "record why."
         )
 
 
-def _where(decision: Decision, limit: LimitResult) -> str:
-    low, high = stretch(decision.evidence.quantified_x, limit.level)
+def _where(judgement: Judgement, limit: LimitResult) -> str:
+    low, high = stretch(judgement.evidence.quantified_x, limit.level)
     digits = next((d for d in range(3, 12) if significant(low, d) != significant(high, d)), 3)
     return (
         f"from {significant(low, digits)} to "
-        f"{with_unit(significant(high, digits), decision.evidence.settings.unit)}"
+        f"{with_unit(significant(high, digits), judgement.evidence.settings.unit)}"
     )
 
 
-def _samples(decision: Decision, needed: MoreSamples) -> Iterator[str]:
+def _samples(judgement: Judgement, needed: MoreSamples) -> Iterator[str]:
     limits, several = needed.limits, len(needed.limits) > 1
     aim = "it" if needed.whole else "each of those limits" if several else "that limit"
     if needed.probably == needed.even:
@@ -148,20 +148,20 @@ def _samples(decision: Decision, needed: MoreSamples) -> Iterator[str]:
         odds = f"would give an even chance of settling {aim}"
         odds += f", and {needed.probably} would probably do so" if needed.probably else ""
     yield (
-        f"About {needed.even} more samples near {'each of ' if several else ''}{_named(decision, limits)} "
-        f"{odds}. Take them {listed([_where(decision, limit) for limit in limits])}."
+        f"About {needed.even} more samples near {'each of ' if several else ''}{_named(judgement, limits)} "
+        f"{odds}. Take them {listed([_where(judgement, limit) for limit in limits])}."
     )
-    if biased := [limit for limit in limits if _cause(decision, limit) == "bias"]:
-        yield _at_the_allowance(decision, biased, "If it stays there, recalibrate")
+    if biased := [limit for limit in limits if _cause(judgement, limit) == "bias"]:
+        yield _at_the_allowance(judgement, biased, "If it stays there, recalibrate")
 
 
-def to_settle(decision: Decision) -> tuple[str, ...]:
-    if decision.verdict != "inconclusive":
+def to_settle(judgement: Judgement) -> tuple[str, ...]:
+    if judgement.verdict != "inconclusive":
         return ()
-    remedies = [each.remedy for guards in decision.guards for each in guards if each.remedy]
-    needed = more_samples(decision)
+    remedies = [each.remedy for guards in judgement.guards for each in guards if each.remedy]
+    needed = more_samples(judgement)
     helped = {limit.level for limit in needed.limits} if needed else set()
-    remedies += _choices(decision, [limit for limit in undecided(decision) if limit.level not in helped])
+    remedies += _choices(judgement, [limit for limit in undecided(judgement) if limit.level not in helped])
     if needed:
-        remedies += _samples(decision, needed)
+        remedies += _samples(judgement, needed)
     return tuple(dict.fromkeys(remedies))

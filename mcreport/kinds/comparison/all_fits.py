@@ -6,9 +6,9 @@ import numpy as np
 
 from mcreport.display import counted
 from mcreport.errors import NotApplicable
-from mcreport.kinds.comparison.outcomes import overall
 from mcreport.kinds.comparison.results import FitResult
-from mcreport.kinds.comparison.verdict import Decision, levels_of, read_band
+from mcreport.kinds.comparison.verdict import Judgement, levels_of, read_band
+from mcreport.kinds.verdicts import overall
 from mcreport.stats.fits import Fit
 from mcreport.stats.methods import INTERVALS, METHODS, fit_pairs, valid_interval
 from mcreport.stats.pairs import QUANTIFIED, Options, Pairs
@@ -36,30 +36,30 @@ def fit_named(pairs: Pairs, name: str, interval: str | None, options: Options) -
     return fit_pairs(pairs if method.takes_censored else pairs.take(pairs.complete), name, interval, options)
 
 
-def _fit(decision: Decision, name: str) -> Fit:
-    if name != decision.choice.method:
+def _fit(judgement: Judgement, name: str) -> Fit:
+    if name != judgement.choice.method:
         if (
             name == "robust-censored-deming"
-            and decision.evidence.censored
-            and not decision.evidence.flagged.any()
+            and judgement.evidence.censored
+            and not judgement.evidence.flagged.any()
         ):
             raise NotApplicable("With no outlier flagged, it is the same as censored Deming.")
-        return fit_named(decision.evidence.pairs, name, None, decision.evidence.imprecision.options)
-    if decision.estimates.fit is None:
-        raise NotApplicable(decision.estimates.refusal)
-    return decision.estimates.fit
+        return fit_named(judgement.evidence.pairs, name, None, judgement.evidence.imprecision.options)
+    if judgement.estimates.fit is None:
+        raise NotApplicable(judgement.estimates.refusal)
+    return judgement.estimates.fit
 
 
-def fit_all(decision: Decision) -> tuple[dict[str, FitResult], dict[str, str]]:
+def fit_all(judgement: Judgement) -> tuple[dict[str, FitResult], dict[str, str]]:
     """The fits, and the reason for each method that does not apply."""
     fits, not_fitted = {}, {}
     for name, method in METHODS.items():
         try:
-            fit = _fit(decision, name)
+            fit = _fit(judgement, name)
         except NotApplicable as refusal:
             not_fitted[name] = refusal.marked
             continue
-        readings = read_band(decision.criteria, np.array(fit.bias_band(levels_of(decision.criteria))))
+        readings = read_band(judgement.criteria, np.array(fit.bias_band(levels_of(judgement.criteria))))
         fits[name] = FitResult(
             label=method.label,
             interval=fit.interval,
@@ -68,8 +68,8 @@ def fit_all(decision: Decision) -> tuple[dict[str, FitResult], dict[str, str]]:
             slope=fit.slope,
             intercept=fit.intercept,
             limits=tuple(readings),
-            verdict=overall(c.verdict(r) for c, r in zip(decision.criteria, readings, strict=True)),
-            complete_pairs_only=fit.n < len(decision.evidence.pairs),
+            verdict=overall(c.verdict(r) for c, r in zip(judgement.criteria, readings, strict=True)),
+            complete_pairs_only=fit.n < len(judgement.evidence.pairs),
             notes=fit.notes,
             details=fit.line.details,
         )

@@ -102,6 +102,8 @@ class Evidence:
 
     def gap_around(self, level: float) -> tuple[float, float] | None:
         """The empty stretch that a covered level lies deep inside, if it is wide on a log scale as well."""
+        if not self.covers(level, with_flagged=False):
+            return None
         x = self.pairs.x[self.pairs.complete & ~self.flagged]
         below, above = x[x <= level].max(), x[x >= level].min()
         share = (above - below) / (np.ptp(x) or 1)

@@ -10,7 +10,7 @@ import numpy as np
 
 from mcreport.kinds.comparison.results import LimitResult
 from mcreport.kinds.comparison.rule import inside, outside, spanning, yielding
-from mcreport.kinds.comparison.verdict import Decision
+from mcreport.kinds.comparison.verdict import Judgement
 from mcreport.stats.departure import Departure, Sums
 from mcreport.stats.pairs import Floats, Mask
 
@@ -26,20 +26,20 @@ def stretch(x: Floats, level: float) -> tuple[float, float]:
     return max(level - reach, low), min(level + reach, high)
 
 
-def is_fixed(decision: Decision) -> bool:
-    return decision.choice.method == decision.evidence.settings.regression
+def is_fixed(judgement: Judgement) -> bool:
+    return judgement.choice.method == judgement.evidence.settings.regression
 
 
 class Forecast:
     """For more samples near each of the `limits`."""
 
-    def __init__(self, decision: Decision, curve: Departure, limits: Sequence[LimitResult]) -> None:
+    def __init__(self, judgement: Judgement, curve: Departure, limits: Sequence[LimitResult]) -> None:
         # An accepted limit can be lost again.
-        judged = [*limits, *(limit for limit in decision.limits if limit.verdict == "accepted")]
+        judged = [*limits, *(limit for limit in judgement.limits if limit.verdict == "accepted")]
         self._levels, self._allowable = np.array([(each.level, each.allowable) for each in judged], float).T
-        self._stretches = [stretch(decision.evidence.quantified_x, limit.level) for limit in limits]
-        self._decision, self._curve = decision, curve
-        self._regression = decision.estimates.bands(self._levels)[1]["line"][:, None]
+        self._stretches = [stretch(judgement.evidence.quantified_x, limit.level) for limit in limits]
+        self._judgement, self._curve = judgement, curve
+        self._regression = judgement.estimates.bands(self._levels)[1]["line"][:, None]
         self._line = curve.line(self._levels)
         self._truth, self._scale = curve.draw(np.random.default_rng(0), _DRAWS)
         self._outcomes: dict[int, tuple[Mask, Mask]] = {}
@@ -48,7 +48,7 @@ class Forecast:
         """It moves and narrows as a weighted least-squares line would."""
         (before, wide), (after, narrow) = self._line, later.line(self._levels)
         factor = narrow / wide
-        if is_fixed(self._decision):
+        if is_fixed(self._judgement):
             # It may give the samples near a limit no more weight than any others.
             factor = np.maximum(factor, np.sqrt(self._curve.sums.n / later.sums.n))
         bias = self._regression[0]
@@ -56,7 +56,7 @@ class Forecast:
 
     def _simulate(self, more: int) -> tuple[Mask, Mask]:
         """Which limits are accepted in each draw, and which are not accepted."""
-        now, levels, estimates = self._curve, self._levels, self._decision.estimates
+        now, levels, estimates = self._curve, self._levels, self._judgement.estimates
         terms = now.axis.terms(np.concatenate([np.linspace(*ends, more) for ends in self._stretches]))
         noise = self._scale * np.random.default_rng(more).normal(size=(_DRAWS, len(terms)))
         added = Sums.of(terms, self._truth @ terms.T + noise)
@@ -65,7 +65,7 @@ class Forecast:
         line = yielding(self._later_regression(later[0]), curves[0], later[0].straightness)
         nominal = spanning(curves[0][0], [*curves, line])
         bias, low, high = spanning(nominal[0], [nominal, *estimates.tilted(nominal, levels).values()])
-        ends = (bias, bias) if self._decision.criteria[0].accept_c else (low, high)
+        ends = (bias, bias) if self._judgement.criteria[0].accept_c else (low, high)
         return inside(*ends, self._allowable), outside(low, high, self._allowable)
 
     def _outcome(self, more: int) -> tuple[Mask, Mask]:

@@ -1,12 +1,11 @@
 """From a bias interval and an allowance to the outcomes A to E, and from those to a verdict."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mcreport.errors import InputError
 from mcreport.kinds.comparison.evidence import Evidence
-from mcreport.kinds.comparison.results import Outcome, Reading
+from mcreport.kinds.comparison.results import BiasAtLimit, Outcome
 from mcreport.kinds.comparison.rule import inside, outside
 from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
@@ -20,13 +19,6 @@ def outcome_of(bias: Estimate, allowable: float) -> Outcome:
     return "C" if inside(bias.estimate, bias.estimate, allowable) else "D"
 
 
-def overall(verdicts: Iterable[Verdict]) -> Verdict:
-    found = set(verdicts)
-    if "not-accepted" in found:
-        return "not-accepted"
-    return found.pop() if len(found) == 1 else "inconclusive" if found else "not-assessed"
-
-
 @dataclass(frozen=True)
 class Criterion:
     """What the bias at one decision limit must meet."""
@@ -38,17 +30,17 @@ class Criterion:
     accept_c: bool
     source: str | None = None
 
-    def read(self, bias: Estimate) -> Reading:
+    def read(self, bias: Estimate) -> BiasAtLimit:
         if self.allowable is None or not self.covered or math.isnan(bias.low) or math.isnan(bias.high):
-            return Reading(self.level, bias, None)
-        return Reading(self.level, bias, outcome_of(bias, self.allowable))
+            return BiasAtLimit(self.level, bias, None)
+        return BiasAtLimit(self.level, bias, outcome_of(bias, self.allowable))
 
-    def verdict(self, reading: Reading) -> Verdict:
+    def verdict(self, at_limit: BiasAtLimit) -> Verdict:
         if self.allowable is None:
             return "not-assessed"
-        if reading.outcome in ("A", "B") or (reading.outcome == "C" and self.accept_c):
+        if at_limit.outcome in ("A", "B") or (at_limit.outcome == "C" and self.accept_c):
             return "accepted"
-        return "not-accepted" if reading.outcome == "E" else "inconclusive"
+        return "not-accepted" if at_limit.outcome == "E" else "inconclusive"
 
 
 def criteria_for(evidence: Evidence, accept_c: bool) -> list[Criterion]:

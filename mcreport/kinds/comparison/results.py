@@ -35,7 +35,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Reading:
+class BiasAtLimit:
     """The bias at one level under one model. The outcome is None where it cannot be judged."""
 
     level: float
@@ -53,7 +53,7 @@ class FitResult:
     n: int
     slope: Estimate
     intercept: Estimate
-    limits: tuple[Reading, ...]
+    limits: tuple[BiasAtLimit, ...]
     verdict: Verdict
     complete_pairs_only: bool
     notes: tuple[str, ...]
@@ -83,7 +83,7 @@ class LimitResult:
     outcome: Outcome | None
     verdict: Verdict
     reasons: tuple[str, ...]
-    cross_checks: Mapping[str, Reading]
+    cross_checks: Mapping[str, BiasAtLimit]
     allowable_source: str | None = None
     cross_check_verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     equivalent_limit: Estimate = field(default_factory=lambda: Estimate(math.nan))

@@ -1,33 +1,27 @@
 """The verdict in words, and the findings that belong on page one."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import get_args
 
 from mcreport.display import counted, listed
 from mcreport.kinds.comparison.results import Check, FitResult
-from mcreport.kinds.comparison.verdict import Decision
+from mcreport.kinds.comparison.verdict import Judgement
 from mcreport.kinds.findings import Finding
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict, in_words
 from mcreport.stats.methods import METHODS
 
-_SAID: dict[Verdict, str] = {
-    "accepted": "accepted",
-    "inconclusive": "inconclusive",
-    "not-accepted": "not accepted",
-    "not-assessed": "not assessed",
-}
 
-
-def statement(decision: Decision) -> str:
+def statement(judgement: Judgement) -> str:
     def at(*verdicts: Verdict) -> str:
-        return listed([given(limit.level) for limit in decision.limits if limit.verdict in verdicts])
+        return listed([given(limit.level) for limit in judgement.limits if limit.verdict in verdicts])
 
-    given, verdict = decision.evidence.given, decision.verdict
+    given, verdict = judgement.evidence.given, judgement.verdict
     if verdict == "not-assessed":
-        missing = "allowable bias" if decision.limits else "decision limit"
+        missing = "allowable bias" if judgement.limits else "decision limit"
         return f"No verdict is given, because no {missing} was stated."
     if verdict == "not-accepted":
         return f"The bias exceeds the allowance at {at('not-accepted')}, with 95% confidence."
-    if verdict == "accepted" and any(limit.outcome == "C" for limit in decision.limits):
+    if verdict == "accepted" and any(limit.outcome == "C" for limit in judgement.limits):
         return (
             f"The estimated bias is within the allowance at {at('accepted')}. Its interval crosses the "
             "allowance (outcome C), which the laboratory's stated rule accepts."
@@ -35,7 +29,7 @@ def statement(decision: Decision) -> str:
     if verdict == "accepted":
         return f"The bias is within the allowance at {at('accepted')}, with 95% confidence."
     places: dict[str, list[str]] = {}
-    for limit, guards in zip(decision.limits, decision.guards, strict=True):
+    for limit, guards in zip(judgement.limits, judgement.guards, strict=True):
         if guards:
             places.setdefault(listed([guard.reason for guard in guards]), []).append(given(limit.level))
     doubts = " ".join(f"At {listed(levels)}, {reasons}." for reasons, levels in places.items())
@@ -44,21 +38,21 @@ def statement(decision: Decision) -> str:
 
 def dissent(own: Verdict, by_label: Mapping[str, Verdict], deciding: str = "") -> Iterator[Finding]:
     rests = f"The verdict rests on the deciding model{f', {deciding}' if deciding else ''}."
-    for verdict in _SAID:
+    for verdict in get_args(Verdict):
         if labels := [label for label, other in by_label.items() if other == verdict != own]:
-            said = f"Other models would decide otherwise: {_SAID[verdict]} under {listed(labels)}. {rests}"
+            said = f"Other models would decide otherwise: {in_words(verdict)} under {listed(labels)}. {rests}"
             yield Finding("other-models", "routine", said, {"verdict": verdict})
 
 
-def primary_reason(decision: Decision, fits: Mapping[str, FitResult]) -> str:
+def primary_reason(judgement: Judgement, fits: Mapping[str, FitResult]) -> str:
     """Why this regression is the primary one and, where its own verdict is not the one given, why not."""
-    fit, reason = fits.get(decision.choice.method), decision.choice.reason
-    if fit is None or fit.verdict == decision.verdict:
+    fit, reason = fits.get(judgement.choice.method), judgement.choice.reason
+    if fit is None or fit.verdict == judgement.verdict:
         return reason
-    why = listed(list(dict.fromkeys(each.reason for guards in decision.guards for each in guards)))
-    if decision.verdict != "inconclusive" or not why:
+    why = listed(list(dict.fromkeys(each.reason for guards in judgement.guards for each in guards)))
+    if judgement.verdict != "inconclusive" or not why:
         why = "it is read from the deciding interval"
-    return f"{reason} This line alone does not decide. The verdict is “{_SAID[decision.verdict]}”: {why}."
+    return f"{reason} This line alone does not decide. The verdict is “{in_words(judgement.verdict)}”: {why}."
 
 
 def about_exclusions(
@@ -66,7 +60,7 @@ def about_exclusions(
 ) -> Iterator[Finding]:
     if with_excluded is None:
         return
-    excluded, other = counted(counts["excluded"], "excluded sample"), _SAID[with_excluded]
+    excluded, other = counted(counts["excluded"], "excluded sample"), in_words(with_excluded)
     where = f"The report’s Samples section gives {'the' if counts['excluded'] == 1 else 'each'} reason."
     values = {"n": counts["excluded"], "verdict": with_excluded}
     if own == "accepted" != with_excluded:
@@ -102,26 +96,26 @@ def about_reading(notes: Iterable[str]) -> Iterator[Finding]:
 
 
 def findings(
-    decision: Decision,
+    judgement: Judgement,
     fits: Mapping[str, FitResult],
-    with_excluded: Decision | None,
+    with_excluded: Judgement | None,
     counts: Mapping[str, int],
 ) -> Iterator[Finding]:
-    yield from about_exclusions(decision.verdict, with_excluded.verdict if with_excluded else None, counts)
+    yield from about_exclusions(judgement.verdict, with_excluded.verdict if with_excluded else None, counts)
     # Guards hold back acceptances alone, but a director should know if a rejection rests on doubtful data.
-    if decision.verdict != "inconclusive":
+    if judgement.verdict != "inconclusive":
         yield from (
-            Finding(each.code, "particular", f"{each.sentence} {each.remedy}") for each in decision.doubts
+            Finding(each.code, "particular", f"{each.sentence} {each.remedy}") for each in judgement.doubts
         )
-    idle = () if decision.choice.method in ("ols", "wls") else ("least_squares",)
-    yield from troubled_checks({key: check for key, check in decision.checks.items() if key not in idle})
-    if decision.evidence.settings.regression not in (None, decision.choice.method):
-        yield Finding("model-overruled", "particular", decision.choice.reason)
-    if decision.estimates.fit and decision.basis == "line":
+    idle = () if judgement.choice.method in ("ols", "wls") else ("least_squares",)
+    yield from troubled_checks({key: check for key, check in judgement.checks.items() if key not in idle})
+    if judgement.evidence.settings.regression not in (None, judgement.choice.method):
+        yield Finding("model-overruled", "particular", judgement.choice.reason)
+    if judgement.estimates.fit and judgement.basis == "line":
         others = {
             fit.label: fit.verdict
             for method, fit in fits.items()
-            if method != decision.choice.method and not fit.complete_pairs_only
+            if method != judgement.choice.method and not fit.complete_pairs_only
         }
-        yield from dissent(decision.verdict, others, METHODS[decision.choice.method].label)
+        yield from dissent(judgement.verdict, others, METHODS[judgement.choice.method].label)
     yield from about_unpaired(counts)

@@ -10,7 +10,7 @@ from mcreport.ingest.dataset import AnalyteData
 from mcreport.kinds.comparison.guards import OF_THE_INTERVAL, guard
 from mcreport.kinds.comparison.results import Subgroup
 from mcreport.kinds.comparison.selection import evidence_from
-from mcreport.kinds.comparison.verdict import Decision, decide, held_back
+from mcreport.kinds.comparison.verdict import Judgement, decide, held_back
 from mcreport.kinds.section import Measured
 from mcreport.stats.pairs import Mask, Pairs
 from mcreport.study.settings import Analyte
@@ -37,22 +37,24 @@ def judge_subgroups(
 ) -> Iterator[Subgroup]:
     for factor, name, inside in members(data, used):
         evidence, rows = evidence_from(data, settings, inside, measured)
-        decision = decide(evidence, accept_c)
-        found = Subgroup(factor, name, len(rows), decision.choice.method, decision.verdict, decision.limits)
+        judgement = decide(evidence, accept_c)
+        found = Subgroup(
+            factor, name, len(rows), judgement.choice.method, judgement.verdict, judgement.limits
+        )
         if len(x := evidence.quantified_x):
             found = replace(found, low=float(x.min()), high=float(x.max()), r=_correlation(evidence.pairs))
-        if fit := decision.estimates.fit:
+        if fit := judgement.estimates.fit:
             found = replace(found, slope=fit.slope, intercept=fit.intercept)
         yield found
 
 
-def held_back_by(subgroups: Sequence[Subgroup], decision: Decision) -> Decision:
+def held_back_by(subgroups: Sequence[Subgroup], judgement: Judgement) -> Judgement:
     """A limit that fails in any subgroup is not accepted for the whole."""
-    limits, guards = list(decision.limits), list(decision.guards)
+    limits, guards = list(judgement.limits), list(judgement.guards)
     for position, limit in enumerate(limits):
         failed = [f"{each.factor} {each.name}" for each in subgroups if each.limits[position].outcome == "E"]
         if failed and limit.verdict != "not-accepted":
             others = (each for each in guards[position] if each.code not in OF_THE_INTERVAL)
             guards[position] = (*others, guard("subgroup", groups=listed(failed)))
             limits[position] = held_back(limit, guards[position])
-    return replace(decision, limits=tuple(limits), guards=tuple(guards))
+    return replace(judgement, limits=tuple(limits), guards=tuple(guards))

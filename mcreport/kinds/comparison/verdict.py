@@ -10,24 +10,24 @@ from mcreport.kinds.comparison.deciding_interval import Estimates, estimate_bias
 from mcreport.kinds.comparison.evidence import Evidence
 from mcreport.kinds.comparison.guards import (
     OF_THE_INTERVAL,
-    doubts,
+    Limit,
+    data_guards,
     guard,
     limit_guards,
-    study_guards,
     why_crossing,
 )
-from mcreport.kinds.comparison.outcomes import Criterion, criteria_for, overall
+from mcreport.kinds.comparison.outcomes import Criterion, criteria_for
 from mcreport.kinds.comparison.primary import Choice, choose_primary
-from mcreport.kinds.comparison.results import Basis, Check, LimitResult, Reading
+from mcreport.kinds.comparison.results import Basis, BiasAtLimit, Check, LimitResult
 from mcreport.kinds.comparison.rule import inside
 from mcreport.kinds.findings import Guard
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict, overall
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Decision:
+class Judgement:
     """`criteria`, `limits` and `guards` have an entry for each decision limit. `doubts` are of the data."""
 
     evidence: Evidence
@@ -49,7 +49,7 @@ def levels_of(criteria: list[Criterion]) -> Floats:
     return np.array([criterion.level for criterion in criteria], dtype=float)
 
 
-def read_band(criteria: list[Criterion], band: Floats) -> list[Reading]:
+def read_band(criteria: list[Criterion], band: Floats) -> list[BiasAtLimit]:
     return [each.read(Estimate(*bias)) for each, bias in zip(criteria, band.T.tolist(), strict=True)]
 
 
@@ -79,7 +79,7 @@ def _no_worse_for_stating(evidence: Evidence, criteria: list[Criterion], band: F
     return np.where(near_miss & inside(other[1], other[2], allowable), other, band)
 
 
-def decide(evidence: Evidence, accept_c: bool = False) -> Decision:
+def decide(evidence: Evidence, accept_c: bool = False) -> Judgement:
     checks, choice, criteria = (
         run_checks(evidence),
         choose_primary(evidence),
@@ -90,18 +90,17 @@ def decide(evidence: Evidence, accept_c: bool = False) -> Decision:
     band, parts = estimates.bands(levels_of(criteria))
     deciding = read_band(criteria, _no_worse_for_stating(evidence, criteria, band))
     crossed = {key: read_band(criteria, part) for key, part in parts.items()}
-    doubted = tuple(doubts(evidence))
-    shared = (*doubted, *study_guards(evidence, checks))
+    doubted = tuple(data_guards(evidence))
     limits, all_guards = [], []
-    for position, (criterion, reading) in enumerate(zip(criteria, deciding, strict=True)):
-        others = {key: readings[position] for key, readings in crossed.items()}
-        verdict = criterion.verdict(reading)
+    for position, (criterion, at_limit) in enumerate(zip(criteria, deciding, strict=True)):
+        others = {key: biases[position] for key, biases in crossed.items()}
+        verdict = criterion.verdict(at_limit)
         if verdict in ("not-assessed", "not-accepted"):
             guards: tuple[Guard, ...] = ()
         elif estimates.fit is None:
             guards = (guard("no-fit", why=evidence.undiagnosed or estimates.refusal),)
         else:
-            guards = (*shared, *limit_guards(evidence, criterion, reading))
+            guards = (*doubted, *limit_guards(Limit(evidence, checks, criterion, at_limit.bias)))
             if verdict == "inconclusive" and not guards:
                 guards = (why_crossing(criterion, others, stated=bool(evidence.imprecision.profiles)),)
         all_guards.append(guards)
@@ -111,14 +110,14 @@ def decide(evidence: Evidence, accept_c: bool = False) -> Decision:
             allowable_rule=criterion.rule,
             allowable_source=criterion.source,
             basis=basis,
-            bias=reading.bias,
-            bias_percent=reading.bias.scaled(100 / abs(criterion.level) if criterion.level else np.nan),
-            outcome=reading.outcome,
+            bias=at_limit.bias,
+            bias_percent=at_limit.bias.scaled(100 / abs(criterion.level) if criterion.level else np.nan),
+            outcome=at_limit.outcome,
             verdict=verdict,
             reasons=(),
             cross_checks=others,
         )
         limits.append(held_back(limit, guards))
-    return Decision(
+    return Judgement(
         evidence, checks, choice, estimates, basis, doubted, criteria, tuple(limits), tuple(all_guards)
     )

@@ -10,11 +10,11 @@ from mcreport.ingest.entries import Entries
 from mcreport.ingest.values.units import unit_key
 from mcreport.kinds.context import Context
 from mcreport.kinds.detection_limits import claims, concerns, estimates
-from mcreport.kinds.detection_limits.claims import Check
+from mcreport.kinds.detection_limits.claims import ClaimCheck
 from mcreport.kinds.detection_limits.samples import Sample, samples_of
 from mcreport.kinds.detection_limits.settings import Keys
 from mcreport.kinds.section import Requirement, Section
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import overall, verdict_rank
 from mcreport.stats.fits import Estimate
 from mcreport.study.allowance import Allowance
 
@@ -24,7 +24,6 @@ LABELS = {
     "LoQ by total error": "Within the total error at the claimed LoQ",
     "LoQ by CV": "CV at the claimed LoQ",
 }
-_WORST_FIRST: tuple[Verdict, ...] = ("not-accepted", "inconclusive", "not-assessed", "accepted")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Detail:
     claimed_lod: float | None
     claimed_loq: float | None
     samples: tuple[Sample, ...]
-    checks: tuple[Check, ...]
+    checks: tuple[ClaimCheck, ...]
     blanks: estimates.Blanks
     detection: estimates.Detection | None
     quantitation: estimates.Quantitation | None
@@ -61,13 +60,10 @@ def analyse(entries: Entries, context: Context) -> Section:
     )
     # Each claim is as good as its worst lot.
     worst = [
-        min(
-            (each for each in checks if each.claim == claim),
-            key=lambda each: _WORST_FIRST.index(each.verdict),
-        )
+        min((each for each in checks if each.claim == claim), key=lambda each: verdict_rank(each.verdict))
         for claim in dict.fromkeys(each.claim for each in checks)
     ]
-    verdict = _verdict(worst)
+    verdict = overall(each.verdict for each in worst)
     found = concerns.below_the_limit(context.settings.limits, keys, detail.quantitation, unit)
     return Section(
         n=sum(each.n for each in samples),
@@ -99,7 +95,7 @@ def _total_error(analyte: str, unit: str, context: Context) -> Allowance | None:
 
 def _checks(
     samples: Sequence[Sample], context: Context, total_error: Allowance | None
-) -> Iterator[tuple[str, Check]]:
+) -> Iterator[tuple[str, ClaimCheck]]:
     keys = context.keys(Keys)
     blanks, lows = [each for each in samples if each.blank], [each for each in samples if not each.blank]
     if keys.claimed_lob is not None:
@@ -112,7 +108,10 @@ def _checks(
                 + hint(" (claimed_lob)")
                 + f", or measure blanks for {claims.FEWEST} results that are numbers."
             )
-            yield "LoD", Check(verdict="inconclusive", reason="there is no LoB to count from", remedy=remedy)
+            yield (
+                "LoD",
+                ClaimCheck(verdict="inconclusive", reason="there is no LoB to count from", remedy=remedy),
+            )
         else:
             yield "LoD", claims.detection_check(lows, keys.claimed_lod, claims.detecting(blanks, lob))
     if not (loq := keys.claimed_loq):
@@ -130,7 +129,7 @@ def _checks(
         )
         yield (
             "LoQ",
-            Check(
+            ClaimCheck(
                 verdict="not-assessed",
                 reason=("the CV or total error that defines it is needed"),
                 remedy=remedy,
@@ -138,7 +137,9 @@ def _checks(
         )
 
 
-def _total_error_check(lows: Sequence[Sample], loq: float, allowance: Allowance, confirmed: bool) -> Check:
+def _total_error_check(
+    lows: Sequence[Sample], loq: float, allowance: Allowance, confirmed: bool
+) -> ClaimCheck:
     unassigned = [each for each in lows if each.assigned is None]
     check = claims.at_claim(
         [each for each in lows if each not in unassigned], loq, claims.within_total_error(allowance)
@@ -164,14 +165,7 @@ def _total_error_check(lows: Sequence[Sample], loq: float, allowance: Allowance,
     return check
 
 
-def _verdict(checks: Sequence[Check]) -> Verdict:
-    verdicts = {each.verdict for each in checks} or {"not-assessed"}
-    if len(verdicts) == 1:
-        return verdicts.pop()
-    return "not-accepted" if "not-accepted" in verdicts else "inconclusive"
-
-
-def _sentence(check: Check, keys: Keys, unit: str) -> str:
+def _sentence(check: ClaimCheck, keys: Keys, unit: str) -> str:
     name = check.claim[:3]
     claim = {"LoB": keys.claimed_lob, "LoD": keys.claimed_lod, "LoQ": keys.claimed_loq}[name] or 0.0
     outcome = {
@@ -186,7 +180,7 @@ def _sentence(check: Check, keys: Keys, unit: str) -> str:
     return f"The claimed {name} of {with_unit(as_given(claim), unit)} {outcome}{lot}: {check.reason}."
 
 
-def _requirement(check: Check, keys: Keys) -> Requirement:
+def _requirement(check: ClaimCheck, keys: Keys) -> Requirement:
     label = LABELS[check.claim]
     if check.claim == "LoQ by CV":
         return Requirement(

@@ -34,7 +34,7 @@ Sorter = Callable[[Sample], tuple[Mask, Mask]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Check:
+class ClaimCheck:
     """`n` counts every entry, the `unsettled` included: missing, or censored where that settles nothing.
 
     A count has `meeting`, `needed` and `p`, and a CV has `cv_percent`. `reason` is a clause.
@@ -54,7 +54,7 @@ class Check:
     remedy: str = field(default="", metadata=NOT_IN_JSON)
 
 
-Judge = Callable[[Sequence[Sample], float], Check]
+Judge = Callable[[Sequence[Sample], float], ClaimCheck]
 
 
 def within(sample: Sample, low: float, high: float) -> tuple[Mask, Mask]:
@@ -72,7 +72,7 @@ def within(sample: Sample, low: float, high: float) -> tuple[Mask, Mask]:
 def by_count(sorter: Sorter, what: str) -> Judge:
     """An unsettled result counts against an acceptance, and against a rejection too."""
 
-    def judge(samples: Sequence[Sample], alpha: float) -> Check:
+    def judge(samples: Sequence[Sample], alpha: float) -> ClaimCheck:
         masks = [sorter(each) for each in samples]
         meeting, failing = (sum(int(pair[which].sum()) for pair in masks) for which in (0, 1))
         n = sum(len(each.value) for each in samples)
@@ -88,7 +88,7 @@ def by_count(sorter: Sorter, what: str) -> Judge:
         else:
             reason += f", but {FEWEST} results are needed"
             remedy = f"Measure {counted(FEWEST - n, 'more result')} of {_names(samples)}."
-        return Check(
+        return ClaimCheck(
             samples=tuple(each.name for each in samples),
             n=n,
             unsettled=unsettled,
@@ -104,9 +104,9 @@ def by_count(sorter: Sorter, what: str) -> Judge:
 
 
 def by_cv(goal: float) -> Judge:
-    def judge(samples: Sequence[Sample], alpha: float) -> Check:
+    def judge(samples: Sequence[Sample], alpha: float) -> ClaimCheck:
         names = _names(samples)
-        check = Check(
+        check = ClaimCheck(
             samples=tuple(each.name for each in samples),
             n=sum(len(each.value) for each in samples),
             unsettled=sum(each.censored + each.missing for each in samples),
@@ -141,10 +141,10 @@ def _names(samples: Sequence[Sample]) -> str:
     return listed(list(dict.fromkeys(each.name for each in samples)), most=4)
 
 
-def blank_check(blanks: Sequence[Sample], lob: float) -> Check:
+def blank_check(blanks: Sequence[Sample], lob: float) -> ClaimCheck:
     if not blanks:
         remedy = f"Measure blanks, for at least {FEWEST} results."
-        return Check(verdict="inconclusive", reason="there are no blanks", remedy=remedy)
+        return ClaimCheck(verdict="inconclusive", reason="there are no blanks", remedy=remedy)
     return by_count(lambda each: within(each, -math.inf, lob), f"at or below {as_given(lob)}")(blanks, ALPHA)
 
 
@@ -166,7 +166,7 @@ def within_total_error(allowance: Allowance) -> Judge:
     return by_count(sorter, f"within {allowance.describe()} of the assigned value")
 
 
-def at_claim(lows: Sequence[Sample], claim: float, judge: Judge) -> Check:
+def at_claim(lows: Sequence[Sample], claim: float, judge: Judge) -> ClaimCheck:
     """Samples near a claim decide it. Lower ones can only verify it, and higher ones only refute it."""
     top, bottom = claim * (1 + NEAR + _NOISE), claim * (1 - NEAR - _NOISE)
     higher = [each for each in lows if each.level > top or each.mean > READS_HIGH * claim]
@@ -175,7 +175,9 @@ def at_claim(lows: Sequence[Sample], claim: float, judge: Judge) -> Check:
     wanted = (
         f"Measure samples from {significant(bottom)} to {significant(top)}, for at least {FEWEST} results."
     )
-    none = Check(verdict="inconclusive", reason=f"no low sample is near {as_given(claim)}", remedy=wanted)
+    none = ClaimCheck(
+        verdict="inconclusive", reason=f"no low sample is near {as_given(claim)}", remedy=wanted
+    )
     if higher and not lower:
         none = replace(none, reason=f"the low samples are all well above {as_given(claim)}")
     check = judge(near, ALPHA) if near else none
@@ -192,7 +194,7 @@ def at_claim(lows: Sequence[Sample], claim: float, judge: Judge) -> Check:
     return check
 
 
-def detection_check(lows: Sequence[Sample], claim: float, judge: Judge) -> Check:
+def detection_check(lows: Sequence[Sample], claim: float, judge: Judge) -> ClaimCheck:
     """A sample of unknown level that reads low may be one at the claim that the method fails to detect."""
     check = at_claim(lows, claim, judge)
     unknown = [

@@ -10,6 +10,7 @@ from mcreport.kinds.detection_limits.estimates import Quantitation
 from mcreport.kinds.detection_limits.samples import Sample
 from mcreport.kinds.detection_limits.settings import Keys
 from mcreport.kinds.findings import Finding
+from mcreport.kinds.wording import row_numbers
 
 FEWEST_DAYS = 3
 
@@ -45,8 +46,7 @@ def of_the_design(entries: Entries, samples: Sequence[Sample]) -> Iterator[Findi
     ):
         if mask.any():
             rows = list(dict.fromkeys(entries.row[at] for at in np.flatnonzero(mask).tolist()))
-            where = f"row{'s' * (len(rows) > 1)} {listed(list(map(str, rows)))}"
-            text = f"{counted(int(mask.sum()), f'{code} result')}, in {where}. {treatment}"
+            text = f"{counted(int(mask.sum()), f'{code} result')}, in {row_numbers(rows)}. {treatment}"
             yield Finding(f"{code}-results", "warned", text, {"count": int(mask.sum()), "rows": rows})
     days = {day for day, yes in zip(entries.labels.get("day", ()), known, strict=False) if day and yes}
     if 0 < len(days) < FEWEST_DAYS:

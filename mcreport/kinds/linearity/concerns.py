@@ -9,6 +9,7 @@ from mcreport.ingest.entries import Entries
 from mcreport.kinds.findings import Finding
 from mcreport.kinds.linearity.deviations import Deviations
 from mcreport.kinds.linearity.results import LevelResult, Linearity, Span
+from mcreport.kinds.wording import row_numbers
 from mcreport.study.settings import Analyte
 
 FAR_RECOVERY_PERCENT = 10
@@ -25,10 +26,8 @@ def unusable_results(entries: Entries) -> Iterator[Finding]:
     ):
         if which.any():
             rows = list(dict.fromkeys(int(entries.row[each]) for each in np.flatnonzero(which).tolist()))
-            count, places = int(which.sum()), listed(list(map(str, rows)), most=20)
-            text = (
-                f"Linearity has {counted(count, f'{code} result')}, in row{'s' * (len(rows) > 1)} {places}."
-            )
+            count = int(which.sum())
+            text = f"Linearity has {counted(count, f'{code} result')}, in {row_numbers(rows, 20)}."
             yield Finding(f"{code}-results", "warned", f"{text} {fate}", {"count": count, "rows": rows})
 
 

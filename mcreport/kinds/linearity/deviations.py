@@ -9,7 +9,7 @@ from scipy import special
 from mcreport.kinds.linearity.levels import Level
 from mcreport.kinds.linearity.lines import line_maker
 from mcreport.kinds.linearity.scatter import Scatter, pooled_scatter
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict, verdict_rank
 from mcreport.stats.pairs import Floats, Mask
 
 # An accepted deviation's 95% interval stays within so many allowances.
@@ -59,10 +59,9 @@ class Deviations:
 
     @property
     def worst(self) -> int:
-        """Of the levels with the gravest verdict, the one that is farthest from passing."""
-        gravity = {"not-assessed": 0, "accepted": 1, "inconclusive": 2, "not-accepted": 3}
+        """Of the judged levels with the worst verdict, the position of the one farthest from passing."""
         strain = np.nan_to_num(np.where(np.isnan(self.se), self.share, self.strain))
-        ranks = [(gravity[verdict], each) for verdict, each in zip(self.verdicts, strain, strict=True)]
+        ranks = list(zip(self.judged, (-verdict_rank(each) for each in self.verdicts), strain, strict=True))
         return ranks.index(max(ranks))
 
     @property

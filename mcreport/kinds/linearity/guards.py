@@ -9,10 +9,12 @@ from mcreport.kinds.findings import Guard
 from mcreport.kinds.linearity.deviations import Deviations
 from mcreport.kinds.linearity.levels import Level, Series
 from mcreport.kinds.linearity.requirement import Allowed
+from mcreport.kinds.thresholds import (
+    WIDEST_ALLOWANCE,
+)
 from mcreport.stats.pairs import Floats
 
 FEWEST_LEVELS = 5
-WIDEST_ALLOWANCE = 0.5
 # With a reporting step below this share of the top level, real replicates do not all agree.
 FINE_STEP = 0.002
 

@@ -8,9 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mcreport.display import as_given, as_measured, hint, listed
+from mcreport.display import as_given, hint, listed
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest.entries import Entries
+from mcreport.kinds.wording import as_reported
 from mcreport.stats.pairs import Floats
 
 # A pool with none of the high sample is a blank if it reads below this share of the next level.
@@ -173,10 +174,6 @@ def _places(entries: Entries, names: Sequence[str], stated: str | None) -> tuple
     return basis, 1 / np.where(x > 0, x, np.nan) if basis == "dilution-factors" else x
 
 
-def _written(value: float, side: int) -> str:
-    return {-1: "<", 1: ">"}.get(side, "") + as_measured(value)
-
-
 def _unnamed(place: float, in_percent: bool) -> str:
     """A fraction of 1 must not be called level 1."""
     return as_given(float(f"{100 * place:.4g}")) + "%" if in_percent else as_given(place)
@@ -199,7 +196,7 @@ def series_of(entries: Entries, stated: str | None) -> Series:
                 own_names.pop() if len(own_names) == 1 else _unnamed(place, in_percent),
                 place,
                 values[np.isfinite(values) & (sides == 0)],
-                tuple(map(_written, values.tolist(), sides.tolist())),
+                tuple(map(as_reported, values.tolist(), sides.tolist())),
                 bool(sides.any()),
             )
         )

@@ -6,7 +6,6 @@ from dataclasses import replace
 from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
-from mcreport.kinds.comparison.outcomes import overall
 from mcreport.kinds.context import Context
 from mcreport.kinds.findings import Finding
 from mcreport.kinds.precision import findings
@@ -17,7 +16,7 @@ from mcreport.kinds.precision.profile import measured_in
 from mcreport.kinds.precision.results import Detail, Level
 from mcreport.kinds.precision.settings import Keys, Target
 from mcreport.kinds.section import Section
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict, overall
 
 MOST_OUTLIERS = 2
 _NO_REQUIREMENT = "No requirement is stated." + hint(

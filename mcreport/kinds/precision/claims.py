@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 
 from mcreport.display import hint
 from mcreport.kinds.precision.components import Design, combined_error, half_width, verification_factor
-from mcreport.kinds.precision.goals import COMPONENTS, Goals
+from mcreport.kinds.precision.goals import Goals
 from mcreport.kinds.precision.materials import Fitted, Material
 from mcreport.kinds.precision.results import Claim, Summary, Trueness
-from mcreport.kinds.precision.settings import Target
+from mcreport.kinds.precision.settings import COMPONENTS, Target
 from mcreport.kinds.section import Requirement
+from mcreport.kinds.thresholds import (
+    WIDEST_ALLOWANCE,
+)
 from mcreport.kinds.verdicts import Verdict
 from mcreport.stats.fits import Estimate
 
 # A verification limit widens as a study shrinks, so a small study would pass anything.
 FEWEST_DAYS = 5
 FEWEST_DF = 10
-WIDEST_ALLOWANCE = 0.5
 # As good as no repeatability beside the days' variation.
 _ENDLESS_RATIO = 1e3
 

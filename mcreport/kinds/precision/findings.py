@@ -7,6 +7,8 @@ from mcreport.ingest.entries import Entries
 from mcreport.kinds.findings import Finding
 from mcreport.kinds.precision.materials import Material
 from mcreport.kinds.precision.results import Summary
+from mcreport.kinds.precision.settings import COMPONENTS
+from mcreport.kinds.wording import row_numbers
 
 _LEFT_OUT = {
     "censored": "given as < or >, so the imprecision is understated",
@@ -18,7 +20,7 @@ MIXED_FROM = 20
 
 
 def imprecision_text(summary: Summary, unit: str, *, largest: bool = False) -> str:
-    for component, name in (("within_lab", "within-laboratory"), ("repeatability", "repeatability")):
+    for component, name in reversed(COMPONENTS.items()):
         cv, sd = getattr(summary, f"{component}_cv"), getattr(summary, f"{component}_sd")
         if sd.estimate > 0:
             most = (
@@ -37,8 +39,7 @@ def of_material(material: Material, unit: str, treatment: str) -> Iterator[Findi
     for status, why in _LEFT_OUT.items():
         if results := material.with_status(status):
             rows = list(dict.fromkeys(each.row for each in results))
-            where = f"row{'s' * (len(rows) > 1)} {listed(list(map(str, rows)))}"
-            text = f"{label} has {counted(len(results), 'result')} {why} ({where}; not analysed)."
+            text = f"{label} has {counted(len(results), 'result')} {why} ({row_numbers(rows)}; not analysed)."
             yield Finding(status, "warned" if status == "no-result" else "particular", text, {"rows": rows})
     if material.trimmed:
         (outlier,) = material.with_status("outlier")

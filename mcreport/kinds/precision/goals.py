@@ -1,7 +1,6 @@
 """What the settings ask of each material."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +9,9 @@ from mcreport.display import hint, listed
 from mcreport.errors import InputError
 from mcreport.kinds.context import Context
 from mcreport.kinds.precision.materials import Material
-from mcreport.kinds.precision.settings import Keys, Target
+from mcreport.kinds.precision.settings import COMPONENTS, Keys, Target, level_key
 from mcreport.study.allowance import Allowance
 from mcreport.study.settings import Analyte
-
-COMPONENTS = {"repeatability": "repeatability", "within_lab": "within-laboratory"}
 
 
 @dataclass(frozen=True)
@@ -37,16 +34,12 @@ class Goals:
     bias: Allowance | None = None
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"^level ?(?=.)", "", " ".join(name.casefold().split()))
-
-
 def _spelled(unit: str) -> str:
     return "".join(unit.casefold().replace("μ", "u").split())
 
 
 def _named(spec: dict[str, Any], level: str) -> list[str]:
-    return [level] if level in spec else [name for name in spec if _plain(name) == _plain(level)]
+    return [level] if level in spec else [name for name in spec if level_key(name) == level_key(level)]
 
 
 def _for_level(spec: Any, level: str) -> Any:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcreport.display import as_given, as_measured
+from mcreport.display import as_given
 from mcreport.errors import InputError
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.context import Context
 from mcreport.kinds.precision.components import Design, centred, grubbs, sd_interval
 from mcreport.kinds.precision.results import NONE, Result, Summary
+from mcreport.kinds.wording import as_reported
 from mcreport.stats.pairs import Floats, Indices
 
 # A CV is given only where the mean is this many standard errors above zero.
@@ -117,7 +118,7 @@ def _codes(labels: Sequence[str]) -> Indices:
 
 def _result(entries: Entries, at: int, day: str, run: str, status: str) -> Result:
     value = float(entries.value[at])
-    text = ("", ">", "<")[entries.side[at]] + as_measured(value)
+    text = as_reported(value, int(entries.side[at]))
     return Result(entries.row[at], day, run, value, status, text)
 
 

@@ -171,7 +171,7 @@ def _part_above_whole(within: Any, repeatability: Any, *others: Any) -> str:
 
 
 _BY_LEVEL = "Low: 1.5; High: 1.2"
-_COMPONENTS = {"repeatability": "repeatability", "within_lab": "within-laboratory"}
+COMPONENTS = {"repeatability": "repeatability", "within_lab": "within-laboratory"}
 _CLAIMS = tuple(
     Criterion(
         f"claimed_{key}_{measure.lower()}",
@@ -180,7 +180,7 @@ _CLAIMS = tuple(
         ByName(form, _BY_LEVEL),
     )
     for measure, sign, form in (("CV", " (%)", PERCENT), ("SD", "", POSITIVE))
-    for key, words in _COMPONENTS.items()
+    for key, words in COMPONENTS.items()
 )
 _PART_CV, _WHOLE_CV, _PART_SD, _WHOLE_SD = (each.key for each in _CLAIMS)
 CRITERIA = Criteria(

@@ -15,13 +15,13 @@ from mcreport.kinds.reference_interval.detail import Detail, Partition, Sample
 from mcreport.kinds.reference_interval.rule import judge
 from mcreport.kinds.reference_interval.samples import Person, count_of, in_sets, placed, sort_entries
 from mcreport.kinds.reference_interval.settings import Keys, Limits, stated_intervals
-from mcreport.kinds.reference_interval.transference import carry_over
+from mcreport.kinds.reference_interval.transference import transferred_limits
 from mcreport.kinds.section import Requirement, Section
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import worst_verdict
+from mcreport.kinds.wording import row_numbers
 from mcreport.stats.fits import Estimate
 
 LABEL = "Samples outside the interval"
-_GRAVEST_FIRST: tuple[Verdict, ...] = ("not-accepted", "inconclusive", "not-assessed", "accepted")
 
 
 def _about_sets(name: str, sets: Sequence[Sequence[Sample]], by_order: bool) -> Iterator[Finding]:
@@ -92,10 +92,12 @@ def analyse(entries: Entries, context: Context) -> Section:
     found = sort_entries(entries, list(stated) or [""])
     judged = [_partition(entries, name, people, stated.get(name)) for name, people in found.people.items()]
     partitions = tuple(partition for partition, _ in judged)
-    carried, about_carried = carry_over(stated, context.comparison() if stated else None, entries.unit)
+    carried, about_carried = transferred_limits(
+        stated, context.comparison() if stated else None, entries.unit
+    )
     detail = Detail(partitions, carried, tuple(found.missing), tuple(found.repeated), tuple(found.unplaced))
 
-    verdict = min((each.verdict for each in partitions), key=_GRAVEST_FIRST.index)
+    verdict = worst_verdict(each.verdict for each in partitions)
     said = (
         [statements.statement(each, entries.unit) for each in partitions]
         if stated
@@ -110,7 +112,7 @@ def analyse(entries: Entries, context: Context) -> Section:
         if "partition" in entries.labels:
             fix = (
                 f"The stated partitions are {names}. Correct the partition in "
-                f"{statements.rows(found.unplaced)}, or state an interval for it"
+                f"{row_numbers(found.unplaced)}, or state an interval for it"
             )
             to_settle.insert(0, fix + hint(" under reference_interval") + ".")
         else:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mcreport.display import as_given, as_measured, decimals_for
+from mcreport.display import as_given, decimals_for
 from mcreport.kinds.reference_interval.rule import Count
 from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.wording import as_reported
 from mcreport.stats.fits import Estimate
 
 Place = Literal["inside", "below", "above", "undetermined", "not-judged"]
@@ -29,7 +30,7 @@ class Sample:
 
     @property
     def result(self) -> str:
-        return ("", ">", "<")[self.side] + as_measured(self.value)
+        return as_reported(self.value, self.side)
 
     @property
     def described(self) -> str:

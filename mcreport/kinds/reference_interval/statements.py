@@ -7,17 +7,13 @@ from mcreport.kinds.findings import Finding, Severity
 from mcreport.kinds.reference_interval.detail import Detail, Partition, Sample
 from mcreport.kinds.reference_interval.distribution import FEWEST_FOR_OUTLIERS
 from mcreport.kinds.reference_interval.rule import SET_SIZE
+from mcreport.kinds.wording import row_numbers
 
 SMALL_SHARE = 0.6
 NOT_STATED = "No reference interval is stated." + hint(
     " Add one to the analyte's section of the study file, in the form reference_interval = [135, 145]."
 )
 BLIND_SPOT = "This check cannot detect an interval that is too wide, and often misses one that is shifted."
-
-
-def rows(numbers: Sequence[int]) -> str:
-    distinct = list(dict.fromkeys(numbers))
-    return f"row{'s' * (len(distinct) > 1)} {listed(list(map(str, distinct)))}"
 
 
 def _of(partition: Partition) -> str:
@@ -117,6 +113,6 @@ def row_findings(detail: Detail) -> Iterator[Finding]:
     ):
         if numbers:
             said = text.format(
-                counted(len(numbers), "sample" if code == "missing" else "result"), rows(numbers)
+                counted(len(numbers), "sample" if code == "missing" else "result"), row_numbers(numbers)
             )
             yield Finding(code, "particular", said, {"rows": list(numbers)})

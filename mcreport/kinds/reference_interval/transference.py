@@ -61,7 +61,7 @@ def _move(limit: CarriedLimit, unit: str) -> str:
     return f"{text} (deciding interval {fixed(new.low, places)} to {fixed(new.high, places)})"
 
 
-def carry_over(
+def transferred_limits(
     stated: Mapping[str, Limits], comparison: AnalyteResult | None, unit: str
 ) -> tuple[tuple[CarriedLimit, ...], list[Finding]]:
     if comparison is None:

@@ -28,7 +28,7 @@ def sample_count(evidence: Evidence) -> Check:
     )
     n = len(evidence.pairs)
     censored = n - int(evidence.pairs.complete.sum())
-    figure = counted(n, "pair") + (f", {censored:,} of them censored" if censored else "")
+    summary = counted(n, "pair") + (f", {censored:,} of them censored" if censored else "")
     advice = f"Measure at least {counted(ENOUGH_PAIRS - n, 'more sample')}, spread over the range."
     # A pair that both methods censor says next to nothing about the bias.
     informative = n - int(np.count_nonzero(evidence.pairs.x_side * evidence.pairs.y_side))
@@ -36,8 +36,8 @@ def sample_count(evidence: Evidence) -> Check:
         advice = (
             f"Measure {counted(ENOUGH_PAIRS - informative, 'more sample')} that both methods can quantify."
         )
-        return rule.gives("fail", figure, advice + _SMALL_CHECK * (n < FEWEST_TO_ACCEPT), n=n)
-    return rule.warns_if(n < ENOUGH_PAIRS, figure, advice, n=n)
+        return rule.gives("fail", summary, advice + _SMALL_CHECK * (n < FEWEST_TO_ACCEPT), n=n)
+    return rule.warns_if(n < ENOUGH_PAIRS, summary, advice, n=n)
 
 
 def data_range(evidence: Evidence) -> Check:
@@ -49,13 +49,13 @@ def data_range(evidence: Evidence) -> Check:
         return rule.not_assessed(_NO_RANGE)
     low, high = float(x.min()), float(x.max())
     ratio = high / low if low > 0 else None
-    figure = f"{as_measured(low)} to {with_unit(as_measured(high), evidence.settings.unit)}"
-    figure += f"; range ratio {significant(ratio)}" if ratio else ""
+    summary = f"{as_measured(low)} to {with_unit(as_measured(high), evidence.settings.unit)}"
+    summary += f"; range ratio {significant(ratio)}" if ratio else ""
     values = {"low": low, "high": high, "ratio": ratio, "error_share": share}
     if np.isnan(share):
-        return rule.gives("warn" if low == high else "not-assessed", figure, _NO_RANGE, **values)
+        return rule.gives("warn" if low == high else "not-assessed", summary, _NO_RANGE, **values)
     advice = "The range is narrow for this imprecision, so the slope is uncertain. Add low and high samples."
-    return rule.warns_if(share > NARROW, f"{figure}; error share {significant(share, 2)}", advice, **values)
+    return rule.warns_if(share > NARROW, f"{summary}; error share {significant(share, 2)}", advice, **values)
 
 
 def measuring_interval(evidence: Evidence) -> Check:
@@ -77,15 +77,15 @@ def measuring_interval(evidence: Evidence) -> Check:
     ends = np.array([low, *np.clip([x.min(), x.max()], low, high), high])
     ends = np.log(ends) if 0 < 100 * low < high else ends
     coverage = float((ends[2] - ends[1]) / (ends[3] - ends[0]))
-    figure = f"{coverage:.0%} of {as_given(low)} to {evidence.given(high)}"
+    summary = f"{coverage:.0%} of {as_given(low)} to {evidence.given(high)}"
     advice = (
         "The comparison says nothing about the rest of the interval. Add samples there if it is reported."
     )
     if outside:
-        figure += f"; {counted(outside, 'result')} outside"
+        summary += f"; {counted(outside, 'result')} outside"
         advice = "Confirm that those outside come from validated dilutions, or write them with < or >."
     troubled = bool(outside) or coverage < LEAST_COVERAGE
-    return rule.warns_if(troubled, figure, advice, coverage=coverage, outside=outside)
+    return rule.warns_if(troubled, summary, advice, coverage=coverage, outside=outside)
 
 
 def near_limits(evidence: Evidence) -> Check:
@@ -96,13 +96,15 @@ def near_limits(evidence: Evidence) -> Check:
         return rule.not_assessed("Give the medical decision limits.")
     reach = 0.1 * np.ptp(x) if len(x) else 0.0
     near = [int(np.sum(np.abs(x - at) <= min(reach, 0.2 * abs(at) or reach) * (1 + 1e-9))) for at in limits]
-    figure = "; ".join(f"{count:,} near {evidence.given(at)}" for at, count in zip(limits, near, strict=True))
+    summary = "; ".join(
+        f"{count:,} near {evidence.given(at)}" for at, count in zip(limits, near, strict=True)
+    )
     if beyond := [evidence.given(at) for at in limits if not evidence.covers(at)]:
         advice = f"The data do not reach {listed(beyond)}. Measure samples on both sides of it."
-        return rule.gives("fail", figure, advice, near=near)
+        return rule.gives("fail", summary, advice, near=near)
     sparse = [evidence.given(at) for at, count in zip(limits, near, strict=True) if count < FEWEST_NEAR]
     advice = f"The bias at {listed(sparse)} rests on samples at other levels. Add samples near it."
-    return rule.warns_if(bool(sparse), figure, advice, near=near)
+    return rule.warns_if(bool(sparse), summary, advice, near=near)
 
 
 def least_squares(evidence: Evidence) -> Check:
@@ -113,10 +115,10 @@ def least_squares(evidence: Evidence) -> Check:
     if len(pairs) < 3 or np.ptp(pairs.x) == 0 or np.ptp(pairs.y) == 0:
         return rule.not_assessed(_NO_RANGE)
     r = float(np.corrcoef(pairs.x, pairs.y)[0, 1])
-    figure = f"r = {fixed(r, 4)}" + ("" if np.isnan(share) else f"; error share {significant(share, 2)}")
+    summary = f"r = {fixed(r, 4)}" + ("" if np.isnan(share) else f"; error share {significant(share, 2)}")
     if r < LEAST_R or share > NARROW:
         advice = "Least squares understates the slope of these data. Do not rely on those fits."
-        return rule.gives("warn", figure, advice, r=r, error_share=share)
+        return rule.gives("warn", summary, advice, r=r, error_share=share)
     return rule.gives(
-        "pass", figure, f"{NO_ACTION} A high r does not show agreement.", r=r, error_share=share
+        "pass", summary, f"{NO_ACTION} A high r does not show agreement.", r=r, error_share=share
     )

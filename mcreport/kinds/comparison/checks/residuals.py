@@ -6,13 +6,10 @@ from mcreport.display import counted, fixed, hint, listed, p_value, significant
 from mcreport.kinds.comparison.checks.rule import NO_ACTION, OURS, Rule
 from mcreport.kinds.comparison.evidence import Evidence
 from mcreport.kinds.comparison.results import Check
-from mcreport.kinds.comparison.scatter import excess_scatter
+from mcreport.kinds.comparison.scatter import ALPHA, CLEARLY, excess_scatter
 from mcreport.stats.drift import FEWEST_TIMES, change_over_time
 from mcreport.stats.screening import ESD_ALPHA, MOST_OUTLIERS, SYX_MULTIPLE
 from mcreport.stats.spread import REJECTS_SIMPLER
-
-ALPHA = 0.05
-CLEARLY = 0.01
 
 
 def scatter(evidence: Evidence) -> Check:
@@ -37,19 +34,19 @@ def scatter(evidence: Evidence) -> Check:
                 "State both methods' SD or CV" + hint(", as sd or cv_percent in the study file") + "."
             )
         return rule.not_assessed("Give SDs above zero.")
-    figure = f"{fixed(excess.ratio, 2)} times the combined imprecision ({p_value(excess.p)})"
+    summary = f"{fixed(excess.ratio, 2)} times the combined imprecision ({p_value(excess.p)})"
     values = {"ratio": excess.ratio, "p": excess.p, "p_twice": excess.p_twice}
     advice = (
         "Imprecision does not explain the scatter. Look for interferences or other sample-related effects."
     )
     if not excess.fails:
-        return rule.warns_if(excess.p < ALPHA, figure, advice, **values)
+        return rule.warns_if(excess.p < ALPHA, summary, advice, **values)
     advice += " The extra scatter may lie in either method, so the verdict allows for any error ratio."
     if reason := evidence.settings.scatter_reason:
-        return rule.gives("fail", figure, f"{advice} The director's explanation: {reason}", **values)
+        return rule.gives("fail", summary, f"{advice} The director's explanation: {reason}", **values)
     return rule.gives(
         "fail",
-        figure,
+        summary,
         (f"{advice} The director can record an explanation" + hint(" as scatter_reason") + "."),
         **values,
     )
@@ -72,15 +69,15 @@ def spread(evidence: Evidence) -> Check:
     sd, cv = found.profile.sd, found.profile.cv
     if found.kind == "constant-sd":
         sd, cv = float(np.sqrt(np.sum(residual**2) / (len(residual) - 2))), 0.0
-        figure = f"Constant SD, {evidence.amount(sd)}"
+        summary = f"Constant SD, {evidence.amount(sd)}"
     elif found.kind == "constant-cv":
         sd, cv = 0.0, float(np.sqrt(np.sum((residual / level) ** 2) / (len(residual) - 2)))
-        figure = f"Constant CV, {significant(100 * cv, 2)}%"
+        summary = f"Constant CV, {significant(100 * cv, 2)}%"
     else:
-        figure = f"Mixed: SD {evidence.amount(sd)} with CV {significant(100 * cv, 2)}%"
+        summary = f"Mixed: SD {evidence.amount(sd)} with CV {significant(100 * cv, 2)}%"
     return rule.gives(
         "pass",
-        figure,
+        summary,
         f"{NO_ACTION} The shape of the spread sets the weights.",
         kind=found.kind,
         sd=sd,
@@ -96,23 +93,23 @@ def linearity(evidence: Evidence) -> Check:
     found = evidence.diagnosis
     if found is None or np.isnan(found.curvature_p):
         return rule.not_assessed(evidence.undiagnosed or "Measure samples at more levels.")
-    figure, p = f"Curvature {p_value(found.curvature_p)}", found.curvature_p
+    summary, p = f"Curvature {p_value(found.curvature_p)}", found.curvature_p
     values = {"curvature_p": p}
     if found.cusum:
         values |= {"cusum": found.cusum.maximum, "cusum_p": found.cusum.p}
         p = min(1.0, 2 * min(p, found.cusum.p))
-        figure = f"Curvature and CUSUM together, {p_value(p)}"
+        summary = f"Curvature and CUSUM together, {p_value(p)}"
     advice = "Look at the residual plot, and check both calibrations over the range."
     if evidence.bends_at_an_end:
-        figure += "; the last samples at one end leave the line together"
+        summary += "; the last samples at one end leave the line together"
     if p < CLEARLY or evidence.bends_at_an_end:
         return rule.gives(
             "fail",
-            figure,
+            summary,
             f"It is not straight, so the bias follows the samples near each limit. {advice}",
             **values,
         )
-    return rule.warns_if(p < ALPHA, figure, f"The relation may be curved. {advice}", **values)
+    return rule.warns_if(p < ALPHA, summary, f"The relation may be curved. {advice}", **values)
 
 
 def outliers(evidence: Evidence) -> Check:
@@ -128,11 +125,11 @@ def outliers(evidence: Evidence) -> Check:
     if found is None:
         return rule.not_assessed(evidence.undiagnosed)
     flagged = evidence.named(found.flagged)
-    figure = f"{len(flagged):,} flagged" if flagged else "None flagged"
+    summary = f"{len(flagged):,} flagged" if flagged else "None flagged"
     values = {}
     if test := found.outliers:
-        figure += f"; largest deviate {fixed(test.largest, 2)} against {fixed(test.critical, 2)}"
-        figure += f"; {test.beyond_syx:,} beyond {SYX_MULTIPLE:g} × Sy.x"
+        summary += f"; largest deviate {fixed(test.largest, 2)} against {fixed(test.critical, 2)}"
+        summary += f"; {test.beyond_syx:,} beyond {SYX_MULTIPLE:g} × Sy.x"
         values = {
             "largest": test.largest,
             "critical": test.critical,
@@ -143,7 +140,7 @@ def outliers(evidence: Evidence) -> Check:
         f"{counted(len(flagged), 'sample')} stood out and stayed in the analysis: {listed(flagged)}. "
         "Check for a transcription error or an interference, and exclude only with a reason."
     )
-    return rule.warns_if(bool(flagged), figure, advice, samples=flagged, **values)
+    return rule.warns_if(bool(flagged), summary, advice, samples=flagged, **values)
 
 
 def drift(evidence: Evidence) -> Check:
@@ -157,6 +154,6 @@ def drift(evidence: Evidence) -> Check:
     if (trend := change_over_time(time[used], found.residual[used])) is None:
         return rule.not_assessed(f"It needs at least {FEWEST_TIMES} different runs or dates.")
     change, p = trend
-    figure = f"{fixed(change.estimate, 2, signed=True)} SD from first to last ({p_value(p)})"
+    summary = f"{fixed(change.estimate, 2, signed=True)} SD from first to last ({p_value(p)})"
     advice = "The difference between the methods changed during the study. Review calibration and QC records."
-    return rule.warns_if(p < ALPHA, figure, advice, change_in_sds=change, p=p)
+    return rule.warns_if(p < ALPHA, summary, advice, change_in_sds=change, p=p)

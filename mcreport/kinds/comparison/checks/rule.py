@@ -16,11 +16,13 @@ class Rule:
     threshold: str
     source: str
 
-    def gives(self, status: Status, figure: str, advice: str, **values: Any) -> Check:
-        return Check(self.title, status, figure, self.threshold, self.source, advice, values)
+    def gives(self, status: Status, summary: str, advice: str, **values: Any) -> Check:
+        return Check(self.title, status, summary, self.threshold, self.source, advice, values)
 
-    def warns_if(self, troubled: bool, figure: str, advice: str, **values: Any) -> Check:
-        return self.gives("warn" if troubled else "pass", figure, advice if troubled else NO_ACTION, **values)
+    def warns_if(self, troubled: bool, summary: str, advice: str, **values: Any) -> Check:
+        return self.gives(
+            "warn" if troubled else "pass", summary, advice if troubled else NO_ACTION, **values
+        )
 
     def not_assessed(self, advice: str) -> Check:
         return self.gives("not-assessed", "Not assessed", advice)

@@ -29,6 +29,7 @@ from mcreport.figures.sheet import (
 from mcreport.kinds.comparison.figures.regression import DECIDING_BAND, FIT
 from mcreport.kinds.comparison.figures.subject import Subject
 from mcreport.kinds.comparison.results import LimitResult
+from mcreport.kinds.verdicts import in_words
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats
 from mcreport.study.allowance import Allowance
@@ -108,7 +109,7 @@ def at_limits(subject: Subject) -> Chart | None:
 
 
 def _judgement(limit: LimitResult) -> str:
-    verdict = limit.verdict.replace("-", " ")
+    verdict = in_words(limit.verdict)
     return f"{limit.outcome}: {verdict}" if limit.outcome else verdict
 
 

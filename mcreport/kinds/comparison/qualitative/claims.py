@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 from mcreport.display import hint, listed
 from mcreport.kinds.comparison.checks.design import FEWEST_TO_ACCEPT
-from mcreport.kinds.comparison.outcomes import overall
 from mcreport.kinds.comparison.qualitative.results import ClaimResult, Concordance, Detection
 from mcreport.kinds.comparison.results import Check
 from mcreport.kinds.findings import Finding, Guard
-from mcreport.kinds.verdicts import Verdict
+from mcreport.kinds.verdicts import Verdict, interval_verdict, overall
 from mcreport.stats.fits import Estimate
 
 TOO_FEW = Guard("too-few", f"there are fewer than {FEWEST_TO_ACCEPT} results", "Test more samples.")
@@ -21,7 +20,7 @@ RESTS_ON_EQUIVOCAL = Guard(
 
 
 @dataclass(frozen=True)
-class Requirement:
+class StatedClaim:
     key: str
     label: str
     unit: str
@@ -29,11 +28,7 @@ class Requirement:
     highest: float | None = None
 
     def verdict(self, found: Estimate) -> Verdict:
-        lowest = -float("inf") if self.lowest is None else self.lowest
-        highest = float("inf") if self.highest is None else self.highest
-        if found.high < lowest or found.low > highest:
-            return "not-accepted"
-        return "accepted" if lowest <= found.low and found.high <= highest else "inconclusive"
+        return interval_verdict(found, self.lowest, self.highest)
 
 
 @dataclass(frozen=True)
@@ -42,7 +37,7 @@ class Judged:
     guards: tuple[Guard, ...]
 
 
-def judge(requirement: Requirement, found: Estimate, guards: Iterable[Guard], remedy: str) -> Judged:
+def judge(requirement: StatedClaim, found: Estimate, guards: Iterable[Guard], remedy: str) -> Judged:
     """`remedy` is for an interval that crosses the requirement when nothing else is amiss."""
     verdict = requirement.verdict(found)
     held = () if verdict == "not-accepted" else tuple(guards)

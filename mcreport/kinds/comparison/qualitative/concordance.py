@@ -13,7 +13,7 @@ from mcreport.kinds.comparison.qualitative.claims import (
     TOO_FEW,
     Assessment,
     Judged,
-    Requirement,
+    StatedClaim,
     judge,
 )
 from mcreport.kinds.comparison.qualitative.results import Concordance
@@ -45,7 +45,7 @@ def _judged(table: TwoByTwo, worst: TwoByTwo, settings: Analyte) -> Iterator[Jud
     for key, minimum in settings.minimum_agreement:
         if minimum is None:
             continue
-        requirement = Requirement(key, f"{key.capitalize()} agreement", "%", lowest=minimum)
+        requirement = StatedClaim(key, f"{key.capitalize()} agreement", "%", lowest=minimum)
         found: Proportion = getattr(table, key)
         guards = [TOO_FEW] if table.overall.total < FEWEST_TO_ACCEPT else []
         if key == "overall" and min(table.positive.total, table.negative.total) < FEWEST_OF_EACH:

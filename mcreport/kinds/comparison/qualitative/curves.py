@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from mcreport.kinds.comparison.outcomes import overall
-from mcreport.kinds.comparison.qualitative.claims import Requirement
+from mcreport.kinds.comparison.qualitative.claims import StatedClaim
 from mcreport.kinds.comparison.qualitative.results import CurveResult, Parameter
+from mcreport.kinds.verdicts import overall
 from mcreport.stats.binary import Curve, Model
 from mcreport.stats.fits import Estimate
 from mcreport.study.qualitative import CurveSettings
@@ -67,7 +67,7 @@ def models_for(settings: CurveSettings) -> dict[str, Model]:
     return models
 
 
-def described(key: str, curve: Curve, requirements: Sequence[Requirement]) -> CurveResult:
+def described(key: str, curve: Curve, requirements: Sequence[StatedClaim]) -> CurveResult:
     def found(*, corrected: bool) -> dict[str, Estimate]:
         """On a curve that falls, they would not mean what a claim takes them to."""
         withheld = Estimate(math.nan)

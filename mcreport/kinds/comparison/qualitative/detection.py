@@ -16,7 +16,7 @@ from mcreport.kinds.comparison.qualitative.claims import (
     TOO_FEW,
     Assessment,
     Judged,
-    Requirement,
+    StatedClaim,
     judge,
 )
 from mcreport.kinds.comparison.qualitative.curves import (
@@ -73,11 +73,11 @@ def _deciding(data: AnalyteData, settings: CurveSettings, used: Mask, seed: int)
     return _Deciding(responses, counts, settings, model, curve, "", residual_envelope(counts, curve, seed))
 
 
-def _requirements(settings: Analyte) -> Iterator[Requirement]:
+def _requirements(settings: Analyte) -> Iterator[StatedClaim]:
     if settings.claim.c50:
-        yield Requirement("c50", "C50", settings.unit, *settings.claim.c50)
+        yield StatedClaim("c50", "C50", settings.unit, *settings.claim.c50)
     if settings.claim.c95 is not None:
-        yield Requirement("c95", "C95", settings.unit, highest=settings.claim.c95)
+        yield StatedClaim("c95", "C95", settings.unit, highest=settings.claim.c95)
 
 
 def _checks(deciding: _Deciding) -> dict[str, Check]:
@@ -132,7 +132,7 @@ def _checks(deciding: _Deciding) -> dict[str, Check]:
     return checks
 
 
-def _passes_with_equivocal(deciding: _Deciding, requirement: Requirement, call: float) -> bool:
+def _passes_with_equivocal(deciding: _Deciding, requirement: StatedClaim, call: float) -> bool:
     with suppress(NotApplicable):
         curve = fit_curve(deciding.responses.counts(equivocal_as=call), deciding.model)
         return requirement.verdict(deciding.level(curve, requirement.key)) == "accepted"
@@ -140,7 +140,7 @@ def _passes_with_equivocal(deciding: _Deciding, requirement: Requirement, call: 
 
 
 def _guards(
-    deciding: _Deciding, requirement: Requirement, found: Estimate, checks: Mapping[str, Check]
+    deciding: _Deciding, requirement: StatedClaim, found: Estimate, checks: Mapping[str, Check]
 ) -> Iterator[Guard]:
     responses, levels = deciding.responses, deciding.counts.level
     if deciding.curve is None:
@@ -182,7 +182,7 @@ def _guards(
         yield RESTS_ON_EQUIVOCAL
 
 
-def _judged(deciding: _Deciding, requirement: Requirement, checks: Mapping[str, Check]) -> Judged:
+def _judged(deciding: _Deciding, requirement: StatedClaim, checks: Mapping[str, Check]) -> Judged:
     curve = deciding.curve
     found = deciding.level(curve, requirement.key) if curve else Estimate(np.nan)
     near = with_unit(as_given(requirement.highest or 0), requirement.unit)

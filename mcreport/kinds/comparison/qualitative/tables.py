@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from mcreport.display import MISSING, as_given, decimals_for, fixed, significant
 from mcreport.ingest.dataset import EQUIVOCAL
-from mcreport.kinds.comparison.listing import SIGNS
 from mcreport.kinds.comparison.qualitative.results import (
     ClaimResult,
     Concordance,
@@ -16,6 +15,7 @@ from mcreport.kinds.comparison.qualitative.results import (
 )
 from mcreport.kinds.comparison.results import AnalyteResult, Samples
 from mcreport.kinds.digits import Shown, shown_claim, shown_level
+from mcreport.kinds.wording import SIGNS
 from mcreport.stats.fits import Estimate
 
 
