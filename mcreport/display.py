@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote
 
 MINUS = "−"
 MISSING = "–"
+# Relative to the scale: well above the rounding of binary arithmetic, and below any measured digit.
+_NOISE = 1e-10
 # The fences are invisible, and so are the tag characters that spell a hint's plain words,
 # so a sentence that a script prints as it stands still reads well.
 _OPEN, _CLOSE = "\N{INVISIBLE SEPARATOR}", "\N{INVISIBLE PLUS}"
@@ -63,7 +65,7 @@ def significant(value: float, digits: int = 3, *, signed: bool = False) -> str:
 
 def beyond_noise(value: float, scale: float) -> float:
     """Zero for what is only the noise of binary arithmetic on numbers of this scale."""
-    return 0.0 if abs(value) < 1e-10 * abs(scale) else value
+    return 0.0 if abs(value) < _NOISE * abs(scale) else value
 
 
 def as_given(value: float) -> str:

@@ -1,6 +1,5 @@
 """`mcreport.analyse`: from files or a data frame to results."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from mcreport.api.earlier_reports import with_earlier_reports
-from mcreport.api.kind_hints import Data, refuse_other_kind, with_kind_hint
+from mcreport.api.kind_hints import refuse_other_kind, with_kind_hint
+from mcreport.api.likely_kind import Data
 from mcreport.api.questions import with_answers
 from mcreport.api.settings import check_allowance_units
 from mcreport.api.study_data import SectionReader, from_files, from_frame
@@ -22,6 +22,7 @@ from mcreport.kinds.decisions import refuse_earlier_decisions, require_reasons
 from mcreport.kinds.memo import Memo
 from mcreport.kinds.results import Results
 from mcreport.kinds.study import analyse_all, units_of
+from mcreport.record.files import sha256
 from mcreport.registry import COMPARISON, key_of, known_kind
 from mcreport.study.location import Located, locate
 from mcreport.study.reader import Overrides
@@ -47,12 +48,20 @@ def analyse(
     code_samples: bool = False,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Results:
-    """Run the checks and fits, and reach a verdict for each analyte.
+    """Analyse a study, and return its `Results`: each analyte's checks, fits and verdict. Nothing is written.
 
     `data` is a data file or two, a study file, a folder that holds `study.toml`, or a data frame.
-    `kind` names the experiment that the data are of, if they are no method comparison.
-    `settings` are study-file keys, such as an answer's, to merge over the study. The other options override
-    both. `progress` is told of each step as it begins.
+    `kind` names the experiment that the data are of, if they are no method comparison. `x` and `y` name the
+    comparative and the candidate method, `limits` are the decision limits, and `allowable` is the allowable
+    bias. These override `settings`, which are study-file keys, such as an answer's, to merge over the study.
+    `code_samples` replaces sample IDs by codes. `progress` is told of each step as it begins.
+
+    Raises `InputError` for bad input, with `questions` if the data can be read in more than one way.
+
+    >>> import mcreport
+    >>> results = mcreport.analyse("data/clean")
+    >>> [(analyte.name, analyte.verdict) for analyte in results.analytes]
+    [('Glucose', 'accepted')]
     """
     return results_and_inputs(
         data, kind, Overrides(x, y, limits, allowable), settings, code_samples, progress
@@ -114,9 +123,7 @@ def analyse_located(
             if frame is None
             else from_frame(frame, study, kind)
         )
-    if not (
-        study.experiments()[kind].columns if kind else study.data.columns or study.data.x or study.data.y
-    ):
+    if not study.names_columns(kind):
         refuse_other_kind(source, kind)
     study, dataset = with_earlier_reports(read, path.parent if path else Path()), read.dataset
     overrides.refuse_for_panel(read.names)
@@ -127,7 +134,7 @@ def analyse_located(
         dataset, study, codes = with_codes(dataset, study)
     with with_kind_hint(source, kind), _answers_shown(answers_go_in):
         results = analyse_all(dataset, read.experiments, study, overrides, progress, memo)
-    study_file = Source(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) if path else None
+    study_file = Source(path.name, sha256(path)) if path else None
     return replace(results, customisation=located.customisation, study_file=study_file, sample_codes=codes)
 
 
@@ -145,15 +152,10 @@ def _only_source(located: Located) -> tuple[list[Path], str | None]:
 
 
 def _inputs(located: Located) -> list[Path]:
-    paths = [*located.files, *chain(*located.experiments.values()), *filter(None, [located.sheet])]
+    paths = [*located.files, *chain(*located.experiments.values())]
     if path := located.study_file:
-        document, sections = located.study.document, located.study.experiments().values()
-        own = [
-            document.logo,
-            document.templates,
-            *(name for each in sections for name in each.earlier_reports),
-        ]
-        paths += [path, *(path.parent / name for name in own if name)]
+        names = chain(located.study.supporting_files().values(), *located.study.earlier_reports().values())
+        paths += [path, *(path.parent / name for name in names if name)]
     return paths
 
 
@@ -166,17 +168,12 @@ def _merged(study: Study, settings: Mapping[str, Any] | None) -> Study:
     made_on = {name: own.decision.made_on for name, own in study.analytes.items() if own.decision}
     kept = {"analytes": {name: {"decision": {"made_on": each}} for name, each in made_on.items() if each}}
     changed = with_settings(study, merged(kept, settings) if kept["analytes"] else settings, "settings")
-    if _named_files(changed) != _named_files(study):
+    if changed.named_files() != study.named_files():
         raise InputError(
             "settings cannot name files. Give the data as the first argument, and analytes_from, a logo or "
             "templates in a study file."
         )
     return changed
-
-
-def _named_files(study: Study) -> tuple[object, ...]:
-    sections = {kind: (data.files, data.earlier_reports) for kind, data in study.experiments().items()}
-    return study.data.files, study.analytes_from, study.document.logo, study.document.templates, sections
 
 
 @contextmanager

@@ -85,10 +85,18 @@ def build(
     sample_key: PathLike | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Report:
-    """Analyse as `analyse` does, and write the report to the folder `out`.
+    """Analyse a study as `analyse` does, write its report to the folder `out`, and return a `Report`.
 
-    `engine` is `quarto` or `builtin`; left out, Quarto where it is found. With `code_samples`, sample IDs
-    become codes, and `sample_key` is a file outside `out` to list them in.
+    `formats` are among pdf, html and docx. `engine` is `quarto` or `builtin`; left out, Quarto where it is
+    found. With `code_samples`, sample IDs become codes, and `sample_key` is a file outside `out` to list
+    them in. An earlier report in `out` is replaced, unless it has been signed or changed.
+
+    >>> import mcreport
+    >>> report = mcreport.build("data/clean", "report", engine="builtin")
+    >>> [path.name for path in report.documents]
+    ['report.pdf', 'report.html']
+    >>> report.results.analytes[0].verdict
+    'accepted'
     """
     formats, folder = _formats(formats), Path(out)
     chosen = choose_engine(engine, formats)

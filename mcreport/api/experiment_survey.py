@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcreport.api.survey import AnalyteSummary, Ask, Survey
+from mcreport.api.survey import AnalyteSummary, Ask, Survey, ask_questions
 from mcreport.errors import InputError, Question
 from mcreport.ingest.entries import Entries, Experiment
 from mcreport.ingest.experiments.reader import read_experiment
@@ -30,16 +30,7 @@ def survey_experiment(
     def read(settings: Settings) -> _Reading:
         return _read(paths, kind, with_settings(study, settings, "Options").of_kind(kind))
 
-    reading, asked = read(stated), []
-    while ask and (fresh := [each for each in reading.questions if each not in asked]):
-        asked.append(fresh[0])
-        refusal = ""
-        while answer := ask(fresh[0], refusal):
-            try:
-                reading, stated = read(merged(stated, answer.settings)), merged(stated, answer.settings)
-                break
-            except InputError as error:
-                refusal = error.marked
+    reading, stated = ask_questions(read, read(stated), stated, ask, [])
     if not (experiment := reading.experiment):
         return Survey(stated, reading.questions, [])
     return Survey(

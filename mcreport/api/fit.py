@@ -14,6 +14,7 @@ from mcreport.stats.fits import Fit
 from mcreport.stats.methods import fit_pairs
 from mcreport.stats.pairs import Floats, Options, Pairs
 
+# A judgement: fewer cannot place the ends of a 95% interval, and more only take longer.
 RESAMPLES = range(99, 100_001)
 
 
@@ -43,11 +44,21 @@ def fit(
     x_sd: Any = None,
     y_sd: Any = None,
 ) -> Fit:
-    """Fit y = a + b·x, with 95% intervals.
+    """Fit the line y = a + b·x, and return a `Fit`: its slope, intercept and biases, with 95% intervals.
 
     x and y are arrays, lists or Series, paired by position, and may hold strings such as "<0.5".
     Pairs with a missing result are left out, and the fit's `notes` say so. `error_ratio` is
-    var(x error)/var(y error). `x_sd` and `y_sd` are per-point SDs for `general-deming`.
+    var(x error)/var(y error). `x_sd` and `y_sd` are per-point SDs for `general-deming`. `interval` names
+    how the intervals are found, and `resamples` and `seed` are for those that resample.
+
+    Raises `InputError` for bad input, and `NotApplicable` if the method cannot be used on these data.
+
+    By hand, the least-squares slope here is Sxy/Sxx = 9.9/10, and the line passes through (3, 3.06):
+
+    >>> import mcreport
+    >>> line = mcreport.fit([1, 2, 3, 4, 5], [1.1, 2.0, 3.2, 3.9, 5.1], "ols")
+    >>> print(f"{line.slope.estimate:.2f}, {line.bias_at(3).estimate:.2f}")
+    0.99, 0.06
     """
     if not (isinstance(error_ratio, Real) and 0 < error_ratio < np.inf):
         raise InputError(

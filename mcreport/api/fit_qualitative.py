@@ -73,12 +73,19 @@ def fit_qualitative(
     berkson_sd: float = 0.0,
     berkson_cv: float = 0.0,
 ) -> Curve:
-    """Fit the probability of a positive result to the level. `curve.level_at(0.95)` is C95, with 95% limits.
+    """Fit the probability of a positive result to the level, and return the `Curve`.
 
     Give `positives` out of `total` at each level, or one row for each result with positives 0 or 1. The
     default is the penalised probit on log₁₀ of the level. The t link, a misclassification rate or a Berkson
     error (`berkson_cv` is a fraction) each imply maximum likelihood. Rows with a missing value, and blanks
     on the log scale, are left out, and the curve's `notes` say so.
+
+    `curve.level_at(0.95)` is C95, with 95% limits. These counts are symmetric about 4, which is thus C50:
+
+    >>> import mcreport
+    >>> curve = mcreport.fit_qualitative([1, 2, 4, 8, 16], [1, 5, 10, 15, 19], total=20)
+    >>> print(f"{curve.level_at(0.5).estimate:.2f}")
+    4.00
     """
     if link not in ("probit", "t"):
         raise InputError(f'link must be "probit" or "t", not {link!r}.')

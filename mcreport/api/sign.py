@@ -1,12 +1,10 @@
 """Checking that a report is intact, then signing its PDF in place."""
 
 import os
-import secrets
-import shutil
-import stat
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from mcreport.api.staged_file import staged_file
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.record.signing.keys import KeyFile, load_signer
@@ -22,9 +20,17 @@ def sign(
     passphrase: str = "",
     timestamp_url: str | None = None,
 ) -> Signature:
-    """Add a PAdES signature from the PKCS#12 file `key` to `report`, which is a PDF or its folder.
+    """Add a PAdES signature to a report's PDF, in place, and return the `Signature`.
 
-    A record that was altered is refused. The network is used only to reach `timestamp_url`.
+    `report` is the PDF or its folder, and `key` a PKCS#12 file. `meaning` is performed, reviewed, approved,
+    or a few words of your own. A record that was altered is refused with `InputError`. The network is used
+    only to reach `timestamp_url`.
+
+    >>> import mcreport
+    >>> report = mcreport.build("data/clean", "report", engine="builtin")
+    >>> signature = mcreport.sign(report.folder, "director.p12", "approved", passphrase=passphrase)
+    >>> signature.row
+    'Approved by'
     """
     meaning = checked_meaning(meaning)
     if timestamp_url is not None and urlsplit(timestamp_url).scheme not in ("http", "https"):
@@ -48,25 +54,13 @@ def sign(
 
 def _replace(pdf: Path, before: bytes, after: bytes) -> None:
     """All at once, and never over what someone else has signed or built meanwhile."""
-    # An ordinary file, unlike one from `tempfile`, takes the permissions that its folder gives.
-    scratch = pdf.with_name(f".mcreport-{secrets.token_hex(8)}")
-    try:
-        with scratch.open("xb") as file:
-            file.write(after)
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(pdf, scratch)
+    with staged_file(pdf, after) as staged:
         if pdf.read_bytes() != before:
             raise InputError(f"{pdf} changed while it was being signed, so it was left as it is. Sign again.")
         try:
-            scratch.replace(pdf)
+            staged.replace(pdf)
         except PermissionError:
             raise InputError(
                 f"{pdf} is open in another program or is read-only, so it was not signed. "
                 "Close it in your PDF reader, then sign again."
             ) from None
-    finally:
-        if scratch.exists():
-            # Windows does not delete a read-only file.
-            scratch.chmod(stat.S_IWRITE)
-            scratch.unlink()

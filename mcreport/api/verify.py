@@ -12,6 +12,7 @@ import numpy as np
 from mcreport.api.threads import one_thread
 from mcreport.display import hint
 from mcreport.errors import InputError
+from mcreport.figures.fonts import FONT_PACKAGE
 from mcreport.kinds.results import Results
 from mcreport.record.files import DATA, RESULTS, SETTINGS, read_csv
 from mcreport.record.manifest import program_hash, software_versions, template_hashes
@@ -84,10 +85,10 @@ class _Audit:
             self.other_software.append(
                 f"another build of mcreport {installed['mcreport']} or of its templates"
             )
-        self.same_numbers, self.same_figures = (
-            self.same_program and all(versions.get(name) == installed[name] for name in names)
-            for names in (("numpy", "scipy"), ("matplotlib",))
-        )
+        same = {name for name, version in installed.items() if versions.get(name) == version}
+        self.same_numbers = self.same_program and same >= {"numpy", "scipy"}
+        # The font's widths place every label and line break, so the documents depend on its release.
+        self.same_font = FONT_PACKAGE in same
 
     def reproduces(self) -> bool:
         """Adds to the differences whatever shows that the record was altered."""
@@ -134,7 +135,7 @@ class _Audit:
                 f"the engine {' '.join(map(str, self.record.manifest['engine'].values()))} is not installed"
             )
         try:
-            if not (engine and self.same_words and self.same_figures):
+            if not (engine and self.same_words and self.same_font):
                 raise documents.NotRendered("that takes the software that made them")
             with tempfile.TemporaryDirectory() as scratch:
                 self.found.add(
@@ -148,7 +149,19 @@ class _Audit:
 
 @one_thread()
 def verify(path: str | os.PathLike[str], trust: Sequence[str | os.PathLike[str]] = ()) -> Verification:
-    """Check a report's folder, or its PDF alone. `trust` are files of the signers' root certificates."""
+    """Check that a report is intact and follows from its own data, and return a `Verification`.
+
+    `path` is the report's folder, or its PDF alone. `trust` are files of the signers' root certificates.
+    An altered report raises no error: its `status` is "different", and `differences` say how.
+
+    >>> import mcreport
+    >>> report = mcreport.build("data/clean", "report", engine="builtin")
+    >>> mcreport.verify(report.folder).differences
+    ()
+    >>> (report.folder / "summary.csv").unlink()
+    >>> mcreport.verify(report.folder).status
+    'different'
+    """
     roots = [Path(trust)] if isinstance(trust, str | os.PathLike) else [Path(root) for root in trust]
     for root in (root for root in roots if not root.is_file()):
         raise InputError(f"{root} does not exist. Give" + hint(" --trust") + " a certificate file.")

@@ -13,10 +13,14 @@ from mcreport.display import as_given, fixed
 from mcreport.figures import lettering
 from mcreport.stats.pairs import Floats, Mask
 
+# These are judgements by eye.
 # A range is wide when it spans this ratio and half of the results crowd into its lowest part.
 WIDE_RATIO = 30
 CROWDED_SHARE = 0.3
+# The share of the range that is left empty at each end.
 MARGIN = 0.05
+# Negative results down to this share of the largest still suit a scale that is linear only around zero.
+_NEGATIVE_SHARE = 0.1
 # How far, in points, a tick label may reach past the end of its axis.
 OVERHANG = 7
 
@@ -61,7 +65,7 @@ class Scale:
             wide = top >= WIDE_RATIO * positive.min() and np.median(positive) < CROWDED_SHARE * top
             if wide and len(positive) == len(values):
                 scale = cls(kind="log")
-            elif wide and values.min() > -0.1 * top:
+            elif wide and values.min() > -_NEGATIVE_SHARE * top:
                 knee = 10.0 ** round(math.log10(np.quantile(positive, 0.1)))
                 scale = cls(kind="log-with-zero", knee=knee / 2)
         return scale._covering(values, finite(if_near))

@@ -12,6 +12,7 @@ from mcreport.figures.svg import Drawing, Edges, Paint
 
 INK, BLUE, ORANGE, GREY = "#1d2733", "#1f5f99", "#c4600a", "#66707a"
 PALE_BLUE, PALE_GREY = "#c5d8ea", "#eceef0"
+# In points: 17 cm.
 WIDTH = 482
 _KEY_ROW, _KEY_SYMBOL = 12, 22
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mcreport.errors import InputError
+from mcreport.figures.fonts import FONT_PACKAGE
 from mcreport.kinds.results import Results
 from mcreport.record.files import digest, report_id
 from mcreport.record.recipe import resolved_study
@@ -20,7 +21,7 @@ from mcreport.version import FORMAT_VERSION, __version__
 
 
 def software_versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
+    libraries = {name: version(name) for name in ("numpy", "scipy", FONT_PACKAGE)}
     return {"mcreport": __version__, "python": platform.python_version(), **libraries}
 
 

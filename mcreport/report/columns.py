@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mcreport.display import listed
 from mcreport.ingest.dataset import ColumnUse
 
+# Judgements of what fits a line: the characters of a heading, and the columns named before "and 5 more".
 LONGEST_HEADING = 60
 MOST_NAMED = 3
 

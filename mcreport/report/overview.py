@@ -22,6 +22,7 @@ from mcreport.kinds.comparison.figures.biases import (
 from mcreport.kinds.comparison.results import LimitResult
 from mcreport.report.ranking import Chapter
 
+# As many as fit on a page.
 MOST_ROWS = 36
 # Beyond this many allowances a gross error would leave no room to read the rest.
 FURTHEST = 4.0

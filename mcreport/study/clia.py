@@ -22,6 +22,8 @@ class CliaLimit:
     units: tuple[str, ...] = ()
 
 
+# The likeness, by difflib's ratio, from which an entry is suggested: a judgement.
+_LIKE_A_NAME = 0.7
 # One charge to the ion, so the two are the same.
 _MONOVALENT = ("mmol/L", "mEq/L")
 
@@ -155,7 +157,9 @@ def find_clia(name: str) -> CliaLimit | None:
 def nearest_clia(name: str) -> str:
     """A sentence that suggests entries, or nothing."""
     keys = [
-        key for spelling in _spellings(name[:100]) for key in get_close_matches(spelling, _LIMITS, 2, 0.7)
+        key
+        for spelling in _spellings(name[:100])
+        for key in get_close_matches(spelling, _LIMITS, 2, _LIKE_A_NAME)
     ]
     near = list(dict.fromkeys(repr(_LIMITS[key].name) for key in keys))
     return f"The nearest: {listed(near)}. " if near else ""

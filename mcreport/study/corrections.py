@@ -13,8 +13,9 @@ from mcreport.study.statements import STRING, Location, Statement, key_and_value
 # Whether the settings take this value at this place.
 Fits = Callable[[Location, object], bool]
 
-_MOST = 4
-_LONGEST = 2000
+# Bounds on the search, all judgements: suggestions for a line, its characters, and its nesting.
+_MOST_SUGGESTIONS = 4
+_LONGEST_STATEMENT = 2000
 _DEEPEST = 9
 _CURLY = re.compile(r"""(?<![^\s=:\[{,.])[“”„‘’«]+([^“”‘’»"\n]*(?:’\w[^“”‘’»"\n]*)*)[“”‘’»"]""")
 _QUOTES = "\"'“”„‘’«»"
@@ -31,7 +32,7 @@ _PERCENTAGES = re.compile(r"percent$|\bcv[ig]?$|minimum_agreement")
 
 def corrections(statement: Statement, fits: Fits) -> list[str]:
     """Every likely meaning, or none. An empty value, or a line that is no setting, becomes a comment."""
-    if len(statement.text) > _LONGEST:
+    if len(statement.text) > _LONGEST_STATEMENT:
         return []
     text, comment = _without_comments(_CURLY.sub(r'"\1"', statement.text))
     if statement.is_heading:
@@ -108,8 +109,8 @@ def _values(text: str, location: Location, fits: Fits) -> list[str]:
     for group in _readings(text.strip(), location, fits) if len(location) < _DEEPEST else ():
         read = {each: found["v"] for each in group if (found := parsed(f"v = {each}"))}
         if suitable := [each for each, value in read.items() if fits(location, value)]:
-            return suitable[:_MOST]
-        fallback = fallback or list(read)[:_MOST]
+            return suitable[:_MOST_SUGGESTIONS]
+        fallback = fallback or list(read)[:_MOST_SUGGESTIONS]
     return fallback
 
 
@@ -185,7 +186,7 @@ def _lists(text: str, location: Location, fits: Fits) -> list[str]:
         # Neither 05 nor 1,2,3 is one number.
         if not any(re.fullmatch(r"0\d+|\d+,\d+,[\d,]+", item) for item in items) or fits((*location, 0), "a"):
             choices = product(*(_values(item, (*location, 0), fits) for item in items))
-            found += [f"[{', '.join(choice)}]" for choice in islice(choices, _MOST)]
+            found += [f"[{', '.join(choice)}]" for choice in islice(choices, _MOST_SUGGESTIONS)]
     return found
 
 
@@ -195,7 +196,7 @@ def _tables(text: str, location: Location, fits: Fits) -> list[str]:
     if None in pairs:
         return []
     choices = product(*(_pairs(*pair, location, fits) for pair in pairs if pair and pair[1]))
-    return [f"{{ {', '.join(choice)} }}" for choice in islice(choices, _MOST)]
+    return [f"{{ {', '.join(choice)} }}" for choice in islice(choices, _MOST_SUGGESTIONS)]
 
 
 def _dates(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from mcreport.errors import InputError
 from mcreport.study.reader import read_text
 
+# A judgement. The logo is copied into every document.
 MOST_LOGO_BYTES = 2_000_000
 _IMAGE_SIGNATURES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpg"}
 

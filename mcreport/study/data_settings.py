@@ -44,10 +44,9 @@ class ColumnSettings(SettingsModel):
     of: str | tuple[str, ...] = ()
 
 
-class _Shared(SettingsModel):
-    """A column is named by its heading or its position, as in `#3`. `controls`, `patients` and `skip` list
-    entries by column, and in those and the keys of `cells`, `*` after some text stands for any ending.
-    """
+# A record lists keys in the order of their fields, in which a class's last base comes first.
+class ExtentKeys(SettingsModel):
+    """Keys that say where a table lies in its sheet. Experiments have them too."""
 
     table: Annotated[int, Field(strict=True, ge=1)] | None = None
     header_row: RowNumber | None = None
@@ -56,11 +55,15 @@ class _Shared(SettingsModel):
     last_row: RowNumber | None = None
     transposed: bool = False
     fill_down: dict[str, bool] = Field(default_factory=dict)
-    method: str | None = None
-    x: str | None = None
-    y: str | None = None
-    subgroups: tuple[str, ...] | None = None
-    columns: dict[str, Role | ColumnSettings] = Field(default_factory=dict)
+
+
+class RowKeys(SettingsModel):
+    """Keys that say which rows are used, and what flags and cells mean. Experiments have them too.
+
+    `controls`, `patients` and `skip` list entries by column. In those and the keys of `cells`, `*` after
+    some text stands for any ending.
+    """
+
     flags: dict[str, FlagMeaning] = Field(default_factory=dict)
     other_flags: Literal["use", "faulty"] | None = None
     cells: dict[str, CellMeaning] = Field(default_factory=dict)
@@ -71,11 +74,26 @@ class _Shared(SettingsModel):
     skip_rows: tuple[RowNumber, ...] = ()
     keep_rows: tuple[RowNumber, ...] = ()
     hidden_rows: Literal["use", "skip"] | None = None
+
+
+class _ColumnKeys(ExtentKeys):
+    """Keys that say what each column holds. One is named by its heading or its position, as in `#3`."""
+
+    method: str | None = None
+    x: str | None = None
+    y: str | None = None
+    subgroups: tuple[str, ...] | None = None
+    columns: dict[str, Role | ColumnSettings] = Field(default_factory=dict)
+
+
+class _TableKeys(RowKeys, _ColumnKeys):
+    """The keys that a sheet, an export and the whole `[data]` section share."""
+
     identical_rows: Literal["once", "all"] | None = None
     titles: Titles | None = None
 
 
-class TableSettings(_Shared):
+class TableSettings(_TableKeys):
     """How one table is read. For a sheet, `read` says whether it is read at all."""
 
     read: bool | None = None
@@ -87,13 +105,13 @@ class TableSettings(_Shared):
     repeats: Repeats | None = None
 
 
-class _File(SettingsModel):
+class _FileKeys(SettingsModel):
     encoding: Encoding | None = None
     separator: Separator | None = None
     sheets: dict[str, TableSettings] = Field(default_factory=dict)
 
 
-class ExportSettings(_File, _Shared):
+class ExportSettings(_FileKeys, _TableKeys):
     """How one of two exports is read."""
 
     sheet: str | None = None
@@ -105,7 +123,7 @@ class ExportSettings(_File, _Shared):
     repeats: Repeats | None = None
 
 
-class DataSettings(_File, _Shared):
+class DataSettings(_FileKeys, _TableKeys):
     """Where the results are. `files` are relative to the study file.
 
     A pair of values is for the comparative method's export and the candidate's, and so are the sections

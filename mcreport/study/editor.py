@@ -1,7 +1,6 @@
 """Changing keys in the text of a study file, while its comments and layout stay."""
 
 import copy
-import re
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,13 +12,11 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from mcreport.errors import InputError
-from mcreport.study.statements import STRING, Location, statements
+from mcreport.study.statements import STRING_OR_COMMENT, Location, statements
 from mcreport.study.writer import Keys, Line, Settings, heading, is_open, literal, section_depth
 
 # Each key's new value, or None to remove it.
 Changes = Mapping[Keys, Any]
-
-_STRING_OR_COMMENT = re.compile(rf"{STRING}|#.*")
 
 
 def as_changes(settings: Settings, above: Keys = ()) -> dict[Keys, Any]:
@@ -151,4 +148,4 @@ def _update(table: Any, old: Settings, new: Settings, above: Keys) -> None:
 
 
 def _comments(text: str) -> Iterator[str]:
-    return (found.rstrip() for found in _STRING_OR_COMMENT.findall(text) if found.startswith("#"))
+    return (found.rstrip() for found in STRING_OR_COMMENT.findall(text) if found.startswith("#"))

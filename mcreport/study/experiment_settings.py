@@ -5,13 +5,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from mcreport.study.data_settings import (
-    CellMeaning,
     DataSettings,
     DateOrder,
     DecimalMark,
     Encoding,
-    FlagMeaning,
-    RowNumber,
+    ExtentKeys,
+    RowKeys,
     SampleIds,
     Separator,
     TableSettings,
@@ -40,16 +39,13 @@ class CellExclusion(SettingsModel):
     reason: Text
 
 
-class _Reading(SettingsModel):
-    """As in `[data]`. `across` says what several columns of results are, and `titles` what blocks are."""
+class _ColumnKeys(ExtentKeys):
+    """Keys that say what each column holds, as in `[data]`.
 
-    table: Annotated[int, Field(strict=True, ge=1)] | Literal["all"] | None = None
-    header_row: RowNumber | None = None
-    upper_row: RowNumber | None = None
-    units_row: RowNumber | None = None
-    last_row: RowNumber | None = None
-    transposed: bool = False
-    fill_down: dict[str, bool] = Field(default_factory=dict)
+    `across` says what several columns of results are, and `titles` what blocks are.
+    """
+
+    table: Annotated[int, Field(strict=True, ge=1)] | Literal["all"] | None = None  # type: ignore[assignment]
     sample: str | None = None
     analyte: str | None = None
     method: str | None = None
@@ -57,16 +53,11 @@ class _Reading(SettingsModel):
     columns: dict[str, Text | ExperimentColumn] = Field(default_factory=dict)
     across: Text | None = None
     titles: Text | None = None
-    flags: dict[str, FlagMeaning] = Field(default_factory=dict)
-    other_flags: Literal["use", "faulty"] | None = None
-    cells: dict[str, CellMeaning] = Field(default_factory=dict)
-    controls: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    patients: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    keep_controls: bool = False
-    skip: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    skip_rows: tuple[RowNumber, ...] = ()
-    keep_rows: tuple[RowNumber, ...] = ()
-    hidden_rows: Literal["use", "skip"] | None = None
+
+
+class _TableKeys(RowKeys, _ColumnKeys):
+    """The keys that a sheet and the experiment's whole section share."""
+
     decimal: DecimalMark | None = None
 
     @model_validator(mode="before")
@@ -78,13 +69,13 @@ class _Reading(SettingsModel):
         return keys
 
 
-class ExperimentSheet(_Reading):
+class ExperimentSheet(_TableKeys):
     """How one sheet, or one of several text files, is read. `read` says whether it is read at all."""
 
     read: bool | None = None
 
 
-class ExperimentData(_Reading):
+class ExperimentData(_TableKeys):
     """Where the results are, and how they are read. `files` are relative to the study file.
 
     `sheet_names` says what the names of several sheets or files stand for. `x` and `y` name the comparative,

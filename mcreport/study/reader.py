@@ -20,6 +20,7 @@ from mcreport.study.syntax import syntax_mistakes
 from mcreport.study.text_encoding import decoded
 from mcreport.study.validation import MOST_MISTAKES, Model, fits, validated
 
+# A judgement: far more than any study file, so a larger one was given by mistake.
 MOST_BYTES = 5_000_000
 
 

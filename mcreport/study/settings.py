@@ -193,6 +193,36 @@ class Study(_KindSections):
         """The sections that it has, by kind."""
         return {kind: data for kind in KINDS if (data := getattr(self, key_of(kind))) is not None}
 
+    def names_columns(self, kind: str | None) -> bool:
+        """Whether the user has said what the columns hold, for this kind or, with None, the comparison."""
+        if kind:
+            return bool(self.experiments()[kind].columns)
+        return bool(self.data.columns or self.data.x or self.data.y)
+
+    def data_files(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        """Each section's data files as the study names them, by the keys of that setting."""
+        sections = {key_of(kind): data.files for kind, data in self.experiments().items()}
+        return {(key, "files"): files for key, files in ({"data": self.data.files} | sections).items()}
+
+    def supporting_files(self) -> dict[tuple[str, ...], str]:
+        """The spreadsheet of criteria, the logo and the templates, where named, by their keys."""
+        named = {
+            ("analytes_from",): self.analytes_from,
+            ("document", "logo"): self.document.logo,
+            ("document", "templates"): self.document.templates,
+        }
+        return {keys: name for keys, name in named.items() if name}
+
+    def earlier_reports(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        """Each experiment's earlier reports, by the keys of that setting."""
+        sections = self.experiments().items()
+        return {(key_of(kind), "earlier_reports"): data.earlier_reports for kind, data in sections}
+
+    def named_files(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        """Every file that the study names, by the keys of its setting."""
+        supporting = {keys: (name,) for keys, name in self.supporting_files().items()}
+        return self.data_files() | supporting | self.earlier_reports()
+
     def of_kind(self, kind: str) -> Self:
         """With a section for this kind of experiment, and for no other."""
         sections = {key_of(each): None for each in self.experiments()}

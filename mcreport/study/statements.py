@@ -9,6 +9,7 @@ from typing import Any
 Location = tuple[str | int, ...]
 
 STRING = r'''"""(?:\\[\s\S]|[^\\])*?"{3,5}|\'\'\'[\s\S]*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*\''''
+STRING_OR_COMMENT = re.compile(rf"{STRING}|#.*")
 _TOKEN = re.compile(rf"{STRING}|#.*|[\[\]{{}}\n]")
 _NEXT = re.compile(r"""\n[ \t]*(?:\[+[^\W\d]|(?:[\w.-]|"[^"\n]*")+[ \t]*[=:])""")
 _START = re.compile(r"^[ \t]*+[^#\n]", re.MULTILINE)

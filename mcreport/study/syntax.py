@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from mcreport.study.corrections import Fits, corrections, quoted
-from mcreport.study.statements import STRING, Location, Statement, key_and_value, statements
+from mcreport.study.statements import STRING_OR_COMMENT, Location, Statement, key_and_value, statements
 
 _FILE_KEYS = {"files", "analytes_from", "logo", "templates"}
-_STRING_OR_COMMENT = re.compile(rf"{STRING}|#.*")
 _WHOLE_NUMBERS = re.compile(r"\[[\d,\s]+\]")
 _BACKSLASH = "A backslash in double quotes is read as a code, such as \\t for a tab. Use single quotes."
 
@@ -84,7 +83,7 @@ def _backslashes(statement: Statement) -> str:
             return quoted(match[0].strip('"'))
         return match[0]
 
-    corrected = _STRING_OR_COMMENT.sub(literal, statement.text)
+    corrected = STRING_OR_COMMENT.sub(literal, statement.text)
     return "" if corrected == statement.text else _BACKSLASH + statement.shown([corrected])
 
 

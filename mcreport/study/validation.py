@@ -15,6 +15,7 @@ from mcreport.study.unknown_keys import unknown_key
 
 Model = TypeVar("Model", bound=BaseModel)
 
+# As many as are worth reading in one message: a judgement.
 MOST_MISTAKES = 10
 
 _REMEDIES = {

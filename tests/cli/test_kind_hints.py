@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import mcreport
-from mcreport.api.kind_hints import likely_kind
+from mcreport.api.likely_kind import likely_kind
 from tests.commands import run
 from tests.studies import EXAMPLES
 
@@ -43,6 +43,13 @@ PRECISION = table("Day,Rep 1,Rep 2,Rep 3", 5, lambda n: [n, 100 + n % 3, 99.5 + 
 )
 def test_the_likely_kind(frame, kind):
     assert likely_kind(frame) == kind
+
+
+@pytest.mark.parametrize(("above", "below"), [("Lot,1234\n", ""), ("", ",mg/dL,mg/dL,mg/dL\n")])
+def test_a_numbered_title_or_a_row_of_units_does_not_hide_the_kind(tmp_path, above, below):
+    headings, _, rows = PRECISION.to_csv(index=False, lineterminator="\n").partition("\n")
+    (tmp_path / "a.csv").write_text(f"{above}{headings}\n{below}{rows}")
+    assert likely_kind([tmp_path / "a.csv"]) == "precision"
 
 
 def test_no_example_is_misjudged():

@@ -11,9 +11,10 @@ from mcreport.api.kind_hints import hint, refuse_other_kind, with_kind_hint
 from mcreport.api.settings import unit_fits
 from mcreport.api.survey import AnalyteSummary, Ask, Survey, survey
 from mcreport.errors import InputError
+from mcreport.registry import COMPARISON
 from mcreport.study.data_settings import DataSettings
 from mcreport.study.location import STUDY_FILE
-from mcreport.study.settings import Analyte
+from mcreport.study.settings import Analyte, Study
 
 
 def initialise(
@@ -44,7 +45,7 @@ def initialise(
         raise InputError(
             f"--clia-fraction is {clia_fraction:g}. Give a fraction above 0 and at most 1, such as 0.5."
         )
-    if not (settings.x or settings.y):
+    if not Study(data=settings).names_columns(None):
         refuse_other_kind(files, None)
     with with_kind_hint(files, None):
         found = survey(files, {"data": settings.model_dump(exclude_defaults=True)}, ask)
@@ -58,7 +59,7 @@ def initialise(
     )
     if sheet:
         rows = {each.name: _row(each, clia_fraction) for each in found.analytes}
-        _write_sheet(sheet, rows, {_test(each) for each in found.analytes} or {"comparison"})
+        _write_sheet(sheet, rows, {each.test for each in found.analytes} or {COMPARISON})
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8", errors="replace") as study_file:
         study_file.write(text)
@@ -87,10 +88,6 @@ def _write_sheet(sheet: Path, rows: dict[str, Analyte], tests: set[str]) -> None
     sheet.parent.mkdir(parents=True, exist_ok=True)
     with sheet.open("xb") as file:
         file.write(content)
-
-
-def _test(summary: AnalyteSummary) -> str:
-    return "agreement" if summary.calls[0] else "detection" if summary.calls[1] else "comparison"
 
 
 def _row(summary: AnalyteSummary, clia_fraction: float | None) -> Analyte:

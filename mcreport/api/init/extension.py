@@ -2,12 +2,11 @@
 
 import os
 import re
-import shutil
-import tempfile
 import tomllib
 from pathlib import Path
 
 from mcreport.api.init.experiment_text import ExperimentText
+from mcreport.api.staged_file import staged_file
 from mcreport.study.settings import Study
 from mcreport.study.writer import merged
 
@@ -25,7 +24,9 @@ def extend(path: Path, study: Study, addition: ExperimentText) -> str:
     after = _extended(before, addition)
     if not _only_adds(before, after, addition):
         return "its analytes are written in a form that lines cannot safely be added to"
-    _replace(path.resolve(), after.encode("utf-8", errors="replace"))
+    target = path.resolve()
+    with staged_file(target, after.encode("utf-8", errors="replace")) as staged:
+        staged.replace(target)
     return ""
 
 
@@ -63,15 +64,3 @@ def _only_adds(before: str, after: str, addition: ExperimentText) -> bool:
         return new == merged(old, tomllib.loads(addition.lines())) == merged(new, old)
     except ValueError:
         return False
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """All at once, so that a full disk cannot leave half a file."""
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(content)
-        shutil.copymode(path, name)
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)

@@ -1,6 +1,5 @@
 """A reader that reads a file again only when it, or a setting that bears on reading, has changed."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from mcreport.ingest.entries import Experiment
 from mcreport.ingest.experiments.reader import Attempt, try_experiment
 from mcreport.ingest.files.grid import DataFile
 from mcreport.ingest.reader import Proposal, open_files, propose, settled
+from mcreport.record.files import sha256
 from mcreport.registry import key_of
 from mcreport.study.settings import Study
 
@@ -99,9 +99,5 @@ def _texts(value: object) -> Iterator[str]:
             yield from _texts(each)
 
 
-def _digests(files: Sequence[Path]) -> list[tuple[str, bytes]]:
-    def digest(path: Path) -> bytes:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest()
-
-    return [(path.name, digest(path)) for path in files]
+def _digests(files: Sequence[Path]) -> list[tuple[str, str]]:
+    return [(path.name, sha256(path)) for path in files]

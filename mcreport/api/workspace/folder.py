@@ -2,23 +2,23 @@
 
 import hashlib
 import os
-import secrets
-import shutil
 import stat
 import threading
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import count
+from itertools import chain, count
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from mcreport.api.staged_file import staged_file
 from mcreport.api.workspace.cached_reader import CachedReader
 from mcreport.display import listed
 from mcreport.errors import InputError
 from mcreport.ingest.settings_sheet.reader import read_settings_sheet
 from mcreport.kinds.memo import Memo
+from mcreport.record.files import sha256
 from mcreport.study.editor import Changes, changed, rewritten
 from mcreport.study.location import STUDY_FILE, Located, locate
 from mcreport.study.reader import read_text, read_toml
@@ -43,6 +43,11 @@ class Revision:
     values: dict[str, Any]
     study: Study
 
+    def require_confirmed(self) -> None:
+        """Refuse to go on to results while the criteria could still be fitted to them."""
+        if not self.study.criteria_confirmed:
+            raise InputError("Confirm the criteria first. No result is shown before that.")
+
 
 class StudyFolder:
     """Whoever uses it holds its `lock`. Nothing outside `root`, the folder of studies, is read."""
@@ -55,7 +60,7 @@ class StudyFolder:
 
     def revision(self, expected: str | None = None) -> Revision:
         """The study file as it is now, which must have the digest `expected`, if one is given."""
-        digest = self._digest()
+        digest = sha256(self.inside(STUDY_FILE))
         if expected is not None and digest != expected:
             raise Conflict(
                 "This study was changed in another tab or program, so your change was not saved. "
@@ -64,13 +69,9 @@ class StudyFolder:
         if not self._latest or self._latest.digest != digest:
             study, text = read_toml(self.file, Study), read_text(self.file)
             self._latest = Revision(digest, text, tomllib.loads(text), study)
-        for name in _named_files(self._latest.study):
+        for name in chain(*self._latest.study.named_files().values()):
             self.inside(name)
         return self._latest
-
-    def _digest(self) -> str:
-        with self.inside(STUDY_FILE).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def inside(self, name: str | Path) -> Path:
         """The path of a file that the study names."""
@@ -114,17 +115,9 @@ class StudyFolder:
         # Replacing a file needs only the folder's permission.
         if not self.file.stat().st_mode & stat.S_IWUSR:
             raise InputError(f"{self.file} is read-only, so your change was not saved.")
-        scratch = self.path / f".{STUDY_FILE}.{secrets.token_hex(4)}"
-        try:
-            with scratch.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            shutil.copymode(self.file, scratch)
+        with staged_file(self.file, content) as staged:
             self.revision(revision.digest)
-            scratch.replace(self.file)
-        finally:
-            scratch.unlink(missing_ok=True)
+            staged.replace(self.file)
         self._latest = Revision(hashlib.sha256(content).hexdigest(), text, values, study)
         return self._latest
 
@@ -197,10 +190,3 @@ def file_name(text: str, fallback: str) -> str:
 def numbered(folder: Path, stem: str, suffix: str = "") -> Iterator[Path]:
     """`stem`, `stem (2)` and so on."""
     return (folder / (f"{stem} ({number}){suffix}" if number > 1 else stem + suffix) for number in count(1))
-
-
-def _named_files(study: Study) -> Iterator[str]:
-    yield from study.data.files
-    yield from filter(None, (study.analytes_from, study.document.logo, study.document.templates))
-    for section in study.experiments().values():
-        yield from (*section.files, *section.earlier_reports)

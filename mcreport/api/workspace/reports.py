@@ -101,8 +101,7 @@ def document_path(folder: StudyFolder, report: str, document: str) -> Path:
 
 def dated(folder: StudyFolder, revision: Revision, date: datetime.date | None) -> Revision:
     """The date goes in the study file, so that the command line gives the same report on any later day."""
-    if not revision.study.criteria_confirmed:
-        raise InputError("Confirm the criteria first. No result is shown before that.")
+    revision.require_confirmed()
     return folder.save(revision, {("date",): date or datetime.date.today()})
 
 

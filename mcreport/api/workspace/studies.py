@@ -111,20 +111,15 @@ class Studies:
             changes |= {(key_for(kind), "files"): [AWAITED] for kind in kinds_of(study)}
             if COMPARISON in kinds_of(study) and len(study.data.files) == 2:
                 changes["data", "files"] = [AWAITED] * 2
-            own = {
-                ("analytes_from",): study.analytes_from,
-                ("document", "logo"): study.document.logo,
-                ("document", "templates"): study.document.templates,
-            }
-            files = {keys: source.inside(each) for keys, each in own.items() if each}
+            files = {keys: source.inside(each) for keys, each in study.supporting_files().items()}
             changes |= {keys: file.name for keys, file in files.items()}
-            for kind, section in study.experiments().items():
+            for keys, names in study.earlier_reports().items():
                 # The copy lies beside its original, unless that is the folder of studies itself.
                 reports = [
                     Path("..", source.inside(each).resolve().relative_to(self.root)).as_posix()
-                    for each in section.earlier_reports
+                    for each in names
                 ]
-                changes[key_for(kind), "earlier_reports"] = reports or None
+                changes[keys] = reports or None
             path = self._start(name, rewritten(revision.text, changed(revision.values, changes)))
             for file in files.values():
                 shutil.copyfile(file, path / file.name)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+# Windows' IO_REPARSE_TAG_MOUNT_POINT.
 _JUNCTION = 0xA0000003
 
 

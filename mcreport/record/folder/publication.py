@@ -19,6 +19,7 @@ from mcreport.record.folder.ownership import Purpose, outputs_of, untouched_outp
 from mcreport.record.folder.swap import exchange
 from mcreport.record.folder.user_files import HELD, Stamp, carry, empty_into
 
+# A judgement: far longer than any build takes.
 ABANDONED_AFTER_SECONDS = 3600
 _STAGE, _PREVIOUS = "stage", "previous"
 

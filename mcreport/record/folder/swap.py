@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+# AT_FDCWD, and RENAME_EXCHANGE on Linux or RENAME_SWAP on macOS.
 _CURRENT_FOLDER, _EXCHANGE = -100, 2
 
 

@@ -22,7 +22,9 @@ from mcreport.record.folder.ownership import is_untouched
 
 # A program working inside the old folder can still save there, so each file is judged out of its reach.
 HELD = ".mcreport-held"
+# The coarsest file times, those of FAT drives, are in steps of two seconds.
 _CLOCK_TICK_SECONDS = 3
+# The tries at emptying a folder in which another program keeps saving: a judgement.
 _PASSES = 100
 
 

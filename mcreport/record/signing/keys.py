@@ -16,6 +16,8 @@ from mcreport.errors import InputError
 from mcreport.report.escaping import one_line
 
 SIGNING_USES = {"digital_signature", "non_repudiation"}
+# The smallest sizes in common use for signatures.
+_FEWEST_RSA_BITS, _FEWEST_CURVE_BITS = 2048, 256
 _ASK = "Ask whoever issued it for"
 
 
@@ -72,12 +74,13 @@ def load_signer(path: Path | KeyFile, passphrase: str) -> SimpleSigner:
         raise InputError(f"{path} must hold a private key and its certificate. Export it again with both.")
     # Desktop readers can check no other kinds.
     strong = isinstance(key, rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey) and key.key_size >= (
-        2048 if isinstance(key, rsa.RSAPrivateKey) else 256
+        _FEWEST_RSA_BITS if isinstance(key, rsa.RSAPrivateKey) else _FEWEST_CURVE_BITS
     )
     if not strong:
         raise InputError(
             f"The key in {path} is too weak, or of a kind that PDF readers cannot check. "
-            f"{_ASK} an RSA key of at least 2048 bits, or an ECDSA key of at least 256."
+            f"{_ASK} an RSA key of at least {_FEWEST_RSA_BITS} bits, "
+            f"or an ECDSA key of at least {_FEWEST_CURVE_BITS}."
         )
     der = serialization.Encoding.DER
     certificate, *issuers = (x509.Certificate.load(one.public_bytes(der)) for one in (own, *chain))

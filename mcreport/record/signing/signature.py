@@ -30,6 +30,8 @@ from mcreport.report.escaping import one_line
 ROLES = ("performed", "reviewed", "approved")
 # What a row can show legibly.
 LONGEST_MEANING = 60
+# The likeness, by difflib's ratio, from which a word is taken for a mistyped role: a judgement.
+_LIKE_A_ROLE = 0.75
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def checked_meaning(text: str) -> str:
         raise InputError(f"{choices}, or your own words in at most {LONGEST_MEANING} characters.")
     word = _first_word(meaning)
     # Words that differ at the start, such as "unapproved", are not slips.
-    near = difflib.get_close_matches(word, [role for role in ROLES if role[0] == word[:1]], 1, 0.75)
+    near = difflib.get_close_matches(word, [role for role in ROLES if role[0] == word[:1]], 1, _LIKE_A_ROLE)
     if near and word not in ROLES and " " not in meaning:
         raise InputError(f"Did you mean '{near[0]}' by '{meaning}'? {choices}.")
     return meaning

@@ -7,6 +7,7 @@ from asn1crypto import tsp
 from pyhanko.sign.timestamps import TimeStamper, TimestampRequestError
 
 _HEADERS = {"Content-Type": "application/timestamp-query", "Accept": "application/timestamp-reply"}
+# Generous bounds on a server that hangs or never stops sending. A reply is a few kilobytes.
 _SECONDS = 30
 _MOST_BYTES = 1_000_000
 

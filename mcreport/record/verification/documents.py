@@ -20,6 +20,8 @@ from mcreport.study.customisation import Customisation
 _COORDINATE = re.compile(rb"(-?\d+\.?\d*(?:e-?\d+)?)")
 # In points: far below what shows, and far above what another processor's rounding moves.
 _UNSEEN = 0.02
+# A small archive can unpack to any size.
+_MOST_DOCX_BYTES = 50_000_000
 
 
 class NotRendered(Exception):
@@ -57,7 +59,7 @@ def _drawn_alike(one: bytes, other: bytes) -> bool:
 def _words(docx: bytes) -> bytes:
     """Its pictures differ from one processor to the next."""
     with zipfile.ZipFile(io.BytesIO(docx)) as archive, archive.open("word/document.xml") as text:
-        return text.read(50_000_000)
+        return text.read(_MOST_DOCX_BYTES)
 
 
 def unlike_documents(

@@ -26,6 +26,7 @@ from mcreport.record.verification.differences import changed_rows, changed_value
 from mcreport.record.verification.reader import Damaged, Record, open_record, parse_json, read_file, reading
 from mcreport.report.pdf.pages import page_digests
 
+# One edit can cause many differences, and the first few are enough to find it.
 MOST_PER_CHECK = 3
 # What operating systems and Word leave in any folder that is looked at.
 _LITTER = re.compile(r"\.DS_Store|\._.*|(?:eh)?thumbs\.db|desktop\.ini|\.directory|Icon\r|~\$.*", re.I)

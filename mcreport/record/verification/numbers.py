@@ -19,6 +19,9 @@ from mcreport.record.verification.reader import Record, reading
 
 Recorded = Mapping[str, Any]
 
+# Relative allowances for rounding in binary arithmetic, far below any edit that could matter.
+_LINE_TOLERANCE, _BIAS_TOLERANCE = 1e-7, 1e-9
+
 # What a reader most needs to know of results that differ, in order.
 _WEIGHTIEST = [re.compile(rf" > {key}\b") for key in ("verdict", "primary", "outcome", "n", "bias", "limits")]
 
@@ -118,13 +121,13 @@ def impossible_results(record: Record) -> Iterator[str]:
             x, y = np.transpose(pairs[name])
             line = fit["intercept"]["estimate"] + fit["slope"]["estimate"] * x
             own = y.mean() + (x - x.mean()) * ((x - x.mean()) @ y) / np.sum((x - x.mean()) ** 2)
-            if len(x) != fit["n"] or np.abs(line - own).max() > 1e-7 * np.abs(y).max():
+            if len(x) != fit["n"] or np.abs(line - own).max() > _LINE_TOLERANCE * np.abs(y).max():
                 yield f"The results for {name} are not those of the samples in {DATA}."
         beyond = [
             each
             for each in limits
             if each["verdict"] == "accepted"
-            and abs(each["bias"]["estimate"]) > each["allowable"] * (1 + 1e-9)
+            and abs(each["bias"]["estimate"]) > each["allowable"] * (1 + _BIAS_TOLERANCE)
         ]
         if beyond or (
             analyte["verdict"] == "accepted" and any(each["verdict"] != "accepted" for each in limits)
