@@ -1,13 +1,15 @@
 """Shares jobs between this process and worker processes, where there are enough to pay for those."""
 
-import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeVar
 
+from mcreport.memory import tune_for_short_process
+
+# A judgement: with this process, eight cores.
 MOST_WORKERS = 7
 # Starting a worker takes about as long as analysing this many analytes.
 ANALYSES_PER_WORKER = 12
@@ -15,16 +17,6 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_
 
 T = TypeVar("T")
 _started_ahead: list[tuple[Executor, int]] = []
-
-
-def spare_memory_work() -> None:
-    """For a process that is ours alone, and short-lived."""
-    # Most objects here live until the end, so searching them for cycles, as Python does after every
-    # few hundred, is a fifth of a build's time and frees next to nothing.
-    gc.set_threshold(200_000)
-    # Once it has freed so large a block, glibc keeps the memory of smaller arrays for the next ones.
-    # Asking the system for it again each time is a sixth of an analysis.
-    bytes(30_000_000)
 
 
 def start_ahead(module: str, jobs: int, per_worker: int) -> None:
@@ -44,18 +36,20 @@ def shared_out(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], per_
     """`function(*job)` for each job, in order. A worker takes as long to start as `per_worker` jobs do.
 
     This process works from the front and the workers from the back, so it never waits for them to start.
+    It also does the jobs of a worker that dies, as one may when memory is short.
     """
     pool, workers = _started(len(jobs), per_worker)
     if pool is None:
         yield from (function(*job) for job in jobs)
         return
-    waiting, sent = deque(range(len(jobs))), dict[int, Future[T]]()
+    waiting, sent, done_here = deque(range(len(jobs))), dict[int, Future[T]](), 0
 
     def feed(at: int) -> None:
-        with suppress(IndexError):
+        with suppress(IndexError, BrokenExecutor):
             while True:
-                sent[at] = pool.submit(function, *jobs[at])
-                sent[at].exception()
+                future = pool.submit(function, *jobs[at])
+                if not isinstance(future.exception(), BrokenExecutor):
+                    sent[at] = future
                 at = waiting.pop()
 
     try:
@@ -64,13 +58,15 @@ def shared_out(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], per_
             try:
                 while (at := _first(waiting)) is not None:
                     yield function(*jobs[at])
+                    done_here += 1
             finally:
                 waiting.clear()
     finally:
         pool.shutdown(wait=False)
     for feeder in feeding:
         feeder.result()
-    yield from (sent[at].result() for at in sorted(sent))
+    for at in range(done_here, len(jobs)):
+        yield sent[at].result() if at in sent else function(*jobs[at])
 
 
 def _first(waiting: deque[int]) -> int | None:
@@ -94,6 +90,6 @@ def _started(jobs: int, per_worker: int) -> tuple[Executor | None, int]:
         if (workers := min(wanted, loky.cpu_count() - 1)) and not current_process().daemon:
             with suppress(OSError, NotImplementedError):
                 return loky.ProcessPoolExecutor(
-                    workers, initializer=spare_memory_work, env=_ONE_THREAD
+                    workers, initializer=tune_for_short_process, env=_ONE_THREAD
                 ), workers
     return None, 0

@@ -13,9 +13,11 @@ from mcreport.api.workspace.studies import Studies
 from mcreport.app.access import HEADERS
 from mcreport.display import listed
 from mcreport.errors import InputError, McreportError
+from mcreport.memory import OUT_OF_MEMORY
 
 
 def studies() -> Studies:
+    """The folder of studies that this server works in."""
     return current_app.extensions["studies"]
 
 
@@ -29,7 +31,7 @@ def folder() -> StudyFolder:
 
 
 def revision() -> Revision:
-    """For a change, it must be the one that the page was showing."""
+    """The study file as it is now. For a POST, it must be the revision that the page was showing."""
     g.revision = folder().revision(
         request.headers.get("X-Revision", "") if request.method == "POST" else None
     )
@@ -37,12 +39,13 @@ def revision() -> Revision:
 
 
 def upload(field: str = "file") -> tuple[str, bytes]:
-    """Its name and content, both empty if there is none."""
+    """An uploaded file's name and content, both empty if there is none."""
     file = request.files.get(field)
     return (file.filename or "", file.read()) if file else ("", b"")
 
 
 def number(text: str | None, what: str) -> int:
+    """The whole number in a form's field. `what` names it in the message if there is none."""
     if not (text and text.isascii() and text.isdigit() and len(text) < 10):
         raise InputError(f"Give {what} as a whole number.")
     return int(text)
@@ -67,13 +70,14 @@ def done(notice: str = "", withdrawn: Sequence[str] = (), **more: Any) -> Respon
 
 
 def message_of(error: BaseException) -> str:
+    """An error as a sentence for the page."""
     if isinstance(error, McreportError):
         return error.plain
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
         return f"{place}{error.strerror or error}. Check permissions and space; close the file if it is open."
     if isinstance(error, MemoryError):
-        return "There was not enough memory. Close other programs, or split the study."
+        return OUT_OF_MEMORY
     return (
         "mcreport has met a fault of its own. What was saved is safe; its window has the details to report."
     )
@@ -95,6 +99,7 @@ def _refused(error: Exception) -> ResponseReturnValue:
 
 
 def install(app: Flask) -> None:
+    """Register the error handler, the study in addresses, the security headers and the lock's release."""
     app.register_error_handler(Exception, _refused)
 
     @app.url_value_preprocessor

@@ -5,7 +5,7 @@ import gc
 import io
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -13,7 +13,7 @@ import mcreport
 from mcreport.cli import app as page
 from mcreport.cli import build, check, init, plan, qualify, sign, simulate, verify
 from mcreport.errors import McreportError
-from mcreport.workers import spare_memory_work
+from mcreport.memory import OUT_OF_MEMORY, is_out_of_memory, require_address_space, tune_for_short_process
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -48,24 +48,36 @@ def _top(
 
 
 def main() -> None:
+    """Runs the command. An error that the user can act on is printed plainly, with exit status 2."""
     # The matrices are small: further threads cost more to start than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    spare_memory_work()
     # Python would search for cycles once more as it exits.
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
+        require_address_space()
+        tune_for_short_process()
         app(prog_name="mcreport")
     except McreportError as error:
         _fail(str(error))
-    except OSError as error:
+    except Exception as error:
+        if is_out_of_memory(error):
+            _fail_for_memory()
+        if not isinstance(error, OSError):
+            raise
         place = f"{error.filename}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}. Check permissions and space; close the file if open.")
 
 
-def _fail(message: str) -> None:
+def _fail_for_memory() -> NoReturn:
+    # Unlike `_fail`, this imports nothing, which would take more memory.
+    print(f"Error: {OUT_OF_MEMORY}", file=sys.stderr)
+    sys.exit(2)
+
+
+def _fail(message: str) -> NoReturn:
     from mcreport.cli.terminal import printable
 
     print(f"Error: {printable(message)}", file=sys.stderr)

@@ -89,7 +89,7 @@ def _text(cell: object) -> str:
 def _unreadable_is_refused(place: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, KeyboardInterrupt):
+    except (InputError, KeyboardInterrupt, MemoryError):
         raise
     except PasswordError:
         raise InputError(f"{place} has a password. Save a copy without one.") from None

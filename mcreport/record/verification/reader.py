@@ -10,6 +10,7 @@ from typing import Any
 from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.ingest.limits import enforce_size
+from mcreport.memory import is_out_of_memory
 from mcreport.record.files import CONTENT, DOCUMENTS, MANIFEST, PDF, SUMMARY
 from mcreport.record.migrations import migrated
 from mcreport.report.pdf.pages import attachments
@@ -24,19 +25,24 @@ class Damaged(Exception):
 
 @contextmanager
 def reading(name: str) -> Iterator[None]:
-    """For parsing a record's own bytes, where any failure is the record's."""
+    """Turn any failure to parse the record's file `name` into `Damaged`."""
     try:
         yield
     except (Damaged, OSError, MemoryError):
         raise
     except Exception as error:
+        if is_out_of_memory(error):
+            raise MemoryError from error
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise Damaged(f"{name} cannot be used: {cause[:300]}.") from error
 
 
 @dataclass(frozen=True)
 class Record:
-    """`manifest` is as written. `carried` are the PDF's attachments; for a lone PDF, `files` has them too."""
+    """A record's files, in memory.
+
+    `manifest` is as written. `carried` are the PDF's attachments; for a lone PDF, `files` has them too.
+    """
 
     manifest: Mapping[str, Any]
     files: Mapping[str, bytes]
@@ -56,11 +62,15 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def parse_json(content: bytes) -> Any:
+    """Parse JSON, refusing a key that is given twice."""
     return json.loads(content, object_pairs_hook=_unique)
 
 
 def read_file(folder: Path, name: str) -> bytes | None:
-    """None for a link, which could lead out of the folder, and for a pipe, which could be read for ever."""
+    """The bytes of an ordinary file in the folder, or None.
+
+    A link could lead out of the folder, and a pipe could be read for ever, so neither is read.
+    """
     path = folder / name
     if not path.is_file() or path.resolve() != folder.resolve() / name:
         return None
@@ -69,6 +79,7 @@ def read_file(folder: Path, name: str) -> bytes | None:
 
 
 def open_record(path: Path) -> Record:
+    """Read a record from its folder or its PDF. Raises `InputError` if it is none, or `Damaged`."""
     remedy = "Give the folder that build wrote, or its report.pdf."
     if path.is_dir():
         found = {name: read_file(path, name) for name in (MANIFEST, *CONTENT, SUMMARY, *DOCUMENTS)}

@@ -4,23 +4,24 @@ Blank pages with hidden headings stand in for the other parts, so that page numb
 links and bookmarks come out as in one document.
 """
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-import typst
-
 from mcreport.errors import McreportError
-from mcreport.figures.fonts import font_folders
+from mcreport.report.builtin.typst_process import run_typst
 
 # In characters of code, which is about fifty pages.
 PART_LENGTH = 280_000
+# As many as Typst itself allows for a layout to settle.
 _MOST_ROUNDS = 5
-# Typst forgets a layout once this many documents have not used it.
-_REMEMBERED_FOR = 11
+# Each part takes about 250 MB, and a large panel should fit in 1 GB.
+_MOST_AT_ONCE = 2
 _MEASURE = """(
   query(<last-page>).first().location().page(),
   query(heading).map(each => each.location().position()).map(at => (at.page, at.x.pt(), at.y.pt())),
@@ -48,6 +49,7 @@ class _Part:
     headings: list[Heading] = field(default_factory=list)
     pages: int = 1
     places: list[tuple[int, float, float]] = field(default_factory=list)
+    pdf: bytes = field(default=b"", compare=False)
 
     def stand_in(self, *, bookmarked: bool) -> str:
         pages = [""] * self.pages
@@ -73,62 +75,44 @@ def _divided(blocks: Sequence[Block]) -> list[_Part]:
 
 
 class Typesetter:
-    """`document` puts a body into the page template."""
+    """Typesets blocks as one PDF. `document` puts a body into the page template."""
 
     def __init__(self, document: Callable[[str], str], root: Path, timestamp: int) -> None:
-        self._document, self._timestamp = document, timestamp
-        # The typst package can answer questions only about a document that is a file.
-        self._file = root / "report.typ"
-        self._fonts = typst.Fonts(font_paths=list(font_folders()))
+        self._document, self._root, self._timestamp = document, root, timestamp
 
     def pdf(self, blocks: Sequence[Block]) -> bytes:
         parts = _divided(blocks)
-        try:
-            if len(parts) == 1:
-                return self._export(self._compiler("".join(parts[0].code)))
+        if len(parts) > 1:
             return self._in_parts(parts)
-        except typst.TypstError as error:
-            raise McreportError(f"The PDF could not be typeset: {error.message}") from error
-        finally:
-            self._file.unlink(missing_ok=True)
+        code = self._document("".join(parts[0].code))
+        return run_typst(code, self._root / "report.typ", timestamp=self._timestamp).pdf
 
-    def _in_parts(self, parts: Sequence[_Part]) -> bytes:
+    def _in_parts(self, parts: list[_Part]) -> bytes:
         # Imported here, so that Typst need not wait for pypdf in a short report.
         from mcreport.report.pdf.parts import joined
 
-        # From the back, because the summary's length can depend on the page numbers in it.
-        for _ in self._measured(parts, range(len(parts))[::-1]):
-            pass
-        for _ in range(_MOST_ROUNDS):
-            assumed = [(part.pages, part.places) for part in parts]
-            pdfs = [self._export(compiler) for compiler in self._measured(parts, range(len(parts)))]
-            if assumed == [(part.pages, part.places) for part in parts]:
-                ends = list(accumulate(part.pages for part in parts))
-                return joined(pdfs[0], zip(pdfs[1:], map(range, ends, ends[1:]), strict=True))
+        with ThreadPoolExecutor(min(_MOST_AT_ONCE, os.cpu_count() or 1)) as pool:
+            parts[1:] = pool.map(partial(self._laid_out, list(parts), None), range(1, len(parts)))
+            # Last, because the summary's length can depend on the page numbers in it.
+            parts[0] = self._laid_out(parts, None, 0)
+            for _ in range(_MOST_ROUNDS):
+                assumed = parts
+                parts = list(pool.map(partial(self._laid_out, assumed, self._timestamp), range(len(parts))))
+                if parts == assumed:
+                    pdfs, ends = [part.pdf for part in parts], list(accumulate(part.pages for part in parts))
+                    return joined(pdfs[0], zip(pdfs[1:], map(range, ends, ends[1:]), strict=True))
         raise McreportError("The PDF could not be typeset: its page numbers do not settle.")
 
-    def _measured(self, parts: Sequence[_Part], order: range) -> Iterator[typst.Compiler]:
-        """Lays out each part in turn, and notes its pages and places."""
-        for at in order:
-            part = parts[at]
-            before, after = (
-                "".join(other.stand_in(bookmarked=at == 0) for other in others)
-                for others in (parts[:at], parts[at + 1 :])
-            )
-            compiler = self._compiler(f"{before}{''.join(part.code)}#metadata(none) <last-page>\n{after}")
-            last, places = json.loads(compiler.eval(_MEASURE))
-            first = 1 + sum(other.pages for other in parts[:at])
-            part.pages = last - first + 1
-            part.places = [(page - first, x, y) for page, x, y in places if first <= page <= last]
-            yield compiler
-            for _ in range(_REMEMBERED_FOR):
-                typst.Compiler(b"", font_paths=self._fonts).compile(format="svg")
-
-    def _compiler(self, body: str) -> typst.Compiler:
-        self._file.write_bytes(self._document(body).encode())
-        return typst.Compiler(self._file, root=self._file.parent, font_paths=self._fonts)
-
-    def _export(self, compiler: typst.Compiler) -> bytes:
-        pdf = compiler.compile(pdf_standards="a-3b", timestamp=self._timestamp)
-        assert isinstance(pdf, bytes)
-        return pdf
+    def _laid_out(self, parts: Sequence[_Part], timestamp: int | None, at: int) -> _Part:
+        """One part with its pages and places measured and, given a `timestamp`, with its PDF."""
+        before, after = (
+            "".join(other.stand_in(bookmarked=at == 0) for other in others)
+            for others in (parts[:at], parts[at + 1 :])
+        )
+        code = self._document(f"{before}{''.join(parts[at].code)}#metadata(none) <last-page>\n{after}")
+        (last, places), pdf = run_typst(
+            code, self._root / f"part-{at}.typ", query=_MEASURE, timestamp=timestamp
+        )
+        first = 1 + sum(other.pages for other in parts[:at])
+        own = [(page - first, x, y) for page, x, y in places if first <= page <= last]
+        return replace(parts[at], pages=last - first + 1, places=own, pdf=pdf)
