@@ -13,7 +13,7 @@ from scipy import special
 
 from mcreport.errors import NotApplicable
 from mcreport.stats.fits import TAIL, Line, Uncertainty
-from mcreport.stats.pairs import Floats, Options
+from mcreport.stats.pairs import Floats, Indices, Options
 from mcreport.stats.wald import Satterthwaite, Wald, Z
 
 # Counts per batch: small enough to stay in the processor's cache.
@@ -39,18 +39,19 @@ class WeightedEstimator(Estimator, Protocol):
         """Each pair's level and its weight in the full fit."""
 
 
-def _batches(total: int, n: int) -> Iterator[range]:
-    size = max(1, BATCH_CELLS // n)
-    return (range(start, min(start + size, total)) for start in range(0, total, size))
+def batches(total: int, n: int, cells: int = BATCH_CELLS) -> Iterator[slice]:
+    """Split `total` rows of n cells each into runs of about `cells` cells."""
+    size = max(1, cells // n)
+    return (slice(start, min(start + size, total)) for start in range(0, total, size))
 
 
 def refit_without_each(estimator: Estimator) -> Floats:
-    def counts(left_out: range) -> Floats:
-        ones = np.ones((len(left_out), estimator.n))
+    def counts(left_out: slice) -> Floats:
+        ones = np.ones((left_out.stop - left_out.start, estimator.n))
         np.fill_diagonal(ones[:, left_out.start :], 0)
         return ones
 
-    return np.concatenate([estimator.lines(counts(rows)) for rows in _batches(estimator.n, estimator.n)])
+    return np.concatenate([estimator.lines(counts(rows)) for rows in batches(estimator.n, estimator.n)])
 
 
 def iterate_lines(
@@ -77,16 +78,22 @@ def iterate_lines(
     return lines
 
 
+def bootstrap_draws(rng: np.random.Generator, resamples: int, n: int) -> Iterator[Indices]:
+    """Batches of bootstrap resamples, each a row of the n pairs that were drawn."""
+    return (rng.integers(n, size=(rows.stop - rows.start, n)) for rows in batches(resamples, n))
+
+
 def bootstrap_counts(rng: np.random.Generator, resamples: int, n: int) -> Iterator[Floats]:
-    for rows in _batches(resamples, n):
-        draws = rng.integers(n, size=(len(rows), n))
-        draws += n * np.arange(len(rows))[:, None]
+    """The same batches, with each resample as a row of counts."""
+    for draws in bootstrap_draws(rng, resamples, n):
+        draws += n * np.arange(len(draws))[:, None]
         yield np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
 
 
 def bootstrap_lines(estimator: Estimator, options: Options) -> Floats:
-    batches = bootstrap_counts(np.random.default_rng(options.seed), options.resamples, estimator.n)
-    return np.concatenate([estimator.lines(counts) for counts in batches])
+    """A row (a, b) for each bootstrap resample."""
+    resamples = bootstrap_counts(np.random.default_rng(options.seed), options.resamples, estimator.n)
+    return np.concatenate([estimator.lines(counts) for counts in resamples])
 
 
 def jackknife(a: float, b: float, left_out: Floats) -> Wald:

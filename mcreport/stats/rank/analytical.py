@@ -6,7 +6,7 @@ import numpy as np
 
 from mcreport.stats.fits import Line
 from mcreport.stats.pairs import Floats, Indices
-from mcreport.stats.rank.points import JUST_ABOVE, JUST_BELOW, Cut, Points
+from mcreport.stats.rank.points import JUST_BELOW, Cut, Points
 from mcreport.stats.rank.rules import PASSING_BABLOK
 from mcreport.stats.rank.selection import RankedSlopes
 from mcreport.stats.wald import Z
@@ -75,6 +75,9 @@ def _score_variance(slopes: RankedSlopes) -> float:
     if not slopes.rule.absolute:  # Passing and Bablok (1983) allow for none.
         return null
     # Hoeffding's (1948) estimate, from each point's share of the score, also holds for uneven scatter.
-    cuts = (Cut(slopes.median, side) for side in (JUST_BELOW, JUST_ABOVE))
-    shares = np.sum([slopes.below(cut).count_by_item() for cut in cuts], axis=0)
+    median = slopes.median
+    # Slopes below the median count twice, and those that tie with it once.
+    shares = 2 * slopes.below(Cut(median, JUST_BELOW)).count_by_item()
+    if median:
+        shares += slopes.points.partners_at(median) + slopes.points.partners_at(-median)
     return max(null, float(slopes.points.n * shares.var()))

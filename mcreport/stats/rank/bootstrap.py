@@ -1,8 +1,10 @@
 """Bootstrap intervals that hold for coarsely rounded results and for large studies."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 from scipy import special
@@ -13,7 +15,7 @@ from mcreport.stats.rank.points import Points, fuzz
 from mcreport.stats.rank.resamples import RankEstimator, Resamples
 from mcreport.stats.rank.rules import Rule
 from mcreport.stats.rank.selection import RankedSlopes
-from mcreport.stats.resampling import Bootstrap, bootstrap_counts, refit_without_each
+from mcreport.stats.resampling import Bootstrap, bootstrap_draws, refit_without_each
 
 MOST_RESAMPLED = 1200
 # Dithered copies are made until there are this many of them, or this many pairs in all.
@@ -59,7 +61,7 @@ class MeanOfCopies:
         self._estimators = [RankEstimator(copy, rule) for copy in copies]
 
     def lines(self, counts: Floats) -> Floats:
-        return self.lines_of(Resamples(counts))
+        return self.lines_of(Resamples.from_counts(counts))
 
     def lines_of(self, resamples: Resamples) -> Floats:
         return np.mean([estimator.lines_of(resamples) for estimator in self._estimators], axis=0)
@@ -71,8 +73,14 @@ class MeanOfCopies:
 @lru_cache(maxsize=1)
 def shared_resamples(seed: int, resamples: int, n: int) -> list[Resamples]:
     """The sample itself, then its resamples. Kept, because every rank regression of n pairs has the same."""
-    first, *others = bootstrap_counts(np.random.default_rng(seed), resamples, n)
-    return [Resamples(counts) for counts in (np.vstack([np.ones(n), first]), *others)]
+    return list(_sample_and_resamples(np.random.default_rng(seed), resamples, n))
+
+
+def _sample_and_resamples(rng: np.random.Generator, resamples: int, n: int) -> Iterator[Resamples]:
+    """Batches of bootstrap resamples. The first row of the first batch is the sample itself."""
+    draws = bootstrap_draws(rng, resamples, n)
+    yield Resamples(np.vstack([np.arange(n), *islice(draws, 1)]), n)
+    yield from (Resamples(drawn, n) for drawn in draws)
 
 
 def with_bootstrap(line: Line, points: Points, rule: Rule, interval: str, options: Options) -> Line:
@@ -148,7 +156,8 @@ def _subsampled_errors(points: Points, rule: Rule, resamples: int, rng: np.rando
     errors = []
     for share in np.array_split(np.arange(resamples), SUBSETS):
         rows = rng.choice(points.n, SUBSET_SIZE, replace=False)
-        counts = np.vstack([np.ones(SUBSET_SIZE), *bootstrap_counts(rng, len(share), SUBSET_SIZE)])
-        lines = RankEstimator(Points(points.x[rows], points.y[rows]), rule).lines(counts)
+        estimator = RankEstimator(Points(points.x[rows], points.y[rows]), rule)
+        batches = _sample_and_resamples(rng, len(share), SUBSET_SIZE)
+        lines = np.concatenate([estimator.lines_of(batch) for batch in batches])
         errors.append(lines[1:] - lines[0])
     return np.concatenate(errors) * np.sqrt(SUBSET_SIZE / points.n)

@@ -1,20 +1,17 @@
 """The pairs of items that two orders put opposite ways round, without looking at all pairs."""
 
+import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mcreport.stats.pairs import Indices
-from mcreport.stats.rank.points import places
+from mcreport.stats.rank.points import Whole, places
 
 # Runs of up to 2⁵ items are compared pair by pair, which is quicker than sorting so many short rows.
 RUN_BITS = 5
 # Pairs are sought for this many items at a time, which keeps the work in the processor's cache.
 CACHED_ITEMS = 4096
-
-Whole = NDArray[np.integer[Any]]
 
 
 def _inversions_in_columns(values: Whole) -> Whole:
@@ -27,42 +24,55 @@ def _inversions_in_columns(values: Whole) -> Whole:
     return counts
 
 
+def _merges(runs: Whole) -> Iterator[Whole]:
+    """Merge sort of the rows. Each round yields 2·value, plus 1 if it came from the right half."""
+    keys: Whole = runs << 1
+    while len(keys) > 1:
+        keys = keys.reshape(len(keys) // 2, -1)
+        keys &= ~np.uint32(1)
+        keys |= np.arange(2, dtype=np.uint32).repeat(keys.shape[1] // 2)
+        keys.sort()
+        yield keys
+
+
 class Inversions:
+    """The pairs of items that stand one way round in `first` and the other way in `second`."""
+
     def __init__(self, first: Indices, second: Indices) -> None:
         self._items = first
         self._targets = places(second)[first]
 
     def count(self) -> int:
-        return sum(int(passed.sum()) for _, passed in self._merges()) // 2
+        runs = self._runs()
+        total = int(_inversions_in_columns(runs.T.copy()).sum()) // 2
+        for keys in _merges(runs):
+            rows, width = keys.shape
+            # An item of the right half moves forwards by one place for each inverted item that it passes.
+            before = rows * (math.comb(width, 2) - math.comb(width // 2, 2))
+            total += before - int((keys & 1).sum(axis=0, dtype=np.uint32) @ np.arange(width))
+        return total
 
     def count_by_item(self) -> Indices:
         """How many inversions each item takes part in."""
-        by_target = sum(np.bincount(targets.ravel(), passed.ravel()) for targets, passed in self._merges())
-        return np.asarray(by_target, dtype=np.intp)[self._targets[places(self._items)]]
+        runs = self._runs()
+        by_target = np.zeros(runs.size, dtype=np.intp)
+        by_target[runs.T] = _inversions_in_columns(runs.T.copy())
+        for keys in _merges(runs):
+            width, from_right = keys.shape[1], (keys & 1).view(np.int32)
+            rights_so_far = from_right.cumsum(axis=1, dtype=np.int32)
+            # A left item passes the right items before it, and a right item the left items after it.
+            passed = rights_so_far + from_right * np.arange(
+                width // 2 - 1, -width // 2 - 1, -1, dtype=np.int32
+            )
+            by_target[(keys >> 1).astype(np.intp)] += passed
+        return by_target[self._targets[places(self._items)]]
 
-    def _merges(self) -> Iterator[tuple[Whole, Whole]]:
-        """Merge sort: for each round, the targets and how many inverted items each of them passes."""
+    def _runs(self) -> Whole:
+        """The targets in short rows, a power of two in number, padded at the end with higher ones."""
         n = len(self._items)
-        bits = (n - 1).bit_length()
-        runs = 1 << max(0, bits - RUN_BITS)
-        padding = np.arange(n, n + -n % runs)
-        targets: Whole = np.concatenate([self._targets, padding]).astype(np.uint32).reshape(runs, -1)
-        yield targets.T, _inversions_in_columns(targets.T.copy())
-        targets.sort()
-        while len(targets) > 1:
-            targets = targets.reshape(len(targets) // 2, -1)
-            here = np.arange(targets.shape[1], dtype=np.int32)
-            shift = (len(here) - 1).bit_length()
-            # A key carries the item's place through the sort. Narrow keys sort twice as fast.
-            keys: Whole = targets.astype(np.uint32 if bits + shift <= 32 else np.uint64, copy=False)
-            keys <<= shift
-            keys |= here.view(np.uint32)
-            keys.sort()
-            moves = (keys & ((1 << shift) - 1)).astype(np.int32)
-            moves -= here
-            keys >>= shift
-            targets = keys
-            yield targets.view(f"i{keys.itemsize}"), np.abs(moves, out=moves)
+        rows = 1 << max(0, (n - 1).bit_length() - RUN_BITS)
+        padding = np.arange(n, n + -n % rows)
+        return np.concatenate([self._targets, padding], dtype=np.uint32, casting="unsafe").reshape(rows, -1)
 
     def pairs(self, rng: np.random.Generator, share: float = 1.0) -> tuple[Indices, Indices]:
         """Every inverted pair, or a sample that holds each with probability `share`.

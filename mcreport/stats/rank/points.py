@@ -3,16 +3,25 @@
 import math
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcreport.stats.pairs import Floats, Indices, Mask
+from mcreport.stats.resampling import batches
 
 # Relative error left by parsing, averaging replicates and converting the unit, with a margin.
 ROUNDING = 8 * float(np.finfo(float).eps)
 
+# Above this share of distinct points, sorting the repeats too is quicker than putting them back.
+MOSTLY_DISTINCT = 0.95
+# Residuals are taken this many at a time. Larger arrays would each cost fresh pages from the system.
+RESIDUALS_AT_ONCE = 15_000
+
 JUST_BELOW, JUST_ABOVE = -1, 1
+
+Whole = NDArray[np.integer[Any]]
 
 
 class Cut(NamedTuple):
@@ -66,6 +75,34 @@ def _sort_with_ties(values: Floats, errors: Floats) -> tuple[Indices, Mask]:
     return order, np.concatenate([[True], values[1:] - values[:-1] > errors[1:] + errors[:-1]])
 
 
+def _order_and_ties(values: Floats, errors: Floats) -> tuple[Indices, Indices, Indices]:
+    """The sorting order, the places along it of values that tie, and a rising group number for each.
+
+    `sort` is thrice as fast as `argsort`, so each value carries its index in its last bits. Only the
+    values that then lie too close to be told apart are sorted again, in full precision.
+    """
+    index_bits = (1 << len(values).bit_length()) - 1
+    heights = values - values.min()  # Floats that are not negative sort as their bits do.
+    blur = 2 * (errors.max() + 2 * index_bits * np.spacing(heights.max()))
+    if np.isfinite(blur):
+        order = heights.view(np.int64) & ~index_bits
+        order |= np.arange(len(values))
+        order.sort()
+        close = np.zeros(len(values) + 1, dtype=bool)
+        np.less_equal(np.diff(order.view(float)), blur, out=close[1:-1])
+        doubtful = np.flatnonzero(close[:-1] | close[1:])
+        order &= index_bits
+    else:
+        order, doubtful = np.arange(len(values)), np.arange(len(values))
+    if not len(doubtful):
+        return order, doubtful, doubtful
+    items = order[doubtful]
+    exact, distinct = _sort_with_ties(values[items], errors[items])
+    order[doubtful] = items[exact]
+    tied = ~(distinct & np.append(distinct[1:], True))
+    return order, doubtful[tied], np.cumsum(distinct[tied])
+
+
 def tie_groups(values: Floats, errors: Floats) -> Indices:
     """Number the distinct values from 0 upwards."""
     order, distinct = _sort_with_ties(values, errors)
@@ -74,8 +111,13 @@ def tie_groups(values: Floats, errors: Floats) -> Indices:
     return groups
 
 
+def _has_ties(groups: Indices) -> bool:
+    return bool(groups.max() + 1 < len(groups))
+
+
 def tied_pairs(groups: Indices) -> int:
-    sizes = np.unique(groups, return_counts=True)[1]
+    """The number of pairs of items that share a group."""
+    sizes = np.bincount(groups)
     return int(sizes @ (sizes - 1)) // 2
 
 
@@ -97,6 +139,8 @@ class Points:
         self.x_groups, self.y_groups = x_groups[rows], y_groups[rows]
         # Sorting by residual needs only the first of each run of equal points.
         self._firsts = np.flatnonzero(np.r_[True, (np.diff(self.u) != 0) | (np.diff(self.v) != 0)])
+        if len(self._firsts) > MOSTLY_DISTINCT * self.n:
+            self._firsts = np.arange(self.n)
         self._run_lengths = np.diff(self._firsts, append=self.n)
         self._distinct = [each[rows[self._firsts]] for each in (u, v, u_fuzz, v_fuzz)]
         self._given = x, y
@@ -109,7 +153,7 @@ class Points:
 
     @cached_property
     def identical_pairs(self) -> int:
-        return tied_pairs(self.x_groups * self.n + self.y_groups)
+        return tied_pairs(np.cumsum(np.diff(self.x_groups * self.n + self.y_groups, prepend=0) != 0))
 
     @cached_property
     def sloping_pairs(self) -> int:
@@ -145,12 +189,13 @@ class Points:
         """The slopes between points i and j: infinite if vertical, NaN if the points are identical."""
         rise, run = self.v[j] - self.v[i], self.u[j] - self.u[i]
         if self.step is None:
-            rise[self.y_groups[i] == self.y_groups[j]] = 0
-            run[self.x_groups[i] == self.x_groups[j]] = 0
+            for gaps, groups in ((rise, self.y_groups), (run, self.x_groups)):
+                if _has_ties(groups):
+                    gaps[groups[i] == groups[j]] = 0
             for slope, groups in ((-1, self.sum_groups), (1, self._difference_groups)):
-                exact = np.flatnonzero(groups[i] == groups[j])
-                exact = exact[(rise[exact] != 0) & (run[exact] != 0)]
-                rise[exact] = slope * run[exact]
+                if _has_ties(groups):
+                    exact = (groups[i] == groups[j]) & (rise != 0) & (run != 0)
+                    rise[exact] = slope * run[exact]
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             return rise / run
 
@@ -165,27 +210,38 @@ class Points:
     def _order_of_runs(self, cut: Cut) -> Indices:
         if np.isinf(cut.slope):
             return self._falling_x[0] if cut.slope > 0 else np.arange(len(self._firsts))
-        order, distinct = _sort_with_ties(*self._residuals(cut.slope))
-        tied = np.flatnonzero(~(distinct & np.append(distinct[1:], True)))
+        order, tied, groups = _order_and_ties(*self._residuals(cut.slope))
         # Tied points stand as they do at the infinite slope on the cut's side.
         keys = order[tied] if cut.side == JUST_BELOW else self._falling_x[1][order[tied]]
-        keys += np.cumsum(distinct[tied]) << 32
+        keys += groups << 32
         keys.sort()
         keys &= 0xFFFFFFFF
         order[tied] = keys if cut.side == JUST_BELOW else self._falling_x[0][keys]
         return order
 
+    def partners_at(self, slope: float) -> Indices:
+        """For each point, the number of others with which it makes this finite slope."""
+        order, tied, groups = _order_and_ties(*self._residuals(slope))
+        runs = order[tied]
+        lengths = self._run_lengths[runs]
+        same_x = np.unique(groups * self.n + self.x_groups[self._firsts[runs]], return_inverse=True)[1]
+        partners = np.zeros_like(order)
+        partners[runs] = np.bincount(groups, lengths)[groups] - np.bincount(same_x, lengths)[same_x]
+        return partners.repeat(self._run_lengths)
+
     def intercept(self, slope: float) -> float:
         return float(self.intercepts(np.array([slope]), np.arange(self.n)[None])[0])
 
-    def intercepts(self, slopes: Floats, drawn: Indices) -> Floats:
+    def intercepts(self, slopes: Floats, drawn: Whole) -> Floats:
         """median(y − b·x) for each slope b, over the original rows listed in its row of `drawn`."""
-        residuals = self._given[0].take(drawn)
-        residuals *= -slopes[:, None]
-        residuals += self._given[1].take(drawn)
-        residuals.sort()
-        size = residuals.shape[1]
-        medians = (residuals[:, (size - 1) // 2] + residuals[:, size // 2]) / 2
+        size, medians = drawn.shape[1], np.empty(len(slopes))
+        for rows in batches(len(slopes), size, RESIDUALS_AT_ONCE):
+            chosen = drawn[rows].astype(np.intp, copy=False)
+            residuals = self._given[0].take(chosen, mode="clip")
+            residuals *= -slopes[rows, None]
+            residuals += self._given[1].take(chosen, mode="clip")
+            residuals.sort()
+            medians[rows] = (residuals[:, (size - 1) // 2] + residuals[:, size // 2]) / 2
         noise = ROUNDING * (np.abs(slopes) * self._sizes[0] + self._sizes[1])
         return np.where(np.abs(medians) <= noise, 0.0, medians)
 

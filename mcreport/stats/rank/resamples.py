@@ -1,159 +1,207 @@
 """Exact rank regressions of many resamples at once.
 
-The slopes are sorted once. In a resample with counts w, the slope between points i and j occurs
-wᵢwⱼ times, so one matrix product counts the slopes below a window in every resample, and running
-sums are needed only inside the window.
+In a resample with counts w, the slope between points i and j occurs wᵢwⱼ times. The slopes near the
+sample's median are sorted once, as a window. One matrix product then counts the slopes below the
+window in every resample, and running sums are needed only inside it.
 """
 
 import math
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
+from itertools import count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcreport.stats.pairs import Floats, Indices, Mask
-from mcreport.stats.rank.points import Points, places
+from mcreport.stats.rank.points import Points, Whole, places
 from mcreport.stats.rank.rules import Rule
-from mcreport.stats.resampling import refit_without_each
+from mcreport.stats.resampling import batches, refit_without_each
 
 # Single precision holds whole numbers up to 2²⁴ exactly, which is twice the pairs of 4,096 points.
 Singles = NDArray[np.float32]
 
+# The first window reaches this many times N/√n to each side of the median of N slopes. The place of
+# a resample's median varies by about N/(3√n), so it seldom misses.
+FIRST_REACH = 1.4
+
 
 class Resamples:
-    """Rows of counts that all have one sum, in the forms that every copy of the points needs."""
+    """Equally large resamples of n points. A row of `drawn` lists each point as often as it was drawn.
 
-    def __init__(self, counts: Floats) -> None:
-        self.counts = counts
-        self.weights: Singles = counts.T.astype(np.float32, order="C")
-        self.squares = self.weights.astype(float) ** 2
+    `counts` has a column for each resample and a row for each point, in the narrowest type that holds
+    wᵢwⱼ. Its extra last row is a point that no resample holds. `weights` is the same without that row.
+    """
+
+    def __init__(self, drawn: Whole, n: int) -> None:
+        resamples, size = drawn.shape
+        self.drawn: Whole = drawn.astype(np.min_scalar_type(n))
+        cells = np.multiply(drawn, resamples, dtype=np.intp)
+        cells += np.arange(resamples)[:, None]
+        counts = np.bincount(cells.ravel(), minlength=(n + 1) * resamples).reshape(n + 1, resamples)
+        self.largest_product = int(counts.max()) ** 2
+        self.counts = counts.astype(np.min_scalar_type(self.largest_product))
+        self.weights: Singles = self.counts[:-1].astype(np.float32)
+        self.squares = self.weights**2
         # Pairs of draws that are not the same point twice.
-        self.pairs = (int(counts[0].sum()) ** 2 - self.squares.sum(axis=0).astype(np.intp)) // 2
-        self.largest_product = int(self.squares.max())
-        # The narrowest type that holds wᵢwⱼ, with an extra point that no resample holds.
-        self.narrow = np.zeros((counts.shape[1] + 1, len(counts)), np.min_scalar_type(self.largest_product))
-        self.narrow[:-1] = self.weights
+        self.pairs = (size**2 - self.squares.sum(axis=0).astype(np.intp)) // 2
+
+    @classmethod
+    def from_counts(cls, counts: Floats) -> "Resamples":
+        """From a row of counts for each resample. The rows must have the same sum."""
+        resamples, n = counts.shape
+        drawn = np.tile(np.arange(n), resamples).repeat(counts.astype(np.intp).ravel())
+        return cls(drawn.reshape(resamples, -1), n)
 
     def only(self, chosen: Mask) -> "Resamples":
-        return self if chosen.all() else Resamples(self.counts[chosen])
-
-    @cached_property
-    def drawn(self) -> Indices:
-        """The points in each resample, each as often as it was drawn."""
-        size, n = self.counts.shape
-        return np.tile(np.arange(n), size).repeat(self.counts.astype(np.intp).ravel()).reshape(size, -1)
+        return self if chosen.all() else Resamples(self.drawn[chosen], len(self.weights))
 
     def pair_sums(self, matrix: Singles) -> Indices:
         """Σ wᵢwⱼ·matrix[i, j] for each resample."""
         return np.einsum("ir,ir->r", matrix @ self.weights, self.weights).astype(np.intp)
 
 
-def _running_sums(rows: NDArray[Any]) -> NDArray[np.int32]:
+def _running_sums(rows: Whole, largest: int) -> Whole:
     """The sums of the first 0, 1, 2… rows. Adding whole rows is several times faster than `cumsum`."""
-    sums = np.zeros((len(rows) + 1, *rows.shape[1:]), dtype=np.int32)
+    sums = np.zeros((len(rows) + 1, *rows.shape[1:]), dtype=np.min_scalar_type(largest))
     sums[1:] = rows
     for before, row in pairwise(sums):
         row += before
     return sums
 
 
-class SortedSlopes:
-    """Every slope that a rule ranks, in order, with the original rows of the two points that give it."""
+def _count_below(sums: Whole, wanted: Indices) -> Indices:
+    """How many rows of running sums fall short of each wanted value."""
+    narrow = wanted.clip(0, np.iinfo(sums.dtype).max).astype(sums.dtype)
+    return (sums < narrow).view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(sums))).astype(np.intp)
+
+
+class Window(NamedTuple):
+    """A run of the sorted slopes, with the two points that give each.
+
+    `first` and `second` have a column for each block of consecutive slopes. `outside[i, j]` is 2 for
+    a slope below the window and 1 for one that the rule leaves out: that is how many half places
+    the slope moves the median towards the window's start.
+    """
+
+    slopes: Floats
+    first: Indices
+    second: Indices
+    outside: Singles
+
+    def medians(self, resamples: Resamples) -> Floats:
+        """The median slope of each resample, or NaN unless both middle slopes are in the window."""
+        counts, columns = resamples.counts, np.arange(len(resamples.pairs))
+        half_places = resamples.pairs - resamples.pair_sums(self.outside)
+        ranks = np.array([(half_places + 1) // 2, half_places // 2 + 1])
+        # Running sums are taken by whole blocks, and then slope by slope in the block that has the rank.
+        block_size, block_count = self.first.shape
+        largest_block = block_size * resamples.largest_product
+        by_block = np.zeros((block_count, len(columns)), np.min_scalar_type(largest_block))
+        for first, second in zip(self.first, self.second, strict=True):
+            by_block += counts.take(first, axis=0) * counts.take(second, axis=0)
+        running = _running_sums(by_block, int(resamples.pairs.max()) + 1)
+        found = (ranks[0] > 0) & (ranks[1] <= running[-1])
+        blocks = _count_below(running[1:-1, None], ranks)
+        i, j = ((each * len(columns)).take(blocks, axis=1) for each in (self.first, self.second))
+        i += columns
+        j += columns
+        in_block = _running_sums(counts.take(i) * counts.take(j), largest_block)
+        at = blocks * block_size + _count_below(in_block[1:], ranks - running[blocks, columns])
+        return np.where(found, self.slopes.take(at, mode="clip").mean(axis=0), np.nan)
+
+
+class AllSlopes:
+    """The slope between every two points as a rule ranks it, with the points in their original order."""
 
     def __init__(self, points: Points, rule: Rule) -> None:
-        self._n = points.n
-        i, j = np.triu_indices(points.n, 1)
-        values = rule.ranked(points.slopes(i, j))
-        i, j = points.rows[i], points.rows[j]
-        left_out = np.isnan(values)
-        kept = np.flatnonzero(~left_out)
-        order = kept[np.argsort(values[kept])]
-        self._values, self._i, self._j = values[order], i[order], j[order]
-        self._left_out = self._matrix(i[left_out], j[left_out]) if left_out.any() else None
-        self._below: dict[int, Singles] = {}
-
-    def _matrix(self, i: Indices, j: Indices) -> Singles:
-        matrix = np.zeros((self._n, self._n), dtype=np.float32)
-        matrix[i, j] = 1
-        return matrix
+        self._n = n = points.n
+        self._upper = ~np.tri(n, dtype=bool)
+        at = places(points.rows)
+        parts = (
+            points.slopes(at[rows, None], at[rows.start :])[self._upper[rows, rows.start :]]
+            for rows in batches(n, n)
+        )
+        # Adding 0 clears a −0.
+        self._slopes = np.concatenate([rule.ranked(part) + 0.0 for part in parts])
+        self._total = np.count_nonzero(~np.isnan(self._slopes))
+        self._windows: dict[int, Window] = {}
 
     def medians(self, resamples: Resamples) -> Floats:
         """The median slope of each resample, or NaN if it has no slopes."""
-        totals = resamples.pairs - (0 if self._left_out is None else resamples.pair_sums(self._left_out))
-        ranks = np.array([(totals + 1) // 2, totals // 2 + 1])
-        medians = np.full(len(totals), np.nan)
-        size, pending = len(self._values), totals > 0
-        # The median's place varies by about size/(3√n), so the first window seldom misses.
-        reach = int(1.4 * size / np.sqrt(self._n)) + 1
-        while pending.any():
-            window = slice(max(0, size // 2 - reach), size // 2 + reach)
-            medians[pending] = self._within(window, resamples.only(pending), ranks[:, pending])
-            pending, reach = pending & np.isnan(medians), 2 * reach
+        medians = np.full(len(resamples.pairs), np.nan)
+        for doublings in count():
+            if not self._total or not (pending := np.isnan(medians)).any():
+                break
+            reach = (int(FIRST_REACH * self._total / np.sqrt(self._n)) + 1) << doublings
+            if reach not in self._windows:
+                self._windows[reach] = self._window(reach)
+            medians[pending] = self._windows[reach].medians(resamples.only(pending))
+            if reach > self._total // 2:
+                break
         return medians
 
-    def _within(self, window: slice, resamples: Resamples, ranks: Indices) -> Floats:
-        """The mean of the slopes at each resample's two ranks, or NaN unless both are in the window."""
-        weights, start, columns = resamples.narrow, window.start, np.arange(ranks.shape[1])
-        if start not in self._below:
-            self._below[start] = self._matrix(self._i[:start], self._j[:start])
-        wanted = (ranks - resamples.pair_sums(self._below[start])).astype(np.int32, order="C")
-        # Running sums are taken by whole blocks, and then slope by slope in the block that has the rank.
-        length = len(self._values[window])
-        block = math.isqrt(length) // 2 + 1
-        filler = np.full(-length % block, self._n)
-        i, j = (np.append(each[window], filler).reshape(-1, block).T for each in (self._i, self._j))
-        by_block = np.zeros((i.shape[1], len(columns)), np.min_scalar_type(block * resamples.largest_product))
-        for first, second in zip(i, j, strict=True):
-            by_block += weights.take(first, axis=0) * weights.take(second, axis=0)
-        running = _running_sums(by_block)
-        found = (wanted[0] > 0) & (wanted[1] <= running[-1])
-        blocks = (running[1:-1, None] < wanted).sum(axis=0, dtype=np.int32)
-        ends = [weights.take((each * len(columns)).take(blocks, axis=1) + columns) for each in (i, j)]
-        wanted -= running[blocks, columns]
-        places = blocks * block + (_running_sums(ends[0] * ends[1])[1:] < wanted).sum(axis=0, dtype=np.int32)
-        return np.where(found, self._values.take(start + places, mode="clip").mean(axis=0), np.nan)
+    def _window(self, reach: int) -> Window:
+        """The slopes within `reach` places of the median, and any that tie with the outermost."""
+        middle = self._total // 2
+        low, high = np.sort(self._slopes)[[max(0, middle - reach), min(self._total - 1, middle + reach)]]
+        outside = self._matrix(np.isnan(self._slopes) + 2 * (self._slopes < low).view(np.uint8))
+        inside = (self._slopes >= low) & (self._slopes <= high)
+        slopes = self._slopes[inside]
+        order = np.argsort(slopes)
+        block_size = math.isqrt(len(slopes)) // 2 + 1
+        filler = np.full(-len(slopes) % block_size, self._n)
+        first, second = (
+            np.append(each, filler).reshape(-1, block_size).T
+            for each in np.divmod(np.flatnonzero(self._matrix(inside))[order], self._n)
+        )
+        return Window(slopes[order], first, second, outside.astype(np.float32))
+
+    def _matrix(self, by_slope: Whole | Mask) -> Whole:
+        matrix = np.zeros((self._n, self._n), dtype=by_slope.dtype)
+        matrix[self._upper] = by_slope
+        return matrix
 
 
 class RankEstimator:
-    """A rule applied to resamples. The rows of one batch of counts must have the same sum."""
+    """Fits a rank regression to resamples. The rows of one batch of counts must have the same sum."""
 
     def __init__(self, points: Points, rule: Rule) -> None:
         self.n = points.n
         self._points, self._rule = points, rule
 
     @cached_property
-    def _rising(self) -> SortedSlopes:
-        return SortedSlopes(self._points, self._rule)
+    def _rising(self) -> AllSlopes:
+        return AllSlopes(self._points, self._rule)
 
     @cached_property
-    def _falling(self) -> SortedSlopes:
-        return SortedSlopes(self._points.mirrored, self._rule)
+    def _falling(self) -> AllSlopes:
+        return AllSlopes(self._points.mirrored, self._rule)
 
     @cached_property
-    def _concordance(self) -> Singles:
+    def _concordance(self) -> NDArray[np.int8]:
         """1 for a rising pair of original rows, −1 for a falling one, and 0 for a tied one."""
         rows = places(self._points.rows)
-        x, y = (groups[rows].astype(np.float32) for groups in (self._points.x_groups, self._points.y_groups))
-        return np.sign((x - x[:, None]) * (y - y[:, None]))
+        x, y = (groups[rows].astype(np.int16) for groups in (self._points.x_groups, self._points.y_groups))
+        return np.sign(x - x[:, None]).astype(np.int8) * np.sign(y - y[:, None]).astype(np.int8)
 
     @cached_property
-    def _shortfall(self) -> Floats:
+    def _shortfall(self) -> Singles:
         """For each point, Σ (1 − concordance) over the other points."""
-        return self.n - 1 - self._concordance.sum(axis=1, dtype=float)
+        return (self.n - 1 - self._concordance.sum(axis=1, dtype=np.int16)).astype(np.float32)
 
     def _falls(self, resamples: Resamples) -> Mask:
         """Whether each resample is to be mirrored, for a negative Kendall's score."""
         # As wᵢwⱼ ≤ (wᵢ² + wⱼ²)/2, the score is at least pairs − Σ wᵢ²·shortfallᵢ/2, which usually settles it.
         if not self._rule.symmetric or (self._shortfall @ resamples.squares <= 2 * resamples.pairs).all():
             return np.zeros(len(resamples.pairs), dtype=bool)
-        return resamples.pair_sums(self._concordance) < 0
+        return resamples.pair_sums(self._concordance.astype(np.float32)) < 0
 
     def lines(self, counts: Floats) -> Floats:
-        return self.lines_of(Resamples(counts))
+        return self.lines_of(Resamples.from_counts(counts))
 
     def lines_of(self, resamples: Resamples) -> Floats:
+        """A row (a, b) for each resample; NaN where its median slope is vertical or missing."""
         falling = self._falls(resamples)
         slopes = np.empty(len(falling))
         if not falling.all():
