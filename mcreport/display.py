@@ -1,4 +1,4 @@
-"""Numbers as people read them. All rounding for the terminal, sentences and pages happens here."""
+"""Numbers and lists as people read them, and hints within sentences. All rounding for display is here."""
 
 import math
 import re
@@ -19,7 +19,7 @@ _HINT = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}{_TAG}]*)([{_TAG}]*){_CLOSE}")
 
 
 def hint(text: str, plain: str = "") -> str:
-    """Marks the part of a sentence that names a setting or an option.
+    """Mark the part of a sentence that names a setting or an option.
 
     A signed report and the page show `plain` in its place, so that must not speak of a screen.
     """
@@ -28,12 +28,12 @@ def hint(text: str, plain: str = "") -> str:
 
 
 def with_hints(text: str) -> str:
-    """For the terminal, error messages and data files."""
+    """The text with its hints shown, for the terminal, error messages and data files."""
     return _HINT.sub(r"\1", text) if _OPEN in text else text
 
 
 def without_hints(text: str) -> str:
-    """For the report and the page."""
+    """The text with plain words in place of its hints, for the report and the page."""
     return _HINT.sub(lambda found: unquote(found[2].translate(_FROM_TAGS)), text) if _OPEN in text else text
 
 
@@ -60,11 +60,12 @@ def decimals_for(scale: float, digits: int = 3) -> int:
 
 
 def significant(value: float, digits: int = 3, *, signed: bool = False) -> str:
+    """A number to so many significant digits, without rounding its whole part."""
     return fixed(value, decimals_for(value, digits), signed=signed)
 
 
 def beyond_noise(value: float, scale: float) -> float:
-    """Zero for what is only the noise of binary arithmetic on numbers of this scale."""
+    """The value, or zero if it is only the noise of binary arithmetic on numbers of this scale."""
     return 0.0 if abs(value) < _NOISE * abs(scale) else value
 
 
@@ -82,13 +83,14 @@ def as_measured(value: float) -> str:
 
 
 def with_unit(number: str, unit: str) -> str:
+    """A number followed by its unit, with × before a unit such as 10^9/L."""
     if unit[:2] == "10":
         unit = f"× {unit}"
     return f"{number} {unit}" if unit else number
 
 
 def p_value(p: float) -> str:
-    """Three decimals, but never rounded up to a threshold that it is below."""
+    """A p-value to three decimals, but never rounded up to a threshold that it is below."""
     if p < 0.001:
         return "p < 0.001"
     threshold = round(p, 3)
@@ -96,6 +98,7 @@ def p_value(p: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 pair" or "1,200 pairs"."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 

@@ -7,7 +7,7 @@ from mcreport.display import with_hints, without_hints
 
 
 class _Worded:
-    """`marked` is the text with its hints fenced, from which to make a longer one."""
+    """Text in two wordings. `marked` keeps its hints fenced, for use within a longer text."""
 
     marked: str
 
@@ -18,7 +18,7 @@ class _Worded:
 
 
 class Answer(_Worded, dict[str, Any]):
-    """`settings` are study-file keys which, merged into it table by table, settle the question."""
+    """One answer to a question. Its `settings` are study-file keys that, merged in, settle the question."""
 
     def __init__(self, text: str, settings: Mapping[str, Any]) -> None:
         super().__init__(text=with_hints(text), settings=_as_in_json(settings))
@@ -34,7 +34,7 @@ class Answer(_Worded, dict[str, Any]):
 
 
 class Cells(NamedTuple):
-    """Where a doubt lies: a table by its place, rows by their numbers, and columns from 0."""
+    """The cells that a question is about: a table by its place, rows by their numbers, and columns from 0."""
 
     table: str = ""
     rows: Sequence[int] = ()
@@ -68,7 +68,7 @@ def _as_in_json(value: Any) -> Any:
 
 
 class McreportError(_Worded, Exception):
-    """The command line prints the message, with no traceback, and exits with status 2."""
+    """The base of mcreport's errors. The command line prints its message, and exits with status 2."""
 
     def __init__(self, message: str = "") -> None:
         super().__init__(with_hints(message))
@@ -91,5 +91,5 @@ class NotApplicable(McreportError, ValueError):
 
 
 def did_you_mean(names: Sequence[str]) -> str:
-    """The question, or nothing where there is no name to suggest."""
+    """A question that suggests these names, or an empty string if there are none."""
     return "Did you mean '" + "' or '".join(names) + "'?" if names else ""

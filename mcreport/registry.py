@@ -22,15 +22,17 @@ Part = Literal["settings", "layout", "analysis", "figure", "scenarios"]
 
 
 def key_of(kind: str) -> str:
-    """The name of its package, its templates' folder and its section of the study file."""
+    """The name of a kind's package, of its templates' folder and of its section in the study file."""
     return kind.replace("-", "_")
 
 
 def part(kind: str, name: Part) -> ModuleType:
+    """Import one module of a kind's package."""
     return import_module(f"mcreport.kinds.{key_of(kind)}.{name}")
 
 
 def known_kind(name: str) -> str:
+    """The kind that the user named, in any case and with spaces or underscores. Raises `InputError`."""
     kind = "-".join(str(name).casefold().replace("_", " ").split())
     if kind not in KINDS:
         raise InputError(f"'{name}' is not a kind of experiment. Choose among {', '.join(KINDS)}.")

@@ -1,1 +1,1 @@
-"""The functions that `mcreport` exports."""
+"""The functions that `mcreport` exports, and the operations behind the command line and the page."""

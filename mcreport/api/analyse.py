@@ -76,7 +76,7 @@ def results_and_inputs(
     code_samples: bool,
     progress: Callable[[str], None],
 ) -> tuple[Results, list[Path]]:
-    """The results, and every file that was read for them."""
+    """Do the work of `analyse`. Return the results, and every file that was read for them."""
     progress("Reading the results")
     kind = None if kind in (None, COMPARISON) else known_kind(kind)
     frame = cast("pandas.DataFrame", data) if hasattr(data, "columns") else None
@@ -178,7 +178,7 @@ def _merged(study: Study, settings: Mapping[str, Any] | None) -> Study:
 
 @contextmanager
 def _answers_shown(located: Located | None) -> Iterator[None]:
-    """The reader knows the questions, but not where their answers would be written."""
+    """Add to an error's questions the study-file lines that answer them."""
     try:
         yield
     except InputError as error:

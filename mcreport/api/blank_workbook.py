@@ -15,7 +15,7 @@ _LINE = Side(style="thin", color="BBBBBB")
 
 
 def blank_workbook(layout: Layout) -> bytes:
-    """The hint is a note on the first heading, where the reader cannot take it for data."""
+    """An XLSX file to fill in. Its hint is a note on the first heading, lest it be read as data."""
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title = SHEET

@@ -35,6 +35,8 @@ FORMATS = tuple(QUARTO_FORMATS)
 
 @dataclass(frozen=True)
 class Report:
+    """A report that was built: its results, its folder, and the paths of its PDF, HTML or DOCX."""
+
     results: Results
     folder: Path
     documents: tuple[Path, ...]

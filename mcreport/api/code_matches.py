@@ -1,4 +1,4 @@
-"""Which of the test codes that only one export has belong together."""
+"""Pairing the test codes of two exports that name one analyte differently, such as CRE and CREAT2."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,10 @@ _MOST_SAMPLES = 1000
 
 @dataclass(frozen=True)
 class Match:
-    """`correlation` is Spearman's over the `shared` samples. Only a `strong` match is made unasked."""
+    """Two test codes that may be one analyte.
+
+    `correlation` is Spearman's over the `shared` samples. Only a `strong` match is made unasked.
+    """
 
     comparative: AnalyteData
     candidate: AnalyteData

@@ -23,7 +23,10 @@ Changes = dict[tuple[str, ...], Any]
 
 @dataclass(frozen=True)
 class CriteriaColumn:
-    """`group` is the heading above related columns. One that is not `main` is shown on request."""
+    """A column as the page shows it.
+
+    `group` is the heading above related columns. One that is not `main` is shown on request.
+    """
 
     key: str
     label: str
@@ -33,7 +36,7 @@ class CriteriaColumn:
 
 
 def columns_for(tests: Collection[str]) -> list[CriteriaColumn]:
-    """Each of `tests` is "comparison", "agreement", "detection" or a kind of experiment."""
+    """The columns of these tests, each "comparison", "agreement", "detection" or a kind of experiment."""
     keys = {key for test in tests for key in TESTS[test].keys}
     main = {key for test in tests for key in TESTS[test].main}
     return [
@@ -44,6 +47,7 @@ def columns_for(tests: Collection[str]) -> list[CriteriaColumn]:
 
 
 def applies(column: CriteriaColumn, tests: Collection[str]) -> bool:
+    """Whether the column is for an analyte that has these tests."""
     # Results that are positive or negative refuse decision limits, whatever else was done.
     if column.key == "limits" and "comparison" not in tests and {"agreement", "detection"} & {*tests}:
         return False
@@ -51,11 +55,12 @@ def applies(column: CriteriaColumn, tests: Collection[str]) -> bool:
 
 
 def cell_text(column: CriteriaColumn, name: str, analyte: Analyte) -> str:
+    """The text of an analyte's cell in this column."""
     return write_cell(COLUMNS[column.key], analyte, Notation(name))
 
 
 def cell_note(column: CriteriaColumn, analyte: Analyte) -> str:
-    """What a derived allowance comes to."""
+    """The size of a derived allowance, to show under its cell. Otherwise an empty string."""
     criterion = COLUMNS[column.key]
     specs = [] if (value := criterion.value(analyte)) is None else criterion.form.allowances(value)
     if not any(isinstance(spec, dict) for spec in specs):
@@ -172,7 +177,10 @@ def clia_text(name: str, unit: str, fraction: float, codes: Sequence[str] = ()) 
 
 
 def criteria_workbook(analytes: Mapping[str, Analyte], tests: Collection[str]) -> bytes:
-    """The main columns come first. A column of another test is there too if any analyte fills it."""
+    """The analytes' criteria as an XLSX file, with the main columns first.
+
+    A column of another test is there too if any analyte fills it.
+    """
     # Imported here, since openpyxl is slow to load.
     from mcreport.ingest.settings_sheet.writer import settings_workbook
 
@@ -186,7 +194,10 @@ def criteria_workbook(analytes: Mapping[str, Analyte], tests: Collection[str]) -
 
 
 def imported_changes(data: bytes, file_name: str) -> dict[str, Changes]:
-    """By analyte. An empty cell changes nothing, and a decision, made on other results, is left out."""
+    """The changes that a spreadsheet of criteria makes, by analyte.
+
+    An empty cell changes nothing, and a decision, made on other results, is left out.
+    """
     enforce_size(len(data), file_name)
     changes = {}
     for row in sheet_rows(open_bytes(data, file_name)):

@@ -12,7 +12,7 @@ from mcreport.study.settings import Study
 
 
 def _sections(path: Path, kind: str) -> list[tuple[str, str, dict[str, Any]]]:
-    """Each with its report's ID and date."""
+    """An intact report's results of this kind, each with the report's ID and date."""
     from mcreport.record.files import RESULTS
     from mcreport.record.verification.integrity import check_integrity
     from mcreport.record.verification.reader import open_record
@@ -33,7 +33,7 @@ def _sections(path: Path, kind: str) -> list[tuple[str, str, dict[str, Any]]]:
 
 
 def with_earlier_reports(read: StudyData, folder: Path) -> Study:
-    """`folder` is the study file's."""
+    """The study with its earlier reports' results in its settings. `folder` is the study file's."""
     study = read.study
     for experiment in read.experiments:
         kind = experiment.kind

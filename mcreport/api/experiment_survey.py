@@ -1,4 +1,4 @@
-"""What an experiment's files hold, and the questions that they raise."""
+"""Surveying an experiment's files: their analytes, and the questions that they raise."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ class _Reading:
 def survey_experiment(
     paths: Sequence[Path], kind: str, study: Study, stated: Settings, ask: Ask | None = None
 ) -> Survey:
-    """`study` has the settings that exist already. The survey's are only those to add."""
+    """Survey an experiment's files. The survey's settings are only those to add to `study`."""
 
     def read(settings: Settings) -> _Reading:
         return _read(paths, kind, with_settings(study, settings, "Options").of_kind(kind))
@@ -52,7 +52,7 @@ def _read(paths: Sequence[Path], kind: str, study: Study) -> _Reading:
 
 
 def analysis_questions(experiment: Experiment, study: Study) -> tuple[Experiment, tuple[Question, ...]]:
-    """An analysis has questions of its own, such as what a sample is. Its refusals become notes."""
+    """Run a trial analysis for the questions that only it raises. Its refusals become notes."""
     kind, questions = experiment.kind, list[Question]()
     for entries in experiment.analytes:
         context = Context(study.analyte(entries.analyte), study.experiments()[kind])
@@ -66,6 +66,7 @@ def analysis_questions(experiment: Experiment, study: Study) -> tuple[Experiment
 
 
 def summary_of(entries: Entries) -> AnalyteSummary:
+    """The count and range of one analyte's results in an experiment."""
     values = entries.value[np.isfinite(entries.value)]
     span = (float(values.min()), float(values.max())) if len(values) else None
     return AnalyteSummary(entries.analyte, entries.unit, len(values), span)

@@ -19,7 +19,7 @@ _CHANGE_KIND = "Change the kind of study."
 
 
 def hint(data: Data, given: str | None) -> str:
-    """The sentences for data that plainly are not of the kind `given`, which is None for a comparison."""
+    """Advice for data that plainly are not of the kind `given` (None for a comparison), if any."""
     return _hint_for(likely_kind(data), given)
 
 
@@ -33,7 +33,7 @@ def _hint_for(kind: str | None, given: str | None) -> str:
 
 @contextmanager
 def with_kind_hint(data: Data, given: str | None) -> Iterator[None]:
-    """Adds the hint to a refusal or a list of questions."""
+    """Add that advice to any `InputError` that the block raises."""
     try:
         yield
     except InputError as error:
@@ -43,7 +43,10 @@ def with_kind_hint(data: Data, given: str | None) -> Iterator[None]:
 
 
 def refuse_other_kind(data: Data, given: str | None) -> None:
-    """Any columns of like numbers can be compared, so replicates would pass for methods that agree."""
+    """Refuse to compare methods on data that plainly are another kind of experiment.
+
+    Any columns of like numbers can be compared, so replicates would pass for methods that agree.
+    """
     if given and not compares_methods(given):
         return
     tables = tables_in(data)

@@ -1,4 +1,4 @@
-"""Which kind of study a file plainly is. It goes by each kind's layout, and is silent when in doubt."""
+"""Recognising the kind of study in a file, by each kind's layout. In doubt, it names none."""
 
 import math
 import re
@@ -83,10 +83,12 @@ def _layout(kind: str) -> Layout:
 
 
 def compares_methods(kind: str | None) -> bool:
+    """Whether this kind of experiment sets methods side by side, as comparability does."""
     return kind in KINDS and _layout(kind).across[:1] == ("method",)
 
 
 def tables_in(data: Data) -> list[list[_Column]]:
+    """The columns of each visible sheet. There are none for several files, or a large or unreadable one."""
     try:
         if not isinstance(data, Sequence):
             grids = open_frame(data).grids if len(data) < _MOST_ROWS else ()
@@ -164,7 +166,10 @@ def _series(column: _Column, layouts: dict[str, Layout]) -> str:
 
 
 def _side_by_side(columns: Sequence[_Column], results: Sequence[_Column], named: bool) -> str | None:
-    """Several methods' results for each sample. `named` says that the headings are of lots or instruments."""
+    """The kind of a table with several methods' results for each sample.
+
+    `named` says that the headings are of lots or instruments.
+    """
     values = np.array([[rough_number(cell) if cell else math.nan for cell in each.cells] for each in results])
     values = values[:, np.isfinite(values).all(axis=0)]
     if values.shape[1] < 3 or not all(_track(*pair) for pair in combinations(values, 2)):
@@ -183,13 +188,13 @@ def _analytes(columns: Sequence[_Column]) -> int:
 
 
 def _is_narrow(column: _Column) -> bool:
-    """Patients chosen for a comparison span a wide range, and healthy people seldom do."""
+    """Whether the results span a narrow range, as healthy people's do and a comparison's seldom do."""
     values = [value for value in map(rough_number, column.distinct) if math.isfinite(value)]
     return bool(values) and max(values) <= _NARROW * min(values)
 
 
 def _track(one: np.ndarray, other: np.ndarray) -> bool:
-    """Whether they differ far less from each other than from sample to sample."""
+    """Whether two columns differ far less from each other than from sample to sample."""
     return bool(np.median(np.abs(one - other)) < _TRACKING * min(one.std(), other.std()))
 
 

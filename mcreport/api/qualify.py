@@ -87,6 +87,7 @@ def _build(files: Mapping[str, Any], engine: str) -> dict[str, Any]:
 
 
 def runners(engine: str) -> dict[str, Runner]:
+    """The function that runs each type of reference case, by the name that cases give."""
     return {
         "fit": _fit,
         "study": _study,

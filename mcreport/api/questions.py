@@ -22,11 +22,12 @@ _FOR_A_FRAME = (
 
 
 def single_line(text: str) -> str:
-    """Text that stays within its line or comment."""
+    """The text with line breaks and control characters as spaces, to stay within a line or comment."""
     return _BREAKS.sub(" ", with_hints(text))
 
 
 def for_a_shell(path: Path) -> str:
+    """A path, quoted if need be, for a command that the user will copy."""
     text = path.as_posix()
     if re.fullmatch(r"[\w./:+-]+", text):
         return text
@@ -35,7 +36,7 @@ def for_a_shell(path: Path) -> str:
 
 
 def with_answers(questions: Sequence[Question], located: Located | None) -> InputError:
-    """The error that lists every question and says how to answer. A data frame is not `located`."""
+    """The error that lists every question and says how to answer. `located` is None for a data frame."""
     study_file = located.study_file if located else None
     study = StudyText(read_text(study_file) if study_file else "")
     parts = [f"The data cannot be read until you answer {counted(len(questions), 'question')}."]
@@ -50,7 +51,7 @@ def with_answers(questions: Sequence[Question], located: Located | None) -> Inpu
 
 
 def _placed(lines: Sequence[Line]) -> Iterator[str]:
-    """Places are given as comments, so that they do no harm if they are copied too."""
+    """The lines, each with its place as a comment, which does no harm if it is copied too."""
     for section, together in groupby(lines, lambda line: line.section):
         place = f"under {heading(section)}" if section else "at the top"
         for line in together:

@@ -1,4 +1,4 @@
-"""Bringing the study file, its spreadsheet of analytes and the data into agreement."""
+"""Merging the spreadsheet of criteria into the study, and checking allowances' units against the data."""
 
 from collections.abc import Iterable, Mapping
 
@@ -44,7 +44,10 @@ def overridden(study: Study, rows: Mapping[str, Analyte], place: str) -> list[st
 def without_unused_rows(
     study: Study, stated: Study, names: Iterable[str], place: str
 ) -> tuple[Study, list[str]]:
-    """One spreadsheet can serve the whole laboratory, so a row without data earns only a note."""
+    """The study without the spreadsheet's analytes that have no data, and a note on them.
+
+    One spreadsheet can serve the whole laboratory, so such a row is no error.
+    """
     wanted = {name.casefold() for name in (*stated.analytes, *names)}
     kept = {name: analyte for name, analyte in study.analytes.items() if name.casefold() in wanted}
     unused = [name for name in study.analytes if name not in kept]
@@ -60,7 +63,10 @@ def _among(unit: str, units: str | Span) -> bool:
 
 
 def unit_fits(limit: CliaLimit, unit: str) -> bool:
-    """A percentage holds in any unit of that analyte, and where the unit is not known."""
+    """Whether a CLIA limit applies to results in this unit.
+
+    A percentage holds in any unit of that analyte, and where the unit is not known.
+    """
     if limit.units:
         return any(_among(unit, each) for each in limit.units)
     known = is_unit(unit.strip()) or unit_key(unit) in ("inr", "ratio", "ph")

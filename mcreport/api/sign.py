@@ -53,7 +53,7 @@ def sign(
 
 
 def _replace(pdf: Path, before: bytes, after: bytes) -> None:
-    """All at once, and never over what someone else has signed or built meanwhile."""
+    """Replace the PDF in one step, unless someone else has signed or built it meanwhile."""
     with staged_file(pdf, after) as staged:
         if pdf.read_bytes() != before:
             raise InputError(f"{pdf} changed while it was being signed, so it was left as it is. Sign again.")

@@ -29,20 +29,22 @@ NO_COMPARISON = Dataset([], "x", "y")
 
 @dataclass(frozen=True)
 class StudyData:
+    """A study's settings, with the data of its comparison and of its other experiments."""
+
     study: Study
     dataset: Dataset
     experiments: Sequence[Experiment] = ()
 
     @property
     def names(self) -> list[str]:
-        """Of the analytes, each once."""
+        """The analytes' names, each once."""
         names = [data.name for data in self.dataset.analytes]
         names += [entries.analyte for each in self.experiments for entries in each.analytes]
         return list({name.casefold(): name for name in names}.values())
 
 
 class SectionReader:
-    """Reads one section's files. The page has its own, which remembers what it has read."""
+    """Reads one section's files. The page uses a subclass that caches them."""
 
     def comparison(self, files: Sequence[Path], study: Study) -> Dataset:
         return read_files(files, study)
@@ -59,6 +61,7 @@ def _experiment(data: "Sequence[Path] | pandas.DataFrame", kind: str, study: Stu
 
 
 def experiment_layout(kind: str, study: Study) -> "Layout":
+    """The kind's layout. Refuses `x` and `y` for a kind that has only one method."""
     layout, stated = part(kind, "layout").LAYOUT, study.experiments()[kind]
     if (stated.x or stated.y) and not any(factor.key == "method" for factor in layout.factors):
         raise InputError(
@@ -74,6 +77,7 @@ def experiment_layout(kind: str, study: Study) -> "Layout":
 
 
 def from_frame(frame: "pandas.DataFrame", study: Study, kind: str | None) -> StudyData:
+    """Read a data frame as a comparison, or as this kind of experiment."""
     if kind:
         return StudyData(study, NO_COMPARISON, [_experiment(frame, kind, study)])
     return StudyData(study, read_frame(frame, study))
@@ -101,7 +105,7 @@ def _from_files(located: Located, study: Study, reader: SectionReader) -> StudyD
 
 
 def _not_judged(study: Study, read: StudyData) -> Iterator[str]:
-    """Requirements whose experiment has no results for their analyte."""
+    """Notes on requirements whose experiment has no results for their analyte."""
     done = {(each.kind, entries.analyte.casefold()) for each in read.experiments for entries in each.analytes}
     settings = {name: study.analyte(name) for name in read.names}
     for kind, title in KINDS.items():
@@ -122,7 +126,7 @@ def _not_judged(study: Study, read: StudyData) -> Iterator[str]:
 
 
 def fingerprints(sources: Iterable[Source], settings: Analyte) -> set[str]:
-    """Of what a decision rests on: the files, and the analyte's criteria and exclusions."""
+    """Short hashes of what a decision rests on: each file, and the analyte's criteria and exclusions."""
     remarks = {"decision", "assessment", "sample_notes"}
     criteria = settings.model_dump(mode="json", exclude=remarks, exclude_defaults=True, warnings=False)
     texts = [json.dumps(criteria, sort_keys=True)]
@@ -142,6 +146,7 @@ def _outdated_decisions(study: Study, sources: Sequence[Source]) -> list[str]:
 
 
 def from_files(located: Located, stated: Study, reader: SectionReader) -> StudyData:
+    """Read every data file and the spreadsheet of criteria, and drop decisions made on other data."""
     rows, source = read_settings_sheet(located.sheet) if located.sheet else ({}, None)
     read = _from_files(located, with_sheet(stated, rows, source.name) if source else stated, reader)
     study, dataset = read.study, read.dataset

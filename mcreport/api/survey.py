@@ -1,4 +1,4 @@
-"""What data files hold, found without a study file."""
+"""Surveying a comparison's files before there is a study file: analytes, mapping and open questions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -25,11 +25,12 @@ Ask = Callable[[Question, str], Answer | None]
 
 @dataclass(frozen=True)
 class AnalyteSummary:
-    """One analyte. `n` counts its pairs or, where `only_by` names a method's role, that method's results.
+    """What the data hold for one analyte.
 
-    `span` is the lowest and highest comparative result. `candidate_unit` is set if it differs from `unit`.
-    `problem` is any other reason why the analyte cannot be compared; it may quote a cell.
-    `calls` says whether the comparative method, and the candidate, report positive or negative.
+    `n` counts its pairs or, where `only_by` names a method's role, that method's results. `span` is the
+    lowest and highest comparative result. `candidate_unit` is set if it differs from `unit`. `problem` is any
+    other reason why the analyte cannot be compared; it may quote a cell. `calls` says whether the comparative
+    method, and the candidate, report positive or negative.
     """
 
     name: str
@@ -54,9 +55,10 @@ class AnalyteSummary:
 
 @dataclass(frozen=True)
 class Survey:
-    """`settings` are study-file keys: the mapping and the answers given.
+    """What a first reading of the files found.
 
-    `questions` are still open. `analytes` is empty if one of them stopped the reading.
+    `settings` are study-file keys: the mapping and the answers given. `questions` are still open, and
+    `analytes` is empty if one of them stopped the reading.
     """
 
     settings: Settings
@@ -130,7 +132,10 @@ class _Reader:
 
 
 def survey(paths: Sequence[Path], stated: Settings, ask: Ask | None = None) -> Survey:
-    """`stated` are study-file keys that are already settled. Without `ask`, every question is left open."""
+    """Read the files, putting questions through `ask`, and pair the test codes that surely match.
+
+    `stated` are study-file keys that are already settled. Without `ask`, every question is left open.
+    """
     reader = _Reader(paths, stated, ask)
     matches = code_matches(reader.proposal)
     if strong := [match for match in matches if match.strong]:
@@ -166,6 +171,7 @@ def _summary(data: AnalyteData) -> AnalyteSummary:
 
 
 def code_matches(proposal: Proposal) -> list[Match]:
+    """Likely pairs among the analytes that only one of the two exports has."""
     analytes = (
         [(data, _summary(data).only_by) for data in proposal.dataset.analytes] if proposal.dataset else []
     )
@@ -176,6 +182,7 @@ def code_matches(proposal: Proposal) -> list[Match]:
 
 
 def summaries_of(proposal: Proposal, matches: Sequence[Match]) -> list[AnalyteSummary]:
+    """A summary of each analyte. A suggested pair of codes is listed once, under the comparative name."""
     found = {data.name: _summary(data) for data in (proposal.dataset.analytes if proposal.dataset else ())}
     for name, (unit, candidate_unit) in proposal.units.items():
         if name in found:

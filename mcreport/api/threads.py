@@ -1,4 +1,4 @@
-"""The matrices are small, and on a busy machine further BLAS threads slow their products many times over."""
+"""Limiting BLAS to one thread. The matrices are small, and on a busy machine more threads are far slower."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,6 @@ _thread_pools = cache(ThreadpoolController)
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Also a decorator. The caller's setting comes back afterwards."""
+    """Run a block, or a decorated function, with one BLAS thread, then restore the caller's setting."""
     with _thread_pools().limit(limits=1, user_api="blas"):
         yield

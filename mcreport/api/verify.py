@@ -14,8 +14,8 @@ from mcreport.display import hint
 from mcreport.errors import InputError
 from mcreport.figures.fonts import FONT_PACKAGE
 from mcreport.kinds.results import Results
+from mcreport.record import manifest
 from mcreport.record.files import DATA, RESULTS, SETTINGS, read_csv
-from mcreport.record.manifest import program_hash, software_versions, template_hashes
 from mcreport.record.recipe import recompute
 from mcreport.record.verification import documents, numbers
 from mcreport.record.verification.advice import changed_verdicts
@@ -33,7 +33,9 @@ _CONCLUSIONS = {
 
 @dataclass(frozen=True)
 class Verification:
-    """`other_software` names what is installed in place of what made the record, which is `made_with`.
+    """The outcome of `verify`. `differences` are the signs that the record was altered.
+
+    `other_software` names what is installed in place of what made the record, which is `made_with`.
 
     `notes` say what was not checked or not reproduced, `advice` where today's rules would decide otherwise,
     and `signatures` has a sentence on each signature.
@@ -51,6 +53,7 @@ class Verification:
 
     @property
     def conclusion(self) -> str:
+        """The status as a sentence."""
         if self.status == "intact" and not self.pages_compared:
             return (
                 "No change was found in what could be checked, and this software does not reproduce the "
@@ -69,18 +72,20 @@ class Verification:
 
 
 class _Audit:
+    """Recomputes an intact record, as far as the installed software allows."""
+
     def __init__(self, record: Record, found: Integrity) -> None:
         self.record, self.found = record, found
         self.advice: list[str] = []
-        manifest, installed = record.manifest, software_versions()
-        versions = manifest["versions"]
+        recorded, installed = record.manifest, manifest.software_versions()
+        versions = recorded["versions"]
         self.other_software = [
             f"{name} {versions.get(name, '(not recorded)')} then, {version} now"
             for name, version in installed.items()
             if versions.get(name) != version
         ]
-        self.same_program = manifest.get("program") == program_hash()
-        self.same_words = self.same_program and manifest.get("templates") == template_hashes()
+        self.same_program = recorded.get("program") == manifest.program_hash()
+        self.same_words = self.same_program and recorded.get("templates") == manifest.template_hashes()
         if not self.same_words and versions.get("mcreport") == installed["mcreport"]:
             self.other_software.append(
                 f"another build of mcreport {installed['mcreport']} or of its templates"
@@ -91,7 +96,7 @@ class _Audit:
         self.same_font = FONT_PACKAGE in same
 
     def reproduces(self) -> bool:
-        """Adds to the differences whatever shows that the record was altered."""
+        """Whether the results are reproduced. Any sign of alteration is added to the differences."""
         record, found = self.record, self.found
         settings = record.document(SETTINGS)
         copies = {"settings": "study", "inputs": "sources", "seed": "seed", "resamples": "resamples"}

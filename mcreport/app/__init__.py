@@ -1,1 +1,1 @@
-"""The browser page: a thin face on `api.workspace`."""
+"""The browser page: routes and templates over `api.workspace`, which does the work."""

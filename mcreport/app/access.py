@@ -32,6 +32,8 @@ _REFUSAL = (
 
 
 class Gate:
+    """WSGI middleware that refuses any request that is not local, or lacks the token."""
+
     def __init__(self, app: WSGIApplication, token: str) -> None:
         self._app, self._token = app, token
 
@@ -44,7 +46,10 @@ class Gate:
 
 
 def _is_local(environ: WSGIEnvironment) -> bool:
-    """Another site's page has another Origin or, if it has rebound its own name to this computer, Host."""
+    """Whether the request is from this page.
+
+    Another site's page has another Origin or, if it has rebound its own name to this computer, Host.
+    """
     host, origin = environ.get("HTTP_HOST"), environ.get("HTTP_ORIGIN")
     # A browser leaves out the usual port.
     port = f":{environ['SERVER_PORT']}".removesuffix(":80")

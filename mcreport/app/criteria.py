@@ -16,6 +16,7 @@ pages = Blueprint("criteria", __name__, url_prefix="/study/<study>/criteria")
 
 @pages.get("")
 def show() -> str:
+    """Show the grid, once the data are read far enough to name the analytes."""
     study = revision().study
     if kind := section_without_analytes(folder(), study):
         return render_template("unready.html", step="criteria", kind=kind)
@@ -24,6 +25,7 @@ def show() -> str:
 
 @pages.post("/edit")
 def edit() -> Response:
+    """Save typed cells, and reply with their rows and mistakes."""
     try:
         typed = {
             str(name): {str(key): str(text) for key, text in row.items()}
@@ -37,6 +39,7 @@ def edit() -> Response:
 
 @pages.post("/clia")
 def clia() -> Response:
+    """Fill empty allowances with a share of each CLIA limit."""
     edited, left = grid.fill_from_clia(folder(), revision(), number(request.form.get("percent"), "the share"))
     filled = sum(not mistakes for mistakes in edited.mistakes.values())
     notice = f"Filled in for {counted(filled, 'analyte')}."
@@ -48,18 +51,21 @@ def clia() -> Response:
 
 @pages.post("/remove")
 def remove() -> Response:
+    """Remove an analyte that has no data."""
     grid.remove_analyte(folder(), revision(), request.form["analyte"])
     return done()
 
 
 @pages.get("/spreadsheet")
 def export() -> Response:
+    """Download the criteria as a workbook."""
     content = grid.workbook(folder(), revision().study)
     return send_file(io.BytesIO(content), as_attachment=True, download_name="criteria.xlsx")
 
 
 @pages.post("/spreadsheet")
 def load() -> Response:
+    """Import criteria from a workbook."""
     used, unused, withdrawn = grid.import_workbook(folder(), revision(), *upload())
     notice = f"Imported the criteria of {counted(len(used), 'analyte')}."
     return done(notice + f" Not in the data, and so left out: {listed(unused)}." * bool(unused), withdrawn)
@@ -67,11 +73,13 @@ def load() -> Response:
 
 @pages.post("/confirm")
 def confirm() -> Response:
+    """Confirm the criteria, and go on to the review."""
     grid.confirm(folder(), revision())
     return done(location=url_for("review.show"))
 
 
 @pages.post("/reopen")
 def reopen() -> Response:
+    """Let the criteria be edited again."""
     grid.reopen(folder(), revision())
     return done()

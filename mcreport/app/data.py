@@ -26,6 +26,7 @@ def _kind(study: Study) -> str:
 
 @pages.get("")
 def show() -> str:
+    """Show one section's files, table and questions."""
     study = revision().study
     kind = _kind(study)
     reading = inspect_section(folder(), study, kind)
@@ -50,6 +51,7 @@ def show() -> str:
 
 @pages.get("/blank")
 def blank() -> Response:
+    """Download an empty workbook for the experiment."""
     if (kind := _kind(revision().study)) == COMPARISON:
         abort(404)
     return send_file(io.BytesIO(blank_workbook_for(kind)), as_attachment=True, download_name=f"{kind}.xlsx")
@@ -57,6 +59,7 @@ def blank() -> Response:
 
 @pages.post("/attach")
 def attach() -> Response:
+    """Take uploaded files or pasted cells."""
     now = revision()
     slot = next((each for each in get_args(data.Slot) if each == request.args.get("slot")), None) or abort(
         400
@@ -72,13 +75,14 @@ def attach() -> Response:
 
 @pages.post("/answer")
 def answer() -> Response:
+    """Save the answer to a question."""
     now = revision()
     return done(withdrawn=data.answer(folder(), now, _kind(now.study), request.form.get("answer", "")))
 
 
 @pages.post("/correct")
 def correct() -> Response:
-    """The form has only the fields that the user changed."""
+    """Save corrections to how a table is read. The form has only the fields that the user changed."""
     now = revision()
     kind, form = _kind(now.study), request.form
 
@@ -101,6 +105,7 @@ def correct() -> Response:
 
 @pages.post("/match")
 def match() -> Response:
+    """Pair an analyte with a test code of the new method."""
     return done(
         withdrawn=data.match_code(folder(), revision(), request.form["analyte"], request.form["code"])
     )
@@ -108,12 +113,14 @@ def match() -> Response:
 
 @pages.post("/forget")
 def forget() -> Response:
+    """Drop the answers, and read the files afresh."""
     now = revision()
     return done("The files were read afresh.", data.forget_answers(folder(), now, _kind(now.study)))
 
 
 @pages.post("/add")
 def add() -> Response:
+    """Add an experiment."""
     kind = request.form.get("kind", "")
     data.add_experiment(folder(), revision(), kind)
     return done(location=url_for(".show", kind=kind))
@@ -121,6 +128,7 @@ def add() -> Response:
 
 @pages.post("/remove")
 def remove() -> Response:
+    """Remove an experiment."""
     now = revision()
     withdrawn = data.remove_experiment(folder(), now, _kind(now.study))
     return done(
@@ -132,6 +140,7 @@ def remove() -> Response:
 
 @pages.post("/change")
 def change() -> Response:
+    """Read the files as another kind of experiment."""
     now, other = revision(), request.form.get("kind", "")
     withdrawn = data.change_kind(folder(), now, _kind(now.study), other)
     return done(withdrawn=withdrawn, location=url_for(".show", kind=other))

@@ -22,6 +22,7 @@ _MEDIA = {"report.pdf": "application/pdf", "report.html": "text/html", "summary.
 
 @pages.get("")
 def show() -> str:
+    """Show the details, and the reports that were built."""
     now = revision()
     built = reports.reports_of(folder(), now)
     kind = unready_section(folder(), now.study)
@@ -41,6 +42,7 @@ def show() -> str:
 
 @pages.post("/detail")
 def detail() -> Response:
+    """Save the details that were changed."""
     now = revision()
     for key, text in request.form.items():
         now = details.set_detail(folder(), now, key, text)
@@ -49,7 +51,7 @@ def detail() -> Response:
 
 @pages.post("/build")
 def build() -> Response:
-    """A line of JSON for each step, then the outcome. The build goes on if the browser is closed."""
+    """Build the report, streaming a line of JSON for each step. It goes on if the browser is closed."""
     study, digest, logger = folder(), revision().digest, current_app.logger
     date = details.day_from(request.form.get("date", ""))
     messages: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
@@ -81,6 +83,7 @@ def build() -> Response:
 
 @pages.post("/sign")
 def sign() -> Response:
+    """Sign the report with an uploaded key."""
     # Checked before the form is parsed, so that a key is never spooled to disk.
     if (request.content_length or 0) > 2 * reports.MOST_KEY_BYTES:
         raise InputError("That file is too large to be a key. Choose the one that ends in .p12 or .pfx.")
@@ -93,6 +96,7 @@ def sign() -> Response:
 
 @pages.get("/<report>/<document>")
 def document(report: str, document: str) -> Response:
+    """Serve one of a report's documents."""
     path = reports.document_path(folder(), report, document)
     name = file_name(revision().study.title, "Report") + path.suffix
     # Read at once: on Windows an open file could not be replaced by a signature or a build.

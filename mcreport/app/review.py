@@ -14,6 +14,7 @@ pages = Blueprint("review", __name__, url_prefix="/study/<study>/review")
 
 @pages.get("")
 def show() -> str:
+    """Show the overview, or one analyte's results."""
     now = revision()
     if (kind := unready_section(folder(), now.study)) or not now.study.criteria_confirmed:
         return render_template("unready.html", step="review", kind=kind)
@@ -33,7 +34,7 @@ def show() -> str:
 
 @pages.post("/answer")
 def answer() -> Response:
-    """For a question that arises only once the criteria are known."""
+    """Save the answer to a question that arises only once the criteria are known."""
     now = revision()
     try:
         review.review_of(folder(), now)
@@ -46,6 +47,7 @@ def answer() -> Response:
 
 @pages.post("/exclude")
 def exclude() -> Response:
+    """Exclude a sample from the comparison."""
     form = request.form
     withdrawn = review.exclude_sample(folder(), revision(), form["analyte"], form["sample"], form["reason"])
     return done(
@@ -55,6 +57,7 @@ def exclude() -> Response:
 
 @pages.post("/restore")
 def restore() -> Response:
+    """Bring an excluded sample back."""
     form = request.form
     withdrawn = review.restore_sample(
         folder(), revision(), form["analyte"], number(form["position"], "the exclusion")
@@ -68,6 +71,7 @@ def _experiment() -> str:
 
 @pages.post("/exclude-result")
 def exclude_result() -> Response:
+    """Exclude a result from an experiment."""
     form = request.form
     place = number(form["row"], "the row"), form.get("column", ""), form.get("sheet", "")
     return done(
@@ -78,6 +82,7 @@ def exclude_result() -> Response:
 
 @pages.post("/restore-result")
 def restore_result() -> Response:
+    """Bring an excluded result back."""
     position = number(request.form["position"], "the exclusion")
     return done(
         "The result is back in the analysis.",
@@ -87,6 +92,7 @@ def restore_result() -> Response:
 
 @pages.post("/decide")
 def decide() -> Response:
+    """Record or remove the director's decision on one analyte."""
     form = request.form
     outcome = "" if "remove" in form else form.get("outcome")
     if outcome is None:
@@ -104,5 +110,6 @@ def decide() -> Response:
 
 @pages.post("/approve")
 def approve() -> Response:
+    """Approve every accepted analyte that has no decision yet."""
     count = review.approve_accepted(folder(), revision(), day_from(request.form.get("effective", "")))
     return done(f"Approved {counted(count, 'analyte')}.")

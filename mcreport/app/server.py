@@ -25,6 +25,7 @@ SCRATCH = ".scratch"
 
 
 def create_app(studies: Studies, token: str) -> Flask:
+    """The Flask application, which answers only at addresses that start with `token`."""
     # Windows' registry may give these other types, which a browser would refuse.
     for media, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
         mimetypes.add_type(media, suffix)
@@ -43,7 +44,7 @@ def create_app(studies: Studies, token: str) -> Flask:
 
 
 def serve(folder: Path, port: int, ready: Callable[[str], None]) -> None:
-    """Runs until interrupted. `ready` is given the address, which holds this launch's token."""
+    """Serve the page until interrupted. `ready` is given the address, which holds this launch's token."""
     studies, token = Studies(folder), secrets.token_urlsafe(24)
     # Large uploads and reports being verified pass through temporary files, which hold patients' results.
     (studies.root / SCRATCH).mkdir(exist_ok=True)

@@ -13,6 +13,7 @@ pages = Blueprint("start", __name__)
 
 @pages.get("/")
 def show() -> str:
+    """Show the studies and the examples."""
     return render_template(
         "start.html", studies=studies().listed(), examples=EXAMPLE_TITLES, root=studies().root
     )
@@ -24,16 +25,19 @@ def _opened(name: str) -> Response:
 
 @pages.post("/new")
 def new() -> Response:
+    """Start an empty study."""
     return _opened(studies().create(request.form.get("title", ""), request.form.get("kind", "")))
 
 
 @pages.post("/example")
 def example() -> Response:
+    """Start a study from an example."""
     return _opened(studies().from_example(request.form.get("example", "")))
 
 
 @pages.post("/copy")
 def copy() -> Response:
+    """Start a study from an earlier one."""
     return _opened(studies().copy(request.form.get("source", "")))
 
 
@@ -50,11 +54,13 @@ def resume() -> ResponseReturnValue:
 
 @pages.get("/verify")
 def verify_form() -> str:
+    """Show the form for verifying a PDF."""
     return render_template("verify.html")
 
 
 @pages.post("/verify")
 def verify() -> Response:
+    """Verify an uploaded PDF."""
     name, content = upload()
     found = verify_upload(name, content, upload("certificate")[1])
     return done(html=render_template("verification.html", name=name, found=found))

@@ -40,11 +40,12 @@ KIND_SUMMARIES = {
 
 
 def plain(value: Any) -> Any:
-    """Whatever a template prints loses the parts that name a setting."""
+    """A template's value, with plain words in place of any hint that names a setting."""
     return without_hints(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def svg_address(svg: bytes) -> str:
+    """An SVG as a data URL."""
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 

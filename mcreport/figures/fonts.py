@@ -12,7 +12,7 @@ FONT_PACKAGE = "matplotlib"
 
 
 def font_folders() -> list[Path]:
-    """Found without importing matplotlib, which is slow."""
+    """The folders of the font files, found without importing matplotlib, which is slow."""
     package = find_spec(FONT_PACKAGE)
     assert package is not None and package.origin is not None
     return [Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"]

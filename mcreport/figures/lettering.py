@@ -33,6 +33,7 @@ def _ems(character: str) -> float:
 
 
 def width(text: str) -> float:
+    """The width of a line of text, in points."""
     return SIZE * sum(map(_ems, text))
 
 
@@ -53,7 +54,7 @@ def shortened(text: str, room: float) -> str:
 
 
 def scripts_apart(text: str) -> list[tuple[float, str]]:
-    """The runs of characters that DejaVu Sans has and lacks, each after its offset. None if it has all."""
+    """The text in runs that DejaVu Sans has or lacks, each with its offset. Empty if it lacks nothing."""
     if not any(map(_is_foreign, text)):
         return []
     runs = ["".join(characters) for _, characters in groupby(text, _is_foreign)]

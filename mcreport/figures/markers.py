@@ -29,12 +29,13 @@ _STROKES: dict[str, Strokes] = {
 
 
 def is_closed(marker: str | Strokes) -> bool:
+    """Whether the marker has an inside to fill."""
     return marker == "o" or marker in _POLYGONS
 
 
 @cache
 def outline(marker: str | Strokes, size: float) -> str:
-    """`marker` is a shape by matplotlib's name for it, or strokes."""
+    """A marker's SVG path, `size` points across. `marker` is matplotlib's name for a shape, or strokes."""
     if marker == "o":
         # Not arcs, which Typst turns into curves with twenty digits in each zero.
         quarters = (f"C {_spelt(turn * _QUARTER_CIRCLE, size, ' ')}" for turn in _TURNS)

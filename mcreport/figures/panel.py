@@ -19,10 +19,13 @@ DECISION_LIMIT = Key(
 )
 # The room beneath a panel for its tick labels and title.
 FOOT = 29
+# The same for a row of columns' names.
+_NAMES = 17
 _TICK = 3
 
 
 def titled(name: str, unit: str) -> str:
+    """An axis title: the name, with any unit in brackets."""
     return f"{name} ({lettering.shortened(unit, 80)})" if unit else name
 
 
@@ -42,11 +45,12 @@ class Box(NamedTuple):
 
     @classmethod
     def full_width(cls, bottom: float, top: float = 14) -> "Box":
+        """A box across the whole sheet."""
         return cls(0, top, WIDTH - 8, bottom)
 
 
 class Panel:
-    """Takes values and draws them inside its box."""
+    """A plotting area, which turns data values into points on the sheet and clips what it draws."""
 
     def __init__(
         self, sheet: Sheet, x: Scale, y: Scale, left: float, top: float, right: float, bottom: float
@@ -58,8 +62,27 @@ class Panel:
 
     @classmethod
     def with_axes(cls, sheet: Sheet, x: Scale, y: Scale, titles: tuple[str, str], box: Box) -> "Panel":
+        """A panel inside `box`, with both axes, their ticks and their titles drawn."""
+        panel = cls.with_y_axis(sheet, x, y, titles[1], box._replace(bottom=box.bottom - FOOT))
+        panel.draw_x_axis(titles[0])
+        return panel
+
+    @classmethod
+    def with_columns(cls, sheet: Sheet, names: list[str], y: Scale, title: str, box: Box) -> "Panel":
+        """A panel with a y axis and a named column for each group. Column i runs from x = i to i + 1."""
+        panel = cls.with_y_axis(
+            sheet, Scale(0, len(names)), y, title, box._replace(bottom=box.bottom - _NAMES)
+        )
+        sheet.line([panel.left, panel.right], [panel.bottom, panel.bottom], AXIS)
+        room = (panel.right - panel.left) / len(names) - 4
+        for middle, name in zip(panel.across(np.arange(len(names)) + 0.5), names, strict=True):
+            sheet.text(middle, panel.bottom + 9, lettering.shortened(name, room), align="center")
+        return panel
+
+    @classmethod
+    def with_y_axis(cls, sheet: Sheet, x: Scale, y: Scale, title: str, box: Box) -> "Panel":
+        """A panel that reaches the bottom of `box`, with its y axis drawn."""
         left, top, right, bottom = box
-        bottom -= FOOT
         ticks = y.ticks(bottom - top, upright=True)
         labels = [lettering.shortened(text, 80) for text in ticks.values()]
         edge = left + 20 + round(max([16, *map(lettering.width, labels)]))
@@ -69,12 +92,12 @@ class Panel:
         sheet.line([edge, edge], [top, bottom], AXIS)
         for height, label in zip(heights, labels, strict=True):
             sheet.text(edge - _TICK - 2, height, label, align="right")
-        title = lettering.shortened(titles[1], bottom - top + 2 * min(top, 10) - 4)
+        title = lettering.shortened(title, bottom - top + 2 * min(top, 10) - 4)
         sheet.text(left + 6, (top + bottom) / 2, title, align="center", upright=True)
-        panel.draw_x_axis(titles[0])
         return panel
 
     def draw_x_axis(self, title: str) -> None:
+        """Draw the lower axis, with its ticks and title."""
         ticks = self.x.ticks(self.right - self.left, upright=False)
         places = self.across(list(ticks))
         self.sheet.line(*strokes(places, self.bottom, places, self.bottom + _TICK), AXIS)
@@ -84,16 +107,20 @@ class Panel:
         self.centred(self.bottom + 21, title)
 
     def centred(self, y: float, text: str) -> None:
+        """Write a line of text centred on the panel, `y` points from the sheet's top."""
         text = lettering.shortened(text, self.right - self.left + 14)
         self.sheet.text((self.left + self.right) / 2, y, text, align="center")
 
     def across(self, values: ArrayLike) -> Floats:
+        """The horizontal positions of x values, in points."""
         return self.left + self.x.share(values) * (self.right - self.left)
 
     def down(self, values: ArrayLike) -> Floats:
+        """The vertical positions of y values, in points from the top."""
         return self.bottom - self.y.share(values) * (self.bottom - self.top)
 
     def line(self, x: ArrayLike, y: ArrayLike, style: Style) -> None:
+        """Draw a line or markers through data values."""
         self.line_in_points(self.across(x), self.down(y), style)
 
     def name_points(self, x: ArrayLike, y: ArrayLike, results: Iterable[tuple[str, float]]) -> None:
@@ -102,6 +129,7 @@ class Panel:
         self.sheet.named_spots += [(across, down, *result) for across, down, result in places]
 
     def line_in_points(self, across: ArrayLike, down: ArrayLike, style: Style) -> None:
+        """Draw a line or markers through positions on the sheet."""
         self._lines.append((np.asarray(across), np.asarray(down)))
         self.sheet.line(across, down, style, self._clip)
 
@@ -127,9 +155,11 @@ class Panel:
             self.sheet.area(*outline, style, self._clip)
 
     def horizontals(self, heights: ArrayLike, style: Style) -> None:
+        """Draw a line across the panel at each y value."""
         self.line(*strokes(-np.inf, heights, np.inf, heights), style)
 
     def verticals(self, places: ArrayLike, style: Style) -> None:
+        """Draw a line up the panel at each x value."""
         self.line(*strokes(places, -np.inf, places, np.inf), style)
 
     def mark_limits(self, levels: Iterable[float]) -> None:

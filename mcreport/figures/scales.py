@@ -26,13 +26,16 @@ OVERHANG = 7
 
 
 def finite(*groups: ArrayLike) -> Floats:
+    """The finite values of all the groups, in one array."""
     values = np.concatenate([np.ravel(np.asarray(group, dtype=float)) for group in groups])
     return values[np.isfinite(values)]
 
 
 @dataclass(frozen=True)
 class Scale:
-    """`low` and `high` are the ends of the axis after `stretch`.
+    """An axis's range and its transformation.
+
+    `low` and `high` are the ends of the axis after `stretch`.
 
     A `log-with-zero` axis is asinh(value / knee): linear around zero and logarithmic beyond.
     """
@@ -44,12 +47,12 @@ class Scale:
 
     @classmethod
     def linear(cls, *groups: ArrayLike, if_near: ArrayLike = ()) -> Self:
-        """Covers the groups, and those values of `if_near` that do not squeeze them much."""
+        """A linear scale over the groups, and those values of `if_near` that do not squeeze them much."""
         return cls()._covering(finite(*groups), finite(if_near))
 
     @classmethod
     def logarithmic(cls, *groups: ArrayLike, if_near: ArrayLike = ()) -> Self:
-        """For positive values. Within one decade, which has too few round values, it is linear."""
+        """A log scale for positive values. Within one decade it is linear, for want of round values."""
         values = finite(*groups)
         return cls(kind="log" if values.max() >= 10 * values.min() else "linear")._covering(
             values, finite(if_near)
@@ -83,6 +86,7 @@ class Scale:
         return replace(self, low=low - MARGIN * (high - low), high=high + MARGIN * (high - low))
 
     def stretch(self, values: ArrayLike) -> Floats:
+        """The values under the axis's transformation."""
         values = np.asarray(values, dtype=float)
         if self.kind == "log":
             with np.errstate(divide="ignore"):
@@ -101,11 +105,12 @@ class Scale:
         return np.clip((self.stretch(values) - self.low) / (self.high - self.low), -10, 11)
 
     def holds(self, values: ArrayLike) -> Mask:
+        """Whether each value lies on the axis."""
         return np.abs(self.share(values) - 0.5) <= 0.5
 
     @property
     def note(self) -> str:
-        """For the caption."""
+        """A sentence for the caption, if the scale is not linear."""
         return {
             "linear": "",
             "log": "The concentration scale is logarithmic.",

@@ -29,7 +29,7 @@ class Key:
 
 
 class Sheet:
-    """`height` is for the panels, measured from the top. The key goes beneath them."""
+    """The surface that one figure is drawn on. `height` is for the panels, and the key goes beneath them."""
 
     def __init__(self, height: int, keys: Sequence[Key] = ()) -> None:
         self._drawing = Drawing()
@@ -64,15 +64,17 @@ class Sheet:
         self.text(x + _KEY_SYMBOL, y, label)
 
     def line(self, x: ArrayLike, y: ArrayLike, style: Style, clip: Edges | None = None) -> None:
+        """Draw a line or markers, in points from the top left."""
         self._drawing.line(x, y, Paint(**style), clip)
 
     def area(self, x: ArrayLike, y: ArrayLike, style: Style, clip: Edges | None = None) -> None:
+        """Fill a polygon, in points from the top left."""
         self._drawing.area(x, y, Paint(**{"linewidth": 0, "zorder": 1, **style}), clip)
 
     def text(
         self, x: float, y: float, text: str, *, align: str = "left", upright: bool = False, color: str = INK
     ) -> None:
-        """One line, centred across its direction on the position given."""
+        """Write one line of text, centred across its direction on the position given."""
         drop = 0.36 * lettering.SIZE
         x, y = (x + drop, y) if upright else (x, y + drop)
         self._drawing.text(x, y, text, align, upright, color)
@@ -87,6 +89,8 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Chart:
+    """A finished figure, with its caption and alternative text."""
+
     sheet: Sheet
     caption: str
     alt: str
@@ -94,7 +98,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Plotted:
-    """What a plot on a sheet needs in the key, in the caption and in the alternative text."""
+    """The key entries, caption notes and alternative text that one plot adds to its figure."""
 
     keys: list[Key]
     notes: list[str]
@@ -102,4 +106,5 @@ class Plotted:
 
 
 def sentences(*parts: str) -> str:
+    """Join the parts that are not empty, with spaces."""
     return " ".join(filter(None, parts))

@@ -22,7 +22,9 @@ _TEXT_LAYER = 9
 
 @dataclass(frozen=True)
 class Paint:
-    """Colours may end in two digits of opacity. A `linestyle` is solid, none, or (offset, dashes).
+    """The style of a line, a marker or an area.
+
+    Colours may end in two digits of opacity. A `linestyle` is solid, none, or (offset, dashes).
 
     Dashes are in line widths. Higher `zorder`s lie on top.
     """
@@ -42,13 +44,15 @@ class Paint:
 
 
 class Drawing:
+    """Collects SVG elements, and writes them in the order of their layers."""
+
     def __init__(self) -> None:
         self._elements: list[tuple[float, str]] = []
         # Each definition's number, by its element's name and what follows the identifier.
         self._defined: dict[tuple[str, str], int] = {}
 
     def line(self, x: ArrayLike, y: ArrayLike, paint: Paint, clip: Edges | None) -> None:
-        """A point that is not finite breaks the line."""
+        """Add a line, with any markers. A point that is not finite breaks it."""
         points, starts = _points(x, y)
         if paint.linestyle != "none" and not all(starts):
             pen = _stroke(paint.color, paint.linewidth) + _dashes(paint)
@@ -59,6 +63,7 @@ class Drawing:
             self._add(self._marks(points, paint), paint, clip)
 
     def area(self, x: ArrayLike, y: ArrayLike, paint: Paint, clip: Edges | None) -> None:
+        """Add a filled polygon."""
         points, starts = _points(x, y)
         if points:
             pen = _stroke(paint.edgecolor, paint.linewidth) + _dashes(paint)
@@ -67,7 +72,7 @@ class Drawing:
             )
 
     def text(self, x: float, y: float, text: str, align: str, upright: bool, colour: str) -> None:
-        """(x, y) is on the baseline."""
+        """Add a line of text, with (x, y) on its baseline."""
         if not text or not np.isfinite(x + y):
             return
         anchor, share = _ANCHORS[align]
@@ -87,6 +92,7 @@ class Drawing:
         self._elements.append((_TEXT_LAYER, f"<text {attributes}>{content}</text>"))
 
     def svg(self, width: int, height: int) -> bytes:
+        """The SVG file, of this size in points."""
         lines = [
             '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
             f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" '

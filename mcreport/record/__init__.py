@@ -1,1 +1,1 @@
-"""The report folder as a record."""
+"""The report folder as a record: writing, publishing, signing and verifying it, and qualification."""

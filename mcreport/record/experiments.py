@@ -24,7 +24,7 @@ class _Analyte(BaseModel):
 
 
 class Described(BaseModel):
-    """What the reader found besides the rows."""
+    """An experiment's entry in `settings.json`: all that the reader found besides the rows."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
     kind: str
@@ -36,6 +36,7 @@ class Described(BaseModel):
 
 
 def described(experiment: Experiment) -> dict[str, Any]:
+    """An experiment's entry for `settings.json`."""
     return {
         "kind": experiment.kind,
         "sources": [asdict(source) for source in experiment.sources],
@@ -50,6 +51,7 @@ def described(experiment: Experiment) -> dict[str, Any]:
 
 
 def entry_columns(kind: str, entries: Entries) -> dict[str, list[str]]:
+    """One analyte's results in an experiment, as columns of `data.csv`."""
     count = len(entries.value)
     return {
         "analyte": [text_cell(entries.analyte)] * count,
@@ -65,6 +67,7 @@ def entry_columns(kind: str, entries: Entries) -> dict[str, list[str]]:
 
 
 def experiments_in(stated: Sequence[Described], rows: Sequence[Mapping[str, str]]) -> list[Experiment]:
+    """Rebuild the experiments from their entries in `settings.json` and their rows of `data.csv`."""
     own: dict[tuple[str, str], list[Mapping[str, str]]] = {
         (each.kind, analyte.name): [] for each in stated for analyte in each.analytes
     }

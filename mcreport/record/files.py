@@ -1,4 +1,4 @@
-"""The names of a record's files, their hashes, and the report ID. Every format has these alike."""
+"""The names of a record's files, their hashes, and the report ID. These are the same in every format."""
 
 import csv
 import hashlib
@@ -16,10 +16,12 @@ _AFTER_THE_ID = ("report_id", "outputs", "pages")
 
 
 def as_json(document: Mapping[str, Any]) -> str:
+    """JSON as a record holds it: indented, not escaped to ASCII, and without NaN."""
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def read_csv(content: bytes) -> list[dict[str, str]]:
+    """The rows of a record's CSV file, by heading."""
     header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
     if len(set(header)) < len(header) or any(len(row) != len(header) for row in rows):
         raise ValueError("its rows do not fit its headings")
@@ -27,15 +29,18 @@ def read_csv(content: bytes) -> list[dict[str, str]]:
 
 
 def digest(content: bytes) -> str:
+    """The SHA-256 of these bytes, in hexadecimal."""
     return hashlib.sha256(content).hexdigest()
 
 
 def sha256(path: Path) -> str:
+    """The SHA-256 of a file, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def files_in(folder: Path) -> list[str]:
+    """The relative names of all the files beneath a folder, sorted."""
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir())
 
 
@@ -48,9 +53,13 @@ def report_id(manifest: Mapping[str, Any], files: Mapping[str, bytes]) -> str:
 
 
 def output_hashes(folder: Path) -> dict[str, str]:
+    """The hash of every file in the folder but the manifest."""
     return {name: sha256(folder / name) for name in files_in(folder) if name != MANIFEST}
 
 
 def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
-    """A PDF is not yet signed, so its hash is that of the part that an appended signature leaves as it is."""
+    """Write the manifest, with the hash of every other file.
+
+    A PDF is not yet signed, so its hash is that of the part that an appended signature leaves as it is.
+    """
     (folder / MANIFEST).write_bytes(as_json({**manifest, "outputs": output_hashes(folder)}).encode())

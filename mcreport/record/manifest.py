@@ -21,6 +21,7 @@ from mcreport.version import FORMAT_VERSION, __version__
 
 
 def software_versions() -> dict[str, str]:
+    """The versions of mcreport, Python, the libraries that compute, and the package with the font."""
     libraries = {name: version(name) for name in ("numpy", "scipy", FONT_PACKAGE)}
     return {"mcreport": __version__, "python": platform.python_version(), **libraries}
 
@@ -31,17 +32,18 @@ def _installed(path: Path) -> str:
 
 
 def template_hashes() -> dict[str, str]:
+    """The hash of each installed template, by its name."""
     own = {path.relative_to(TEMPLATES).as_posix(): _installed(path) for path in template_files()}
     return own | {QUARTO_PROJECT.name: _installed(QUARTO_PROJECT)}
 
 
 def program_hash() -> str:
-    """Of mcreport's own code, which tells apart two builds that bear one version number."""
+    """A hash of mcreport's own code, which tells apart two builds that bear one version number."""
     return digest("".join(sorted(map(_installed, Path(__file__).parents[1].rglob("[!.]*.py")))).encode())
 
 
 def report_date(study: Study) -> tuple[datetime.date, str]:
-    """The date, and where it came from."""
+    """The report's date and its origin: the study file, SOURCE_DATE_EPOCH or the clock."""
     if study.date:
         return study.date, "study file"
     if not (epoch := os.environ.get("SOURCE_DATE_EPOCH")):

@@ -15,7 +15,7 @@ _NO_LINE: Document = {"low": None, "high": None, "slope": _UNKNOWN, "intercept":
 
 
 def _settings_from_1(settings: Document) -> Document:
-    """The models that were chosen are in the results too, and are no longer imposed."""
+    """Format 1's settings as format 2, without the chosen models, which the results also have."""
     analytes = [
         {key: value for key, value in each.items() if key not in ("primary", "intervals")}
         for each in settings["analytes"]
@@ -24,7 +24,7 @@ def _settings_from_1(settings: Document) -> Document:
 
 
 def _results_from_1(results: Document) -> Document:
-    """Its findings and guards had no codes, and none are made up for them."""
+    """Format 1's results as format 2. Its findings and guards had no codes, and none are made up."""
     analytes = [
         {
             "qualitative": None,
@@ -49,6 +49,7 @@ _STEPS: dict[str, dict[int, Callable[[Document], Document]]] = {
 
 
 def migrated(name: str, document: Document) -> Document:
+    """The record's JSON file of this name, in the present format."""
     for version in range(document["format_version"], FORMAT_VERSION):
         document = _STEPS[name][version](document) | {"format_version": version + 1}
     return document

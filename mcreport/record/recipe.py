@@ -47,7 +47,7 @@ class _Part(BaseModel):
 
 
 class _Analyte(_Part):
-    """What the reader found besides the rows. `columns` are the optional ones."""
+    """An analyte's entry: what the reader found besides the rows. `columns` are the optional ones."""
 
     name: str
     columns: list[str]
@@ -99,6 +99,7 @@ def _described(analyte: AnalyteResult) -> dict[str, Any]:
 
 
 def settings_json(results: Results) -> bytes:
+    """The content of `settings.json`."""
     recipe = {
         "format_version": FORMAT_VERSION,
         "study": resolved_study(results),
@@ -168,7 +169,7 @@ def _analyte_data(stated: _Analyte, rows: Rows) -> AnalyteData:
 
 
 def recompute(settings: Mapping[str, Any], rows: Rows) -> Results:
-    """Under today's rules. `settings` are in the present format."""
+    """Analyse a record's settings, in the present format, and its rows again under today's rules."""
     recipe = validated(_Recipe, settings, SETTINGS)
     limits.enforce(len(rows), limits.MAX_ROWS, "rows", DATA, "No report holds so many.")
     by_name: dict[str, list[Mapping[str, str]]] = {each.name: [] for each in recipe.analytes}

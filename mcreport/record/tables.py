@@ -1,4 +1,4 @@
-"""`results.json`, `summary.csv` and `data.csv`."""
+"""Writing `summary.csv` and `data.csv`."""
 
 import csv
 import io
@@ -32,6 +32,7 @@ def _estimate(estimate: Estimate) -> list[str]:
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
+    """A table as a CSV file that Excel can open."""
     text = io.StringIO(newline="")
     writer = csv.writer(text)
     writer.writerow(header)
@@ -41,6 +42,7 @@ def as_csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Write a table to a CSV file that Excel can open."""
     path.write_bytes(as_csv(header, rows))
 
 
@@ -85,6 +87,7 @@ def _data_columns(analyte: AnalyteResult) -> dict[str, list[str]]:
 
 
 def optional_columns(data: AnalyteData) -> dict[str, list[str]]:
+    """The columns of `data.csv` that only some analytes have: SDs, replicates, times and subgroups."""
     columns = {}
     for axis, readings in (("x", data.x), ("y", data.y)):
         if readings.sd is not None:
@@ -116,7 +119,10 @@ def _decision_cells(decided: Decided) -> list[str]:
 
 
 def summary_csv(results: Results) -> bytes:
-    """A row for each decision limit, claim or requirement. The last columns are there only where needed."""
+    """`summary.csv`: a row for each decision limit, claim or requirement.
+
+    The last columns are there only where needed.
+    """
     more = (
         _CLAIM_COLUMNS.split()
         if results.experiments or any(each.qualitative for each in results.analytes)
@@ -141,6 +147,7 @@ def summary_csv(results: Results) -> bytes:
 
 
 def data_csv(results: Results) -> bytes:
+    """`data.csv`: a row for each sample of the comparison, then for each result of the other experiments."""
     tables = [_data_columns(analyte) for analyte in results.analytes]
     tables += [
         entry_columns(each.kind, entries) for each in results.experiment_files for entries in each.analytes

@@ -1,4 +1,4 @@
-"""What needs attention across a panel, said once for all the analytes that share it."""
+"""The list of what needs attention in a panel, with each item said once for the analytes that share it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ ACCEPTANCE_STANDS = "The acceptance stands, because it does not assume a straigh
 
 @dataclass(frozen=True)
 class Concern:
-    """`label` is its kind, where the sentence does not say."""
+    """One item that needs attention, and its analytes. `label` is its kind, if the sentence does not say."""
 
     label: str
     sentence: str
@@ -49,11 +49,12 @@ def accepted_with_failed_check(chapters: Sequence[Chapter]) -> list[str]:
 
 
 def accepted_though_curved(analyte: AnalyteResult) -> bool:
+    """Whether the analyte is accepted on local biases, which assume no straight line."""
     return analyte.verdict == "accepted" and analyte.basis == "local"
 
 
 def what_to_do(analyte: AnalyteResult) -> tuple[str, ...]:
-    """The options for a comparison that is not accepted."""
+    """The next steps for a comparison that is not accepted."""
     if analyte.verdict != "not-accepted":
         return ()
     if not analyte.qualitative:
@@ -73,7 +74,7 @@ def what_to_do(analyte: AnalyteResult) -> tuple[str, ...]:
 
 
 def concerns(chapters: Sequence[Chapter], *, lesser_only: bool = False) -> list[Concern]:
-    """The gravest kind first. The lesser ones are warnings and what most studies have."""
+    """The items that need attention, the gravest first. `lesser_only` keeps warnings and routine remarks."""
     shared: dict[tuple[int, str, str], list[Chapter]] = {}
     for chapter in chapters:
         for key in dict.fromkeys(_concerns_of(chapter.analyte)):

@@ -1,4 +1,4 @@
-"""What became of each column of the data, in words for the report and the terminal."""
+"""How each column of the data was used, in words for the report and the terminal."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -72,10 +72,12 @@ def result_columns(columns: Sequence[ColumnUse], axis: str) -> str:
 
 
 def unused_columns(columns: Sequence[ColumnUse]) -> list[str]:
+    """The quoted headings of the columns that were not used."""
     return list(dict.fromkeys(name for column, name in _named(columns) if column.role == "ignore"))
 
 
 def column_accounts(columns: Sequence[ColumnUse]) -> list[Account]:
+    """An account of the columns of each table. Tables that are laid out alike share one."""
     by_table: dict[str, dict[str, list[str]]] = {}
     for column, name in _named(columns):
         by_table.setdefault(column.table, {}).setdefault(column.role, []).append(name)

@@ -38,16 +38,21 @@ _REPORT = "report.qmd.j2"
 
 @dataclass(frozen=True)
 class Document:
-    """`body` is Markdown. `variables` are plain text, for the page templates in `style/`."""
+    """A report ready to render.
+
+    `body` is Markdown. `variables` are plain text, for the page templates in `style/`.
+    """
 
     body: str
     variables: Mapping[str, str]
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja's sandbox, narrowed because a laboratory's own templates run in it."""
+
     @cached_property
     def _safe(self) -> set[tuple[type, str]]:
-        """The answer depends on the type alone, and a panel asks the same many thousand times."""
+        """The attributes found safe so far, by type. A panel asks the same many thousand times."""
         return set()
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
@@ -63,6 +68,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 def template_environment() -> Environment:
+    """The sandboxed Jinja environment, with Markdown escaping and the functions that templates call."""
     # Jinja2 knows only HTML's escaping. `finalize` comes first and marks its own work as safe;
     # `autoescape` is on so that macros mark theirs.
     environment = _Sandbox(
@@ -144,6 +150,7 @@ def compose(
     date: datetime.date,
     versions: Mapping[str, str],
 ) -> Document:
+    """Fill the report's template, with any blocks of the laboratory's own."""
     study = results.study
     listed = filter(listing.listed_by_row, results.analytes)
     chapters = ranking.worst_first(results.analytes)

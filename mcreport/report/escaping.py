@@ -14,7 +14,7 @@ _MARKS = re.compile(r"""[!"#$&'()*+:<=>@\[\\\]^_`{|}~]|\.(?![^\W_])|(?<![^\W_])-
 
 
 def one_line(text: str) -> str:
-    """Line breaks become a space, and what cannot be printed a visible replacement mark."""
+    """The text with line breaks as spaces, and a replacement mark for whatever cannot be printed."""
     return _UNPRINTABLE.sub("\ufffd", _BREAKS.sub(" ", text)).strip()
 
 

@@ -1,4 +1,4 @@
-"""Has each analyte's figures drawn, in worker processes where that pays, and writes them."""
+"""Drawing the report's figures and writing them to files, in worker processes where that pays."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,10 @@ ANALYTES_PER_WORKER = 100
 
 @dataclass(frozen=True)
 class Figure:
-    """`path` is the SVG's, relative to the report's folder. `width` and `height` are in inches."""
+    """A figure that was written to a file.
+
+    `path` is the SVG's, relative to the report's folder. `width` and `height` are in inches.
+    """
 
     path: str
     caption: str
@@ -30,9 +33,9 @@ class Figure:
 
 
 def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[dict[str, Figure]]:
-    """Each analyte's figures by name, leaving out any that cannot be drawn. A panel's are few and small.
+    """Write each analyte's figures, and return them by name. In a panel they are few and small.
 
-    With `png`, a PNG copy of the same name lies beside each SVG.
+    One that cannot be drawn is left out. With `png`, a PNG copy of the same name lies beside each SVG.
     """
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     if results.customisation.logo:
@@ -51,13 +54,14 @@ def draw_figures(results: Results, folder: Path, *, png: bool = False) -> list[d
 
 
 def draw_overview(results: Results, folder: Path, *, png: bool = False) -> list[Figure]:
-    """The chart that opens a panel report, in as many parts as it needs."""
+    """Write the chart that opens a panel report, in as many parts as it needs."""
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     charts = enumerate(overview.charts(worst_first(results.analytes)), start=1)
     return [_write(chart, folder, f"overview-{at}", png) for at, chart in charts]
 
 
 def draw_experiments(results: Results, folder: Path, *, png: bool = False) -> list[Figure | None]:
+    """Write each experiment's figure. The list has None for one that has no figure."""
     charts = (each.detail and part(each.kind, "figure").draw(each) for each in results.experiments)
     return [
         _write(chart, folder, f"experiment-{at:03d}", png) if chart else None

@@ -15,7 +15,10 @@ COMPARISON_TITLE = "Method comparison"
 
 @dataclass(frozen=True)
 class VerdictCell:
-    """`standing` is a verdict or `unusable`, and `remarks` are what page one says of it."""
+    """One analyte's verdict in one experiment.
+
+    `standing` is a verdict or `unusable`, and `remarks` are what page one says of it.
+    """
 
     analyte: str
     experiment: str
@@ -25,10 +28,12 @@ class VerdictCell:
 
 
 def anchor_of(position: int) -> str:
+    """The link target of the experiment at this position in the results."""
     return f"experiment-{position + 1}"
 
 
 def next_steps(section: Section) -> tuple[str, ...]:
+    """What to do about an experiment that is not accepted, or not settled."""
     if section.verdict == "not-accepted" and not section.to_settle:
         return ("Find and correct the cause, then repeat the experiment.",)
     return section.to_settle
@@ -63,7 +68,9 @@ def _rank(cell: VerdictCell) -> int:
 
 
 class VerdictGrid:
-    """`cells` and `rows` are worst first. A row has None where an experiment was not done.
+    """The table of verdicts, with a row for each analyte and a column for each experiment.
+
+    `cells` and `rows` are worst first. A row has None where an experiment was not done.
 
     `allowance_sources` are those of the typed allowances, each once, with None for any that is not stated.
     """

@@ -39,7 +39,7 @@ ChartRow = tuple[Chapter, LimitResult | None]
 
 
 def charts(chapters: Sequence[Chapter]) -> Iterator[Chart]:
-    """As many as it takes for each to fit on a page, all on one scale."""
+    """The overview, in as many charts as it takes for each to fit on a page, all on one scale."""
     rows = [
         (chapter, limit)
         for chapter, limit in ((chapter, chapter.worst_limit) for chapter in chapters)

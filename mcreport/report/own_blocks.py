@@ -31,7 +31,7 @@ _ACTIVE = re.compile(rf"(?P<kept>{_HOUSE_MARKUP})|[{{<>`$@&~^!\\]|:(?=::)|^-(?=-
 
 
 def _plain_markdown(text: str, block: str) -> str:
-    """Raw HTML or Typst, shortcodes, code cells and metadata become text: they could read files or run."""
+    """Escape raw HTML or Typst, shortcodes, code cells and metadata, which could read files or run."""
     text = "\n".join(
         line.rstrip() if re.match(r" *[-*] ", line) else line.strip() for line in text.split("\n")
     )
@@ -79,6 +79,7 @@ def _own_blocks(environment: Environment, source: str, known: list[str]) -> list
 
 
 def render_with_own_blocks(environment: Environment, ours: str, own: str, context: Mapping[str, Any]) -> str:
+    """Render the template named `ours`, with the blocks in the text `own` laid over it."""
     assert environment.loader
     source = _source(own)
     try:

@@ -19,7 +19,7 @@ _WORD_PAGES = {"a4": 'w:w="11906" w:h="16838"', "letter": 'w:w="12240" w:h="1584
 
 
 def write_project(document: Document, source: Path, formats: Sequence[str]) -> None:
-    """A plain `quarto render` in `source` gives `formats`."""
+    """Write the Quarto project, in which a plain `quarto render` gives `formats`."""
     style = source / "style"
     style.mkdir(exist_ok=True)
     shutil.copyfile(QUARTO_PROJECT, source / "_quarto.yml")
@@ -40,7 +40,7 @@ def _front_matter(document: Document, formats: Sequence[str]) -> str:
 
 
 def _write_word_styles(path: Path, variables: Mapping[str, str]) -> None:
-    """Pandoc takes its styles from a DOCX file, which is kept in the templates as its XML parts."""
+    """Write the DOCX file that Pandoc takes its styles from. The templates hold its XML parts."""
     docx = STYLE / "docx"
     parts = {part.relative_to(docx).as_posix(): part for part in template_files() if docx in part.parents}
     with zipfile.ZipFile(path, "w") as archive:

@@ -11,7 +11,7 @@ from mcreport.kinds.verdicts import verdict_rank
 
 @dataclass(frozen=True, eq=False)
 class Chapter:
-    """`position` is the analyte's index in the results."""
+    """One analyte's comparison in the report. `position` is its index in the results."""
 
     analyte: AnalyteResult
     position: int
@@ -22,7 +22,7 @@ class Chapter:
 
     @property
     def standing(self) -> str:
-        """The verdict, or `unusable`."""
+        """Its verdict, or "unusable"."""
         return "unusable" if self.analyte.unusable else self.analyte.verdict
 
     @property
@@ -32,6 +32,7 @@ class Chapter:
 
     @property
     def worst_limit(self) -> LimitResult | None:
+        """The decision limit with the worst verdict and, among those, the furthest reach."""
         return min(
             self.analyte.limits,
             key=lambda limit: (verdict_rank(limit.verdict), -reach(limit)),
@@ -40,7 +41,7 @@ class Chapter:
 
 
 def reach(limit: LimitResult) -> float:
-    """The far end of the interval, in multiples of the allowance. Without one it could be anywhere."""
+    """The far end of the bias's interval, in multiples of the allowance. Infinite if there is no interval."""
     if not limit.allowable:
         return 0.0
     if math.isnan(limit.bias.low) or math.isnan(limit.bias.high):
@@ -49,7 +50,7 @@ def reach(limit: LimitResult) -> float:
 
 
 def claim_reach(claim: ClaimResult) -> float:
-    """The like of `reach`: 1 where the interval just touches the requirement, and more beyond it."""
+    """As `reach`, for a claim: 1 where the interval just touches the requirement, and more beyond it."""
     low, high, lowest, highest = claim.found.low, claim.found.high, claim.lowest, claim.highest
     if lowest is not None and highest is not None:
         beyond = max(lowest - low, high - highest) / ((highest - lowest) / 2)
@@ -63,7 +64,7 @@ def claim_reach(claim: ClaimResult) -> float:
 
 
 def worst_first(analytes: Sequence[AnalyteResult]) -> list[Chapter]:
-    """By verdict, then by the reach of the worst limit or claim, then in the order of the data."""
+    """The chapters by verdict, then by the reach of the worst limit or claim, then in the data's order."""
 
     def rank(chapter: Chapter) -> tuple[int, float]:
         limit = chapter.worst_limit

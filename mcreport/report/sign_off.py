@@ -14,9 +14,10 @@ _CHECK_FAILS = "(a check fails)"
 
 
 def decision_rows(decisions: Sequence[Decided], with_failed_check: Collection[str] = ()) -> list[Decided]:
-    """Worst first. Like decisions share a row, as do the accepted analytes that still await one.
+    """The table's rows, worst first.
 
-    Accepted analytes `with_failed_check` are set apart, and always named.
+    Like decisions share a row, as do the accepted analytes that still await one. Accepted analytes
+    `with_failed_check` are set apart, and always named.
     """
     groups: dict[Decided, list[str]] = {}
     for each in sorted(decisions, key=lambda each: verdict_rank(each.verdict)):

@@ -1,1 +1,1 @@
-"""The validated study settings."""
+"""The study file: its settings as validated models, and reading, checking and editing its text."""

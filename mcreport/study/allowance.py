@@ -17,7 +17,10 @@ _NUMBER = re.compile(r"\d+(?:\.\d*)?|\.\d+|0,\d+|\d+,\d{1,2}")
 
 
 class Derivation(SettingsModel):
-    """A `fraction` of a CLIA limit, or the within- and between-subject biological CVs in percent."""
+    """An allowance derived from a CLIA limit or from biological variation.
+
+    Give `clia` and a `fraction` of that limit, or the within- and between-subject CVs in percent.
+    """
 
     clia: str | None = None
     fraction: Positive | None = None
@@ -50,7 +53,10 @@ class Derivation(SettingsModel):
         return find_clia(self.clia) if self.clia else None
 
     def allowance(self) -> "Allowance":
-        """From biological variation it is 0.25·√(CVi² + CVg²): Fraser et al. 1997, Ann Clin Biochem 34:8."""
+        """The derived allowance, with a sentence on its source.
+
+        From biological variation it is 0.25·√(CVi² + CVg²): Fraser et al. 1997, Ann Clin Biochem 34:8.
+        """
         if (limit := self.clia_limit) and self.fraction:
             source = (
                 f"{as_given(self.fraction)} × the CLIA proficiency-testing limit for {limit.name}, "
@@ -67,7 +73,10 @@ class Derivation(SettingsModel):
 
 @dataclass(frozen=True)
 class Allowance:
-    """`source` is a sentence on where a derived allowance comes from. `unit` was written after the amount."""
+    """An allowable difference: a percentage of the level, an amount, or the greater of the two.
+
+    `source` is a sentence on where a derived allowance comes from. `unit` was written after the amount.
+    """
 
     percent: float = 0.0
     absolute: float = 0.0
@@ -77,6 +86,7 @@ class Allowance:
 
     @classmethod
     def parse(cls, spec: str | float | Derivation) -> "Allowance":
+        """Read an allowance from a setting, or raise `InputError`."""
         if isinstance(spec, Derivation):
             return spec.allowance()
         text = spec if isinstance(spec, str) else as_given(spec)
@@ -99,9 +109,11 @@ class Allowance:
         return cls(sizes.get(True, 0.0), sizes.get(False, 0.0), unit=unit)
 
     def at(self, level: float) -> float:
+        """The amount allowed at this level."""
         return max(self.absolute, self.percent * abs(level) / 100)
 
     def describe(self, unit: str = "") -> str:
+        """The allowance in words, such as "5% or 0.2 mg/dL"."""
         shown = significant(self.percent) if self.shown_rounded else as_given(self.percent)
         percent = [f"{shown}%"] if self.percent else []
         absolute = [with_unit(as_given(self.absolute), unit)] if self.absolute else []
@@ -109,4 +121,5 @@ class Allowance:
 
 
 def describe_clia(limit: CliaLimit) -> str:
+    """A CLIA limit in words, in the regulation's own unit."""
     return Allowance(limit.percent, limit.absolute).describe(limit.units[0] if limit.units else "")

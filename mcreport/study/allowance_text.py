@@ -15,7 +15,10 @@ _NO_UNIT = re.compile(r"\b(?:and|or|of|at|to|plus|whichever|sds?|cv|percent)\b|^
 
 
 class Part(NamedTuple):
-    """`number` is as written. `suffix` is the percent sign or the unit, with any space before it."""
+    """The percentage or the amount in a written allowance.
+
+    `number` is as written. `suffix` is the percent sign or the unit, with any space before it.
+    """
 
     number: str
     suffix: str

@@ -13,7 +13,7 @@ from mcreport.display import listed
 
 @dataclass(frozen=True)
 class CliaLimit:
-    """`units` are those in which `absolute` holds; the regulation's own comes first."""
+    """One analyte's limit. `units` are those in which `absolute` holds, the regulation's own first."""
 
     name: str
     section: str
@@ -131,7 +131,7 @@ _BY_SECTION: dict[str, dict[str, tuple[float] | tuple[float, float, *tuple[str, 
 
 
 def _spellings(name: str) -> tuple[str, ...]:
-    """Blind to case, punctuation and the spelling of haem-, and to the order of words but not of letters."""
+    """A name's keys for matching, which ignore case, punctuation, haem- or hem-, and the order of words."""
     words = re.findall(r"[^\W_]+", name.casefold().replace("haem", "hem"))
     reordered = [" ".join(sorted(words))] if any(len(word) > 2 for word in words) else []
     return " ".join(words), "".join(words), *reordered
@@ -148,6 +148,7 @@ CLIA_LIMITS = tuple(dict.fromkeys(_LIMITS.values()))
 
 
 def find_clia(name: str) -> CliaLimit | None:
+    """The limit for an analyte's name or abbreviation, or None if none surely matches."""
     spaced, joined, *reordered = _spellings(name)
     # Exports add a letter for the specimen or the analyser: C-K is no CK, and F-T4 may be no free T4.
     loose = len(joined) <= 4 and joined != spaced and not re.fullmatch(r"[a-z]+ \d+", spaced)
@@ -155,7 +156,7 @@ def find_clia(name: str) -> CliaLimit | None:
 
 
 def nearest_clia(name: str) -> str:
-    """A sentence that suggests entries, or nothing."""
+    """A sentence that suggests entries with similar names, or an empty string."""
     keys = [
         key
         for spelling in _spellings(name[:100])

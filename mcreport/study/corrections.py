@@ -1,4 +1,4 @@
-"""What a mistaken line of a settings file may have meant, as lines that parse. None is ever applied."""
+"""Suggested corrections to a mistaken line of a settings file. They are shown, and never applied."""
 
 import datetime
 import json
@@ -31,7 +31,10 @@ _PERCENTAGES = re.compile(r"percent$|\bcv[ig]?$|minimum_agreement")
 
 
 def corrections(statement: Statement, fits: Fits) -> list[str]:
-    """Every likely meaning, or none. An empty value, or a line that is no setting, becomes a comment."""
+    """The valid lines that a statement may have meant, if any.
+
+    An empty value, or a line that is no setting, becomes a comment.
+    """
     if len(statement.text) > _LONGEST_STATEMENT:
         return []
     text, comment = _without_comments(_CURLY.sub(r'"\1"', statement.text))
@@ -54,6 +57,7 @@ def quoted(text: str) -> str:
 
 
 def dotted(names: list[str]) -> str:
+    """Names as a dotted TOML key, quoted where they must be."""
     return ".".join(name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else quoted(name) for name in names)
 
 
@@ -115,6 +119,7 @@ def _values(text: str, location: Location, fits: Fits) -> list[str]:
 
 
 def _readings(text: str, location: Location, fits: Fits) -> Iterator[list[str]]:
+    """Groups of TOML values that the text may mean, the likeliest group first."""
     text = text.rstrip(",; ")
     if text.startswith('"""') and "\\" in text:
         yield ["'''" + text.strip('"') + "'''"]
@@ -165,7 +170,7 @@ def _without_last_quote(text: str) -> str:
 
 
 def _split(text: str, separator: str) -> list[str]:
-    """At each separator outside quotes and brackets."""
+    """Split at each separator that is outside quotes and brackets."""
     parts, start, depth = [], 0, 0
     for token in re.finditer(rf"{_QUOTED}|[\[\]{{}}]|({separator})", text):
         depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
@@ -176,7 +181,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 
 def _lists(text: str, location: Location, fits: Fits) -> list[str]:
-    """A comma between two digits may part two numbers, or be a decimal comma."""
+    """The text as TOML lists. A comma between two digits may part two numbers, or be a decimal comma."""
     gap = r""";|(?<=[\d"}])\s+(?=[\d"{])""" if re.fullmatch(r'[\d\s.,;]+|["{].*', text) else ";"
     groupings = [_split(text, rf"{gap}|(?<!\d),|,(?!\d)")]
     if ";" not in text:

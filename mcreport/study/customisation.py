@@ -14,7 +14,7 @@ _IMAGE_SIGNATURES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpg"}
 
 @dataclass(frozen=True)
 class Customisation:
-    """`logo_name` is the name that the logo has in the report's `figures` folder."""
+    """The laboratory's logo and template text. `logo_name` is its name in the report's `figures`."""
 
     logo: bytes = b""
     logo_name: str = ""
@@ -22,6 +22,7 @@ class Customisation:
 
     @property
     def files(self) -> Mapping[str, bytes]:
+        """The logo and the template, where given, by the names under which the manifest lists them."""
         named = {self.logo_name: self.logo, "blocks.md.j2": self.template.encode()}
         return {name: content for name, content in named.items() if content}
 
@@ -38,5 +39,6 @@ def _read_logo(path: Path) -> tuple[bytes, str]:
 
 
 def read_customisation(logo: Path | None, templates: Path | None) -> Customisation:
+    """Read the logo and the template file, either of which may be absent."""
     image, name = _read_logo(logo) if logo else (b"", "")
     return Customisation(image, name, read_text(templates).replace("\r\n", "\n") if templates else "")

@@ -36,7 +36,10 @@ Separator = Literal[",", ";", "|", "tab", "spaces"]
 
 
 class ColumnSettings(SettingsModel):
-    """A result's `analyte` and `unit`, or the columns that a flag, a unit or an SD is `of`."""
+    """A column's role, with details.
+
+    A result has an `analyte` and a `unit`. A flag, a unit or an SD has the columns that it is `of`.
+    """
 
     role: Role
     analyte: str = ""
@@ -106,6 +109,8 @@ class TableSettings(_TableKeys):
 
 
 class _FileKeys(SettingsModel):
+    """Keys that say how a file is opened, and how each of its sheets is read."""
+
     encoding: Encoding | None = None
     separator: Separator | None = None
     sheets: dict[str, TableSettings] = Field(default_factory=dict)
@@ -124,10 +129,10 @@ class ExportSettings(_FileKeys, _TableKeys):
 
 
 class DataSettings(_FileKeys, _TableKeys):
-    """Where the results are. `files` are relative to the study file.
+    """The `[data]` section: where the comparison's results are, and how they are read.
 
-    A pair of values is for the comparative method's export and the candidate's, and so are the sections
-    `comparative` and `candidate`, whose keys come before these.
+    `files` are relative to the study file. A pair of values is for the comparative method's export and the
+    candidate's, and so are the sections `comparative` and `candidate`, whose keys come before these.
     """
 
     files: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ Approval = Literal["approved", "approved-with-conditions", "rejected"]
 
 
 class Decision(SettingsModel):
-    """It changes no verdict. `reason` also holds any conditions."""
+    """The director's decision, which changes no verdict. `reason` also holds any conditions."""
 
     outcome: Approval
     reason: str = ""

@@ -55,7 +55,7 @@ def changed(values: Settings, changes: Changes) -> dict[str, Any]:
 
 
 def _as_spelled(values: Settings, keys: Keys) -> Keys:
-    """An analyte is the same in any letter case, and must not get a second section."""
+    """The keys, with an analyte's name in the file's own letter case, lest it get a second section."""
     if keys[0] != "analytes" or len(keys) < 2:
         return keys
     names = {name.casefold(): name for name in values.get("analytes", {})}
@@ -74,9 +74,9 @@ def _without_empty_tables(values: Settings, above: Keys = ()) -> dict[str, Any]:
 
 
 def rewritten(text: str, values: Settings, remarks: Sequence[str] = ()) -> str:
-    """The text, changed as little as will give `values`. `remarks` are added at the end, as comments.
+    """The text of a study file, changed as little as will give `values`.
 
-    So are the comments of any line that had to go.
+    `remarks` are added at the end as comments, and so are the comments of any line that had to go.
     """
     before = text.replace("\r\n", "\n")
     for rewrite in (_in_place, _line_by_line):

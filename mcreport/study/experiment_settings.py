@@ -21,7 +21,10 @@ Text = Annotated[str, Field(min_length=1)]
 
 
 class ExperimentColumn(SettingsModel):
-    """`role` may be a factor's key. `labels` say what a column of results holds, as in `{ day = 2 }`."""
+    """A column's role in an experiment, with details.
+
+    `role` may be a factor's key. `labels` say what a column of results holds, as in `{ day = 2 }`.
+    """
 
     role: Text
     analyte: str = ""
@@ -31,7 +34,7 @@ class ExperimentColumn(SettingsModel):
 
 
 class CellExclusion(SettingsModel):
-    """The results in one row, or in one of its columns. `sheet` is a sheet's name, or a text file's."""
+    """An exclusion of one row, or of one cell in it. `sheet` is a sheet's name, or a text file's."""
 
     row: Annotated[int, Field(strict=True, ge=1)]
     column: str | None = None

@@ -1,4 +1,4 @@
-"""Which study file and which data files the inputs stand for."""
+"""Finding the study file and the data files from the paths that the user gave."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,10 +18,12 @@ DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 @dataclass(frozen=True)
 class Located:
-    """`sheet` is the spreadsheet of analytes' settings. `notes` tell of a study file found unasked.
+    """A study's settings, with the paths of its files.
 
-    `files` are the method comparison's, if there is one, and `experiments` the other kinds'.
-    `other_data` says that the study file was given data that are not its own.
+    `sheet` is the spreadsheet of analytes' settings. `notes` tell of a study file found unasked.
+
+    `files` are the method comparison's, if there is one, and `experiments` the other kinds'. `other_data`
+    says that the study file was given data that are not its own.
     """
 
     study: Study
@@ -35,7 +37,10 @@ class Located:
 
 
 def locate(inputs: Sequence[Path], kind: str | None = None) -> Located:
-    """With a `kind`, the data files are that experiment's, and it is the only one."""
+    """Find the study and its files from a study file, a folder, data files, or a study and data files.
+
+    With a `kind`, the data files are that experiment's, and it is the only one.
+    """
     for path in inputs:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the name and the folder.")

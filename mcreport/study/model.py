@@ -1,4 +1,4 @@
-"""What every part of a settings file has in common."""
+"""The base model and the number types of all settings."""
 
 from typing import Annotated
 
@@ -11,6 +11,8 @@ Positive = Annotated[Number, Field(gt=0)]
 
 
 class SettingsModel(BaseModel):
+    """A table of settings, which is immutable and refuses unknown keys."""
+
     model_config = ConfigDict(
         extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True, defer_build=True
     )

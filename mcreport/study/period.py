@@ -9,7 +9,7 @@ from mcreport.study.model import SettingsModel
 
 
 class Period(SettingsModel):
-    """Stated, and never taken from the data, where a date may identify a patient."""
+    """The days of testing. They are never taken from the data, where a date may identify a patient."""
 
     first_day: datetime.date | None = None
     last_day: datetime.date | None = None

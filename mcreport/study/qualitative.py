@@ -20,13 +20,15 @@ class Words(SettingsModel):
 
 
 class MinimumAgreement(SettingsModel):
+    """The least agreement with the comparative test that is accepted, in percent."""
+
     positive: Percent | None = None
     negative: Percent | None = None
     overall: Percent | None = None
 
 
 class Claim(SettingsModel):
-    """C95 must be at most `c95`, and C50 from `c50[0]` to `c50[1]`."""
+    """The claimed detection levels: C95 must be at most `c95`, and C50 from `c50[0]` to `c50[1]`."""
 
     c95: Number | None = None
     c50: tuple[Number, Number] | None = None
@@ -39,8 +41,9 @@ class Claim(SettingsModel):
 
 
 class CurveSettings(SettingsModel):
-    """`model` decides. In the models that have them, a rate or `df` that is left out is estimated.
+    """How the detection curve is fitted.
 
+    `model` gives the verdict. In the models that have them, a rate or `df` that is left out is estimated.
     Berkson error is never estimated, so its models are fitted only where it is stated.
     """
 

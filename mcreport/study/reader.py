@@ -25,6 +25,7 @@ MOST_BYTES = 5_000_000
 
 
 def read_text(path: Path) -> str:
+    """The text of a settings file, in whichever encoding it was saved."""
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path} is over {MOST_BYTES // 10**6} MB, too large for a settings file.")
     if (text := decoded(path.read_bytes())) is None:
@@ -33,6 +34,7 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path, model: type[Model]) -> Model:
+    """Read and validate a settings file. `InputError` shows each mistake with its line."""
     text, place = read_text(path).replace("\r\n", "\n"), str(path)
     if mistakes := list(islice(syntax_mistakes(text, place, partial(fits, model)), MOST_MISTAKES)):
         raise InputError("\n".join(mistakes))
@@ -73,6 +75,7 @@ def overlaid(analyte: Analyte, changes: Mapping[str, Any], place: str) -> Analyt
 
 
 def given(section: BaseModel) -> dict[str, Any]:
+    """The keys that were stated, with their values, leaving out defaults."""
     return {key: value for key, value in section if key in section.model_fields_set}
 
 
@@ -86,19 +89,21 @@ class Overrides:
     allowable: str | float | Sequence[str | float] | None = None
 
     def on_study(self, study: Study, sections: Iterable[str] = ("data",)) -> Study:
+        """The study with `x` and `y` set in these sections."""
         columns = {key: str(value) for key, value in (("x", self.x), ("y", self.y)) if value is not None}
         return study.model_copy(
             update={key: getattr(study, key).model_copy(update=columns) for key in sections}
         )
 
     def on_analyte(self, analyte: Analyte) -> Analyte:
+        """The analyte with its limits and allowance replaced, where they are given."""
         options = {"limits": self.limits, "allowable": self.allowable}
         return overlaid(
             analyte, {key: value for key, value in options.items() if value is not None}, "Options"
         )
 
     def refuse_for_panel(self, names: Sequence[str]) -> None:
-        """A level or an amount belongs to one analyte's scale. Only a percentage can serve several."""
+        """Refuse a limit or an amount for several analytes: only a percentage suits all their scales."""
         if len(names) < 2:
             return
         allowable = (

@@ -33,6 +33,8 @@ Reason = Annotated[str, Field(min_length=1)]
 
 
 class People(SettingsModel):
+    """The names in the report's sign-off."""
+
     performed_by: str = ""
     reviewed_by: str = ""
     approved_by: str = ""
@@ -49,7 +51,7 @@ class DocumentSettings(SettingsModel):
 
 
 class Method(SettingsModel):
-    """`lot` is the reagent's."""
+    """A measurement procedure and its instrument. `lot` is the reagent's."""
 
     name: str = ""
     instrument: str = ""
@@ -80,11 +82,15 @@ class Assay(Method):
 
 
 class Exclusion(SettingsModel):
+    """A sample that is left out of the comparison, with the reason."""
+
     sample: str
     reason: Reason
 
 
 class SampleNote(SettingsModel):
+    """A remark on a sample that stays in the comparison."""
+
     sample: str
     note: Reason
 
@@ -105,6 +111,8 @@ else:
 
 
 class Analyte(_KindKeys):
+    """One analyte's section: its unit, criteria, methods, exclusions and decision."""
+
     unit: str = ""
     specimen: str = ""
     limits: tuple[Number, ...] = ()
@@ -143,7 +151,7 @@ class Analyte(_KindKeys):
         return [None if spec is None else self._with_reason(self.sourced(spec)) for spec in specs]
 
     def sourced(self, spec: AllowanceSpec) -> Allowance:
-        """A derived allowance has its own source, and a typed one that which the laboratory gives."""
+        """The allowance with its source: a derived one's own, or the laboratory's for a typed one."""
         allowance, given = Allowance.parse(spec), self.allowable_source
         if allowance.source or not given:
             return allowance
@@ -156,6 +164,7 @@ class Analyte(_KindKeys):
         return replace(allowance, source=f"{allowance.source or ''} {said}".lstrip())
 
     def allowance_specs(self) -> list[AllowanceSpec]:
+        """Every allowance that is stated, for any kind of experiment."""
         values = (
             getattr(self, key) for key, each in type(self).model_fields.items() if ALLOWANCE in each.metadata
         )
@@ -164,13 +173,17 @@ class Analyte(_KindKeys):
         ]
 
     def has_typed_allowance(self) -> bool:
+        """Whether any allowance was typed, and not derived."""
         return len(self.allowance_specs()) > len(self.derivations())
 
     def derivations(self) -> list[Derivation]:
+        """The allowances that are derived from CLIA or from biological variation."""
         return [spec for spec in self.allowance_specs() if isinstance(spec, Derivation)]
 
 
 class Study(_KindSections):
+    """The whole study file."""
+
     title: str = "Method comparison"
     laboratory: str = ""
     date: datetime.date | None = None
@@ -190,7 +203,7 @@ class Study(_KindSections):
     analytes: dict[str, Analyte] = Field(default_factory=dict)
 
     def experiments(self) -> dict[str, ExperimentData]:
-        """The sections that it has, by kind."""
+        """The sections of the experiments besides the comparison, by kind."""
         return {kind: data for kind in KINDS if (data := getattr(self, key_of(kind))) is not None}
 
     def names_columns(self, kind: str | None) -> bool:
@@ -224,13 +237,14 @@ class Study(_KindSections):
         return self.data_files() | supporting | self.earlier_reports()
 
     def of_kind(self, kind: str) -> Self:
-        """With a section for this kind of experiment, and for no other."""
+        """A copy with a section for this kind of experiment, and for no other."""
         sections = {key_of(each): None for each in self.experiments()}
         return self.model_copy(
             update=sections | {key_of(kind): self.experiments().get(kind, ExperimentData())}
         )
 
     def without_decisions(self) -> Self:
+        """A copy without the director's decisions."""
         analytes = {name: each.model_copy(update={"decision": None}) for name, each in self.analytes.items()}
         return self.model_copy(update={"analytes": analytes})
 

@@ -40,6 +40,7 @@ class Statement:
 
 
 def parsed(text: str) -> dict[str, Any] | None:
+    """The values in TOML text, or None if it is not valid."""
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError):
@@ -47,7 +48,7 @@ def parsed(text: str) -> dict[str, Any] | None:
 
 
 def key_and_value(text: str) -> tuple[str, str] | None:
-    """What stands on either side of the first `=` or `:`."""
+    """The key and the value on either side of the first `=` or `:`, or None."""
     key = _KEY.match(text)
     return (key[0].strip(), text[key.end() :].lstrip("=:").strip()) if key else None
 
@@ -62,7 +63,7 @@ def key_parts(key: str) -> tuple[str, ...]:
 
 
 def statements(text: str) -> Iterator[Statement]:
-    """`text` has plain line feeds."""
+    """Split TOML text, which must have plain line feeds, into its statements."""
     section: Location = ()
     entries: dict[Location, int] = {}
     end, counted, line = 0, 0, 1
@@ -98,7 +99,7 @@ def _end(text: str, start: int) -> int:
 
 
 def _section(heading: str, entries: dict[Location, int]) -> Location:
-    """`entries` holds the position of the latest entry of each `[[list]]`."""
+    """A heading's location. `entries` holds the position of the latest entry of each `[[list]]`."""
     location: Location = ()
     inner: Any = parsed(heading)
     while isinstance(inner, dict) and inner:

@@ -31,7 +31,7 @@ _ADVICE = {
 
 
 def syntax_mistakes(text: str, place: str, fits: Fits) -> Iterator[str]:
-    """A message for each, with the line as written and as corrected."""
+    """A message for each mistake in the text, with the line as written and as corrected."""
     first: dict[Location, Statement] = {}
     repeated_section = False
     for statement in statements(text):
@@ -88,7 +88,7 @@ def _backslashes(statement: Statement) -> str:
 
 
 def _decimal_commas(statement: Statement, fits: Fits) -> str:
-    """`[1,2, 3,5]` parses as four numbers, but is spaced as two."""
+    """Advice on a list such as `[1,2, 3,5]`, which parses as four numbers but is spaced as two."""
     pair = key_and_value(statement.text)
     numbers = _WHOLE_NUMBERS.match(pair[1]) if pair else None
     if not numbers or not fits((*statement.location, 0), 0.5) or fits((*statement.location, 0), "a"):

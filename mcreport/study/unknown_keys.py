@@ -29,7 +29,7 @@ def _sections(annotation: Any, path: _Path = ()) -> Iterator[tuple[_Path, type[B
 
 
 def unknown_key(model: type[BaseModel], location: Location) -> tuple[str, str | None]:
-    """The advice, and the key that was probably meant."""
+    """Advice on the unknown key at `location`, and the key that was probably meant."""
     *parents, key = [part for part in location if isinstance(part, str)] or [""]
     sections = list(_sections(model))
     known = {

@@ -1,4 +1,4 @@
-"""Checking settings against their model, with each fault put in the terms of the file that was written."""
+"""Validating settings, with each fault described in the terms of the file that was written."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -34,7 +34,7 @@ _REMEDIES = {
 
 
 def _as_written(location: Sequence[str | int], values: Any, missing: bool) -> Location:
-    """Pydantic also names each alternative of a union that it tried, which is no key of the user's."""
+    """Pydantic's location without the names of a union's alternatives, which are no keys of the user's."""
     kept = []
     for at, part in enumerate(location, 1):
         if isinstance(values, Mapping) and part in values:
@@ -128,7 +128,10 @@ def _message(
 
 
 def validated(model: type[Model], values: Mapping[str, Any], place: str, text: str = "") -> Model:
-    """Given the TOML `text` that the values came from, each fault shows its line and any correction."""
+    """The values as a `model`, or an `InputError` that lists their faults.
+
+    Given the TOML `text` that the values came from, each fault shows its line and any correction.
+    """
     try:
         return model.model_validate(values)
     except ValidationError as error:

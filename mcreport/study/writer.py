@@ -32,6 +32,7 @@ class Line(NamedTuple):
 
     @property
     def settings(self) -> Settings:
+        """This one setting as nested dictionaries."""
         nested = self.value
         for key in reversed(self.section + self.keys):
             nested = {key: nested}
@@ -39,7 +40,7 @@ class Line(NamedTuple):
 
 
 def merged(settings: Settings, changes: Settings) -> dict[str, Any]:
-    """Tables are merged key by key. Any other value, a list included, replaces the one before it."""
+    """`settings` with `changes` merged in, table by table. Any other value, even a list, is replaced."""
     return _merged(settings, _named_as_in(settings, changes))
 
 
@@ -52,7 +53,7 @@ def _merged(settings: Settings, changes: Settings) -> dict[str, Any]:
 
 
 def _named_as_in(settings: Settings, changes: Settings) -> Settings:
-    """An analyte is the same in any letter case, and must not get a second section."""
+    """`changes`, with analytes in the letter case of `settings`, lest one get a second section."""
     if not isinstance(analytes := changes.get("analytes"), Mapping):
         return changes
     names = {name.casefold(): name for name in settings.get("analytes", {})}
@@ -84,6 +85,7 @@ def _dotted(keys: Keys) -> str:
 
 
 def heading(section: Keys) -> str:
+    """A section's heading, such as `[analytes.Sodium]`."""
     return f"[{_dotted(section)}]"
 
 
@@ -113,7 +115,7 @@ def _in_own_section(keys: Keys, value: Any) -> Line:
 
 
 class StudyText:
-    """A study file as it was typed, since TOML lets a table be opened in only one place."""
+    """An existing study file, which says where new lines must go: TOML opens a table only once."""
 
     def __init__(self, text: str = "") -> None:
         self._document = tomlkit.parse(text)

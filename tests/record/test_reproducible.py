@@ -17,8 +17,8 @@ from tests.studies import ROOT
 # A panel this small would otherwise be drawn without workers.
 BUILD = """
 import sys, mcreport
-from mcreport.kinds.comparison.figures import files
-files.ANALYTES_PER_WORKER = int(sys.argv[3])
+from mcreport.report import figure_files
+figure_files.ANALYTES_PER_WORKER = int(sys.argv[3])
 mcreport.build(".", "report", engine=sys.argv[1], formats=sys.argv[2])
 """
 PLACES = {

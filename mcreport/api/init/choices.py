@@ -21,7 +21,7 @@ def _overlap(one: Line, other: Line) -> bool:
 
 
 class Choices:
-    """The `questions` that are open, beside the `settled` keys.
+    """Lays out the settled keys and the open questions as lines of a study file.
 
     A key cannot be given twice, so a settled line that an answer would change moves into the answers.
     """
@@ -42,7 +42,7 @@ class Choices:
         return (line for _, answers in self._questions for _, own in answers for line in own)
 
     def analytes(self) -> list[str]:
-        """Those that need a section for a line."""
+        """The analytes that need a section, because some line belongs in it."""
         sections = (line.section for line in (*self._lines, *self._offered()))
         return list({keys[1].casefold(): keys[1] for keys in sections if keys[0] == "analytes"}.values())
 
@@ -51,6 +51,7 @@ class Choices:
         return any(_overlap(line, other) for other in (*self._lines, *self._offered()))
 
     def settled(self, section: Keys) -> list[Line]:
+        """The lines of this section that no answer would change."""
         return [line for line in self._lines if _place(line.section) == _place(section)]
 
     def comments(self, section: Keys) -> Iterator[str]:

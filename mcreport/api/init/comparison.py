@@ -1,4 +1,4 @@
-"""Writing a first study file from what the data hold."""
+"""`mcreport init` for a method comparison."""
 
 import os
 from collections.abc import Sequence
@@ -25,9 +25,10 @@ def initialise(
     ask: Ask | None = None,
     sheet: Path | None = None,
 ) -> tuple[Path, Survey]:
-    """`out` is the study file, or the folder for it. `ask` puts each open question to the user.
+    """Write a first study file for these data files. Return its path and the survey.
 
-    `sheet` is a workbook to write, for the analytes' criteria.
+    `out` is the study file, or the folder for it. `ask` puts each open question to the user. `sheet` is a
+    workbook to write, for the analytes' criteria.
     """
     path = study_path(out)
     if sheet:
@@ -67,6 +68,7 @@ def initialise(
 
 
 def check_sheet(sheet: Path, study: Path) -> None:
+    """Refuse a workbook that is not XLSX, or a workbook or study file that exists."""
     if sheet.suffix.lower() != ".xlsx":
         raise InputError("--sheet writes an Excel workbook. Give a name such as limits.xlsx.")
     for path, option in ((sheet, "--sheet"), (study, "--out")):
@@ -98,10 +100,12 @@ def _row(summary: AnalyteSummary, clia_fraction: float | None) -> Analyte:
 
 
 def study_path(out: Path) -> Path:
+    """The study file's path, where `out` is that file or its folder."""
     return out if out.suffix.lower() == ".toml" else out / STUDY_FILE
 
 
 def relative(file: Path, folder: Path) -> str:
+    """A file's name as a study file in `folder` would give it."""
     file, folder = file.parent.resolve() / file.name, folder.resolve()
     # Windows has no relative path from one drive to another.
     return (Path(os.path.relpath(file, folder)) if file.drive == folder.drive else file).as_posix()

@@ -20,7 +20,11 @@ from mcreport.study.settings import Study
 
 @dataclass(frozen=True)
 class Started:
-    """Where the study file `existed` and could not be added to, `obstacle` says why: `lines` are to add."""
+    """The outcome of starting an experiment.
+
+    Where the study file `existed` and could not be added to, `obstacle` says why, and `lines` are for the
+    user to add.
+    """
 
     path: Path
     survey: Survey
@@ -33,6 +37,7 @@ class Started:
 def initialise_experiment(
     kind: str, files: Sequence[Path], out: Path, settings: DataSettings, ask: Ask | None = None
 ) -> Started:
+    """Write or extend the study file for one experiment. With no files, write a blank workbook."""
     path, key = study_path(out), key_of(kind)
     if any(file.is_dir() or file.suffix.lower() == ".toml" for file in files):
         raise InputError("Give the data file, or none for an empty workbook. Name the study file with --out.")

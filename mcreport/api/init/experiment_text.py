@@ -30,14 +30,14 @@ _SHARED_KEYS = {
 
 @dataclass(frozen=True)
 class ExperimentText:
-    """`analytes` has the lines for each analyte's section, and `section` is the rest."""
+    """The text for one experiment: a new file's `opening`, each analyte's lines, and its `section`."""
 
     opening: str
     analytes: dict[str, list[str]]
     section: str
 
     def lines(self, without: Sequence[str] = ()) -> str:
-        """All but the opening and the analytes named."""
+        """The text without the opening, and without the analytes named."""
         sections = [
             "\n".join([f"[analytes.{literal(name)}]", *own])
             for name, own in self.analytes.items()
@@ -47,7 +47,7 @@ class ExperimentText:
 
 
 def experiment_text(kind: str, survey: Survey, files: Sequence[str], study: Study) -> ExperimentText:
-    """Keys that `study` has already are not offered again."""
+    """The study-file text for a surveyed experiment, without the keys that `study` has already."""
     choices = Choices(survey.questions, survey.settings)
     examples = _SHARED_KEYS | example_lines(part(kind, "settings").Keys)
     found = {each.name.casefold(): each for each in survey.analytes}

@@ -12,7 +12,7 @@ from mcreport.study.writer import merged
 
 
 def extend(path: Path, study: Study, addition: ExperimentText) -> str:
-    """Returns why the file was left as it is, or nothing if it was added to."""
+    """Add the experiment to the file. Return why it was left as it is, or an empty string."""
     if not study.data.files and not study.experiments():
         return 'it does not name the method comparison\'s data. First add files = ["NAME"] under [data]'
     if not os.access(path, os.W_OK):

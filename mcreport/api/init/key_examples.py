@@ -6,7 +6,7 @@ from mcreport.study.writer import literal
 
 
 def example_lines(keys: type[BaseModel]) -> dict[str, str]:
-    """By key, from each field's example and description. Each is valid once its # is removed."""
+    """A commented line for each key that has an example. Each is valid once its # is removed."""
     return {
         name: f"# {name} = {literal(field.examples[0])}  # {field.description}"
         for name, field in keys.model_fields.items()

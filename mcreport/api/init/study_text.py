@@ -77,6 +77,7 @@ _NO_ANALYTES = """
 
 
 def clia_entry(summary: AnalyteSummary) -> CliaLimit | None:
+    """The CLIA limit for a surveyed analyte with numeric results, by either of its names."""
     if any(summary.calls):
         return None
     names = [summary.name]
@@ -93,6 +94,7 @@ def named_clia_entry(names: Sequence[str], unit: str) -> CliaLimit | None:
 
 
 def sheet_line(sheet: str) -> str:
+    """The study-file line that names the spreadsheet of criteria."""
     return (
         f"analytes_from = {literal(sheet)}  # a spreadsheet with a row per analyte; the keys below "
         f"override it\n"
@@ -100,7 +102,10 @@ def sheet_line(sheet: str) -> str:
 
 
 def study_text(survey: Survey, files: Sequence[str], clia_fraction: float | None, sheet: str = "") -> str:
-    """What people must fill in comes first, and the mapping last. A `sheet` holds the units and criteria."""
+    """The text of a new study file, with what people must fill in first, and the mapping last.
+
+    If a `sheet` is named, that holds the units and criteria.
+    """
     choices = Choices(survey.questions, survey.settings)
     text = _OPENING
     if survey.questions:
@@ -142,7 +147,7 @@ def _data(files: Sequence[str], choices: Choices) -> Iterator[str]:
 
 
 def _paragraph(line: Line) -> Keys:
-    """Each export, and each sheet of one, is set apart."""
+    """The keys that group a line into a paragraph: its export and its sheet."""
     export = line.keys[:1] if line.keys[0] in ROLES else ()
     rest = line.keys[len(export) :]
     return export + (rest[:2] if rest[0] == "sheets" else ())

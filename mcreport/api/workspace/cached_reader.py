@@ -34,6 +34,8 @@ _OF_THE_STUDY = {
 
 
 class CachedReader(SectionReader):
+    """Keeps the latest reading of each section, with the inputs that it came from."""
+
     def __init__(self) -> None:
         self._latest: dict[str, tuple[object, Any]] = {}
 
@@ -44,18 +46,21 @@ class CachedReader(SectionReader):
         return self.attempt(files, kind, study).settled()
 
     def opened(self, files: Sequence[Path], study: Study) -> list[DataFile]:
+        """The comparison's files, opened."""
         data = study.data
         forms = [(each.encoding, each.separator) for each in (data, data.comparative, data.candidate) if each]
         inputs = _digests(files), data.first_file, [form for form in forms if any(form)] and forms
         return self._remembered("files", inputs, lambda: open_files(files, study))
 
     def proposal(self, files: Sequence[Path], study: Study) -> Proposal:
+        """The comparison's mapping, data and open questions."""
         opened, keys = self.opened(files, study), _reading_keys(study, "data")
         return self._remembered(
             "data", (opened, repr(keys)), lambda: propose(opened, Study.model_validate(keys))
         )
 
     def attempt(self, files: Sequence[Path], kind: str, study: Study) -> Attempt:
+        """An experiment's reading, or its refusal, with the tables that were found."""
         layout, keys = experiment_layout(kind, study), _reading_keys(study, key_of(kind))
         inputs = _digests(files), repr(keys)
         return self._remembered(
@@ -63,7 +68,7 @@ class CachedReader(SectionReader):
         )
 
     def _remembered(self, slot: str, inputs: object, compute: Callable[[], T]) -> T:
-        """A refusal is remembered too."""
+        """The result of `compute`, or its refusal, kept until `inputs` change."""
         if slot not in self._latest or self._latest[slot][0] != inputs:
             try:
                 self._latest[slot] = inputs, compute()

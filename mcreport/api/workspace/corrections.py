@@ -30,7 +30,7 @@ class Corrections:
 def correction_changes(
     reading: SectionReading, position: int, values: Settings, wanted: Corrections
 ) -> dict[Keys, Any]:
-    """`values` are the study file's."""
+    """The changes that make these corrections to the table at `position`. `values` are the study file's."""
     if not 0 <= position < len(reading.tables):
         raise InputError("That table is no longer read. Reload the page.")
     account = reading.tables[position]

@@ -37,7 +37,10 @@ _OF_RESULTS = {
 def attach(
     folder: StudyFolder, revision: Revision, kind: str, slot: Slot, files: Mapping[str, bytes]
 ) -> list[str]:
-    """`slot` is the current or the new method's export, the section's only data, or further files for it."""
+    """Store uploaded files, name them in the study, and drop the answers that were for those replaced.
+
+    `slot` is the current or the new method's export, the section's only data, or further files for it.
+    """
     if not files or not all(content.strip() for content in files.values()):
         raise InputError(
             "There is nothing in that. Choose a file with results, or paste the cells with their headings."
@@ -88,6 +91,7 @@ def _answers(revision: Revision, kind: str) -> list[Keys]:
 
 
 def forget_answers(folder: StudyFolder, revision: Revision, kind: str) -> list[str]:
+    """Remove every answer about a section's files, so that they are read afresh."""
     names = list(file_names(folder, revision.study, kind))
     changes: dict[Keys, Any] = dict.fromkeys(_answers(revision, kind))
     for name in revision.study.analytes if kind == COMPARISON else ():
@@ -96,6 +100,7 @@ def forget_answers(folder: StudyFolder, revision: Revision, kind: str) -> list[s
 
 
 def add_experiment(folder: StudyFolder, revision: Revision, kind: str) -> None:
+    """Add a section for this kind, which awaits its file."""
     if kind not in TITLES or kind in kinds_of(revision.study):
         raise InputError("Choose an experiment that the study does not have yet.")
     # Once there are two sections, each must name its own files.
@@ -108,7 +113,7 @@ def add_experiment(folder: StudyFolder, revision: Revision, kind: str) -> None:
 
 
 def remove_experiment(folder: StudyFolder, revision: Revision, kind: str) -> list[str]:
-    """Its files stay in the folder."""
+    """Remove a section. Its files stay in the folder."""
     if len(kinds_of(revision.study)) == 1:
         raise InputError("A study needs at least one experiment.")
     had_data = any(file_names(folder, revision.study, kind))
@@ -126,7 +131,7 @@ def change_kind(folder: StudyFolder, revision: Revision, kind: str, other: str) 
 
 
 def answer_id(answer: Answer) -> str:
-    """Names an answer by what it would change, so that no other can be taken for it."""
+    """An answer's ID: a hash of what it would change, so that no other can be taken for it."""
     return hashlib.sha256(json.dumps(answer.settings, default=str).encode()).hexdigest()[:16]
 
 
@@ -137,6 +142,7 @@ def _changes_of(questions: Sequence[Question], chosen: str) -> Changes:
 
 
 def answer(folder: StudyFolder, revision: Revision, kind: str, chosen: str) -> list[str]:
+    """Save the answer with the ID `chosen` to a question about a section's files."""
     reading = inspect_section(folder, revision.study, kind)
     return correct(folder, revision, kind, _changes_of([*reading.questions, *reading.offers], chosen))
 
@@ -144,12 +150,12 @@ def answer(folder: StudyFolder, revision: Revision, kind: str, chosen: str) -> l
 def answer_among(
     folder: StudyFolder, revision: Revision, questions: Sequence[Question], chosen: str
 ) -> list[str]:
-    """For the questions of the whole analysis."""
+    """Save the answer with the ID `chosen` to one of these questions, which the whole analysis raised."""
     return folder.save_evidence(revision, _changes_of(questions, chosen), None)
 
 
 def correct(folder: StudyFolder, revision: Revision, kind: str, changes: Changes) -> list[str]:
-    """A change that makes readable files unreadable is refused, and nothing is saved.
+    """Save changes to how a section is read, unless they make readable files unreadable.
 
     An open question may hide a problem, which is then no fault of the answer.
     """
@@ -168,7 +174,7 @@ def match_code(folder: StudyFolder, revision: Revision, name: str, code: str) ->
 
 
 def _without_bare_sections(revision: Revision) -> dict[Keys, Any]:
-    """An empty section only repeats a name that was read, and would go on to demand it of other data."""
+    """Changes that remove analytes' empty sections, which would demand those names of other data."""
     sections = revision.values.get("analytes", {})
     bare = [name for name, own in sections.items() if not own]
     # A section that was left alone would give its name, and so its criteria, to any data that have none.
@@ -190,6 +196,7 @@ def _without_reasons(revision: Revision, kind: str) -> dict[Keys, Any]:
 
 
 def lost_reasons(before: Settings, after: Settings) -> dict[Keys, Any]:
+    """The typed exclusions, notes and reasons that `before` has and `after` lacks."""
     typed = (each for kind in TITLES for each in _reasons(before, kind).items())
     return {keys: value for keys, value in typed if not value_at(after, keys)}
 
@@ -208,7 +215,7 @@ def _source(folder: StudyFolder, study: Study, kind: str) -> tuple[object, ...]:
 
 
 def _save(folder: StudyFolder, revision: Revision, kind: str, changes: Changes) -> list[str]:
-    """Also joins the test codes that are beyond doubt, as `init` does."""
+    """Save changes to a section, and join the test codes that are beyond doubt, as `init` does."""
     changes = {**_without_bare_sections(revision), **changes}
     # Other results may well have the same row numbers, or the same IDs.
     if kind in kinds_of(revision.study) and _source(folder, revision.study, kind) != _source(

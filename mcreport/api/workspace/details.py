@@ -1,4 +1,4 @@
-"""What the report says of the laboratory, the instruments and the people."""
+"""The study's details for the report: the laboratory, the instruments and the people."""
 
 import datetime
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ from mcreport.study.settings import Study
 
 @dataclass(frozen=True)
 class Detail:
-    """`key` is the study file's, with dots. `form` is text, date, paragraph, paper or switch."""
+    """One field of the form of details.
+
+    `key` is the study file's, with dots. `form` is text, date, paragraph, paper or switch.
+    """
 
     key: str
     label: str
@@ -60,6 +63,7 @@ _DETAILS = {detail.key: detail for group in GROUPS.values() for detail in group}
 
 
 def day_from(text: str) -> datetime.date | None:
+    """The date in a form's field, or None if it is empty."""
     try:
         return datetime.date.fromisoformat(text) if text else None
     except ValueError:
@@ -67,6 +71,7 @@ def day_from(text: str) -> datetime.date | None:
 
 
 def set_detail(folder: StudyFolder, revision: Revision, key: str, text: str) -> Revision:
+    """Save one detail. Empty text removes its key."""
     if not (detail := _DETAILS.get(key)):
         raise InputError("That is not one of the study's details.")
     value: Any = text.replace("\r\n", "\n").strip()

@@ -31,7 +31,7 @@ LONGEST_NAME = 80
 
 
 class Conflict(InputError):
-    """The study file is no longer the one that the change was made to."""
+    """The study file was changed elsewhere after the user last saw it."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Revision:
 
 
 class StudyFolder:
-    """Whoever uses it holds its `lock`. Nothing outside `root`, the folder of studies, is read."""
+    """Reads and saves one study. Hold its `lock` while using it. Nothing outside `root` is read."""
 
     def __init__(self, path: Path, root: Path) -> None:
         self.path, self.root, self.file = path, root, path / STUDY_FILE
@@ -74,7 +74,7 @@ class StudyFolder:
         return self._latest
 
     def inside(self, name: str | Path) -> Path:
-        """The path of a file that the study names."""
+        """The path of a file that the study names. One outside the folder of studies is refused."""
         # By its spelling first: on Windows, merely resolving \\host\share contacts that host.
         path = Path(os.path.normpath(self.path / name))
         try:
@@ -91,6 +91,7 @@ class StudyFolder:
         return self.path / name
 
     def located(self) -> Located:
+        """The study with the paths of its files, all checked to be inside the folder of studies."""
         self.revision()
         located = locate([self.path])
         for files in (located.files, *located.experiments.values()):
@@ -99,10 +100,11 @@ class StudyFolder:
         return located
 
     def trial(self, revision: Revision, changes: Changes) -> Study:
-        """The study as it would be."""
+        """The study as it would be with these changes, which are not saved."""
         return validated(Study, changed(revision.values, changes), "This change")
 
     def save(self, revision: Revision, changes: Changes, remarks: Sequence[str] = ()) -> Revision:
+        """Write the changes, with `remarks` as comments. Return the new revision, or raise `Conflict`."""
         values = changed(revision.values, changes)
         study = validated(Study, values, "This change")
         if values == revision.values:
@@ -149,7 +151,7 @@ class StudyFolder:
         return list(decided)
 
     def _refuse_decided_in_spreadsheet(self, study: Study, touched: set[str] | None) -> None:
-        """The spreadsheet is never written to, so a decision in it cannot be withdrawn from here."""
+        """Refuse a change that would withdraw a decision in the spreadsheet, which is never written to."""
         rows = read_settings_sheet(self.inside(study.analytes_from))[0] if study.analytes_from else {}
         if decided := [
             name

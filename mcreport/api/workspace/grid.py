@@ -1,4 +1,4 @@
-"""The criteria of every analyte as a grid of text, and edits to it. It knows of no result."""
+"""The page's grid of criteria, and edits to it. It shows no result of the analysis."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,13 +24,18 @@ Texts = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True)
 class CriteriaCell:
+    """A cell's text, and the note under it."""
+
     text: str
     note: str
 
 
 @dataclass(frozen=True)
 class CriteriaRow:
-    """`cells` are by column, for those that apply. `span` is the range of the current method's results."""
+    """One analyte's criteria.
+
+    `cells` are by column, for those that apply. `span` is the range of the current method's results.
+    """
 
     name: str
     span: str
@@ -41,13 +46,18 @@ class CriteriaRow:
 
 @dataclass(frozen=True)
 class CriteriaGrid:
+    """The criteria of every analyte."""
+
     columns: list[criteria.CriteriaColumn]
     rows: list[CriteriaRow]
 
 
 @dataclass(frozen=True)
 class Edited:
-    """`rows` are by the names that they had. Cells with `mistakes` were not saved."""
+    """The outcome of an edit.
+
+    `rows` are by the names that they had. Cells with `mistakes` were not saved.
+    """
 
     rows: dict[str, CriteriaRow]
     mistakes: dict[str, dict[str, str]]
@@ -75,12 +85,14 @@ def _row(analyte: AnalyteTests, study: Study, columns: Sequence[criteria.Criteri
 
 
 def grid_of(folder: StudyFolder, study: Study) -> CriteriaGrid:
+    """The study's grid of criteria."""
     analytes, study = analytes_of(folder, study)
     columns = _columns(analytes)
     return CriteriaGrid(columns, [_row(each, study, columns) for each in analytes])
 
 
 def edit(folder: StudyFolder, revision: Revision, typed: Texts) -> Edited:
+    """Save the typed cells that are valid, including new names, and report the others as mistakes."""
     _require_open(revision)
     analytes, study = analytes_of(folder, revision.study)
     by_name, columns = {each.name: each for each in analytes}, _columns(analytes)
@@ -116,7 +128,7 @@ def edit(folder: StudyFolder, revision: Revision, typed: Texts) -> Edited:
 
 
 def _require_readable(folder: StudyFolder, revision: Revision, changes: Mapping[Keys, Any]) -> None:
-    """A unit or a factor that stopped the reading would take the grid, and so the remedy, with it."""
+    """Refuse a unit or a factor that stops the reading, since the grid to correct it in would vanish."""
     trial = folder.trial(revision, changes)
     for reading in (read_section(folder, trial, kind) for kind in kinds_of(trial)):
         if reading.problem and not reading.analytes:
@@ -124,7 +136,7 @@ def _require_readable(folder: StudyFolder, revision: Revision, changes: Mapping[
 
 
 def _sections(revision: Revision, analytes: Sequence[AnalyteTests]) -> dict[Keys, Any]:
-    """One for every analyte, since the only section of a study file would be taken to name all the data."""
+    """Changes that give every analyte a section, since a lone section would be taken to name all the data."""
     present = {name.casefold() for name in revision.study.analytes}
     return {("analytes", each.name): {} for each in analytes if each.name.casefold() not in present}
 
@@ -168,7 +180,7 @@ def fill_from_clia(folder: StudyFolder, revision: Revision, percent: float) -> t
 
 
 def remove_analyte(folder: StudyFolder, revision: Revision, name: str) -> None:
-    """One that has criteria and no data."""
+    """Remove the criteria of an analyte that has no data."""
     analytes = analytes_of(folder, revision.study)[0]
     if any(each.name.casefold() == name.casefold() and each.tests for each in analytes):
         raise InputError(f"{name} is in the data, so it stays in the study.")
@@ -176,6 +188,7 @@ def remove_analyte(folder: StudyFolder, revision: Revision, name: str) -> None:
 
 
 def workbook(folder: StudyFolder, study: Study) -> bytes:
+    """The study's criteria as an XLSX file."""
     analytes, study = analytes_of(folder, study)
     rows = {
         each.name: (own := study.analyte(each.name)).model_copy(update={"unit": own.unit or each.unit})
@@ -187,7 +200,9 @@ def workbook(folder: StudyFolder, study: Study) -> bytes:
 def import_workbook(
     folder: StudyFolder, revision: Revision, name: str, content: bytes
 ) -> tuple[list[str], list[str], list[str]]:
-    """Returns the analytes that were filled in, the rows that no analyte has, and the decisions withdrawn.
+    """Fill in the criteria from a spreadsheet.
+
+    Returns the analytes that were filled in, the rows that no analyte has, and the decisions withdrawn.
 
     A row is an analyte's if it has its name, or gives it as a method's code.
     """
@@ -217,12 +232,14 @@ def import_workbook(
 
 
 def confirm(folder: StudyFolder, revision: Revision) -> None:
+    """Mark the criteria as confirmed, after which results are shown."""
     if not any(row.complete for row in grid_of(folder, revision.study).rows):
         raise InputError("No analyte has its criteria yet. Fill in at least one row.")
     folder.save(revision, {_CONFIRMED: True})
 
 
 def reopen(folder: StudyFolder, revision: Revision) -> None:
+    """Let confirmed criteria be edited again."""
     folder.save(revision, {_CONFIRMED: False})
 
 

@@ -1,4 +1,4 @@
-"""The report's figures and listings for the screen, with what to say of each sample under the pointer."""
+"""The report's figures and lists of samples for the page, with a tooltip for each point."""
 
 import math
 from collections.abc import Iterator
@@ -25,6 +25,8 @@ _STANDING_OUT = ("outlier", "excluded")
 
 @dataclass(frozen=True)
 class Spot:
+    """A point's position in a plot, and the text of its tooltip."""
+
     x: float
     y: float
     sample: str
@@ -33,7 +35,7 @@ class Spot:
 
 @dataclass(frozen=True)
 class Plot:
-    """`width` and `height` are in the units of its `spots`."""
+    """A figure for the page. `width` and `height` are in the units of its `spots`."""
 
     svg: bytes
     caption: str
@@ -45,6 +47,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class ListedSample:
+    """One row of the list of samples, as text."""
+
     sample: str
     current: str
     new: str
@@ -59,11 +63,13 @@ def _plot(chart: Chart, spots: list[Spot] | None = None) -> Plot:
 
 
 def overview_plots(review: Review) -> list[Plot]:
+    """The panel's chart of biases, for the analytes that have criteria."""
     chapters = [each.chapter for each in review.analytes if each.chapter and each.comparison_is_judged]
     return list(map(_plot, overview.charts(chapters)))
 
 
 def experiment_plot(section: Section) -> Plot | None:
+    """An experiment's figure, if it has one."""
     chart = section.detail and part(section.kind, "figure").draw(section)
     if not chart:
         return None
@@ -81,17 +87,19 @@ def _columns_read(results: Results, section: Section) -> list[ColumnUse]:
 
 
 def result_columns(results: Results, section: Section) -> list[str]:
-    """Those that may hold this analyte's results, as the study file names them."""
+    """The columns that may hold this analyte's results, as the study file names them."""
     uses = _columns_read(results, section)
     own = [use for use in uses if use.analyte.casefold() == section.analyte.casefold()] or uses
     return list(dict.fromkeys(use.heading or f"#{use.position}" for use in own))
 
 
 def has_several_tables(results: Results, section: Section) -> bool:
+    """Whether the experiment's results came from more than one table."""
     return len({use.table for use in _columns_read(results, section)}) > 1
 
 
 def comparison_plots(analyte: AnalyteResult, results: Results) -> list[Plot]:
+    """The figures of one analyte's comparison."""
     subject = Subject(analyte, results.comparative, results.candidate)
     if analyte.unusable:
         return []
@@ -102,11 +110,12 @@ def comparison_plots(analyte: AnalyteResult, results: Results) -> list[Plot]:
 
 
 def _real_ids(results: Results) -> dict[str, str]:
-    """By code. The codes are for the report; whoever checks a sample needs its ID."""
+    """The sample IDs by their codes. The codes are for the report; whoever checks a sample needs its ID."""
     return {code: sample for sample, code in results.sample_codes.items()}
 
 
 def result_text(value: float, side: int) -> str:
+    """A result as text, with < or > if it is censored."""
     return MISSING if math.isnan(value) else ("", ">", "<")[side] + as_measured(value)
 
 
@@ -130,6 +139,7 @@ def _spots(chart: Chart, subject: Subject, real: dict[str, str]) -> Iterator[Spo
 
 
 def listed_samples(analyte: AnalyteResult, results: Results) -> list[ListedSample]:
+    """An analyte's samples, with outliers and exclusions first, up to `MOST_LISTED`."""
     samples, real = analyte.samples, _real_ids(results)
 
     def text(readings: MethodResults, at: int) -> str:

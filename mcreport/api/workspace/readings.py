@@ -30,11 +30,13 @@ from mcreport.study.writer import Settings
 
 @dataclass(frozen=True)
 class SectionReading:
-    """`questions` and a `problem` stop the analysis. `offers` are questions that need no answer.
+    """The state of reading one section's files.
+
+    `questions` and a `problem` stop the analysis. `offers` are questions that need no answer.
 
     `mapping` is how the files were read, as keys of the section. `other_kind` is what the file looks like.
-    `missing` are files that have gone, and `sheets` are each workbook's, by the place of any of them.
-    Private IDs may be names, and are in no report.
+    `missing` are files that have gone, and `sheets` are each workbook's, by the place of any of them. Private
+    IDs may be names, and are in no report.
     """
 
     kind: str
@@ -53,6 +55,7 @@ class SectionReading:
 
     @property
     def is_ready(self) -> bool:
+        """Whether the section can be analysed."""
         return not (self.awaited or self.questions or self.problem)
 
     @property
@@ -71,7 +74,7 @@ class SectionReading:
 
 @dataclass(frozen=True)
 class AnalyteTests:
-    """`tests` are the ways in which it is judged: comparison, agreement, detection, or a kind's name."""
+    """An analyte, and the tests that judge it: comparison, agreement, detection, or a kind's name."""
 
     name: str
     unit: str
@@ -88,7 +91,7 @@ def with_spreadsheet(folder: StudyFolder, study: Study) -> Study:
 
 
 def read_section(folder: StudyFolder, stated: Study, kind: str) -> SectionReading:
-    """Without the questions that only an experiment's analysis raises, as those take longer."""
+    """Read one section's files, without the slower questions that only an experiment's analysis raises."""
     if (files := files_of(folder, stated, kind)) is None:
         missing = [
             name for name in file_names(folder, stated, kind) if name and not folder.inside(name).is_file()
@@ -170,7 +173,7 @@ def inspect_section(folder: StudyFolder, stated: Study, kind: str) -> SectionRea
 
 
 def _opened(folder: StudyFolder, files: list[Path], study: Study, kind: str) -> list[DataFile]:
-    """In the order of the methods, where there are two exports."""
+    """The section's files, opened. Two exports are in the order of the methods."""
     if kind == COMPARISON:
         return folder.reader.opened(files, study)[:: -1 if study.data.first_file == "candidate" else 1]
     stated = study.experiments()[kind]
@@ -195,7 +198,7 @@ def _bare_tables(opened: Sequence[DataFile], study: Study, kind: str) -> Iterato
 
 
 def section_without_analytes(folder: StudyFolder, study: Study) -> str | None:
-    """The first that is not yet read far enough for criteria to be given."""
+    """The first section that is not yet read far enough for criteria to be given."""
     return next(
         (kind for kind in kinds_of(study) if not read_section(folder, study, kind).has_analytes), None
     )
@@ -207,7 +210,10 @@ def unready_section(folder: StudyFolder, study: Study) -> str | None:
 
 
 def analytes_of(folder: StudyFolder, stated: Study) -> tuple[list[AnalyteTests], Study]:
-    """Those in the data, then those that only the study file has; and the study with its spreadsheet."""
+    """The analytes, and the study with its spreadsheet's criteria.
+
+    Those in the data come first, then those that only the study file has.
+    """
     found: dict[str, AnalyteTests] = {}
     for kind in kinds_of(stated):
         for each in read_section(folder, stated, kind).analytes:

@@ -28,7 +28,9 @@ _FOLDER = re.compile(r"report(?: \((\d+)\))?")
 
 @dataclass(frozen=True)
 class Built:
-    """It is `current` if the study and its data are as they were.
+    """A report in the study's folder.
+
+    It is `current` if the study and its data are as they were.
 
     A `sealed` PDF was changed since, and is `signed` if it now bears a signature.
     """
@@ -49,7 +51,7 @@ def _report_folders(folder: StudyFolder) -> dict[int, Path]:
 
 
 def reports_of(folder: StudyFolder, revision: Revision) -> list[Built]:
-    """The latest first."""
+    """The study's reports, the latest first."""
     found = _report_folders(folder)
     paths = (folder.inside(found[number].name) for number in sorted(found, reverse=True))
     return [_built(folder, revision, path) for path in paths if written_in(path)[0] == "report"]
@@ -90,6 +92,7 @@ def _same_inputs(folder: StudyFolder, manifest: dict[str, Any]) -> bool:
 
 
 def document_path(folder: StudyFolder, report: str, document: str) -> Path:
+    """The path of one of a report's documents, if it is still there."""
     if not (
         _FOLDER.fullmatch(report)
         and document in DOCUMENTS
@@ -100,13 +103,13 @@ def document_path(folder: StudyFolder, report: str, document: str) -> Path:
 
 
 def dated(folder: StudyFolder, revision: Revision, date: datetime.date | None) -> Revision:
-    """The date goes in the study file, so that the command line gives the same report on any later day."""
+    """Save the report's date in the study file, so that the same report can be built on any later day."""
     revision.require_confirmed()
     return folder.save(revision, {("date",): date or datetime.date.today()})
 
 
 def build_report(folder: StudyFolder, revision: Revision, progress: Callable[[str], None]) -> None:
-    """Replaces the latest report, unless that is sealed."""
+    """Build the report in place of the latest or, if that is sealed, in a new folder."""
     folder.located()
     reports = reports_of(folder, revision)
     if reports and not reports[0].sealed:
@@ -146,7 +149,7 @@ def sign_report(
 
 
 def verify_upload(name: str, content: bytes, certificate: bytes) -> "Verification":
-    """`certificate` is the signers' root, if one is given."""
+    """Verify an uploaded PDF. `certificate` is the signers' root, if one is given."""
     if not content.startswith(b"%PDF-"):
         raise InputError(f"{name or 'That'} is not a PDF. Choose a report that mcreport made.")
     with tempfile.TemporaryDirectory() as scratch:

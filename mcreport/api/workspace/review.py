@@ -32,10 +32,7 @@ from mcreport.study.writer import Keys
 
 @dataclass(frozen=True)
 class Reviewed:
-    """One analyte in every experiment.
-
-    Only the results of its `judged` tests, which have criteria, are shown.
-    """
+    """One analyte's results in every experiment. Only its `judged` tests, which have criteria, are shown."""
 
     name: str
     decided: Decided
@@ -62,13 +59,17 @@ class Reviewed:
 
     @property
     def standing(self) -> str:
+        """Its verdict, or "unusable" where that is why it was not assessed."""
         unusable = self.comparison and self.comparison.unusable
         return "unusable" if unusable and self.decided.verdict == "not-assessed" else self.decided.verdict
 
 
 @dataclass(frozen=True)
 class Review:
-    """Where the IDs may be names, `results` has only their codes, and `private_codes` is the key."""
+    """A study's results, by analyte and worst first.
+
+    Where the IDs may be names, `results` has only their codes, and `private_codes` is the key.
+    """
 
     results: Results
     analytes: list[Reviewed]
@@ -81,6 +82,7 @@ class Review:
 
 
 def review_of(folder: StudyFolder, revision: Revision) -> Review:
+    """Analyse the study, whose criteria must have been confirmed."""
     revision.require_confirmed()
     results = analyse_located(
         folder.located(), Overrides(), lambda step: None, reader=folder.reader, memo=folder.memo
@@ -122,6 +124,7 @@ def _analyte_key(revision: Revision, name: str) -> Keys:
 
 
 def exclude_sample(folder: StudyFolder, revision: Revision, name: str, sample: str, reason: str) -> list[str]:
+    """Exclude a sample from an analyte's comparison. Return the analytes whose decision was withdrawn."""
     review = review_of(folder, revision)
     comparison, codes = review.analyte(name).comparison, review.results.sample_codes
     samples = comparison.samples if comparison else None
@@ -141,6 +144,7 @@ def exclude_sample(folder: StudyFolder, revision: Revision, name: str, sample: s
 
 
 def restore_sample(folder: StudyFolder, revision: Revision, name: str, position: int) -> list[str]:
+    """Remove the analyte's exclusion at `position`. Return the analytes whose decision was withdrawn."""
     keys = (*_analyte_key(revision, name), "exclusions")
     kept = [each for at, each in enumerate(value_at(revision.values, keys) or ()) if at != position]
     return folder.save_evidence(revision, {keys: kept or None}, [name])
@@ -149,7 +153,7 @@ def restore_sample(folder: StudyFolder, revision: Revision, name: str, position:
 def exclude_result(
     folder: StudyFolder, revision: Revision, kind: str, row: int, column: str, sheet: str, reason: str
 ) -> list[str]:
-    """An experiment's results in one row of its file, or in one column of that row."""
+    """Exclude a row or cell of an experiment's file. Return the analytes whose decision was withdrawn."""
     keys, place = (key_of(kind), "exclusions"), {"row": row, "column": column, "sheet": sheet}
     exclusion = {key: value for key, value in place.items() if value} | {"reason": _reason(reason)}
     changes: Changes = {keys: [*(value_at(revision.values, keys) or ()), exclusion]}
@@ -159,6 +163,7 @@ def exclude_result(
 
 
 def restore_result(folder: StudyFolder, revision: Revision, kind: str, position: int) -> list[str]:
+    """Remove the experiment's exclusion at `position`. Return the analytes whose decision was withdrawn."""
     keys = (key_of(kind), "exclusions")
     kept = [each for at, each in enumerate(value_at(revision.values, keys) or ()) if at != position]
     return folder.save_evidence(revision, {keys: kept or None}, None)

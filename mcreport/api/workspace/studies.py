@@ -43,12 +43,17 @@ _OPAQUE_TABLES = {"columns", "cells", "flags", "fill_down", "apply_factor"}
 
 @dataclass(frozen=True)
 class Listed:
+    """A study's name, and when its study file was last changed."""
+
     name: str
     changed: datetime
 
 
 class Studies:
-    """Each study is a folder in `root`. If `root` has a study file of its own, it is one too."""
+    """The folder of studies.
+
+    Each study is a folder in `root`. If `root` has a study file of its own, it is one too.
+    """
 
     def __init__(self, root: Path) -> None:
         root.mkdir(parents=True, exist_ok=True)
@@ -67,7 +72,7 @@ class Studies:
         }
 
     def listed(self) -> list[Listed]:
-        """The most recently changed first."""
+        """The studies, the most recently changed first."""
         found = [
             Listed(name, datetime.fromtimestamp((path / STUDY_FILE).stat().st_mtime))
             for name, path in self._paths().items()
@@ -75,6 +80,7 @@ class Studies:
         return sorted(found, key=lambda study: study.changed, reverse=True)
 
     def open(self, name: str) -> StudyFolder:
+        """The study of this name. All callers share one object, and so one lock."""
         if not (path := self._paths().get(name)):
             raise InputError(f"There is no study called {name} in {self.root}. It may have been moved.")
         with self._lock:
@@ -85,6 +91,7 @@ class Studies:
         return folder
 
     def create(self, title: str, kind: str) -> str:
+        """Start an empty study of this kind, and return its name."""
         if kind not in TITLES:
             raise InputError("Choose a kind of study.")
         title = " ".join(title.split()) or TITLES[kind]
@@ -93,6 +100,7 @@ class Studies:
         ).name
 
     def from_example(self, example: str) -> str:
+        """Copy one of the examples, and return the new study's name."""
         if example not in EXAMPLE_TITLES:
             raise InputError("Choose one of the examples.")
         path = self._new_folder(f"Example, {EXAMPLE_TITLES[example][0]}")
@@ -102,7 +110,7 @@ class Studies:
         return path.name
 
     def copy(self, name: str) -> str:
-        """A study with the same criteria, codes and columns, that awaits new data."""
+        """Start a study with another's criteria, codes and columns but no data, and return its name."""
         source = self.open(name)
         with source.lock:
             revision = source.revision()

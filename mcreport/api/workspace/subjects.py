@@ -56,6 +56,7 @@ class QuestionSubject:
             self.names.update([*words, *(name for each in words for name in each.split(", "))])
 
     def concerns(self, account: TableAccount) -> bool:
+        """Whether the question may be about this table."""
         if self.cells.table:
             return self.cells.table == account.table.place
         section = account.table.config.section
@@ -73,7 +74,7 @@ def tables_of_questions(reading: SectionReading) -> list[int | None]:
 
 
 def table_to_show(reading: SectionReading, asked: int | None) -> int:
-    """The one that was asked for, or else that of the first question."""
+    """The position of the table that was asked for, or else of that of the first question."""
     if asked is not None and 0 <= asked < len(reading.tables):
         return asked
     return next((at for at in tables_of_questions(reading) if at is not None), 0)

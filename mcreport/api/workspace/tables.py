@@ -1,4 +1,4 @@
-"""A table as it was read, in a form to show."""
+"""A data table as the page shows it, with its roles and the cells that questions are about."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -66,7 +66,10 @@ OPTIONS: dict[str, dict[str, str]] = {
 
 @dataclass(frozen=True)
 class ShownColumn:
-    """`role` is empty if none has been found. `questions` are the numbers of those that concern it."""
+    """One column of the table.
+
+    `role` is empty if none has been found. `questions` are the numbers of those that concern it.
+    """
 
     heading: str
     role: str
@@ -77,7 +80,10 @@ class ShownColumn:
 
 @dataclass(frozen=True)
 class ShownRow:
-    """`aside` says why it is no sample. `questions` are by column, and under −1 for the whole row."""
+    """One row of the table.
+
+    `aside` says why it is no sample. `questions` are by column, and under −1 for the whole row.
+    """
 
     number: int
     cells: list[str]
@@ -88,7 +94,10 @@ class ShownRow:
 
 @dataclass(frozen=True)
 class ShownTable:
-    """`rows` are those from position `start` to `end`. Any that need a look come first, as `elsewhere`."""
+    """One screenful of a table, with the choices of how to read it.
+
+    `rows` are those from position `start` to `end`. Any that need a look come first, as `elsewhere`.
+    """
 
     place: str
     header_row: int
@@ -106,6 +115,7 @@ class ShownTable:
 
 
 def role_names(kind: str, account: TableAccount) -> dict[str, str]:
+    """The roles that this table's columns can have, each with its label."""
     if kind != COMPARISON:
         factors = {
             each.key: each.label[0].upper() + each.label[1:] for each in part(kind, "layout").LAYOUT.factors
@@ -124,7 +134,10 @@ def role_names(kind: str, account: TableAccount) -> dict[str, str]:
 
 
 def shown_table(reading: SectionReading, position: int, start: int = 0, unveiled: bool = False) -> ShownTable:
-    """Columns that are not used may hold names, so their cells are left out unless they are `unveiled`."""
+    """The table at `position`, from the row `start`.
+
+    Columns that are not used may hold names, so their cells are left out unless they are `unveiled`.
+    """
     account = reading.tables[position]
     table, cells = account.table, account.table.cells
     asked = enumerate(map(QuestionSubject.of, (*reading.questions, *reading.offers)), 1)
@@ -218,7 +231,7 @@ def _marked_cells(
 
 
 def sample_id(account: TableAccount, row: int) -> tuple[str, str] | None:
-    """The key of the column of IDs, and this row's."""
+    """The key of the column of sample IDs and this row's ID, or None."""
     cells = account.table.cells
     column = next((at for at, role in account.roles.items() if role == "sample"), None)
     return (

@@ -14,7 +14,7 @@ _JUNCTION = 0xA0000003
 
 
 def is_folder(path: Path) -> bool:
-    """False for a link to a folder, whose files are somewhere else."""
+    """Whether it is a real folder, and not a link or a junction to one."""
     try:
         status = path.lstat()
     except (FileNotFoundError, NotADirectoryError):
@@ -32,7 +32,7 @@ def entries(folder: Path) -> Iterator[Path]:
 
 
 def copy_permissions(source: Path, target: Path) -> None:
-    """As far as the drive and the user's rights allow."""
+    """Copy the group, mode and times, as far as the drive and the user's rights allow."""
     if sys.platform != "win32":
         with suppress(OSError):
             os.chown(target, -1, source.stat().st_gid)
@@ -41,6 +41,7 @@ def copy_permissions(source: Path, target: Path) -> None:
 
 
 def unlock(path: Path) -> None:
+    """Give the owner full access, if that is allowed."""
     with suppress(OSError):
         path.chmod(path.stat().st_mode | stat.S_IRWXU)
 
@@ -59,7 +60,7 @@ def remove(path: Path) -> None:
 
 
 def move(source: Path, target: Path) -> bool:
-    """False, with nothing changed, if the name is taken."""
+    """Move a file without overwriting. Return False, with nothing changed, if the name is taken."""
     # A link fails on a name that is taken, where a rename overwrites it everywhere but on Windows.
     if sys.platform != "win32":
         with suppress(OSError):
@@ -73,5 +74,6 @@ def move(source: Path, target: Path) -> bool:
 
 
 def spare_names(path: Path) -> Iterator[Path]:
+    """Names to keep a file under: `name (kept 1)`, `name (kept 2)` and so on."""
     for number in itertools.count(1):
         yield path.with_name(f"{path.stem[:60]} (kept {number}){path.suffix}")

@@ -11,7 +11,7 @@ QUALIFICATION = "qualification.json"
 
 
 def written_in(folder: Path) -> tuple[Purpose | None, dict[str, str]]:
-    """What the folder's manifest describes, and the hashes of its files and itself, if it is one of ours."""
+    """What mcreport wrote the folder for, and the hashes of its files and manifest. None if it did not."""
     try:
         content = (folder / MANIFEST).read_bytes()
         manifest = json.loads(content)
@@ -35,6 +35,7 @@ def outputs_of(folder: Path, purpose: Purpose) -> dict[str, str]:
 
 
 def is_untouched(path: Path, recorded: str | None) -> bool:
+    """Whether it is an ordinary file that still has the `recorded` hash."""
     return bool(recorded) and not path.is_symlink() and path.is_file() and sha256(path) == recorded
 
 

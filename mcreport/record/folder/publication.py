@@ -76,7 +76,7 @@ def _check_replaceable(out: Path, inputs: Sequence[Path], purpose: Purpose) -> N
 
 
 def _others(out: Path, stage: Path, purpose: Purpose) -> list[str]:
-    """The files and folders to keep, unless one of them cannot stand beside the new report."""
+    """The user's files and folders to keep. Refuses one that cannot stand beside the new report."""
     earlier = untouched_outputs(out, purpose)
     others = [name for path in entries(out) if (name := path.relative_to(out).as_posix()) not in earlier]
 
@@ -123,7 +123,10 @@ def _change_places(stage: Path, out: Path) -> None:
 
 @contextmanager
 def publishing(out: Path, inputs: Sequence[Path] = (), purpose: Purpose = "report") -> Iterator[Path]:
-    """An empty folder that replaces what was written in `out` for the same purpose, if the block succeeds."""
+    """Yield an empty folder that, if the block succeeds, replaces what `out` holds for this purpose.
+
+    The user's own files in `out` are kept, and none of the `inputs` is ever replaced.
+    """
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. " + hint("Give --out", "Choose") + " a folder.")
     out = out.resolve()

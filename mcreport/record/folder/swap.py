@@ -10,7 +10,7 @@ _CURRENT_FOLDER, _EXCHANGE = -100, 2
 
 
 def exchange(one: Path, other: Path) -> bool:
-    """False, with nothing changed, where the system or the drive has no such step, as on Windows."""
+    """Swap two folders. Return False, with nothing changed, where the system cannot, as on Windows."""
     if sys.platform == "win32":
         return False
     library, paths = ctypes.CDLL(None), (os.fsencode(one), os.fsencode(other))

@@ -30,13 +30,17 @@ _PASSES = 100
 
 @dataclass(frozen=True)
 class Stamp:
-    """A file as it was carried. A recent one has a hash, since a further edit could bear the same time."""
+    """A file's size and time when it was carried over.
+
+    A recent one has a hash too, since a further edit could bear the same time.
+    """
 
     size: int
     modified: int
     content: str | None
 
     def fits(self, path: Path) -> bool:
+        """Whether the file is still as it was carried."""
         status = path.lstat()
         same = (status.st_size, status.st_mtime_ns) == (self.size, self.modified)
         return same and (self.content is None or is_untouched(path, self.content))
@@ -88,7 +92,10 @@ def _are_alike(one: Path, other: Path) -> bool:
 
 
 def _bring(path: Path, target: Path, stamp: Stamp | None) -> None:
-    """Of two versions of a file, one is dropped only if it is the one that was carried, or they are alike."""
+    """Move a user's file to the new folder.
+
+    Of two versions, one is dropped only if it is the one that was carried, or they are alike.
+    """
     with suppress(FileNotFoundError):
         if _are_linked(path, target):
             return path.unlink()

@@ -18,6 +18,8 @@ _TO_A_MODEL = re.compile(r"^qualitative\.detection\.models\.[\w-]+\.")
 
 @dataclass(frozen=True)
 class Comparison:
+    """One quantity of a case: what was expected, what was obtained, and whether they agree."""
+
     quantity: str
     expected: Any
     obtained: Any
@@ -28,7 +30,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class CaseResult:
-    """`error` says what stopped the case, if anything did."""
+    """The outcome of one case. `error` says what stopped it, if anything did."""
 
     section: str
     title: str
@@ -39,7 +41,7 @@ class CaseResult:
 
 
 def _look_up(answer: Any, path: str) -> Any:
-    """A path that ends at a mapping gives its values, such as an estimate and the ends of its interval."""
+    """The value at a dotted path. A mapping gives its values, such as an estimate and its interval."""
     try:
         for step in path.split("."):
             answer = answer[int(step) if isinstance(answer, list) else step]
@@ -49,6 +51,7 @@ def _look_up(answer: Any, path: str) -> Any:
 
 
 def is_number(value: Any) -> bool:
+    """Whether it is an int or a float, and not a bool."""
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
@@ -71,6 +74,7 @@ def _compare(case: Case, path: str, obtained: Any) -> Comparison:
 
 
 def run_case(case: Case, runners: Mapping[str, Runner]) -> CaseResult:
+    """Run a case and compare each expected value. An exception fails the case, and is not raised."""
     answer: Mapping[str, Any] = {}
     error = None
     try:

@@ -20,6 +20,8 @@ TITLE = "Installation and operational qualification of mcreport"
 
 @dataclass(frozen=True)
 class Qualification:
+    """The outcome of qualifying an installation."""
+
     date: datetime.date
     platform: str
     engine: str
@@ -28,6 +30,7 @@ class Qualification:
 
     @property
     def failures(self) -> list[str]:
+        """The titles of the packages and cases that failed."""
         return [f"Installed files: {package.name}" for package in self.packages if package.changed] + [
             f"{case.section}: {case.title}" for case in self.cases if not case.passed
         ]
@@ -46,6 +49,7 @@ def _shown(value: Any, digits: int = 7) -> str:
 
 
 def write_qualification(qualification: Qualification, folder: Path, engine: Engine) -> None:
+    """Write the PDF, HTML, JSON and manifest to `folder`."""
     date = qualification.date.isoformat()
     body = (
         template_environment()

@@ -15,7 +15,7 @@ from mcreport.record.manifest import software_versions
 
 @dataclass(frozen=True)
 class Package:
-    """`changed` names the files, of those `checked`, that differ or are missing."""
+    """An installed package. `changed` names the files, of those `checked`, that differ or are missing."""
 
     name: str
     version: str
@@ -25,6 +25,7 @@ class Package:
 
 
 def describe_platform() -> str:
+    """The operating system, processor and Python, with nothing that names the machine."""
     python = f"{platform.python_implementation()} {platform.python_version()}"
     # Beyond its number, a kernel's release can hold the name of the machine that built it.
     return f"{platform.system()} {platform.release().partition('-')[0]}, {platform.machine()}; {python}"
@@ -41,6 +42,7 @@ def _is_intact(path: Path, recorded: str) -> bool:
 
 
 def inspect_package(installed: metadata.Distribution) -> Package:
+    """Check a package's files against the hashes that its installer recorded."""
     # Not `installed.files`, which passes over files that have gone missing.
     rows = csv.reader((installed.read_text("RECORD") or "").splitlines())
     # Launchers outside the library, and compiled caches, are rewritten in ordinary use.
@@ -65,7 +67,7 @@ def _inspect_library(name: str) -> Package:
 
 
 def inspect_installation() -> tuple[Package, ...]:
-    """mcreport, then the libraries that it requires or, from a source folder, that its reports name."""
+    """Check mcreport, then the libraries that it requires or, from a source folder, that reports name."""
     running = Path(version.__file__).resolve()
     for own in metadata.distributions(name="mcreport"):
         if Path(str(own.locate_file("mcreport/version.py"))).resolve() == running:

@@ -15,7 +15,9 @@ _READERS = {".json": json.loads, ".toml": tomllib.loads}
 
 @dataclass(frozen=True)
 class Case:
-    """`runner` names what is run on `inputs`. Each key of `expected` is a dotted path into its answer.
+    """One reference case.
+
+    `runner` names what is run on `inputs`. Each key of `expected` is a dotted path into its answer.
 
     A number may differ by `tolerance` times its size or, if its path is in `margins`, by that amount.
     """
@@ -31,10 +33,10 @@ class Case:
 
 
 def load_cases() -> list[Case]:
-    """Every case in the folder, and each kind's. One that names a set in `data` has those inputs as well as
-    its own.
+    """Every case in the folder, and each kind's.
 
-    A set in the case's own file comes before one of the same name in another file.
+    One that names a set in `data` has those inputs as well as its own. A set in the case's own file comes
+    before one of the same name in another file.
     """
     files = [
         _READERS[path.suffix](path.read_text(encoding="utf-8"))

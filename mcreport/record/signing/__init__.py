@@ -21,7 +21,10 @@ warnings.filterwarnings("ignore", "DSA is deprecated", module="pyhanko")
 
 
 def check_signatures(pdf: bytes, roots: Sequence[Path] = ()) -> SignatureReport:
-    """`roots` are PEM or DER certificates. No other root is trusted, and the network is not used."""
+    """Check each signature in a PDF, and whatever was changed after it.
+
+    `roots` are PEM or DER certificates. No other root is trusted, and the network is not used.
+    """
     values, changes, unchecked = [], [], []
     try:
         values = signature_values(pdf)

@@ -1,4 +1,4 @@
-"""What a signature shows in its row. Typst sets it, as it embeds a font for any script, as PDF/A demands."""
+"""A signature's visible stamp. Typst sets it, since it embeds a font for any script, as PDF/A demands."""
 
 import io
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from mcreport.report.locations import STYLE
 
 @dataclass(frozen=True)
 class Appearance(BaseStampStyle):
+    """A pyHanko stamp style that shows the signer's name, the meaning and the time."""
+
     name: str = ""
     meaning: str = ""
     time: str = ""

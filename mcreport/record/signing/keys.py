@@ -36,15 +36,18 @@ class KeyFile:
 
 
 def holder(certificate: x509.Certificate) -> str:
+    """The name of a certificate's holder."""
     name = certificate.subject.native.get("common_name") or certificate.subject.human_friendly
     return one_line(name if isinstance(name, str) else ", ".join(name))
 
 
 def moment(time: datetime.datetime) -> str:
+    """A time as signatures show it, in UTC."""
     return f"{time.astimezone(datetime.UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
 def is_protected(path: Path) -> bool:
+    """Whether the key file needs a passphrase."""
     data = _read(path)
     try:
         load_key_and_certificates(data, None)
@@ -65,6 +68,7 @@ def _read(path: Path | KeyFile) -> bytes:
 
 
 def load_signer(path: Path | KeyFile, passphrase: str) -> SimpleSigner:
+    """Open a PKCS#12 key. Refuses a weak key, and a certificate that cannot sign today."""
     data = _read(path)
     try:
         key, own, chain = load_key_and_certificates(data, passphrase.encode() or None)

@@ -1,4 +1,4 @@
-"""pyHanko starts an event loop, which it cannot do in a thread that has one running, as Jupyter's has."""
+"""Running pyHanko, which starts an event loop, from a thread that already has one, as Jupyter's has."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,6 +9,7 @@ Result = TypeVar("Result")
 
 
 def outside_event_loop(work: Callable[[], Result]) -> Result:
+    """Call `work`, in another thread if this one is running an event loop."""
     if not _loop_is_running():
         return work()
     with ThreadPoolExecutor(1) as pool:

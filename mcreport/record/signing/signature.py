@@ -36,7 +36,7 @@ _LIKE_A_ROLE = 0.75
 
 @dataclass(frozen=True)
 class Signature:
-    """`row` is the sign-off row that shows it, if any."""
+    """A signature that was added. `row` is the sign-off row that shows it, if any."""
 
     name: str
     time: str
@@ -45,7 +45,10 @@ class Signature:
 
 
 def checked_meaning(text: str) -> str:
-    """A signature cannot be taken back, so a slip of the keyboard must not become a meaning of its own."""
+    """The meaning on one line. Refuses an empty or long one, and a mistyped role.
+
+    A signature cannot be taken back, so a slip of the keyboard must not become a meaning of its own.
+    """
     meaning, choices = (
         one_line(text),
         "Give " + hint("--meaning", "the meaning as") + " performed, reviewed or approved",
@@ -67,7 +70,10 @@ def _first_word(text: str) -> str:
 def add_signature(
     pdf: bytes, signer: SimpleSigner, meaning: str, timestamp_url: str | None
 ) -> tuple[bytes, Signature]:
-    """The signature takes the first free row whose label starts with the same word as `meaning`."""
+    """Return the PDF with a signature appended and checked, and that signature.
+
+    It takes the first free row whose label starts with the same word as `meaning`.
+    """
     try:
         signed, signature = outside_event_loop(lambda: _append(pdf, signer, meaning, timestamp_url))
     except (SigningError, PdfError) as error:
@@ -131,7 +137,7 @@ def _append(
 
 
 class _Signing(PdfSigner):
-    """Records the very second that the row shows."""
+    """A signer that records the same second as the row shows."""
 
     time: datetime.datetime
 

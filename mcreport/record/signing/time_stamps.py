@@ -13,6 +13,8 @@ _MOST_BYTES = 1_000_000
 
 
 class TimeStampServer(TimeStamper):
+    """A pyHanko time stamper that sends its requests through urllib."""
+
     def __init__(self, url: str) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.url = url

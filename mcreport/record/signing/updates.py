@@ -21,7 +21,7 @@ _SPOKEN = ("/S", "/Alt", "/ActualText", "/E")
 
 
 def appended_changes(pdf: bytes) -> list[str]:
-    """What was appended to the built bytes besides signatures. Nothing, if the PDF has been rewritten."""
+    """A sentence for each change appended to the built PDF, besides signatures. None if it was rewritten."""
     built = unsigned_length(pdf)
     if built == len(pdf):
         return []
@@ -38,7 +38,7 @@ def later_changes(pdf: bytes, values: Sequence[SignatureValue]) -> list[tuple[in
 
 
 def loose_bytes(pdf: bytes) -> list[str]:
-    """A viewer that finds no proper end repairs the file, and may then show what lies past it."""
+    """A sentence if the PDF has no proper end. A viewer would repair it, and may show what lies past it."""
     if _ENDING.fullmatch(pdf, max(0, pdf.rfind(b"startxref"))):
         return []
     return ["The PDF is cut short, or something that is not a signature was appended to it."]
@@ -95,7 +95,7 @@ def _change(old: _Version, new: _Version) -> str | None:
 
 
 def _retagged(before: Reader, after: Reader) -> bool:
-    """Only objects that have moved are read, since a long report has thousands of tags."""
+    """Whether any text for screen readers changed. Of thousands of tags, only those that moved are read."""
     moved = {number for number, _ in after.xref.get(0, {}).items() - before.xref.get(0, {}).items()}
     moved |= {number for number, _ in after.xref_objStm.items() - before.xref_objStm.items()}
     known = before.xref.get(0, {}).keys() | before.xref_objStm.keys()

@@ -29,7 +29,7 @@ _DETACHED = ("/adbe.pkcs7.detached", "/ETSI.CAdES.detached")
 def check(
     pdf: bytes, values: Sequence[SignatureValue], trust_roots: Sequence[Path], changed: int
 ) -> SignatureReport:
-    """The PDF was changed after its first `changed` bytes, if that is not zero."""
+    """Validate and describe each signature. If `changed` is not zero, the PDF was changed after that byte."""
     roots = [root for path in trust_roots for root in _certificates(path)]
     lines, problems, unchecked, signed = [], [], [], False
     reader = None
@@ -83,7 +83,7 @@ def _is_corrupt(pdf: bytes, value: SignatureValue) -> bool:
 
 
 def stated_meaning(signature: EmbeddedPdfSignature) -> str:
-    """A desktop reader may state no reason. The row that was signed then gives the meaning."""
+    """A signature's reason or, where a desktop reader stated none, the name of the row that was signed."""
     reason = signature.sig_object.get("/Reason")
     return one_line(str(reason.get_object() if reason else signature.field_name))
 
@@ -106,7 +106,10 @@ def _context(roots: Sequence[x509.Certificate], time: datetime.datetime | None) 
 def _signature(
     signature: EmbeddedPdfSignature, roots: Sequence[x509.Certificate], whole: bool, outdated: bool
 ) -> tuple[str, bool]:
-    """The chain is judged at the time of signing, since a record outlives its certificates."""
+    """A sentence on a signature, and whether it is valid.
+
+    The chain is judged at the time of signing, since a record outlives its certificates.
+    """
 
     def status_at(time: datetime.datetime | None) -> PdfSignatureStatus:
         uses = KeyUsageConstraints(key_usage=SIGNING_USES)
@@ -140,7 +143,7 @@ def _time_stamp(
 
 
 def _is_trusted(status: SignatureStatus) -> bool:
-    """A certificate that is its own root has been vouched for by nobody."""
+    """Whether it chains to a trust root other than itself."""
     path = status.validation_path
     return status.trusted and not status.signing_cert.self_issued and path is not None and path.pkix_len > 0
 

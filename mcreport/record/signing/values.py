@@ -13,7 +13,9 @@ _END = re.compile(rb"%%EOF[\0\s]*\Z")
 
 @dataclass(frozen=True)
 class SignatureValue:
-    """It covers the first `length` bytes but for `gap`, where `contents` lies.
+    """One signature in a PDF.
+
+    It covers the first `length` bytes but for `gap`, where `contents` lies.
 
     Both are zero unless those bytes are a whole revision and the gap holds nothing else.
     """
@@ -27,6 +29,7 @@ class SignatureValue:
 
     @property
     def is_whole(self) -> bool:
+        """Whether it covers a whole revision of the PDF."""
         return self.length > 0
 
     @property
@@ -38,7 +41,7 @@ class SignatureValue:
 
 
 def signature_values(pdf: bytes) -> list[SignatureValue]:
-    """In the order of signing."""
+    """The PDF's signatures, in the order of signing."""
     values = [_value(pdf, field) for field in signed_fields(Reader(pdf)) if "/V" in field]
     return sorted(values, key=lambda value: value.length)
 

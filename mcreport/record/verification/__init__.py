@@ -1,1 +1,1 @@
-"""Three questions of a record: is it intact, does it reproduce, and what would today's rules say?"""
+"""Verifying a record: whether it is intact, whether it reproduces, and what today's rules would say."""

@@ -8,6 +8,7 @@ from mcreport.record.verification.reader import Record
 
 
 def changed_verdicts(record: Record, today: Results) -> Iterator[str]:
+    """A sentence for each verdict that differs between the record and today's results."""
     then = record.document(RESULTS)
     now = [(each.name, each.verdict, each.statement) for each in today.analytes]
     now += [(f"{each.analyte} ({each.kind})", each.verdict, each.statement) for each in today.experiments]

@@ -13,7 +13,7 @@ _COLUMNS = {"x": "comparative result", "y": "candidate result"}
 
 
 class Change(NamedTuple):
-    """The two values are cut short, for a sentence."""
+    """One difference: its place, and the two values, cut short for a sentence."""
 
     place: str
     one: str
@@ -42,6 +42,7 @@ def _agree(one: Any, other: Any, tolerant: bool) -> bool:
 def changed_values(
     one: Any, other: Any, *, tolerant: bool = False, path: tuple[str, ...] = ()
 ) -> Iterator[Change]:
+    """The differences between two JSON values. If `tolerant`, numbers need only be close."""
     if isinstance(one, dict) and isinstance(other, dict):
         for key in {**one, **other}:
             yield from changed_values(one.get(key), other.get(key), tolerant=tolerant, path=(*path, key))
@@ -55,6 +56,7 @@ def changed_values(
 
 
 def changed_rows(one: bytes, other: bytes, *, tolerant: bool = False) -> Iterator[Change]:
+    """The differences between two CSV files, whose rows are matched by sample and analyte."""
     tables: list[dict[str, list[dict[str, str]]]] = [{}, {}]
     for table, content in zip(tables, (one, other) if one != other else (), strict=False):
         for row in read_csv(content):

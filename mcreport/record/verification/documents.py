@@ -1,4 +1,4 @@
-"""A record's documents against a fresh rendering, which only the release that made them can give."""
+"""Comparing a record's documents with a fresh rendering, which needs the release that made them."""
 
 import datetime
 import io
@@ -25,11 +25,11 @@ _MOST_DOCX_BYTES = 50_000_000
 
 
 class NotRendered(Exception):
-    """The message says why the documents cannot be made again here."""
+    """The documents cannot be rendered again here. The message says why."""
 
 
 def same_engine(record: Record) -> Engine | None:
-    """The installed one, if it is that of the record."""
+    """The installed engine, if it has the record's name and version."""
     try:
         engine = choose_engine(record.manifest["engine"].get("name"), ())
     except McreportError:
@@ -57,7 +57,7 @@ def _drawn_alike(one: bytes, other: bytes) -> bool:
 
 
 def _words(docx: bytes) -> bytes:
-    """Its pictures differ from one processor to the next."""
+    """A DOCX file's text, without its pictures, which differ from one processor to the next."""
     with zipfile.ZipFile(io.BytesIO(docx)) as archive, archive.open("word/document.xml") as text:
         return text.read(_MOST_DOCX_BYTES)
 
@@ -65,6 +65,10 @@ def _words(docx: bytes) -> bytes:
 def unlike_documents(
     record: Record, results: Results, engine: Engine, scratch: Path, unchecked: list[str]
 ) -> Iterator[str]:
+    """Render the results in `scratch`, and yield a sentence for each file that differs from the record's.
+
+    What could not be compared is added to `unchecked`.
+    """
     manifest, folder = record.manifest, record.folder
     with reading("The manifest"):
         date = datetime.date.fromisoformat(manifest["date"])

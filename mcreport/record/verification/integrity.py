@@ -34,7 +34,10 @@ _LITTER = re.compile(r"\.DS_Store|\._.*|(?:eh)?thumbs\.db|desktop\.ini|\.directo
 
 @dataclass
 class Integrity:
-    """`unchecked` says what could not be checked, and `signatures` has a sentence on each signature."""
+    """The result of checking a record's integrity.
+
+    `unchecked` says what could not be checked, and `signatures` has a sentence on each signature.
+    """
 
     differences: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
@@ -43,6 +46,7 @@ class Integrity:
     pages_compared: bool = True
 
     def add(self, found: Iterable[str]) -> None:
+        """Add the first few of one check's differences."""
         some = list(islice(found, MOST_PER_CHECK + 1))
         self.differences += some[:MOST_PER_CHECK] + ["There are more of that kind."] * (
             len(some) > MOST_PER_CHECK
@@ -50,6 +54,7 @@ class Integrity:
 
 
 def check_integrity(path: Path, roots: Sequence[Path] = ()) -> Integrity:
+    """Open the record at `path`, and check its integrity. Damage counts as a difference."""
     try:
         return integrity_of(open_record(path), roots)
     except Damaged as damage:
@@ -57,9 +62,9 @@ def check_integrity(path: Path, roots: Sequence[Path] = ()) -> Integrity:
 
 
 def integrity_of(record: Record, roots: Sequence[Path] = ()) -> Integrity:
-    """`roots` are the signers' root certificates.
+    """Check an open record's signatures, attachments, pages, ID and hashes.
 
-    The causes come first, such as the sample that was edited.
+    `roots` are the signers' root certificates. Causes are listed first, such as the sample that was edited.
     """
     found = Integrity()
     if PDF in record.files:
@@ -146,7 +151,7 @@ def _report_id(record: Record, found: Integrity) -> None:
 
 
 def _hashes(record: Record, found: Integrity) -> None:
-    """Only names that are found in the folder are ever opened."""
+    """Check the folder's files against the manifest. Only names that are found in the folder are opened."""
     if (folder := record.folder) is None:
         return
     with reading(MANIFEST):

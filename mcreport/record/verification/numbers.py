@@ -1,4 +1,4 @@
-"""A record's numbers against those that its data give: all of them, or only its named fits."""
+"""Comparing a record's numbers with those that its data give: all of them, or only its named fits."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -31,7 +31,7 @@ def _said(name: str, change: Change) -> str:
 
 
 def unlike_results(record: Record, results: Results) -> list[str]:
-    """Every number and sentence, as only the release that made the record can give them."""
+    """A sentence for each number or text that differs. Only the release that made the record can match."""
     changes = list(changed_values(record.document(RESULTS), results.to_dict(), tolerant=True))
     changes.sort(key=lambda change: [not key.search(change.place) for key in _WEIGHTIEST])
     unlike = [_said(RESULTS, change) for change in changes]
@@ -54,7 +54,7 @@ def _figures(fit: Recorded) -> dict[str, Any]:
 def _refitted(
     analyte: AnalyteResult, name: str, recorded: Recorded, settings: Recorded
 ) -> dict[str, Any] | None:
-    """With the interval, error ratio and seed of the record, in place of those that today's rules choose."""
+    """One fit made again with the record's interval, error ratio and seed, not those of today's rules."""
     data = analyte.samples.data
     evidence, _ = evidence_from(data, analyte.settings, Selection.of(data, analyte.settings).used)
     stated = {
@@ -76,7 +76,7 @@ def _refitted(
 
 
 def unlike_fits(record: Record, results: Results) -> Iterator[str]:
-    """Each regression that the record names, and the estimates of every other kind of study."""
+    """A sentence for each difference in the record's regressions, or in any other kind's estimates."""
     settings = record.document(SETTINGS)
     for recorded, analyte in zip(record.document(RESULTS)["analytes"], results.analytes, strict=True):
         then: Any = {name: _figures(fit) for name, fit in recorded["fits"].items()}
@@ -104,8 +104,9 @@ def unlike_fits(record: Record, results: Results) -> Iterator[str]:
 
 
 def impossible_results(record: Record) -> Iterator[str]:
-    """What no release could have written: a least-squares line that is not the data's, or an acceptance
-    beside a bias beyond its allowance.
+    """A sentence for each result that no release could have written.
+
+    That is a least-squares line that is not the data's, or an acceptance beside a bias beyond its allowance.
     """
     pairs: dict[str, list[tuple[float, float]]] = {}
     for row in read_csv(record.files[DATA]):

@@ -20,7 +20,10 @@ _BETWEEN = re.compile(r" ?;(?! ?CVg) ?|, (?!which|or |CVg)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Allowed(Form):
-    """Says whether it may come from CLIA, or from biological variation, and be one for each limit."""
+    """The form of a cell that holds an allowance.
+
+    The fields say whether it may come from CLIA or biological variation, and be one for each limit.
+    """
 
     clia: bool = False
     biological: bool = False
@@ -80,7 +83,7 @@ class Allowed(Form):
 
 
 def resolved(spec: str | dict[str, Any]) -> Allowance:
-    """What one plain allowance comes to."""
+    """The `Allowance` for one plain value, which is a text or the keys of a derivation."""
     return Allowance.parse(Derivation.model_validate(spec) if isinstance(spec, dict) else spec)
 
 

@@ -1,4 +1,4 @@
-"""What a kind of test declares about its criteria: their columns, and the rules between them."""
+"""The types with which each kind of test declares its columns of criteria, and the rules between them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from mcreport.study.cells.forms import Form
 
 @dataclass(frozen=True)
 class Criterion:
-    """One column. `at` is its dotted place in an analyte's settings, where that is not `key`."""
+    """One column of criteria. `at` is its dotted place in an analyte's settings, if not `key`."""
 
     key: str
     label: str
@@ -24,7 +24,7 @@ class Criterion:
         return tuple((self.at or self.key).split("."))
 
     def setting(self, analyte: object) -> Any:
-        """None where it is not given."""
+        """The analyte's setting for this column, or None where it is not given."""
         setting = reduce(getattr, self.path, analyte)
         return None if setting in ("", ()) else setting
 
@@ -35,7 +35,9 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Rule:
-    """`problem` is given the plain values of `keys`, and returns a sentence with the remedy, or nothing.
+    """A condition that several cells of one row must meet together.
+
+    `problem` is given the plain values of `keys`, and returns a sentence with the remedy, or nothing.
 
     Of the cells that were changed, the first in `keys` is taken to be the wrong one.
     """
@@ -44,14 +46,16 @@ class Rule:
     problem: Callable[..., str]
 
     def broken_by(self, values: Mapping[str, Any]) -> str:
+        """The problem with these values, or an empty string."""
         return self.problem(*map(values.get, self.keys))
 
 
 @dataclass(frozen=True)
 class Criteria:
-    """A test's `own` columns, and the keys of the `shared` ones that it uses too.
+    """The columns and rules of one kind of test.
 
-    `main` has the keys of those that are shown first. Any one set of keys in `enough` gives a verdict.
+    It has its `own` columns, and uses the `shared` ones with these keys. `main` has the keys of those that
+    are shown first. Any one set of keys in `enough` gives a verdict.
     """
 
     main: tuple[str, ...]
@@ -66,6 +70,7 @@ class Criteria:
 
 
 def method_keys(role: str, *names: str) -> tuple[str, ...]:
+    """The keys of one method's columns, such as `candidate_lot`."""
     return tuple(f"{role}_{name}" for name in names)
 
 

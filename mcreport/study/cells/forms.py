@@ -11,7 +11,7 @@ _RANGE = re.compile(rf"({NUMBER})(?: ?to ?|- ?| - )({NUMBER})", re.IGNORECASE)
 
 
 class Form:
-    """Text as it is. `is_prose` keeps its dashes and apostrophes as they were typed."""
+    """The base form, for plain text. One that `is_prose` keeps dashes and apostrophes as they were typed."""
 
     has_numbers = False
     takes_percent = False
@@ -19,9 +19,11 @@ class Form:
     is_prose = False
 
     def read(self, text: str, notation: Notation) -> Any:
+        """The plain value of a cell's text. Raises `Mistake`."""
         return text
 
     def write(self, setting: Any, notation: Notation) -> str:
+        """A setting as a cell's text."""
         return str(setting)
 
     def plain(self, setting: Any) -> Any:
@@ -34,10 +36,14 @@ class Form:
 
 
 class Prose(Form):
+    """Free text, kept as it was typed."""
+
     is_prose = True
 
 
 class Texts(Form):
+    """A list of words, with semicolons between them."""
+
     def read(self, text: str, notation: Notation) -> list[str]:
         if not (items := [item.strip() for item in re.split("[;]|, ", text) if item.strip()]):
             raise Mistake("has no words. Write them with ; between, or clear the cell.")
@@ -69,6 +75,8 @@ class Amount(Form):
 
 
 class Amounts(Form):
+    """A list of numbers, with semicolons between them."""
+
     has_numbers = True
     is_list = True
 
@@ -81,6 +89,8 @@ class Amounts(Form):
 
 @dataclass(frozen=True)
 class Range(Form):
+    """Two numbers that rise, as in `15 to 20`."""
+
     example: str
     has_numbers = True
 

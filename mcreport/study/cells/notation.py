@@ -11,7 +11,7 @@ NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?"
 
 
 class Mistake(ValueError):
-    """The message follows the cell's text, as in "is not a number.", and gives the remedy."""
+    """A cell that cannot be read. The message follows its text, as in "is not a number.", with a remedy."""
 
 
 def digits(value: float) -> str:
@@ -20,13 +20,13 @@ def digits(value: float) -> str:
 
 
 def shifted(value: float, places: int) -> float:
-    """With the decimal point moved, and no binary noise."""
+    """The value with its decimal point moved to the right by `places`, without binary noise."""
     return float(Decimal(repr(value)).scaleb(places))
 
 
 @dataclass(frozen=True)
 class Notation:
-    """What is known about one cell of the row for `analyte`, whose text is `cell`.
+    """Reads and writes the numbers of one cell, whose text is `cell`, in the row for `analyte`.
 
     `separator` is that of its file, empty for a workbook, and None on the page. `marks` are the decimal marks
     that are certain in that file. A `stored` cell is a workbook's number. `in_percent` is said by the
@@ -42,6 +42,7 @@ class Notation:
     is_list: bool = False
 
     def certain_marks(self) -> set[str]:
+        """The marks in this cell that can only be decimal marks."""
         found = [] if self.stored else re.findall(NUMBER, self.cell)
         return {mark for text in found for mark in MARKS if mark in text and not self._doubtful(text)}
 
@@ -56,6 +57,7 @@ class Notation:
         return text.endswith("0") if self.separator is None else self.separator != ","
 
     def read(self, text: str) -> float:
+        """The number in `text`. Raises `Mistake` if there is none, or it can be read in two ways."""
         if not re.fullmatch(NUMBER, text := text.strip()):
             several = ", and put ; between several" * self.is_list
             raise Mistake(f"is not a number. Write it without a unit{several}.")
@@ -77,6 +79,6 @@ class Notation:
         return ", or ".join(readings)
 
     def write(self, value: float) -> str:
-        """In a file 1.125 could be thousands, where 1.1250 cannot."""
+        """A number as text that reads back the same: in a file 1.125 could be thousands, so it is 1.1250."""
         text = digits(value)
         return text + "0" * (self.separator is not None and is_ambiguous(text))

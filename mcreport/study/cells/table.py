@@ -1,4 +1,4 @@
-"""The one table of columns: those of a comparison, then those that each kind of experiment brings."""
+"""Every column of criteria: those of a comparison, then those of each kind of experiment."""
 
 from collections.abc import Iterator
 from dataclasses import replace
