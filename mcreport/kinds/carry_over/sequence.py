@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
@@ -12,6 +13,7 @@ from mcreport.errors import NotApplicable
 from mcreport.ingest.entries import Entries
 from mcreport.kinds.carry_over.estimates import reporting_step
 from mcreport.kinds.wording import as_reported, row_numbers
+from mcreport.stats.pairs import Floats
 
 Level = Literal["high", "low", "unknown"]
 _WORDS: dict[str, Level] = {
@@ -153,3 +155,13 @@ def sequence(entries: Entries) -> tuple[tuple[Result, ...], bool]:
             # A sample without a result may never have been aspirated.
             follows = level[i] if math.isfinite(value) else "unknown"
     return tuple(results), labelled
+
+
+def results_at(results: Sequence[Result], level: str, follows: str | None = None) -> list[Result]:
+    return [
+        r for r in results if r.level == level and follows in (None, r.follows) and math.isfinite(r.value)
+    ]
+
+
+def values_of(results: Sequence[Result]) -> Floats:
+    return np.array([each.value for each in results])

@@ -14,21 +14,6 @@ from mcreport.kinds.wording import row_numbers
 from mcreport.study.allowance import Allowance
 
 FAILED = "Check the order of the samples, have the probe and its wash serviced, and repeat the study."
-UNDECIDED = Guard(
-    "interval-crosses-allowance",
-    "its interval crosses the allowance",
-    "Repeat the sequence to narrow the interval. If the low results are all equal, export more decimals.",
-)
-NEGATIVE = Guard(
-    "negative",
-    "the low sample read lower after a high one, which carry-over does not explain",
-    "Check the order of the samples and look for drift, then repeat the study.",
-)
-CENSORED_HIGHS = Guard(
-    "censored-highs",
-    "the high sample was reported only as a limit, so the percentage may be overstated",
-    "Enter the high sample's result from a dilution, or state the allowance as an amount.",
-)
 
 
 def _amount(value: float, detail: Detail, unit: str = "") -> str:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mcreport.display import as_given
-from mcreport.figures import lettering
 from mcreport.figures.panel import AXIS, Box, Panel, titled
 from mcreport.figures.scales import Scale
 from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, WIDTH, Chart, Key, Sheet, sentences
@@ -58,25 +57,16 @@ def _results(
     sheet: Sheet, samples: "list[Sample]", claims: list[tuple[Key, float]], unit: str, right: float
 ) -> None:
     y = Scale.linear(0, *(each.value for each in samples), [level for _, level in claims])
-    top, bottom = 6, HEIGHT - 16
-    ticks = y.ticks(bottom - top, upright=True)
-    left = 20 + round(max([16, *map(lettering.width, ticks.values())]))
-    panel = Panel(sheet, Scale(-0.5, len(samples) - 0.5), y, left, top, right, bottom)
-    sheet.line([left, left, right], [top, bottom, bottom], AXIS)
-    for height, label in zip(panel.down(list(ticks)), ticks.values(), strict=True):
-        sheet.text(left - 4, height, label, align="right")
-    title = lettering.shortened(titled("Result", unit), bottom - top)
-    sheet.text(6, (top + bottom) / 2, title, align="center", upright=True)
+    names = [each.title for each in samples]
+    panel = Panel.with_columns(sheet, names, y, titled("Result", unit), Box(0, 6, right, HEIGHT))
     for key, level in claims:
         panel.horizontals(level, key.style)
     for place, sample in enumerate(samples):
-        across = place + np.linspace(-0.3, 0.3, len(sample.value) + 2)[1:-1]
+        across = place + np.linspace(0.2, 0.8, len(sample.value) + 2)[1:-1]
         for key, mask in ((BLANK if sample.blank else LOW, sample.side == 0), (CENSORED, sample.side != 0)):
             if mask.any():
                 panel.line(across[mask], sample.value[mask], key.style)
         panel.name_points(across, sample.value, ((sample.title, value) for value in sample.value))
-        name = lettering.shortened(sample.title, (right - left) / len(samples) - 3)
-        sheet.text(float(panel.across(place)), bottom + 9, name, align="center")
 
 
 def _profile(

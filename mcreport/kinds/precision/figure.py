@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from mcreport.figures import lettering
-from mcreport.figures.panel import AXIS, ZERO, Panel, strokes, titled
+from mcreport.figures.panel import ZERO, Box, Panel, titled
 from mcreport.figures.scales import Scale
-from mcreport.figures.sheet import BLUE, GREY, ORANGE, PALE_GREY, WIDTH, Chart, Key, Sheet
+from mcreport.figures.sheet import BLUE, GREY, ORANGE, PALE_GREY, Chart, Key, Sheet
 from mcreport.kinds.precision.results import Level
 from mcreport.kinds.section import Section
 
@@ -28,9 +27,6 @@ def _draw_level(panel: Panel, position: int, level: Level, factor: float) -> Non
     if flagged.any():
         panel.line(x[flagged], y[flagged], OUTLIER.style)
     panel.name_points(x, y, ((f"{level.label}, row {each.row}", each.value) for each in results))
-    left, right = panel.across([position, position + 1])
-    label = lettering.shortened(level.label, right - left - 4)
-    panel.sheet.text((left + right) / 2, panel.bottom + 9, label, align="center")
 
 
 def draw(section: Section) -> Chart | None:
@@ -51,17 +47,9 @@ def draw(section: Section) -> Chart | None:
     ]
     keys = [RESULT, *[OUTLIER] * any(each.without_outlier for each in levels)]
     sheet = Sheet(HEIGHT, keys + [BAND] * any(each.days > 1 for each in levels))
-    y, top, bottom = Scale.linear(distances, np.negative(distances)), 6, HEIGHT - 17
-    ticks = y.ticks(bottom - top, upright=True)
-    edge = 20 + round(max([16, *map(lettering.width, ticks.values())]))
-    panel = Panel(sheet, Scale(0, len(levels)), y, edge, top, WIDTH - 8, bottom)
-    heights = panel.down(list(ticks))
-    sheet.line(*strokes(edge - 3, heights, edge, heights), AXIS)
-    sheet.line([edge, edge, panel.right], [top, bottom, bottom], AXIS)
-    for height, label in zip(heights, ticks.values(), strict=True):
-        sheet.text(edge - 5, height, label, align="right")
-    title = lettering.shortened(titled("Deviation", "%" if percent else section.unit), bottom)
-    sheet.text(6, (top + bottom) / 2, title, align="center", upright=True)
+    y, names = Scale.linear(distances, np.negative(distances)), [each.label for each in levels]
+    title = titled("Deviation", "%" if percent else section.unit)
+    panel = Panel.with_columns(sheet, names, y, title, Box.full_width(HEIGHT, top=6))
     panel.horizontals(0, {**ZERO, "color": GREY})
     for position, (level, factor) in enumerate(zip(levels, factors, strict=True)):
         _draw_level(panel, position, level, factor)
