@@ -1,1 +1,1 @@
-"""Files to paired measurements, with every row accounted for."""
+"""Reading a user's files into paired results or an experiment's entries, with every row accounted for."""

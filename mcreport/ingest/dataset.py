@@ -32,13 +32,15 @@ class MethodResults:
 
 @dataclass(frozen=True, eq=False)
 class AnalyteData:
-    """One entry per sample, in file order. A `paired` sample has a value in both `x` and `y`.
+    """One analyte's samples, with both methods' results and the status of each.
 
-    `remark` says why a sample is not paired (such as "y: QNS"), and is otherwise mostly empty.
-    `time` is the days since the first measurement or the rank of the run, as `time_scale` says, where the
-    file gives it; NaN if a cell does not. `time_problem` says why a column of times could not be used.
-    `groups` gives each sample's subgroup under each factor, such as Site. `problem` is a sentence on why
-    the analyte cannot be compared, and `notes` are sentences on how this analyte alone was read.
+    One entry per sample, in file order. A `paired` sample has a value in both `x` and `y`.
+
+    `remark` says why a sample is not paired (such as "y: QNS"), and is otherwise mostly empty. `time` is the
+    days since the first measurement or the rank of the run, as `time_scale` says, where the file gives it;
+    NaN if a cell does not. `time_problem` says why a column of times could not be used. `groups` gives each
+    sample's subgroup under each factor, such as Site. `problem` is a sentence on why the analyte cannot be
+    compared, and `notes` are sentences on how this analyte alone was read.
     """
 
     name: str
@@ -70,10 +72,11 @@ class Source:
 
 @dataclass(frozen=True)
 class ColumnUse:
-    """What became of one column. `table` is the file and sheet, and `position` counts from 1.
+    """The role that one column of a file was given.
 
-    `role` is a role of the study file's `columns`: `x` and `y` for each method's results, `result` where a
-    column says whose they are, and `ignore` if it was not used. `analyte` is set where it holds just one.
+    `table` is the file and sheet, and `position` counts from 1. `role` is a role of the study file's
+    `columns`: `x` and `y` for each method's results, `result` where a column says whose they are, and
+    `ignore` if it was not used. `analyte` is set where it holds just one.
     """
 
     table: str
@@ -85,11 +88,13 @@ class ColumnUse:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`x_label` and `y_label` are the file's own names for the two methods.
+    """A method comparison's data: every analyte's pairs, and how the files were read.
 
-    `notes` are sentences on what the reader assumed or set aside, for the terminal and page one.
-    `mapping` is how the files were read, as keys of `[data]`. With `code_samples`, the IDs are not all
-    laboratory codes, and must be replaced before any output.
+    `x_label` and `y_label` are the file's own names for the two methods.
+
+    `notes` are sentences on what the reader assumed or set aside, for the terminal and page one. `mapping` is
+    how the files were read, as keys of `[data]`. With `code_samples`, the IDs are not all laboratory codes,
+    and must be replaced before any output.
     """
 
     analytes: list[AnalyteData]

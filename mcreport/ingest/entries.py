@@ -30,7 +30,7 @@ class Entries:
 
     @classmethod
     def of(cls, values: ArrayLike, **labels: Sequence[object]) -> "Entries":
-        """Plain numbers, as a simulation draws them."""
+        """Entries from plain numbers, as a simulation draws them."""
         value = np.asarray(values, dtype=float)
         texts = {key: list(map(str, each)) for key, each in labels.items()}
         return cls(
@@ -44,9 +44,9 @@ class Entries:
         )
 
     def groups(self, *keys: str) -> dict[tuple[str, ...], NDArray[np.intp]]:
-        """The entries under each combination of these factors, in order of appearance.
+        """The entries' positions under each combination of these factors, in order of appearance.
 
-        An absent one is "".
+        An absent factor has the label "".
         """
         found: dict[tuple[str, ...], list[int]] = {}
         columns = [self.labels.get(key) or [""] * len(self.value) for key in keys]
@@ -57,9 +57,9 @@ class Entries:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """One kind's files.
+    """One experiment's data: every analyte's entries, and how the files were read.
 
-    `notes` are for page one, and `mapping` is how they were read, as keys of its section.
+    `notes` are for page one, and `mapping` is how they were read, as keys of the kind's section.
     """
 
     kind: str

@@ -14,22 +14,28 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Exports repeat their entries many times, so each is examined once. `texts` may have unused ones."""
+    """A column of text, as its distinct `texts` and each row's position among them.
+
+    Exports repeat their entries many times, so each is examined once. `texts` may have unused ones.
+    """
 
     texts: list[str]
     codes: NDArray[np.int32]
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> "Labels":
+        """Labels from each row's text."""
         known = dict(zip(dict.fromkeys(cells), count()))
         return cls(list(known), np.fromiter(map(known.__getitem__, cells), np.int32, len(cells)))
 
     @classmethod
     def repeated(cls, text: str, length: int) -> "Labels":
+        """One text in every row."""
         return cls([text], np.zeros(length, np.int32))
 
     @classmethod
     def joined(cls, parts: Iterable["Labels"]) -> "Labels":
+        """The parts' rows, one part after another."""
         known: dict[str, int] = {}
         recoded: dict[int, NDArray[np.int32]] = {}
         codes = [np.zeros(0, np.int32)]
@@ -47,9 +53,11 @@ class Labels:
         return Labels(self.texts, self.codes[rows])
 
     def at(self, row: int) -> str:
+        """The text in one row."""
         return self.texts[self.codes[row]]
 
     def tolist(self) -> list[str]:
+        """The text in each row."""
         return list(map(self.texts.__getitem__, self.codes.tolist()))
 
     def distinct(self) -> list[str]:
@@ -75,6 +83,7 @@ class Labels:
         return self.renamed([spelling.setdefault(text.casefold(), text) for text in self.texts])
 
     def where(self, test: Callable[[str], object]) -> Mask:
+        """The rows whose text passes the test."""
         if len(self.codes) < len(self.texts):
             return np.fromiter(map(bool, map(test, self.tolist())), bool, len(self.codes))
         return np.fromiter(map(bool, map(test, self.texts)), bool, len(self.texts))[self.codes]

@@ -44,6 +44,8 @@ class Flags:
 
 @dataclass(frozen=True)
 class ResultColumn:
+    """One column of results, with its unit, decimal mark and flags."""
+
     column: int
     unit: str = ""
     decimal: str = "."
@@ -90,9 +92,11 @@ class Counts:
 
 @dataclass(frozen=True)
 class TableMapping:
-    """One table. `file` is a position among the files, and `methods` names each casefolded entry of the
-    `method` column. `skipped` rows are no samples. `titles` name the rows below them, as `analyte` or
-    subgroup. With `identical_once`, a row that repeats an earlier row's results is set aside.
+    """How one table is read.
+
+    `file` is a position among the files, and `methods` names each casefolded entry of the `method` column.
+    `skipped` rows are no samples. `titles` name the rows below them, as `analyte` or subgroup. With
+    `identical_once`, a row that repeats an earlier row's results is set aside.
     """
 
     file: int
@@ -117,14 +121,16 @@ class TableMapping:
 
     @property
     def is_wide(self) -> bool:
+        """Whether analytes have columns of their own."""
         return len({each.analyte for each in self.results}) > 1
 
     @property
     def is_side_by_side(self) -> bool:
+        """Whether each row has both methods' results."""
         return len({each.method for each in self.results}) > 1
 
     def roles(self) -> Iterator[tuple[int, Role]]:
-        """Each column that is used."""
+        """Each column that is used, with its role."""
         single: dict[Role, int | None] = {
             "sample": self.sample,
             "analyte": self.analyte,
@@ -176,10 +182,12 @@ class Scale:
 
 @dataclass(frozen=True)
 class Mapping:
-    """Only the `series` listed are read. `labels` are the files' own names for the two methods.
+    """How a comparison's files are read.
 
-    IDs are printed, replaced by codes or numbered, as `sample_ids` says; those in `unprinted` give way to
-    the number of their row. `notes` are sentences on what was assumed or set aside.
+    Only the `series` listed are read. `labels` are the files' own names for the two methods.
+
+    IDs are printed, replaced by codes or numbered, as `sample_ids` says; those in `unprinted` give way to the
+    number of their row. `notes` are sentences on what was assumed or set aside.
     """
 
     tables: tuple[TableMapping, ...]

@@ -14,7 +14,10 @@ _NAME = re.compile(r"[A-Z][^\W\d_]+[,^ ]+[A-Z][^\W\d_]")
 
 
 class Status(IntEnum):
-    """`UNREQUESTED` is an empty cell of a wide table, in a row that has other results."""
+    """What a cell of results turned out to hold.
+
+    `UNREQUESTED` is an empty cell of a wide table, in a row that has other results.
+    """
 
     RESULT = 0
     NO_RESULT = 1
@@ -32,13 +35,13 @@ class Fault(NamedTuple):
 
     @property
     def recorded(self) -> str:
-        """Without the cell's text, which could be anything, a name included."""
+        """The message for the record, without the cell's text, which could be a name."""
         subject = "the text there" if self.cell else "the cell"
         return f"{self.place}: {subject} {self.problem}" if self.place else self.problem
 
     @property
     def shown(self) -> str:
-        """For the terminal."""
+        """The message for the terminal, which quotes the cell unless it looks like a name."""
         quoted = self.cell and not _NAME.match(self.cell)
         return f"{self.place}: {self.cell[:40]!r} {self.problem}" if quoted else self.recorded
 
@@ -66,7 +69,9 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    """`row` is the source row's number, and `line` tells apart the rows of all the tables.
+    """A long table with an entry for each result cell.
+
+    `row` is the source row's number, and `line` tells apart the rows of all the tables.
 
     `run` is the days since the first measurement or the rank of the run. `replicate` counts a row's columns
     from 1. `value` is the limit where `side` is −1 (below it) or +1 (above it), and for a qualitative method

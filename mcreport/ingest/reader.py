@@ -1,4 +1,4 @@
-"""From one file, two files or a data frame to paired measurements, or to the questions in the way."""
+"""Reading a method comparison from one file, two files or a data frame: the entry points."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +23,7 @@ __all__ = ["Proposal", "open_files", "propose", "read_files", "read_frame", "set
 
 
 def open_files(paths: Sequence[Path], study: Study) -> list[DataFile]:
-    """One CSV, TSV, xlsx, xls or ods file, or the comparative method's and then the candidate's."""
+    """Open one CSV, TSV, xlsx, xls or ods file, or the comparative method's and then the candidate's."""
     if len(paths) not in (1, 2):
         raise InputError(
             f"{len(paths)} data files were given. Give one with both methods' results, or two: the "
@@ -41,6 +41,7 @@ def open_files(paths: Sequence[Path], study: Study) -> list[DataFile]:
 
 
 def read_files(paths: Sequence[Path], study: Study) -> Dataset:
+    """Read one file or two into pairs. Raises one InputError with every open question."""
     return settled(propose(open_files(paths, study), study))
 
 
@@ -50,7 +51,7 @@ def read_frame(frame: "pandas.DataFrame", study: Study) -> Dataset:
 
 
 def settled(proposal: Proposal) -> Dataset:
-    """Its data, unless a question is open or nothing can be compared."""
+    """The proposal's data. Raises InputError if a question is open or nothing can be compared."""
     if proposal.questions or not proposal.dataset:
         raise InputError("\n".join(question.marked for question in proposal.questions), proposal.questions)
     if proposal.failure:

@@ -1,1 +1,1 @@
-"""Grids to a mapping and its open questions: the only place that guesses."""
+"""Inferring a mapping from the grids, and asking where it is in doubt. Only this stage guesses."""

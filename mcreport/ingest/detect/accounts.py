@@ -16,7 +16,9 @@ from mcreport.ingest.read.table import store_of, table_in
 
 @dataclass(frozen=True, eq=False)
 class TableAccount:
-    """`roles` and `analytes` are by column, from 0. Both are empty where the reading stopped before them.
+    """One table with the role of each column and the rows that were set aside.
+
+    `roles` and `analytes` are by column, from 0. Both are empty where the reading stopped before them.
 
     `skipped` and `controls` are row numbers.
     """
@@ -29,6 +31,7 @@ class TableAccount:
 
 
 def account_of(draft: Draft, uses: Iterable[ColumnUse]) -> TableAccount:
+    """The account of one draft's table."""
     own = [use for use in uses if use.table == draft.source.place]
     counts = draft.mapping.counts
     return TableAccount(
@@ -41,12 +44,15 @@ def account_of(draft: Draft, uses: Iterable[ColumnUse]) -> TableAccount:
 
 
 def accounts_of(drafts: Sequence[Draft], uses: Sequence[ColumnUse]) -> tuple[TableAccount, ...]:
-    """One for each table, though two drafts may share it."""
+    """An account of each table, once even if two drafts share it."""
     return tuple({draft.source: account_of(draft, uses) for draft in drafts}.values())
 
 
 def bare_account(grid: Grid, config: TableConfig) -> TableAccount | None:
-    """For a table that could not be read. With no header found, the first row stands for one."""
+    """An account with no roles, for a table that could not be read, or None if the grid is empty.
+
+    If no header is found, the first row is shown as one.
+    """
     try:
         return TableAccount(find_table(grid, config))
     except InputError:

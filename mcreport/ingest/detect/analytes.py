@@ -1,4 +1,4 @@
-"""Which series are one analyte, what it is called, and how its results come to one unit."""
+"""Grouping series into analytes, naming them, and converting their units."""
 
 import re
 from collections import Counter
@@ -21,6 +21,8 @@ from mcreport.study.settings import Study
 _BEYOND_CHANCE = 5
 _PERSON = re.compile(r"[A-Z][^\W\d]+(?:,? [A-Z][^\W\d]+){1,2}")
 _IS_HBA1C = re.compile(r"a1c")
+# A column that is equal in both exports for this share of the samples was copied, not measured. A judgement.
+_SAME_IN_BOTH = 0.95
 
 
 def _rename(series: DraftSeries, name: str) -> None:
@@ -30,7 +32,10 @@ def _rename(series: DraftSeries, name: str) -> None:
 def name_lone_analyte(
     found: list[DraftSeries], labels: tuple[str, str], study: Study, fallback: str
 ) -> list[str]:
-    """With one column of results for each method, a heading may name the method and not the analyte."""
+    """Give every unnamed series an analyte's name, and return notes on what was assumed.
+
+    With one column of results for each method, a heading may name the method and not the analyte.
+    """
     notes, config = [], found[0].draft.table.config
     lone = sorted(series.axis for series in found if series.axis != NEITHER) == [X, Y]
     names = list(dict.fromkeys(series.scale.analyte for series in found if series.scale.analyte))
@@ -55,7 +60,7 @@ def name_lone_analyte(
 
 
 def hide_stray_names(found: list[DraftSeries]) -> None:
-    """A name that was typed into the column of analytes must not become one."""
+    """Rename a one-row analyte that looks like a person's name, so that it is not printed."""
     uses = Counter(series.scale.analyte for series in found)
     for series in found:
         label, table = series.key.label, series.draft.table
@@ -69,7 +74,7 @@ def hide_stray_names(found: list[DraftSeries]) -> None:
 
 
 def by_analyte(found: list[DraftSeries], study: Study) -> dict[str, list[DraftSeries]]:
-    """Under the study's name for each: by the method's code if it has one, and otherwise by name."""
+    """Group the series under the study's analyte names: by the method's code, or else by name."""
     spellings = [[each.scale.analyte for each in found if each.axis == axis] for axis in (X, Y, NEITHER)]
     codes = [
         {name: code for name, analyte in study.analytes.items() if (code := getattr(analyte, role).code)}
@@ -113,7 +118,11 @@ def by_analyte(found: list[DraftSeries], study: Study) -> dict[str, list[DraftSe
 
 
 def is_context(panel: Panel, own: list[DraftSeries]) -> bool:
-    """An age, a weight or a patient number under an unknown heading, which must not reach the report."""
+    """Whether a supposed analyte is really an age, a weight or a patient number, and must be dropped.
+
+    Such a column has an unknown heading and no unit, and is the same in both exports or holds whole numbers
+    in one only.
+    """
     name, found = own[0].scale.analyte, []
     if own[0].draft.table.config.knows_analyte(name) or any(series.columns.stated for series in own):
         return False
@@ -133,14 +142,11 @@ def is_context(panel: Panel, own: list[DraftSeries]) -> bool:
         found.append((panel.identities.of_samples(part)[measured], values[measured]))
     (samples, values), (others, theirs) = found[0], found[-1]
     _, here, there = np.intersect1d(samples, others, return_indices=True)
-    return len(here) > 0 and bool(np.mean(values[here] == theirs[there]) >= 0.95)
+    return len(here) > 0 and bool(np.mean(values[here] == theirs[there]) >= _SAME_IN_BOTH)
 
 
 def convert_hba1c(panel: Panel, own: list[DraftSeries]) -> bool:
-    """Between % and mmol/mol there is one conversion, the IFCC-NGSP master equation.
-
-    Returns whether it applied.
-    """
+    """Convert HbA1c between % and mmol/mol by the IFCC-NGSP master equation. Returns whether it did."""
     name = own[0].scale.analyte
     differing = panel.unit(name).differing
     if not differing or not any(
@@ -157,7 +163,7 @@ def convert_hba1c(panel: Panel, own: list[DraftSeries]) -> bool:
 
 
 def ask_of_units(name: str, units: tuple[str, str]) -> list[Question]:
-    """Nothing if no conversion is known."""
+    """Offer the known conversion between the two methods' units, if there is one."""
     equation = HBA1C.get((unit_key(units[Y]), unit_key(units[X])))
     factor = unit_factor(name, units[Y], units[X])
     if equation:

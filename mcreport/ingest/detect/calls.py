@@ -27,7 +27,7 @@ def _is_grade(text: str) -> bool:
 
 
 class _SeriesCells:
-    """The cells of a series, controls aside. `own` are the study's words."""
+    """The numbers and words in a series' cells, without controls. `own` are the study's words."""
 
     def __init__(self, series: DraftSeries, own: dict[str, float]) -> None:
         self.series, self.own = series, own
@@ -45,7 +45,7 @@ class _SeriesCells:
 
     @property
     def are_words(self) -> bool:
-        """More words than numbers. ND, and `++++` among numbers, are a quantitative test's too."""
+        """Whether there are more words than numbers. ND, and `++++` among numbers, do not count."""
 
         def is_word(text: str) -> bool:
             if parse_cell(text, ".") is None:
@@ -71,7 +71,10 @@ class _SeriesCells:
 
 
 def choose_calls(name: str, compared: list[DraftSeries], settings: Analyte) -> list[Question]:
-    """Give each qualitative method its calls, or a problem. Returns the questions that would mend those."""
+    """Give each qualitative method the meaning of its words, or a problem.
+
+    Returns the questions whose answers would remove those problems.
+    """
     own, questions = own_words(settings.words), []
     found = {series.axis: _SeriesCells(series, own) for series in compared}
     has_claim, has_minimum = settings.claim != Claim(), settings.minimum_agreement != MinimumAgreement()
@@ -117,7 +120,10 @@ def _against_levels(calls: DraftSeries) -> None:
 
 
 def _weigh_digits(name: str, entries: _SeriesCells, other: _SeriesCells) -> list[Question]:
-    """With nothing in the study file, 0 and 1 are calls only if the heading says so. Nor are they fitted."""
+    """Decide what a column of 0 and 1 is, where the study file does not say.
+
+    They are calls if the heading says so. If they only might be, the series is refused and asked about.
+    """
     series, heading = entries.series, entries.heading
     if series.has_unit:
         return []
@@ -148,6 +154,7 @@ def _weigh_digits(name: str, entries: _SeriesCells, other: _SeriesCells) -> list
 
 
 def _take_calls(entries: _SeriesCells, dash_is_negative: bool) -> None:
+    """Give the series the call that each of its texts stands for."""
     series, own = entries.series, entries.own
     keys = set(map(word_key, entries.counts))
     # Beside POS and NEG, NR could as well be "no result".

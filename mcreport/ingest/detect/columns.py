@@ -18,10 +18,12 @@ from mcreport.ingest.values.words import tell_of_calls, word_key
 _NUMBERS = re.compile(r"(?:[0-9]{1,15}(?:[.,][0-9]+)?(?: |$))+")
 # Too short to be a patient number.
 _SHORT_CODE = re.compile(r"[A-Za-z]{1,6}[-_ ]?[0-9]{1,4}")
+# The share of a column that must look like IDs, leaving room for controls and summary rows. A judgement.
+_MOSTLY = 0.7
 
 
 def _only_numbers(table: HeadedTable, heading: Heading) -> bool:
-    """The commonest case, which is quick to see."""
+    """Whether the first cells are all plain numbers: a quick test for the commonest case."""
     return _NUMBERS.fullmatch(" ".join(table.preview(heading))) is not None
 
 
@@ -51,15 +53,15 @@ def holds_calls(table: HeadedTable, heading: Heading, config: TableConfig) -> bo
 
 
 def holds_digits(table: HeadedTable, heading: Heading) -> bool:
-    """Nothing but 0 and 1."""
+    """Whether the column's only numbers are 0 and 1."""
     numbers = {rough_number(cell) for cell in set(table.preview(heading, 5000)) if is_result(cell)}
     return bool(numbers) and numbers <= {0, 1}
 
 
 def counts_samples(cells: list[str]) -> bool:
-    """Whole numbers that count up, or are as long as a barcode, or have leading zeros."""
+    """Whether the cells look like sample numbers: counting up, barcode-long or with leading zeros."""
     numbers = [cell for cell in cells if re.fullmatch("[0-9]{1,30}", cell)]
-    if len(numbers) < max(3, 0.7 * len(cells)):
+    if len(numbers) < max(3, _MOSTLY * len(cells)):
         return False
     values = sorted(set(map(int, numbers)))
     in_order = list(map(int, numbers)) in (values, values[::-1]) or values[0] <= 1
@@ -72,13 +74,16 @@ def counts_samples(cells: list[str]) -> bool:
 
 
 def could_be_ids(table: HeadedTable, heading: Heading) -> bool:
-    """A first column of whole numbers, no two alike."""
+    """Whether this is a first column of whole numbers, no two alike."""
     cells = table.preview(heading)
     return heading.column == 0 and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
 
 
 def named_method(table: HeadedTable, name: str, setting: str) -> ColumnSet:
-    """A heading, the stem of numbered replicates, or several headings with commas between them."""
+    """The columns that the setting `x` or `y` names.
+
+    `name` is a heading, the stem of numbered replicates, or several headings with commas between them.
+    """
     names = [name]
     if not table.matching(name):
         for group in replicate_sets(table.headings):
@@ -91,7 +96,7 @@ def named_method(table: HeadedTable, name: str, setting: str) -> ColumnSet:
 
 
 def replicate_sets(headings: list[Heading]) -> list[ColumnSet]:
-    """Columns with one stem and the numbers 1, 2, ... together, and every other column alone."""
+    """Group columns with one stem and the numbers 1, 2, ... as replicates. Others stay alone."""
     by_stem = defaultdict(list)
     for heading in headings:
         stem, number = heading.replicate
@@ -106,7 +111,10 @@ def replicate_sets(headings: list[Heading]) -> list[ColumnSet]:
 
 
 def analyte_column(table: HeadedTable, headings: list[Heading], config: TableConfig) -> Heading | None:
-    """Names before numeric test codes. Decimals under `Test` are a third method's results."""
+    """The column that names each row's analyte, if any.
+
+    Names are preferred to numeric test codes. Decimals under `Test` are a third method's results.
+    """
     found = [
         heading
         for heading in headings
@@ -135,6 +143,7 @@ def analyte_column(table: HeadedTable, headings: list[Heading], config: TableCon
 
 
 def _lists_analytes(table: HeadedTable, heading: Heading, config: TableConfig) -> bool:
+    """Whether a column under an unknown heading holds several familiar analytes' names."""
     if (
         (heading.is_personal and heading.words[-1] != "name")
         or heading.is_flag
@@ -153,17 +162,21 @@ def _lists_analytes(table: HeadedTable, heading: Heading, config: TableConfig) -
 
 
 def typical_size(table: HeadedTable, series: ColumnSet) -> float:
+    """The median absolute value of the series' first results."""
     sizes = [abs(size) for size in map(rough_number, table.preview(series.results[0])) if size == size]
     return median(sizes or [0])
 
 
 def disagreement(first: float, second: float) -> float:
-    """From 0 for equal sizes to 1."""
+    """The relative difference of two sizes, from 0 for equal ones to 1."""
     return abs(first - second) / (first + second or 1)
 
 
 def sample_column(table: HeadedTable, headings: list[Heading]) -> Heading | None:
-    """A heading that says so, or a first column of short codes. Any other could identify patients."""
+    """The column of sample IDs: one headed so, or a first column of short codes.
+
+    No other is taken, as it could identify patients.
+    """
     if known := [
         heading
         for heading in headings
@@ -178,7 +191,7 @@ def sample_column(table: HeadedTable, headings: list[Heading]) -> Heading | None
         and (first.may_hold_results or not first.words)
     ):
         cells = list(dict.fromkeys(table.preview(first)))
-        coded = sum(map(bool, map(_SHORT_CODE.fullmatch, cells))) > 0.7 * len(cells)
+        coded = sum(map(bool, map(_SHORT_CODE.fullmatch, cells))) > _MOSTLY * len(cells)
         cells = table.preview(first)
         if coded or (counts_samples(cells) and max(map(len, filter(str.isdigit, cells))) < 5):
             return first
@@ -186,7 +199,10 @@ def sample_column(table: HeadedTable, headings: list[Heading]) -> Heading | None
 
 
 def identifies_samples(table: HeadedTable, heading: Heading | None) -> bool:
-    """A count of the rows, under `No` or `Seq`, would pair unrelated samples."""
+    """Whether the column can be used to pair samples.
+
+    A count of the rows, under `No` or `Seq`, would pair unrelated samples.
+    """
     return heading is not None and (
         heading.sample_rank >= IdRank.ID
         or not any(re.fullmatch("[0-9]{1,4}", cell) for cell in table.preview(heading))
@@ -194,7 +210,7 @@ def identifies_samples(table: HeadedTable, heading: Heading | None) -> bool:
 
 
 def patient_column(table: HeadedTable) -> Heading | None:
-    """The patient number or else the name, if there is just one."""
+    """The column of patient numbers or else of names, if there is just one."""
     personal = [
         each for each in table.unstated if each.is_personal and each.names_patient and table.preview(each)
     ]
@@ -210,7 +226,7 @@ def patient_column(table: HeadedTable) -> Heading | None:
 
 
 def numeric_columns(table: HeadedTable) -> list[Heading]:
-    """Those that hold measurements of any kind, whatever their headings say."""
+    """The columns that hold measurements of any kind, whatever their headings say."""
     return [
         heading
         for heading in table.unstated
@@ -221,6 +237,7 @@ def numeric_columns(table: HeadedTable) -> list[Heading]:
 
 
 def stated_subgroups(table: HeadedTable) -> list[Heading]:
+    """The subgroup columns that the study file names. One that could identify patients is refused."""
     names = table.config.given.subgroups
     found = (
         table.with_role("subgroup")

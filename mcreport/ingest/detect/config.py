@@ -18,6 +18,7 @@ _PAIRED_KEYS = ("sheet", "sample", "analyte", "time", "date_order", "decimal", "
 
 
 def _laid_over(keys: dict[str, Any], section: SettingsModel | None) -> dict[str, Any]:
+    """The keys, overridden by those that the section states. Tables of keys are merged."""
     own = {key: getattr(section, key) for key in section.model_fields_set} if section else {}
     return keys | {
         key: keys.get(key, {}) | value if isinstance(value, dict) else value
@@ -37,7 +38,12 @@ def export_keys(study: Study, axis: int | None) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False)
 class TableConfig:
-    """`keys` are those for the whole file, and `section` is the path under `[data]` to this table's own."""
+    """The study file's settings for one table, and the section in which answers about it go.
+
+    `keys` are those for the whole file, and `given` those that apply to this table. `section` is the path
+    under `[data]` to this table's own keys. `analyte_keys` and `word_keys` are the study's analyte names and
+    qualitative words, in the form in which they are matched.
+    """
 
     study: Study
     keys: dict[str, Any]
@@ -48,6 +54,7 @@ class TableConfig:
 
     @classmethod
     def of(cls, study: Study, axis: int | None, section: tuple[str, ...] = ()) -> "TableConfig":
+        """The settings for one method's export or, with no axis, for a file with both methods."""
         codes = [getattr(analyte, role).code for analyte in study.analytes.values() for role in ROLES]
         names = frozenset(map(name_key, [*study.analytes, *filter(None, codes)]))
         words = (key for each in study.analytes.values() for key in own_words(each.words))
@@ -55,35 +62,41 @@ class TableConfig:
         return cls(study, keys, _table(keys), section, names, frozenset(w for w in words if not is_result(w)))
 
     def for_sheet(self, name: str, several: bool) -> "TableConfig":
+        """With this sheet's own settings. If `several` are read, its answers go in its own section."""
         sheets = {tidy(key).casefold(): own for key, own in self.keys.get("sheets", {}).items()}
         keys = _laid_over(self.keys, sheets.get(tidy(name).casefold()))
         section = (*self.section, "sheets", name) if several else self.section
         return replace(self, given=_table(keys), section=section)
 
     def changed(self, **keys: Any) -> "TableConfig":
+        """A copy with these settings replaced."""
         return replace(self, given=self.given.model_copy(update=keys))
 
     @property
     def named(self) -> tuple[str | None, str | None]:
+        """The settings `x` and `y`."""
         return self.given.x, self.given.y
 
     def knows_analyte(self, name: str) -> bool:
+        """Whether the name is one of the study's analytes or a common one."""
         return name_key(name) in self.analyte_keys or is_common_analyte(name)
 
     def is_call(self, text: str) -> bool:
+        """Whether the text is a qualitative result, in the usual words or the study's."""
         return is_call(text) or word_key(text) in self.word_keys
 
     def is_entry(self, text: str) -> bool:
-        """A result in numbers or in words."""
+        """Whether the text is a result, in numbers or in words."""
         return is_result(text) or (self.is_call(text) and word_key(text) != "-")
 
     def placed(self, keys: dict[str, Any]) -> dict[str, Any]:
-        """The keys in this table's section of `[data]`."""
+        """The keys, nested in this table's section of `[data]`."""
         for name in reversed(self.section):
             keys = {name: keys}
         return keys
 
     def answer(self, text: str, **keys: Any) -> Answer:
+        """An answer that sets these keys for this table."""
         # x and y each name one method already, so need no section for its export.
         shared = keys.keys() <= {"x", "y"} and "sheets" not in self.section
         return Answer(text, {"data": keys if shared else self.placed(keys)})
@@ -96,6 +109,7 @@ def _table(keys: dict[str, Any]) -> TableSettings:
 
 
 def data_answer(text: str, **keys: Any) -> Answer:
+    """An answer that sets these keys directly under `[data]`."""
     return Answer(text, {"data": keys})
 
 

@@ -34,19 +34,22 @@ _ALSO_A_PERSON = re.compile(
 _PATIENT = re.compile(r"pat(?:ient)?s?|sam(?:ple)?s?|specimen|unknown|unkn?|routine|stat|probe|analyte", re.I)
 # A calibration has no more points than this, and a run no more levels of control.
 _MOST_CALIBRATORS, _MOST_LEVELS = 10, 4
+# A column with more entries than this does not say what kind each row is. A judgement.
 _MOST_KINDS = 12
 
 
 def is_control(label: str) -> bool:
+    """Whether a label starts as a control's, a calibrator's or a blank's does."""
     return _CONTROL.match(label) is not None
 
 
 def says_only_control(label: str) -> bool:
+    """Whether a label has only words for controls and their levels, so cannot hold a name."""
     return _NOTHING_ELSE.fullmatch(label) is not None
 
 
 def find_controls(draft: Draft, samples: Mask) -> None:
-    """`samples` are the rows that are not skipped."""
+    """Mark the draft's rows of controls, and ask about doubtful ones. `samples` are the rows not skipped."""
     table, given = draft.table, draft.table.config.given
     stated = {}
     for key, listing in (("controls", given.controls), ("patients", given.patients)):
@@ -71,7 +74,10 @@ def find_controls(draft: Draft, samples: Mask) -> None:
 
 
 def _by_label(draft: Draft, undecided: Mask) -> Iterator[tuple[Heading, Mask]]:
-    """By the ID, or the name, where an analyser puts "QC level 1" for want of a patient."""
+    """Each identifying column, with the rows that it labels as controls.
+
+    Columns of names are searched too, as an analyser puts "QC level 1" there.
+    """
     table, layout = draft.table, draft.layout
     naming = [each for each in table.headings if each.names_patient and each not in layout.results]
     unlabelled = ~table.labels(layout.sample).where(bool) if layout.sample else np.ones(table.size, bool)
@@ -96,7 +102,7 @@ def _by_label(draft: Draft, undecided: Mask) -> Iterator[tuple[Heading, Mask]]:
 
 
 def _ask_of_families(draft: Draft, heading: Heading, rows: Mask) -> None:
-    """Control 1 to Control 40 are people."""
+    """Ask about a long series such as Control 1 to Control 40, who are probably people."""
     families: dict[str, list[str]] = {}
     for label in draft.table.labels(heading)[rows].distinct():
         families.setdefault(re.split(r"[-_ ]*\d", label)[0].casefold(), []).append(label)
@@ -167,7 +173,7 @@ def _by_kind(draft: Draft, undecided: Mask) -> Iterator[tuple[Heading, set[str],
 
 
 def _few_ids(draft: Draft, rows: Mask) -> bool:
-    """Controls are run again and again, and people once."""
+    """Whether the rows come under a few repeated IDs, as controls do and people do not."""
     ids = draft.layout.sample or patient_column(draft.table)
     return bool(
         ids and 2 * len(draft.table.labels(ids)[rows].distinct()) <= min(rows.sum(), 2 * _MOST_LEVELS)
@@ -175,7 +181,7 @@ def _few_ids(draft: Draft, rows: Mask) -> bool:
 
 
 def _is_doubtful(draft: Draft, rows: Mask, undecided: Mask, certain: bool) -> bool:
-    """Controls come under a few IDs, or are a small part of the run."""
+    """Whether to ask about supposed controls: they are uncertain, or too many of the samples."""
     if not certain:
         return True
     if not draft.layout.sample:
@@ -198,7 +204,7 @@ def _ask(draft: Draft, heading: Heading, entries: list[str], count: int) -> None
 
 
 def _with(stated: dict[str, tuple[str, ...]], added: dict[str, list[str]]) -> dict[str, list[str]]:
-    """An answer's list takes the place of the study file's, so must hold its entries too."""
+    """The added entries after the stated ones, since an answer's list replaces the study file's."""
     return {key: [*stated.get(key, ()), *entries] for key, entries in added.items()}
 
 

@@ -8,8 +8,12 @@ from mcreport.ingest.detect.draft import Draft
 from mcreport.ingest.labels import Floats, Rows
 from mcreport.ingest.read.rows import row_contents
 
+# Repeated rows are asked about if chance would give them less often than this. A judgement.
 _BY_CHANCE = 1e-4
+# Fewer copies, or fewer different rows, are too few to tell from chance. A judgement.
 _SHORTEST_RUN, _FEWEST_GROUPS = 3, 5
+# If two rows match by chance more often than this, repeated runs are no evidence. A judgement.
+_MOSTLY_ALIKE = 0.35
 
 
 def _repeats_a_run(contents: Rows) -> bool:
@@ -17,7 +21,7 @@ def _repeats_a_run(contents: Rows) -> bool:
     contents = contents[np.append(True, np.diff(contents) != 0)]
     count = len(contents)
     match = np.sum((np.bincount(contents) / count) ** 2)
-    if count < 2 * _SHORTEST_RUN or match > 0.35:
+    if count < 2 * _SHORTEST_RUN or match > _MOSTLY_ALIKE:
         return False
     # Pasting itself makes rows alike, which must not excuse it in a short table.
     length = min(max(_SHORTEST_RUN, int(np.log(_BY_CHANCE / count**2) / np.log(match)) + 1), count // 2)
@@ -40,7 +44,10 @@ def _repeats_pairs(contents: Rows, x: Floats, y: Floats) -> bool:
 
 
 def find_copies(draft: Draft) -> None:
-    """Where results are paired by ID, or by the same ID twice, the rule for repeats covers copies."""
+    """Ask about rows of pairs that seem to have been pasted again.
+
+    Where results are paired by ID, or the same ID comes twice, the rule for repeats covers copies.
+    """
     table, layout, config = draft.table, draft.layout, draft.table.config
     if config.given.identical_rows or not layout.is_side_by_side or layout.counts:
         draft.choose(identical_once=config.given.identical_rows == "once")

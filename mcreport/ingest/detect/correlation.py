@@ -8,7 +8,12 @@ from mcreport.ingest.labels import Floats
 _MOST_ROWS = 2000
 # Two results for one sample over a range as narrow as sodium's still correlate this well.
 _WEAK, _STRONG = 0.5, 0.8
+# Results within this share of their mean are of one size. A judgement.
 _CLOSE = 0.25
+# Standard errors by which a correlation must exceed zero: more if the columns differ in size. A judgement.
+_Z_CLOSE, _Z_APART = 2.3, 2.8
+# Columns of one size that correlate this well follow each other, however few the rows. A judgement.
+_CERTAIN = 0.9
 
 
 def complete(*columns: Floats) -> list[Floats]:
@@ -18,11 +23,13 @@ def complete(*columns: Floats) -> list[Floats]:
 
 
 def ranks(values: Floats) -> Floats:
+    """Midranks less a half. scipy.stats has this, but is slow to import."""
     ordered = np.sort(values)
     return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2.0
 
 
 def rank_correlation(one: Floats, other: Floats) -> float:
+    """Spearman's correlation, or 0 for a constant column or fewer than three rows."""
     if len(one) < 3 or not np.ptp(one) or not np.ptp(other):
         return 0.0
     one, other = (ranks(each) - len(each) / 2 for each in (one, other))
@@ -30,12 +37,13 @@ def rank_correlation(one: Floats, other: Floats) -> float:
 
 
 def relative_differences(one: Floats, other: Floats) -> Floats:
+    """`other` − `one`, as a share of their mean size."""
     size = (np.abs(one) + np.abs(other)) / 2
     return (other - one) / np.where(size > 0, size, 1)
 
 
 def tracks(one: Floats, other: Floats, *, closely: bool) -> bool:
-    """Whether they rise together beyond chance. `closely` also asks that they are of one size."""
+    """Whether two columns rise together beyond chance. `closely` also asks that they are of one size."""
     one, other = complete(one, other)
     if len(one) < 3 or other.min() == other.max():
         return False
@@ -43,20 +51,20 @@ def tracks(one: Floats, other: Floats, *, closely: bool) -> bool:
     if closely and not close:
         return False
     correlation = rank_correlation(one, other)
-    beyond_chance = correlation * np.sqrt(len(one) - 1) > (2.3 if close else 2.8)
+    beyond_chance = correlation * np.sqrt(len(one) - 1) > (_Z_CLOSE if close else _Z_APART)
     return bool(
-        (beyond_chance and correlation > (_WEAK if close else _STRONG)) or (close and correlation > 0.9)
+        (beyond_chance and correlation > (_WEAK if close else _STRONG)) or (close and correlation > _CERTAIN)
     )
 
 
 def step(values: Floats) -> float:
-    """The last decimal place that is written."""
+    """The unit of the last decimal place that the values use, such as 0.01."""
     places = (at for at in range(9) if np.allclose(values.round(at), values, rtol=1e-12, atol=0))
     return 10.0 ** -next(places, 9)
 
 
 def is_computed(column: Floats, sets: list[Floats]) -> bool:
-    """Whether it is, to within rounding, a sum of multiples of the results, or their median or an extreme.
+    """Whether the column is, to rounding, a linear function of the results, their median or an extreme.
 
     Each of `sets` has a method's results, with a column for each replicate.
     """
@@ -80,7 +88,10 @@ def is_computed(column: Floats, sets: list[Floats]) -> bool:
 
 
 def agree_as_replicates(one: Floats, other: Floats, tolerance: float) -> bool:
-    """False if one reads higher, beyond chance, by over `tolerance`, or twice that in half the range."""
+    """Whether two columns agree as replicates do.
+
+    They do not if one reads higher, beyond chance, by over `tolerance`, or by twice that in half the range.
+    """
     one, other = complete(one, other)
     differences = relative_differences(one, other)[np.argsort(one + other)]
     if len(differences) < 3:

@@ -30,7 +30,9 @@ _SEVERAL = "Give each test its own rows, named in an analyte column."
 
 @dataclass(frozen=True)
 class CountColumns:
-    """`kinds` has the column of `positive` counts, and any of `negative`, `equivocal`, `invalid` and `total`.
+    """The columns of a table of counts.
+
+    `kinds` has the column of `positive` counts, and any of `negative`, `equivocal`, `invalid` and `total`.
 
     With `fractions`, the column of positives holds the totals too, as in 19/20.
     """
@@ -45,6 +47,7 @@ def _is_share(heading: Heading) -> bool:
 
 
 def _kind(heading: Heading) -> str | None:
+    """What a heading says that its column counts: a key of `_KINDS`, or None."""
     words = set(heading.words) - _FILLERS
     kinds = {kind for kind, known in _KINDS.items() if not words.isdisjoint(known.split())}
     if _is_share(heading) or heading.unit or not words <= {*" ".join(_KINDS.values()).split(), *_NEGATIONS}:
@@ -72,7 +75,7 @@ def _holds_fractions(table: HeadedTable, heading: Heading) -> bool:
 
 
 def _complements(numeric: list[Heading]) -> dict[str, Heading]:
-    """Such as `cancer deaths` and `non-cancer deaths`."""
+    """Positive and negative columns headed as opposites, such as `cancer deaths` and `non-cancer deaths`."""
     by_words = {heading.words: heading for heading in numeric}
     for words, heading in by_words.items():
         if words[:1] and words[0] in _NEGATIONS and words[1:] in by_words:
@@ -81,7 +84,10 @@ def _complements(numeric: list[Heading]) -> dict[str, Heading]:
 
 
 def _numbers_rows(table: HeadedTable, kinds: dict[str, Heading]) -> bool:
-    """Beside results of 0 and 1, or a position in a rack, `n` or `Replicates` may number the rows."""
+    """Whether the supposed totals only number the rows.
+
+    Beside results of 0 and 1, or a position in a rack, `n` or `Replicates` may number the rows.
+    """
     totals = [rough_number(cell) for cell in table.preview(kinds["total"], 3)]
     other = columns.holds_digits(table, kinds["positive"]) or kinds["positive"].words == ("pos",)
     return other and totals in ([1, 2], [1, 2, 3])
@@ -92,7 +98,7 @@ def _says_positive(heading: Heading) -> bool:
 
 
 def count_columns(table: HeadedTable) -> CountColumns | None:
-    """None if the table is not one of counts, and an error if it is but cannot be read."""
+    """The table's columns of counts, or None if it is not such a table. Unreadable counts are an error."""
     if positives := table.column_for("positive"):
         stated = {str(own.role): heading for heading, own in table.stated.items() if own.role in _KINDS}
         level = _level(table, table.with_role("level") or columns.numeric_columns(table))
@@ -155,7 +161,7 @@ def _has_some_counts(
     rest: list[Heading],
     identified: bool,
 ) -> bool:
-    """Levels with half of the counts, or with counts under other headings, would pass for two methods."""
+    """Whether levels come with incomplete or oddly headed counts, which would pass for two methods."""
     whole = [each for each in rest if all(map(str.isdigit, table.preview(each)))]
     hits = [each for each in rest if _says_positive(each) and not columns.holds_digits(table, each)]
     if any(_is_share(each) or (each in whole and not each.unit and not identified) for each in hits):

@@ -13,7 +13,7 @@ from mcreport.ingest.values.cells import NO_RESULT, parse_cell
 
 
 def _is_aside(table: HeadedTable, found: CountColumns, row: int) -> bool:
-    """A total, the header again, or a line of text."""
+    """Whether a row is a total, the header again, or a line of text."""
     level = table.labels(found.level).at(row)
     counts = [table.labels(heading).at(row) for heading in found.kinds.values()]
     label = level or table.labels(table.headings[0]).at(row)
@@ -24,7 +24,7 @@ def _is_aside(table: HeadedTable, found: CountColumns, row: int) -> bool:
 def _refuse_pooling(
     table: HeadedTable, series: list[Heading], unused: list[Heading], rows: list[int]
 ) -> None:
-    """The same levels under different entries of another column are different series."""
+    """Ask whether a column names analytes, if the same levels come under its different entries."""
     keys = [tuple(table.labels(each).at(row) for each in series) for row in rows]
     for heading in unused if len(set(keys)) < len(keys) else ():
         if heading.is_context or heading.time_scale or columns.holds_results(table, heading):

@@ -1,4 +1,4 @@
-"""Which mark is the decimal one, in cells such as `1,234`."""
+"""Inferring which mark is the decimal one in results such as `1,234`, from the other results."""
 
 from collections.abc import Iterable
 
@@ -30,10 +30,14 @@ class _Cells:
 
     @property
     def marks(self) -> set[str]:
-        """Numbers count first: a spreadsheet rewrites them in its locale but leaves `<0.5` alone."""
+        """The decimal marks that the cells show.
+
+        Plain numbers count first: a spreadsheet rewrites them in its locale but leaves `<0.5` alone.
+        """
         return self.plain_marks or self.other_marks
 
     def refuse_mixed_marks(self, stated: str | None) -> None:
+        """Refuse plain numbers whose decimal marks differ from each other or from the stated one."""
         if len(self.plain_marks | ({stated} if stated else set())) > 1:
             odd = other_mark(stated) if stated else min(MARKS, key=lambda mark: np.sum(self.mark == mark))
             against = (
@@ -63,7 +67,10 @@ class _Cells:
 
 
 def decimal_marks(draft: Draft, blocks: Iterable[tuple[int, Rows]]) -> dict[int, str]:
-    """The mark of each column that needs one. `blocks` are each analyte's rows in each column."""
+    """The decimal mark of each column that needs one. A doubt becomes a question of the draft.
+
+    `blocks` are each analyte's rows in each column.
+    """
     table, stated = draft.table, draft.table.config.given.decimal
     found = [_Cells(draft, column, rows) for column, rows in blocks]
     file_marks = set().union(*(cells.marks for cells in found))
@@ -95,7 +102,10 @@ def decimal_marks(draft: Draft, blocks: Iterable[tuple[int, Rows]]) -> dict[int,
 
 
 def ask_of_thousands(name: str, numeric: list[DraftSeries]) -> list[Question]:
-    """Among whole numbers in the hundreds, 1.805 may be in the thousands whatever other analytes show."""
+    """Ask about a result such as 1.805 that stands among whole numbers in the hundreds.
+
+    It may be in the thousands, whatever other analytes show.
+    """
     for series in numeric:
         table, draft = series.draft.table, series.draft
         if (

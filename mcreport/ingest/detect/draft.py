@@ -22,7 +22,9 @@ _MOST_ROWS_NAMED = 100
 
 @dataclass(eq=False)
 class Draft:
-    """`name` is the analyte's, for results that no column or heading names, and `source` is the table as it
+    """One table's mapping so far, with its notes and open questions.
+
+    `name` is the analyte's, for results that no column or heading names, and `source` is the table as it
     stands in the file. `found` are keys of the study file that were settled beyond doubt. `titles` are the
     lines of text between blocks of rows, by row number. `unknown_flags` each come with their place.
     """
@@ -39,6 +41,7 @@ class Draft:
     unknown_flags: dict[str, str] = field(default_factory=dict)
 
     def choose(self, **choices: Any) -> None:
+        """Set these fields of the mapping."""
         self.mapping = replace(self.mapping, **choices)
 
     def choose_marks(self, marks: dict[int, str]) -> None:
@@ -55,10 +58,11 @@ class Draft:
         )
 
     def ask(self, text: str, *answers: Answer, rows: ArrayLike = (), columns: Sequence[int] = ()) -> None:
-        """`rows` are positions in the table."""
+        """Add a question about the table. `rows` are positions in it."""
         self.questions.append(Question(text, answers, self.cells_at(rows, columns)))
 
     def cells_at(self, rows: ArrayLike, columns: Sequence[int] = ()) -> Cells:
+        """The cells at these positions, for a question to point to."""
         numbers = self.table.cells.numbers[np.asarray(rows, int)[:_MOST_ROWS_NAMED]]
         return Cells(self.source.place, numbers.tolist(), columns)
 
@@ -74,6 +78,7 @@ class Draft:
         return [heading for heading in self.table.unstated if heading.column not in used]
 
     def positions(self, numbers: NDArray[np.int32]) -> Rows:
+        """The positions in the table of the rows with these numbers."""
         return np.searchsorted(self.table.cells.numbers, numbers)
 
 
@@ -88,19 +93,22 @@ class DraftSeries:
 
     @property
     def axis(self) -> int:
+        """X, Y or NEITHER."""
         return axis_of(self.key.method)
 
     @property
     def columns(self) -> ColumnSet:
+        """The columns that hold the results."""
         return self.draft.layout.series[self.key.results]
 
     @cached_property
     def cells(self) -> list[Labels]:
+        """The results as written, for each replicate."""
         return [self.draft.table.cells.raw(heading.column)[self.rows] for heading in self.columns.results]
 
     @property
     def values(self) -> Floats:
-        """A column for each replicate."""
+        """The results as numbers, with a column for each replicate."""
         table, columns = self.draft.table.cells, self.draft.mapping.results[self.key.results].columns
         both = zip(columns, self.cells, strict=True)
         return np.column_stack(
@@ -112,6 +120,7 @@ class DraftSeries:
 
     @cached_property
     def sides(self) -> NDArray[np.int8]:
+        """−1 for a result below a limit and +1 above, with a column for each replicate."""
         both = zip(self.columns.results, self.cells, strict=True)
         return np.column_stack(
             [self.draft.table.cells.parsed(each.column).side[cells.codes] for each, cells in both]
@@ -131,12 +140,15 @@ class DraftSeries:
 
     @property
     def has_unit(self) -> bool:
+        """Whether a heading, a cell or a column of units gives a unit."""
         table, results = self.draft.table.cells, self.draft.mapping.results[self.key.results]
         beside = any(any(table.labels(column)[self.rows].distinct()) for column in results.unit_columns)
         return beside or any(each.unit or table.parsed(each.column).units for each in results.columns)
 
     def note(self, sentence: str) -> None:
+        """Add a note on how the series was read."""
         self.scale = replace(self.scale, notes=(*self.scale.notes, sentence))
 
     def refuse(self, problem: str) -> None:
+        """Mark the series as unusable. The first problem is the one reported."""
         self.scale = replace(self.scale, problem=self.scale.problem or problem)

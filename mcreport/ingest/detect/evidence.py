@@ -1,4 +1,4 @@
-"""What the pairs themselves say against the mapping that made them."""
+"""Checking a proposed mapping against the pairs that it gives."""
 
 import numpy as np
 
@@ -20,7 +20,11 @@ def weigh_pairs(
     pairs: list[Paired],
     stated: dict[str, dict[float, str]],
 ) -> list[Question]:
-    """Questions about a table go to its draft. `stated` are each analyte's numbers with a stated meaning."""
+    """Look in the pairs for placeholders, wrong IDs, rival columns and hidden subgroups.
+
+    Returns the questions about analytes; those about a table go to its draft. `stated` are each analyte's
+    numbers with a stated meaning.
+    """
     aligned: dict[Draft, list[list[Aligned]]] = {draft: [] for draft in drafts}
     measured: dict[Draft, list[tuple[Rows, Floats, Floats]]] = {draft: [] for draft in drafts}
     matched: dict[tuple[Draft, ...], list[Rows]] = {}

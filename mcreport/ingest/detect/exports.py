@@ -26,7 +26,9 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Exports:
-    """`tables` come with the position of their file. `name` is the analyte's, if nothing has a better one.
+    """The tables to be read, and the two methods' names.
+
+    `tables` come with the position of their file. `name` is the analyte's, if nothing has a better one.
 
     `sheets` are the two methods' own, where one workbook has a sheet for each.
     """
@@ -58,6 +60,7 @@ def _stem(file: DataFile) -> str:
 
 
 def find_exports(files: Sequence[DataFile], study: Study) -> Exports:
+    """Find the tables with results in one file or two, and note the sheets that are not read."""
     exports = _one_file(files[0], study) if len(files) == 1 else _two_files(files, study)
     for _, placed in exports.tables:
         refuse_oversize(placed.table, placed.layout)
@@ -72,7 +75,7 @@ def find_exports(files: Sequence[DataFile], study: Study) -> Exports:
 
 
 def _has_rows(grid: Grid) -> bool:
-    """More than a few lines of text. A hidden sheet is not opened to see."""
+    """Whether a sheet has more than a few lines. A hidden sheet is assumed to, and is not opened."""
     return not grid.visible or len(store_of(grid).numbers) > 2
 
 
@@ -186,7 +189,7 @@ def _by_method(
 
 
 def _own_config(config: TableConfig, tables: Sequence[Tables], axis: int) -> TableConfig:
-    """A heading that is given once for two exports need only be in one of them."""
+    """One export's settings, without the shared headings that only the other export has."""
 
     def is_others(name: str | None) -> bool:
         found = [any(table.matching(name or "") for table in each.values()) for each in tables]
@@ -204,7 +207,7 @@ def _own_config(config: TableConfig, tables: Sequence[Tables], axis: int) -> Tab
 
 
 def _with_ids(placed: list[Placed]) -> list[Placed]:
-    """Pairing needs sample IDs in every table or, failing that, patients' numbers or names."""
+    """The tables with a column to pair by: sample IDs in all or, failing that, patients' numbers or names."""
 
     def has_ids(each: Placed) -> bool:
         return bool(each.table.column_for("sample")) or columns.identifies_samples(

@@ -16,7 +16,10 @@ _SIGNS = "<>≤≥＜＞"
 
 
 def _belongs(companion: Heading, method: ColumnSet, result: Heading) -> bool:
-    """`Old flag` goes with `Old` and with `Old result`, and `x1 flag` with `x1` alone."""
+    """Whether a companion column's heading ties it to this column of results.
+
+    `Old flag` goes with `Old` and with `Old result`, and `x1 flag` with `x1` alone.
+    """
     subject = companion.subject
     if subject in (result.subject, Heading.parse(0, method.label).subject):
         return bool(subject)
@@ -43,7 +46,10 @@ def _named(
 
 
 def sd_column(table: HeadedTable, layout: TableLayout, method: ColumnSet) -> Heading | None:
-    """The SD of the method's result. One in per cent is a CV, and one beside replicates is theirs."""
+    """The column with the SD of the method's result, if any.
+
+    One in per cent is a CV, and one beside replicates is theirs, so neither is taken.
+    """
     if stated := _stated(table, method.results, "sd"):
         return stated[0]
     found = _named(table, method, method.results[0], lambda each: each.is_sd and each not in layout.results)
@@ -59,14 +65,14 @@ def _nearest_left(companions: Iterable[Heading], results: Iterable[Heading]) -> 
 
 
 def _holds_units(table: HeadedTable, heading: Heading) -> bool:
-    """A column headed `Unit` can also be the ward."""
+    """Whether the cells are units: a column headed `Unit` can also be the ward."""
     return bool(heading.text or table.preview(heading, 1)) and any(
         map(is_unit, table.labels(heading).texts if heading.text else table.preview(heading))
     )
 
 
 def unit_columns(table: HeadedTable, layout: TableLayout) -> dict[ColumnSet, list[Heading]]:
-    """Columns that give a unit on each row: by their headings, or one for all, or one after each."""
+    """Each series' columns of units: matched by heading, or one for all, or one after each."""
     results = set(layout.results)
     units = [
         heading
@@ -87,6 +93,7 @@ def unit_columns(table: HeadedTable, layout: TableLayout) -> dict[ColumnSet, lis
 
 
 def holds_signs(table: HeadedTable, heading: Heading) -> bool:
+    """Whether the column marks results as beyond a limit, with signs such as < and >."""
     if not table.cells.store.holds_any(heading.column, _SIGNS):
         return False
     if not heading.is_flag and holds_results(table, heading):
@@ -98,14 +105,14 @@ def holds_signs(table: HeadedTable, heading: Heading) -> bool:
 
 
 def _holds_scores(table: HeadedTable, heading: Heading) -> bool:
-    """A different number on nearly every row is a score, though its heading says flag."""
+    """Whether a column headed as a flag holds a score: a different number on nearly every row."""
     cells = table.preview(heading, 200) if holds_results(table, heading) else []
     varied = len(set(cells)) > 3 and 2 * max(map(cells.count, cells)) < len(cells)
     return varied and (len(cells) > 0.9 * min(table.size, 200) or heading.is_derived)
 
 
 def _holds_marks(table: HeadedTable, heading: Heading) -> bool:
-    """A letter or a sign here and there, under no heading."""
+    """Whether a column with no heading holds only a letter or a sign here and there."""
     cells = [] if heading.text else table.preview(heading)
     return bool(cells) and all(len(cell) < 3 and not cell.isdigit() and not is_unit(cell) for cell in cells)
 
@@ -113,7 +120,10 @@ def _holds_marks(table: HeadedTable, heading: Heading) -> bool:
 def flag_columns(
     table: HeadedTable, layout: TableLayout
 ) -> tuple[dict[Heading, list[Heading]], list[Heading]]:
-    """The flags of each column of results, by their headings or by standing beside it; and those of none."""
+    """The flag columns of each column of results, and those that belong to none.
+
+    They are matched by their headings, or by standing beside the results.
+    """
     used = layout.used
     others = [each for each in table.unstated if each not in used]
     signed = {heading for heading in others if holds_signs(table, heading)}

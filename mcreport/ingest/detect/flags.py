@@ -50,11 +50,13 @@ _LIKE_A_NAME = re.compile(r"[^\W\d]{2}[,^] ?[^\W\d]{3}|[A-Z][a-z]+ [A-Z]")
 _TELLS_OF_A_FAULT = re.compile(
     r"\b(?:error|erreur|fehler|clot|caillot|gerinnsel|invalid|short sample|qns)", re.IGNORECASE
 )
+# To keep the question short: flags are offered in every combination, and named, only up to these counts.
 _MOST_COMBINED, _MOST_LISTED = 4, 20
 _OF_A_LIMIT = re.compile(r"[<>≤≥]|range|lin|lim|cens|ove?r|under", re.IGNORECASE)
 
 
 def _known(flag: str, role: Role) -> FlagMeaning | None:
+    """The meaning of a flag in a column with this role, or None if it is not known."""
     if stated := _BY_ROLE.get(role, {}).get(flag.casefold()):
         return stated
     cell = parse_either_mark(flag)
@@ -89,7 +91,7 @@ def _with_results(draft: Draft, results: list[Heading]) -> Mask:
 
 
 def find_flags(draft: Draft) -> dict[Heading, tuple[Flags, ...]]:
-    """The flags of each column of results."""
+    """The flags of each column of results, with their meanings. Unknown ones are noted in the draft."""
     table, given = draft.table, draft.table.config.given
     owned, loose = flag_columns(table, draft.layout)
     stated = {
@@ -154,7 +156,7 @@ def ask_of_flags(drafts: list[Draft]) -> list[Question]:
 
 
 def _ask_of_remarks(draft: Draft, flags: set[Heading]) -> None:
-    """A comment may be where the analyser reports a fault."""
+    """Ask about a column of comments that tells of faults, as it may be a column of flags."""
     table = draft.table
     for heading in table.unstated:
         if (
@@ -181,7 +183,10 @@ def _ask_of_remarks(draft: Draft, flags: set[Heading]) -> None:
 
 
 def _is_of_the_row(draft: Draft, heading: Heading) -> bool:
-    """A flag beside no one column of results holds for all in its row, unless it marks a limit."""
+    """Whether a flag beside no one column of results holds for its whole row.
+
+    One that marks a limit does not, and is asked about.
+    """
     table, layout, role = draft.table, draft.layout, _role(draft, heading)
     entries = table.labels(heading)[_with_results(draft, list(layout.results))].distinct()
     if {_known(flag, role) for flag in entries}.isdisjoint(SIDES):

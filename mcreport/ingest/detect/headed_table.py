@@ -1,4 +1,4 @@
-"""A table whose columns go by their headings, with the roles that the study file gives them."""
+"""A table with parsed headings, and the roles that the study file gives its columns."""
 
 import re
 from functools import cached_property
@@ -32,7 +32,10 @@ _PURPOSES = {
 
 
 class HeadedTable:
-    """`number` says which of its grid's tables this is, and is 0 for the only one."""
+    """A table whose columns are addressed by `Heading`.
+
+    `number` says which of its grid's tables this is, and is 0 for the only one.
+    """
 
     def __init__(self, cells: Table, grid: Grid, config: TableConfig, number: int = 0) -> None:
         self.cells, self.grid, self.config, self.number = cells, grid, config, number
@@ -43,6 +46,7 @@ class HeadedTable:
         self._previews: dict[tuple[int, int], list[str]] = {}
 
     def under(self, config: TableConfig) -> "HeadedTable":
+        """The same table with other settings."""
         table = HeadedTable(self.cells, self.grid, config, self.number)
         table.notes, table._previews = self.notes, self._previews
         return table
@@ -54,10 +58,11 @@ class HeadedTable:
         return self._previews[key]
 
     def labels(self, heading: Heading) -> Labels:
+        """A column's tidied texts."""
         return self.cells.labels(heading.column)
 
     def values(self, heading: Heading) -> Floats:
-        """The exact numbers of a column, and otherwise NaN: good for telling what it is, and no more."""
+        """A column's exact numbers, or NaN. The decimal mark is guessed, so these are not results."""
         if heading not in self._values:
             numbers = self.cells.parsed(heading.column)
             exact = np.where(numbers.side == 0, numbers.value["," if "," in numbers.mark else "."], np.nan)
@@ -72,9 +77,11 @@ class HeadedTable:
         return ", ".join(keys)
 
     def title(self, *headings: Heading) -> str:
+        """What messages call these columns."""
         return listed([self.cells.title(heading.column) for heading in headings])
 
     def heading_list(self) -> str:
+        """The headings as a list for a message."""
         return listed([repr(heading.text[:60]) for heading in self.headings if heading.text], most=40)
 
     def description(self) -> str:
@@ -100,6 +107,7 @@ class HeadedTable:
         return found
 
     def matching(self, name: str) -> list[Heading]:
+        """The columns that a name in the study file could mean: by heading, or by position as in `#3`."""
         name = tidy(name)
         if position := _POSITION.fullmatch(name):
             return self.headings[int(position[1]) - 1 : int(position[1])]
@@ -107,6 +115,7 @@ class HeadedTable:
         return exact.get(name) or folded.get(name.casefold()) or bare.get(name.casefold(), [])
 
     def named(self, name: str, setting: str) -> Heading:
+        """The one column with this name, which was given for `setting`. None or several is an error."""
         found, setting = self.matching(name), hint(setting, _PURPOSES.get(setting, "a role"))
         if len(found) > 1:
             raise InputError(
@@ -122,7 +131,10 @@ class HeadedTable:
 
     @cached_property
     def stated(self) -> dict[Heading, ColumnSettings]:
-        """An ignored column may be absent, and so may one analyte's, which is then reported as missing."""
+        """The columns that the study file lists under `columns`, with their settings.
+
+        An ignored column may be absent, and so may one analyte's, which is then reported as missing.
+        """
         found, absent = {}, set[str]()
         given = {
             name: ColumnSettings(role=own) if isinstance(own, str) else own
@@ -140,6 +152,7 @@ class HeadedTable:
         return found
 
     def with_role(self, *roles: Role) -> list[Heading]:
+        """The columns that have one of these roles under `columns`."""
         return [
             heading
             for heading in self.headings
@@ -160,9 +173,10 @@ class HeadedTable:
 
     @property
     def unstated(self) -> list[Heading]:
+        """The columns that are not listed under `columns`."""
         return [heading for heading in self.headings if heading not in self.stated]
 
 
 def shapes(labels: Labels) -> Labels:
-    """With every digit as 9. Thousands of IDs have only a few shapes, which are quick to examine."""
+    """The labels with every digit as 9. Thousands of IDs have only a few shapes, so are quick to examine."""
     return labels.renamed("\0".join(labels.texts).translate(_DIGITS).split("\0") if labels.texts else [])

@@ -14,6 +14,7 @@ from mcreport.ingest.values.cells import FRACTION, NO_RESULT, is_result, parse_c
 from mcreport.ingest.values.units import is_unit
 from mcreport.ingest.values.words import call_of, is_call, is_plain_call
 
+# The first header is looked for in this many rows. A judgement.
 SEARCHED_ROWS = 100
 _NUMBER = re.compile(r"\W*\d[\d\W]*")
 
@@ -24,7 +25,10 @@ def _cells(store: Store, start: int, count: int) -> list[list[str]]:
 
 
 def first_header(store: Store, named: set[str]) -> int | None:
-    """Its position. `named` are the casefolded headings that the study file gives for x and y."""
+    """The position of the first header row, if there is one.
+
+    `named` are the casefolded headings that the study file gives for x and y.
+    """
     cells = _cells(store, 0, SEARCHED_ROWS)
     results = _result_columns(cells)
     found = _header_row(cells, results, named)
@@ -32,12 +36,13 @@ def first_header(store: Store, named: set[str]) -> int | None:
 
 
 def numbers_above(store: Store, header: int) -> list[int]:
+    """The numbers of the rows above the header that hold several results."""
     results = _result_columns(_cells(store, 0, min(header, SEARCHED_ROWS)))
     return [int(store.numbers[row]) for row, found in enumerate(results) if len(found) > 1]
 
 
 def region_at(store: Store, header: int) -> Region:
-    """With the row above it if that is part of the header, and the row below if it holds units."""
+    """The region under this header, with any upper header row and any row of units."""
     numbers, has_upper = store.numbers, header > 0 and store.numbers[header - 1] == store.numbers[header] - 1
     names, *below = _cells(store, header, 30)
     results = _result_columns([names, *below])[1:]
@@ -89,7 +94,7 @@ def _starts_a_table(store: Store, at: int, header: list[str]) -> bool:
 
 
 def _mixed_header(cells: list[list[str]], results: list[set[int]]) -> int | None:
-    """A row with a model number among its headings, and words over columns that hold only numbers."""
+    """The position of a header with a model number in it, known by its words over numeric columns."""
     for row, texts in enumerate(cells[:-3]):
         numeric = set.intersection(*results[row + 1 : row + 4])
         labels = {column for column, text in enumerate(texts) if _is_label(text, False)}
@@ -99,7 +104,10 @@ def _mixed_header(cells: list[list[str]], results: list[set[int]]) -> int | None
 
 
 def _result_columns(cells: list[list[str]]) -> list[set[int]]:
-    """Where each row has results. A word such as Detected is one only next to another, and in no header."""
+    """The columns in which each row has results.
+
+    A word such as Detected is a result only next to another, and never in a header.
+    """
     worded = [{column for column, cell in enumerate(row[:200]) if _is_worded(cell)} for row in cells]
     found = []
     for at, row in enumerate(cells):
@@ -186,7 +194,7 @@ def _names_methods(texts: list[str]) -> bool:
 
 
 def _is_sample_under(header: list[str], texts: list[str]) -> bool:
-    """A row with words for results, under a heading for sample IDs."""
+    """Whether a row of words is a sample's, as it has an ID under a heading for sample IDs."""
     return sum(map(bool, header)) >= max(3, sum(map(bool, texts))) and any(
         re.search(r"\d", text) and Heading.parse(0, name).sample_rank >= IdRank.ID
         for name, text in zip(header[:20], texts, strict=False)
@@ -194,7 +202,7 @@ def _is_sample_under(header: list[str], texts: list[str]) -> bool:
 
 
 def _is_label(text: str, surely_header: bool) -> bool:
-    """Na is sodium in a header, and "not available" only under it."""
+    """Whether the text could be a heading. Na is sodium in a header, and "not available" only under it."""
     if not text:
         return False
     return surely_header or text == "Na" or parse_cell(text, ".") != NO_RESULT
@@ -206,7 +214,7 @@ def _names_columns(texts: list[str]) -> bool:
 
 
 def _is_upper_row(upper: list[str], lower: list[str], result_columns: set[int]) -> bool:
-    """Whether it makes a two-row header, such as `Old` and `New` merged over `Rep 1` and `Rep 2`."""
+    """Whether two rows make one header, such as `Old` and `New` merged over `Rep 1` and `Rep 2`."""
     over = [upper[column] for column in result_columns if column < len(upper) and upper[column]]
     under = [lower[column] for column in result_columns if column < len(lower) and lower[column]]
     upper_axes, lower_axes = (

@@ -161,7 +161,10 @@ _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 
 @dataclass(frozen=True)
 class Heading:
-    """`text` is the heading as written, and `name` is that without its `unit`."""
+    """A column's heading, and what its words say about the column.
+
+    `text` is the heading as written, and `name` is that without its `unit`.
+    """
 
     column: int
     text: str
@@ -170,11 +173,13 @@ class Heading:
 
     @classmethod
     def parse(cls, column: int, text: str, unit: str = "") -> "Heading":
+        """A heading from its text. `unit` is the one in a row of units, which outranks the text's own."""
         name, own_unit = split_unit(text[:200])
         return cls(column, text, name, unit or own_unit)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
+        """The name's words, casefolded and without accents."""
         return tuple(_WORD.findall(_CAMEL_CASE.sub(" ", without_accents(self.name)).casefold()))
 
     def _has(self, vocabulary: frozenset[str]) -> bool:
@@ -195,7 +200,7 @@ class Heading:
 
     @cached_property
     def replicate(self) -> tuple[str, int]:
-        """`Old rep 2` as `Old` and 2. The number is 0 where there is none."""
+        """The stem and the replicate's number, as `Old` and 2 from `Old rep 2`. The number is 0 for none."""
         if len(self.words) == 2 and self.words[0] in _CUES and self.words[1] in ("a", "b", "c", "d"):
             return self.name[:-1].rstrip(" _.-"), "abcd".index(self.words[1]) + 1
         # "Na analyser 2" is another method, but "Old analyser 2" another result.
@@ -228,6 +233,7 @@ class Heading:
 
     @property
     def is_personal(self) -> bool:
+        """Whether it heads something about the patient."""
         # "PT" alone is the prothrombin time.
         patient = "patient" in "".join(self.words) or ("pt" in self.words and self._has(_NUMBERING))
         return (patient or self._has(_PERSONAL)) and not (
@@ -236,47 +242,56 @@ class Heading:
 
     @property
     def names_patient(self) -> bool:
-        """A name or a patient number, as opposed to a patient's age or ward."""
+        """Whether it heads a name or a patient number, as opposed to a patient's age or ward."""
         return self.is_personal and not (self.is_context or self.is_birth_date or self._has(_RESULT))
 
     @property
     def is_context(self) -> bool:
+        """Whether it heads a circumstance, such as a date, a rack or an operator."""
         return self._has(_CONTEXT) or self._is_only(_CONTEXT_ALONE)
 
     @property
     def is_method(self) -> bool:
+        """Whether it heads the names of methods or instruments."""
         return self._has(_METHOD) and self._is_only(_METHOD | _NUMBERING | {"name"})
 
     @property
     def is_subgroup(self) -> bool:
+        """Whether it heads a site, a lot or a matrix."""
         return self._has(_SUBGROUP) and self._is_only(_SUBGROUP | _NUMBERING | {"reagent", "sample", "name"})
 
     @property
     def may_be_subgroup(self) -> bool:
-        """Results from several of these are never pooled unseen."""
+        """Whether it heads a subgroup, an instrument or a specimen type, which are never pooled unseen."""
         return self.is_subgroup or self.is_method or (self.is_sample_type and self._has(_SPECIMEN))
 
     @property
     def says_result(self) -> bool:
+        """Whether it has a word such as Result, or is only a unit."""
         return self._has(_RESULT) or self.name == self.unit != ""
 
     @property
     def is_level(self) -> bool:
-        """The levels of a dilution series, as opposed to one method's results."""
+        """Whether it heads the levels of a dilution series, as opposed to one method's results."""
         words = set(Heading.parse(0, self.name.partition("(")[0]).words)
         return bool(words & _LEVEL) and words <= _LEVEL | _OF_LEVELS
 
     @property
     def says_call(self) -> bool:
+        """Whether it says that the results are qualitative, as `Detected` does."""
         return self._has(_CALL) and self._is_only(_CALL | _RESULT | frozenset(_CUES) | {"is", "0", "1"})
 
     @property
     def may_hold_calls(self) -> bool:
-        """Over words, `hCG qual` is no flag and `Result (pos/neg)` no position in a rack."""
+        """Whether it could head qualitative results.
+
+        Over words, `hCG qual` is no flag and `Result (pos/neg)` no position in a rack.
+        """
         return Heading.parse(0, _OF_CALLS.sub("result", self.name)).may_hold_results
 
     @property
     def is_analyte(self) -> bool:
+        """Whether it heads the analytes' names or codes."""
         # "Target" alone is as often an assigned value.
         return (
             self.words != ("target",)
@@ -291,11 +306,12 @@ class Heading:
 
     @property
     def is_flag(self) -> bool:
+        """Whether it heads flags."""
         return self._has(_FLAG)
 
     @property
     def is_status(self) -> bool:
-        """The state of a row's results, as opposed to that of a patient or an order."""
+        """Whether it heads the state of a row's results, as opposed to that of a patient or an order."""
         states = _words("status state error errors fehler exceptions validity omit omitted")
         return self._has(states) and self._is_only(
             states | _RESULT | _FLAG | _words("test code codes message messages func warnings disp")
@@ -303,18 +319,22 @@ class Heading:
 
     @property
     def says_valid(self) -> bool:
+        """Whether it heads a yes or no for a valid result."""
         return "valid" in self.words and self._is_only(_RESULT | _words("valid is test"))
 
     @property
     def is_censoring(self) -> bool:
+        """Whether it heads marks for censored results."""
         return any(word.startswith("cens") for word in self.words)
 
     @cached_property
     def is_sd(self) -> bool:
+        """Whether it heads a standard deviation or a standard error."""
         return self._has(_SD) and (self.words[0] != "sd" or len(self.words) == 1)
 
     @property
     def is_unit(self) -> bool:
+        """Whether it heads units."""
         return (
             self._has(_UNIT)
             and not self._has(_GENERIC - _RESULT)
@@ -323,10 +343,12 @@ class Heading:
 
     @property
     def is_replicate_number(self) -> bool:
+        """Whether it heads the replicates' numbers."""
         return self._has(_words("rep replicate repl")) and self._is_only(_REPLICATE | _NUMBERING)
 
     @property
     def is_sample_type(self) -> bool:
+        """Whether it heads the kind of sample or of row."""
         kinds = _words("type kind category class typ")
         if self.words in (("probenart",), ("probentyp",), ("sampletype",)):
             return True
@@ -334,6 +356,7 @@ class Heading:
 
     @property
     def is_birth_date(self) -> bool:
+        """Whether it heads a date of birth or an age."""
         return bool(_BIRTH.search(" ".join(self.words)))
 
     @property
@@ -363,15 +386,17 @@ class Heading:
 
     @property
     def is_derived(self) -> bool:
+        """Whether it heads a figure worked out from results, such as a difference."""
         return self._has(_DERIVED)
 
     @property
     def is_average(self) -> bool:
+        """Whether it heads a mean or a median."""
         return self._has(_AVERAGE)
 
     @property
     def may_hold_results(self) -> bool:
-        """False for identifiers, context, and figures worked out from the results."""
+        """Whether it could head results: not identifiers, context, or figures worked out from results."""
         return not (
             not self.words
             # Beside "POCT", "Lab" is the laboratory's result.
@@ -407,7 +432,7 @@ def axes_named(headings: Iterable[Heading]) -> set[int]:
 
 
 def analyte_in(label: str) -> str:
-    """`Na` from `Na_old` or `Na result`, and nothing from `Result`."""
+    """The analyte's name in a heading: `Na` from `Na_old` or `Na result`, and nothing from `Result`."""
     if "/" in label and is_unit(label):
         return ""
     pieces = re.split(r"([\s_.()\[\]:-]+|(?<=[a-z])(?=Old|New|Ref))", label)
@@ -424,7 +449,7 @@ def name_cue(name: str) -> MethodCue:
 
 
 def shared_name(x: str, y: str) -> str:
-    """`Glucose` from `Glucose old` and `Glucose new`."""
+    """The analyte's name that two headings share: `Glucose` from `Glucose old` and `Glucose new`."""
     x_words, y_words = (re.findall(r"[^\s_(),.]*[^\W_]", _CAMEL_CASE.sub(" ", label)) for label in (x, y))
     others = (
         {word.casefold() for word in y_words} - _GENERIC - _CUES.keys() - _AVERAGE - _SPECIMEN - _REPLICATE

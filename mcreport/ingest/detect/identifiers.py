@@ -17,7 +17,10 @@ from mcreport.ingest.detect.layout import TableLayout
 from mcreport.ingest.labels import Rows
 
 _MEASURED = re.compile(r".*(?:\d:\d\d|\d[-/.]\d+[-/.]\d).*|[<>-]?\d+[.,]\d+")
+# Every pair of columns is compared, so these bound the work.
 _MOST_COLUMNS, _MOST_ROWS = 12, 2000
+# A column is a counter if this share of its cells are numbers, and of those count up by one. A judgement.
+_MOSTLY = 0.7
 
 
 def _key(text: str) -> str:
@@ -29,16 +32,16 @@ def _entries(table: HeadedTable, heading: Heading) -> set[str]:
 
 
 def _is_counter(table: HeadedTable, heading: Heading) -> bool:
-    """Whole numbers that count the rows or the samples."""
+    """Whether the column's whole numbers only count the rows or the samples."""
     cells = list(dict.fromkeys(table.preview(heading, 200)))
     # Under a heading such as `Seq`, a letter may lead the count.
     pattern = "[A-Z]?([0-9]{1,6})" if heading.sample_rank is IdRank.NUMBER else "([0-9]{1,6})"
     numbers = [int(match[1]) for cell in cells if (match := re.fullmatch(pattern, cell))]
-    return len(numbers) > max(2, 0.7 * len(cells)) and bool(np.mean(np.diff(numbers) == 1) > 0.7)
+    return len(numbers) > max(2, _MOSTLY * len(cells)) and bool(np.mean(np.diff(numbers) == 1) > _MOSTLY)
 
 
 def _id_columns(table: HeadedTable, layout: TableLayout, *, loosely: bool = False) -> list[Heading]:
-    """Those that could identify samples. Racks, times and small numbers come again by chance."""
+    """The columns that could identify samples. Racks, times and small numbers come again by chance."""
     found = []
     for heading in table.headings:
         cells = table.preview(heading, 200)
@@ -68,9 +71,9 @@ def _answer(tables: Sequence[HeadedTable], headings: Sequence[Heading]) -> Answe
 
 
 def which_ids(problem: str, placed: Sequence[tuple[HeadedTable, TableLayout]]) -> InputError:
-    """`placed` are a table of each method's, or the one that holds both.
+    """The error that asks which columns pair the samples, offering those that share entries.
 
-    Columns that share entries are offered.
+    `placed` are a table of each method's, or the one that holds both.
     """
     tables = [table for table, _ in placed]
     options = [_id_columns(table, layout, loosely=True) for table, layout in placed]
@@ -151,13 +154,16 @@ def _doubts(drafts: Sequence[Draft], rows: Sequence[Rows]) -> Iterator[Question]
 
 
 def ask_of_pairing(drafts: Sequence[Draft], rows: Sequence[Rows]) -> None:
-    """`drafts` are each method's, and `rows` have each pair's row in those."""
+    """Ask which column holds the IDs, if another pairs the rows differently or this only counts them.
+
+    `drafts` are each method's, and `rows` have each pair's row in those.
+    """
     if all(draft.layout.sample and not draft.table.column_for("sample") for draft in drafts):
         drafts[0].questions += _doubts(drafts, [own[:: len(own) // _MOST_ROWS + 1] for own in rows])
 
 
 def ask_of_second_ids(draft: Draft) -> None:
-    """Two lists side by side, each with its own IDs, need not be in one order."""
+    """Ask how to pair two lists that stand side by side, if their own IDs differ within rows."""
     table, layout = draft.table, draft.layout
     if (
         not layout.is_side_by_side

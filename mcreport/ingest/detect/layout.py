@@ -1,4 +1,4 @@
-"""Where the results are in a table. Every layout is described in these terms."""
+"""The columns of a comparison's table that hold results, sample IDs, analytes and methods."""
 
 from dataclasses import dataclass, field
 
@@ -22,10 +22,12 @@ class ColumnSet:
 
     @classmethod
     def of(cls, heading: Heading) -> "ColumnSet":
+        """A set of one column."""
         return cls(heading.name, (heading,))
 
     @property
     def cue(self) -> MethodCue:
+        """The method that the first heading points to."""
         return self.results[0].cue
 
     def setting(self) -> dict[str, str]:
@@ -35,8 +37,10 @@ class ColumnSet:
 
 @dataclass(frozen=True)
 class TableLayout:
-    """`axes` gives the axis of each casefolded entry in the `method` column. `guessed` is true where
-    nothing but their order says which method is which.
+    """Which columns of a comparison's table hold what.
+
+    `axes` gives the axis of each casefolded entry in the `method` column. `guessed` is true where nothing but
+    their order says which method is which.
     """
 
     series: tuple[ColumnSet, ...]
@@ -51,17 +55,21 @@ class TableLayout:
 
     @property
     def results(self) -> tuple[Heading, ...]:
+        """Every column of results, from left to right."""
         found = (heading for series in self.series for heading in series.results)
         return tuple(sorted(found, key=lambda heading: heading.column))
 
     @property
     def used(self) -> set[Heading]:
+        """The columns of results, sample IDs, analytes and methods."""
         return {*self.results, *filter(None, (self.sample, self.analyte, self.method))}
 
     @property
     def is_wide(self) -> bool:
+        """Whether analytes have columns of their own."""
         return len({series.analyte for series in self.series}) > 1
 
     @property
     def is_side_by_side(self) -> bool:
+        """Whether each row has both methods' results."""
         return {series.axis for series in self.series} == {X, Y}

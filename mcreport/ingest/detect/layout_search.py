@@ -28,7 +28,10 @@ from mcreport.ingest.values.words import are_answers
 
 
 def layout_of(table: HeadedTable, axis: int | None) -> TableLayout:
-    """`axis` is the method of an export that holds one, and None for a table that holds both."""
+    """Find the table's layout, following the study file where it states one.
+
+    `axis` is the method of an export that holds one, and None for a table that holds both.
+    """
     survey = _Survey(table)
     stated = table.with_role("x", "y", "result")
     if axis is None:
@@ -44,6 +47,8 @@ def layout_of(table: HeadedTable, axis: int | None) -> TableLayout:
 
 
 class _Survey:
+    """A search for one table's layout. `free` are the columns that the settings leave open."""
+
     def __init__(self, table: HeadedTable) -> None:
         self.table, self.config = table, table.config
         self.sample, self.analyte = table.column_for("sample"), table.column_for("analyte")
@@ -56,6 +61,7 @@ class _Survey:
         ]
 
     def as_stated(self, axis: int | None, detect: Callable[[], TableLayout]) -> TableLayout:
+        """The layout with the stated columns of results, completed by what `detect` finds."""
         try:
             found = detect()
         except InputError:
@@ -100,7 +106,10 @@ class _Survey:
         return TableLayout(tuple(sets), labels, sample, analyte, notes=notes + replicates)
 
     def one_method(self, axis: int | None) -> TableLayout:
-        """Long, wide or of one analyte. `axis` is None where a column gives each row's method."""
+        """The layout of one method's results: long, wide or of one analyte.
+
+        `axis` is None where a column gives each row's method.
+        """
         table, notes = self.table, list[str]()
         analyte = self._analyte_column([])
         name = None if axis is None else self.config.named[axis]
@@ -120,7 +129,7 @@ class _Survey:
         return self._layout(sets, AXES, tuple(notes))
 
     def _names_a_panel(self, analyte: Heading, sets: list[ColumnSet]) -> bool:
-        """Beside a column for each analyte, `Test` says what was requested."""
+        """Whether `Test` only names the panel requested, beside a column for each analyte."""
         if (
             self.analyte
             or len(sets) < 2
@@ -132,7 +141,7 @@ class _Survey:
         return not any(map(self.config.knows_analyte, names)) and (len(names) == 1 or known > 1)
 
     def _across(self, axis: int | None) -> tuple[list[ColumnSet], list[str]]:
-        """A column for each analyte. Beside a plain `Result`, unfamiliar numbers are not analytes."""
+        """A wide table's series, and notes. Beside a plain `Result`, unknown numbers are not analytes."""
         sample = self.sample or columns.sample_column(self.table, self.free)
         sets, notes = analyte_series(self.table, [each for each in self.free if each != sample], self.config)
         plain = [series for series in sets if not analyte_in(series.label)]
@@ -201,7 +210,7 @@ class _Survey:
     def _with_words(
         self, sets: list[ColumnSet], free: list[Heading], given: ColumnSet | None
     ) -> list[ColumnSet]:
-        """Words are a method's results only where two columns of numbers are not, and so are levels."""
+        """Use qualitative columns, and levels, only if fewer than two columns are numeric."""
         levels = [
             each for each in free if each.is_level and re.search("[0-9]", "".join(self.table.preview(each)))
         ]
@@ -226,6 +235,7 @@ class _Survey:
         return numeric + worded
 
     def both_methods(self) -> TableLayout:
+        """The layout of a table that holds both methods' results."""
         if method := self.table.column_for("method"):
             return self.stacked(method)
         try:
@@ -281,7 +291,10 @@ class _Survey:
         return first.results[0].is_level and calls
 
     def _are_two_methods(self, left: ColumnSet, right: ColumnSet) -> bool:
-        """Not so for one heading twice, `Na` and `K`, `Old Na` and `Old K`, or IDs and `Result`."""
+        """Whether two columns could be the two methods.
+
+        One heading twice, `Na` and `K`, `Old Na` and `Old K`, or IDs and `Result` could not.
+        """
         lone = right.results[0].says_result or self.config.knows_analyte(right.label)
         return not (
             left.label.casefold() == right.label.casefold()
@@ -301,7 +314,7 @@ class _Survey:
         return self._layout([replace(x, axis=X), replace(y, axis=Y)], (x.label, y.label), notes)
 
     def _panel(self) -> TableLayout | None:
-        """Methods named in a column, or in the headings of a pair of columns for each analyte."""
+        """The layout where a column names the methods, or each analyte has a pair of columns; or None."""
         if method := self.method_column():
             return self.stacked(method)
         if self._analyte_column([]):
@@ -322,7 +335,10 @@ class _Survey:
         return replace(self._layout(found, labels, (*guess, *notes)), guessed=bool(guess))
 
     def method_column(self) -> Heading | None:
-        """One that is headed so or holds old and new, if the same samples come under different entries."""
+        """The column that names each row's method, if any.
+
+        It is headed so or holds old and new, and the same samples come under its different entries.
+        """
         sample = (
             self.sample or columns.sample_column(self.table, self.free) or columns.patient_column(self.table)
         )
@@ -339,6 +355,7 @@ class _Survey:
         return None
 
     def stacked(self, method: Heading | None) -> TableLayout:
+        """The layout where the column `method` names each row's method."""
         if method is None:
             raise InputError(
                 f"{self.table.place} must hold both methods. Give the role method to the column that "
@@ -369,7 +386,7 @@ def _names_methods(named: tuple[str | None, str | None], layout: TableLayout) ->
 
 
 def _tag(sets: list[ColumnSet], axis: int) -> str:
-    """`old` from `Na_old`."""
+    """The word that names a method in its headings: `old` from `Na_old`."""
     label = next(series.label for series in sets if series.axis == axis)
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", label)
     sign = 1 if axis == Y else -1

@@ -14,7 +14,10 @@ _MOST_METHODS = 8
 
 
 def stated_methods(names: Sequence[str], config: TableConfig) -> tuple[str, str] | None:
-    """The two that the settings, the study's names for its methods, or words such as old and new pick."""
+    """The comparative method and the candidate among the names, if anything says which they are.
+
+    The settings come first, then words such as old and new, then the study's names for its methods.
+    """
     methods = [getattr(config.study, role) for role in ROLES]
     by_setting = [_called(names, name) for name in config.named]
     by_study = [_called(names, method.name) or _called(names, method.instrument) for method in methods]
@@ -64,5 +67,6 @@ def order_methods(
 
 
 def order_note(x: str, y: str) -> str:
+    """The note that the methods were told apart only by their order."""
     taken = f"{x!r} was taken as the comparative method (x) and {y!r} as the candidate (y)."
     return taken + hint(" If that is wrong, name them with --x and --y.")

@@ -18,7 +18,12 @@ from mcreport.study.settings import Analyte
 
 _LOW_CODES = (-99, -99.9, -999, -999.9, -999.99, -9999, -99999, -999999, -888, -8888)
 _CODES = (*_LOW_CODES, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999, 9999999)
+# An extreme value must come this often to be taken for a run of placeholders. A judgement.
 _FEWEST_IN_A_RUN = 3
+# It stands apart if its gap is this many times the spacing of its neighbours. A judgement.
+_GAP_IN_SPACINGS = 5
+# A code is no result if the other method's differs from it by more than this share. A judgement.
+_UNCONFIRMED = 0.75
 _MEANINGS = {
     "missing": "No result",
     "below": "Below the measuring interval",
@@ -61,13 +66,16 @@ def _comes_near(code: float, others: Floats) -> bool:
 
 
 def _could_reach(code: float, others: Floats) -> bool:
-    """Results that span orders of magnitude, as a hormone's do, can have one far above the rest."""
+    """Whether a code could be a true result.
+
+    Results that span orders of magnitude, as a hormone's do, can have one far above the rest.
+    """
     positive = others[others > 0]
     return len(positive) > 0 and 0 < code < 30 * positive.max() and positive.max() > 100 * positive.min()
 
 
 def _stands_apart(values: Floats, has_zeros: bool) -> list[float]:
-    """The lowest or highest value, if it comes many times and far from the rest; or a zero far from all."""
+    """The values that may be placeholders: a frequent extreme far from the rest, or a zero far from all."""
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) < 5:
         return []
@@ -79,18 +87,18 @@ def _stands_apart(values: Floats, has_zeros: bool) -> list[float]:
         gap, spacing = np.abs(rest - value).min(), np.median(np.diff(rest[:6] if end == 0 else rest[-6:]))
         if value <= 0 and end == 0:
             apart = gap > 2 * np.ptp(rest) or (
-                count >= _FEWEST_IN_A_RUN and gap > 5 * spacing and not has_zeros
+                count >= _FEWEST_IN_A_RUN and gap > _GAP_IN_SPACINGS * spacing and not has_zeros
             )
         else:
             # Levels of a dilution series, or of a few pools, all come many times.
             common = count >= max(5, 0.1 * len(values), 4 * np.median(counts))
-            apart = common and gap > 5 * spacing
+            apart = common and gap > _GAP_IN_SPACINGS * spacing
         found += [value] * bool(apart)
     return found
 
 
 def _zero_among_results(series: DraftSeries) -> bool:
-    """In a row with other analytes' results, zero by both methods is a count of nothing, as of blasts."""
+    """Whether the zeros are in rows with other analytes' results, so are true counts, as of blasts."""
     table, layout = series.draft.table, series.draft.layout
     rows = series.rows[series.exact[:, 0] == 0] if layout.is_wide else series.rows[:0]
     others = (each.results[0] for each in layout.series if each.analyte != series.columns.analyte)
@@ -98,7 +106,7 @@ def _zero_among_results(series: DraftSeries) -> bool:
 
 
 def find_placeholders(name: str, numeric: list[DraftSeries], stated: dict[float, str]) -> list[Question]:
-    """Give each series the numbers that are no results."""
+    """Mark each series' numbers that stand for no result, and return questions on the doubtful ones."""
     exact = [series.exact[~np.isnan(series.exact)] for series in numeric]
     others = [values[~_among(values, (*_CODES, *stated))] for values in exact]
     doubtful: Counter[float] = Counter()
@@ -120,11 +128,12 @@ def unconfirmed_codes(x: Floats, y: Floats) -> Counter[float]:
     """Codes that were taken as results, though the other method's result for the sample is far from them."""
     found: Counter[float] = Counter()
     for own, other in ((x, y), (y, x)):
-        found.update(own[_among(own, _CODES) & (np.abs(other - own) > 0.75 * np.abs(own))].tolist())
+        found.update(own[_among(own, _CODES) & (np.abs(other - own) > _UNCONFIRMED * np.abs(own))].tolist())
     return found
 
 
 def ask_of_number(name: str, value: float, count: int) -> Question:
+    """Ask whether a suspicious number is a result or only fills the cell."""
     key = as_given(value).replace("−", "-")
     return Question(
         f"{name} has {key} in {counted(count, 'cell')}, unlike its other results. What does it mean?",
@@ -139,7 +148,10 @@ def ask_of_number(name: str, value: float, count: int) -> Question:
 
 
 def ask_of_words(series: DraftSeries) -> list[Question]:
-    """Any other text that cannot be read makes its analyte unusable, and is never quoted."""
+    """Ask what an analyser's unknown words mean.
+
+    Any other text that cannot be read makes its analyte unusable, and is never quoted.
+    """
     found = []
     for heading, cells in zip(series.columns.results, series.cells, strict=True):
         unreadable = series.draft.table.cells.parsed(heading.column).unreadable[cells.codes]

@@ -25,7 +25,7 @@ _SHARED = 0.2
 
 
 def are_codes(ids: Labels) -> bool:
-    """Whether every one is a laboratory's code: with a digit, no date, and no word that could be a name."""
+    """Whether every ID is a laboratory's code: with a digit, no date, and no word that could be a name."""
     forms = shapes(Labels.of(list(filter(None, ids.texts))))
     uses = Counter(forms.tolist())
     words: Counter[str] = Counter()
@@ -46,7 +46,7 @@ def are_codes(ids: Labels) -> bool:
 
 
 def choose_sample_ids(drafts: list[Draft]) -> tuple[SampleIds, frozenset[str]]:
-    """How the IDs are shown, and the controls' labels that are not."""
+    """Whether IDs are printed, coded or numbered, and the controls' labels that must not be printed."""
     found: SampleIds = "print"
     unprinted: set[str] = set()
     for draft in drafts:

@@ -35,10 +35,12 @@ from mcreport.study.settings import Analyte, Study
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    """Where there are `questions`, the `mapping` and its `dataset` rest on provisional answers, or are None.
+    """A proposed mapping, the data that it gives, and the questions that remain.
 
-    `settings` is the mapping as keys of `[data]`. `units` are the two methods', for each analyte that needs
-    a factor. `failure` says why nothing can be compared, if so. `tables` are those whose columns were placed.
+    Where there are `questions`, the `mapping` and its `dataset` rest on provisional answers, or are None.
+
+    `settings` is the mapping as keys of `[data]`. `units` are the two methods', for each analyte that needs a
+    factor. `failure` says why nothing can be compared, if so. `tables` are those whose columns were placed.
     `remedies` are questions for analytes that stay unusable without an answer.
     """
 
@@ -53,6 +55,7 @@ class Proposal:
 
 
 def propose(files: Sequence[DataFile], study: Study) -> Proposal:
+    """Infer how to read the files, and read them so. Doubts come back as questions, not as errors."""
     trial = _Trial(files, study)
     try:
         return trial.proposal()
@@ -64,7 +67,10 @@ def propose(files: Sequence[DataFile], study: Study) -> Proposal:
 
 
 class _Trial:
-    """`remedies` are questions for analytes that are reported as unusable unless they are answered."""
+    """One attempt at a mapping, which gathers drafts, questions and notes.
+
+    `remedies` are questions for analytes that are reported as unusable unless they are answered.
+    """
 
     def __init__(self, files: Sequence[DataFile], study: Study) -> None:
         self.files, self.study = files, study
@@ -220,6 +226,7 @@ class _Trial:
         )
 
     def _failure(self, panel: Panel, pairs: list[Paired], exports: Exports) -> InputError:
+        """The error that says why no sample could be paired."""
         place = self.place
         problems = list(dict.fromkeys(filter(None, (panel.fault(name).shown for name in panel.parts))))
         statuses = {status for each in pairs if not each.data.problem for status in each.data.status}

@@ -1,4 +1,4 @@
-"""The question of what several rows for one sample are."""
+"""Rows that repeat a sample: reruns, replicates or different samples."""
 
 import numpy as np
 
@@ -21,11 +21,14 @@ _RULES = {
     "replicates": "Replicates: they are averaged",
     "separate": "Different samples",
 }
+# Each label is offered as an answer only if they are this few, to keep the question short.
 _MOST_LABELS = 4
+# A column explains the repeats if it tells this share of them apart. A judgement.
+_TOLD_APART = 0.8
 
 
 def find_replicate_numbers(draft: Draft, found: list[DraftSeries]) -> None:
-    """Rows of one sample are replicates if a column gives each its own number."""
+    """Take the rows of one sample as replicates, if a column gives each its own number."""
     table, sample = draft.table, draft.layout.sample
     numbering = table.column_for("replicate") or next(
         (each for each in draft.unused if each.is_replicate_number), None
@@ -41,6 +44,7 @@ def find_replicate_numbers(draft: Draft, found: list[DraftSeries]) -> None:
 
 
 def ask_of_repeats(panel: Panel, drafts: list[Draft]) -> list[Question]:
+    """Ask what repeated sample IDs mean, where no rule is stated."""
     repeated: dict[int, tuple[str, Rows, Rows]] = {}
     for name, parts in panel.parts.items():
         for part, kept, samples in kept_rows(parts, panel.identities):
@@ -80,7 +84,7 @@ def _question(unruled: list[tuple[Draft, str, Rows, Rows]], *, shared: bool) -> 
     assert layout.sample
     for heading in [*(table.headings[column] for column in draft.mapping.subgroups), *label_columns(draft)]:
         labels = table.labels(heading)[rows].compacted()
-        if heading.is_personal or distinguishes(table.labels(layout.sample)[rows], labels) < 0.8:
+        if heading.is_personal or distinguishes(table.labels(layout.sample)[rows], labels) < _TOLD_APART:
             continue
         key = table.key(heading)
         if not (layout.analyte or layout.is_wide):
@@ -105,7 +109,7 @@ def _question(unruled: list[tuple[Draft, str, Rows, Rows]], *, shared: bool) -> 
 
 
 def _ask_date_order(draft: Draft, rows: Rows, group: Rows) -> list[Question]:
-    """Dates that can be read two ways matter if either reading puts the reruns out of file order."""
+    """Ask for the order of ambiguous dates, if either reading puts the reruns out of file order."""
     table, config = draft.table, draft.table.config
     for heading in time_columns(draft)[:1] if not config.given.date_order else ():
         orders, by_sample = {}, np.lexsort((rows, group))

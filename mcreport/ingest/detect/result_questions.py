@@ -1,4 +1,4 @@
-"""The question of which columns hold the results."""
+"""Asking which columns hold the results."""
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
@@ -15,11 +15,12 @@ from mcreport.ingest.read.results import UNSTORED
 
 # With more to choose from, the two methods are asked for in turn.
 _MOST_PAIRED = 5
+# To keep a question short.
 _MOST_ANSWERS = 60
 
 
 def _options(sets: Sequence[ColumnSet], given: ColumnSet | None) -> list[ColumnSet]:
-    """Each column alone, and with its replicates."""
+    """The columns to offer: each alone, and with its replicates."""
     headings = sorted({each for series in sets for each in series.results}, key=lambda each: each.column)
     headings = [each for each in headings if not given or each not in given.results]
     groups = [each for each in (*sets, *replicate_sets(headings)) if set(each.results) <= set(headings)]
@@ -58,7 +59,10 @@ def _answers(table: HeadedTable, options: list[ColumnSet], axes: Sequence[int | 
 def result_question(
     table: HeadedTable, sets: Sequence[ColumnSet], axes: Sequence[int | None], given: ColumnSet | None = None
 ) -> tuple[str, list[Answer]]:
-    """`axes` are the methods still to be found, or None where a column names each row's."""
+    """The text and the answers of the question of which columns hold the results.
+
+    `axes` are the methods still to be found, or None where a column names each row's.
+    """
     options = _options(sets, given)
     if len(axes) == 2 and len(options) > _MOST_PAIRED:
         axes = [X]
@@ -87,7 +91,10 @@ def which_results(
     *,
     wide: bool = False,
 ) -> InputError:
-    """`sets` are the likely columns. With `wide`, those that name analytes may all hold results."""
+    """The error that asks which columns hold the results.
+
+    `sets` are the likely columns. With `wide`, those that name analytes may all hold results.
+    """
     for column, rows in table.cells.unstored.items():
         if column < len(table.headings) and table.headings[column].may_hold_results and len(rows) > 1:
             place = f"{table.place}, row {min(rows)}, column {table.cells.title(column)}"

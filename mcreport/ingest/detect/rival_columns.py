@@ -27,6 +27,12 @@ from mcreport.ingest.values.words import call_of
 
 # Replicates may drift by this share, as samples evaporate, but two analysers may not.
 _REPLICATES_DRIFT = 0.03
+# A column whose ranks correlate this well is the same result on another scale. A judgement.
+_SAME_ORDER = 0.9999
+# A computed column that differs by less than this share is the result, rounded. A judgement.
+_LEAST_CORRECTION = 0.005
+# Calls that correlate this well, over this many samples, may be for the same test. A judgement.
+_CALLS_AGREE, _FEWEST_CALLS = 0.6, 8
 
 
 class Aligned(NamedTuple):
@@ -38,12 +44,16 @@ class Aligned(NamedTuple):
 
 
 def _may_be_a_result(draft: Draft, heading: Heading) -> bool:
-    """Signals, such as absorbances, track results too, but on another scale and under other words."""
+    """Whether the heading suggests results.
+
+    Signals, such as absorbances, track results too, but on another scale and under other words.
+    """
     named = heading.says_result or heading.cue or draft.table.config.knows_analyte(analyte_in(heading.name))
     return bool(named) and heading.may_hold_results
 
 
 def _is_rival(draft: Draft, heading: Heading, own: list[Aligned], chosen: Aligned) -> bool:
+    """Whether an unused column could be the results in place of the chosen one."""
     table = draft.table
     column, first = table.values(heading), chosen.series.columns.results[0]
     results, cells = table.values(first), table.cells.raw(heading.column).codes[chosen.rows]
@@ -66,7 +76,7 @@ def _is_rival(draft: Draft, heading: Heading, own: list[Aligned], chosen: Aligne
     if (limits & (chosen.series.sides[:, 0] == 0)).any() and tracks(result, rival, closely=True):
         # It has "<40" where the chosen column has nothing, or a number that is not to be reported.
         return True
-    if not tracks(result, rival, closely=True) and rank_correlation(result, rival) > 0.9999:
+    if not tracks(result, rival, closely=True) and rank_correlation(result, rival) > _SAME_ORDER:
         # The same result in another unit, or as its logarithm.
         return False
     if not is_computed(
@@ -80,22 +90,29 @@ def _is_rival(draft: Draft, heading: Heading, own: list[Aligned], chosen: Aligne
     return (
         corrected
         and tracks(result, rival, closely=True)
-        and np.abs(np.median(relative_differences(result, rival))) > 0.005
+        and np.abs(np.median(relative_differences(result, rival))) > _LEAST_CORRECTION
     )
 
 
 def _is_rival_call(draft: Draft, heading: Heading, chosen: Aligned) -> bool:
-    """Calls that mostly agree with those chosen, though not always."""
+    """Whether a column's calls mostly agree with those chosen, though not always."""
     calls = []
     for each in (heading, chosen.series.columns.results[0]):
         labels = draft.table.labels(each)[chosen.rows].compacted()
         calls.append(np.array(list(map(call_of, labels.texts)), float)[labels.codes])
     one, other = complete(*calls)
-    return rank_correlation(one, other) > 0.6 and len(one) >= 8 and bool((one != other).any())
+    return (
+        rank_correlation(one, other) > _CALLS_AGREE
+        and len(one) >= _FEWEST_CALLS
+        and bool((one != other).any())
+    )
 
 
 def ask_of_rivals(draft: Draft, analytes: list[list[Aligned]]) -> None:
-    """Each analyte comes with its one or two series in this table."""
+    """Ask about unused columns that could be the results.
+
+    Each analyte comes with its one or two series in this table.
+    """
     table, unused = draft.table, set(draft.unused)
     numeric = [each for each in columns.numeric_columns(table) if each in unused]
     worded = [
@@ -151,6 +168,7 @@ def _ask(draft: Draft, sets: tuple[ColumnSet, ...], rivals: list[Heading]) -> No
 
 
 def ask_of_replicates(series: DraftSeries) -> None:
+    """Ask about columns that are headed as replicates but differ more than replicates do."""
     draft, chosen = series.draft, series.columns
     if chosen.stated or len(chosen.results) < 2 or series.scale.calls is not None:
         return

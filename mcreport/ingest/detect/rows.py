@@ -23,7 +23,10 @@ _NEIGHBOURS = 50
 
 
 def refuse_oversize(table: HeadedTable, layout: TableLayout) -> None:
-    """Before any cell is parsed. The margins are for rows that turn out not to be samples."""
+    """Refuse too many analytes or pairs, before any cell is parsed.
+
+    The margins are for rows that turn out not to be samples.
+    """
     counts = np.bincount(table.labels(layout.analyte).codes) if layout.analyte else np.array([table.size])
     limits.enforce(len(counts) // 10, limits.MAX_ANALYTES, "analytes", table.place)
     limits.enforce(
@@ -37,6 +40,7 @@ def refuse_oversize(table: HeadedTable, layout: TableLayout) -> None:
 
 
 def find_rows(draft: Draft) -> None:
+    """Set aside the draft's rows of text, statistics and controls, and check the rest."""
     table, layout, cells, given = draft.table, draft.layout, draft.table.cells, draft.table.config.given
     labels, headers = row_labels(table, layout), repeated_headers(table, layout)
     text = np.zeros(table.size, bool)
@@ -103,7 +107,10 @@ def _check_ids(draft: Draft) -> None:
 
 
 def _ask_of_gaps(draft: Draft) -> None:
-    """Merged cells, saved as text, leave an ID or an analyte in the first of its rows alone."""
+    """Ask whether a column's many empty cells repeat the cell above.
+
+    Merged cells, saved as text, leave an ID or an analyte in the first of its rows alone.
+    """
     table, layout, config = draft.table, draft.layout, draft.table.config
     stated = {each for name in config.given.fill_down for each in table.matching(name)}
     for heading in filter(None, (layout.sample, layout.analyte, layout.method)):

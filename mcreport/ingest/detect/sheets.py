@@ -34,6 +34,7 @@ _OTHER_TITLES = {
     "comparability": r"lot(?:to)?lot|lotcomparison",
     "detection-limits": r"(?:lo[bdq])+",
 }
+# To keep a question short.
 _MOST_ANSWERS = 40
 
 Tables = dict[str, HeadedTable]
@@ -53,6 +54,7 @@ class Placed:
 
 
 def names_no_analyte(sheet: str) -> bool:
+    """Whether a sheet's name is a general one, such as Sheet1 or Summary."""
     return _NO_ANALYTE.fullmatch(sheet) is not None
 
 
@@ -66,6 +68,7 @@ def kind_of_sheet(sheet: str) -> str:
 
 
 def place(table: HeadedTable, axis: int | None) -> Placed:
+    """The table with its layout. `axis` is its method, or None if it holds both."""
     if axis is None and (counts := count_columns(table)):
         return Placed(*counted_layout(table, counts), table)
     return Placed(table, layout_of(table, axis), table)
@@ -203,7 +206,7 @@ def _has_ids(table: HeadedTable) -> bool:
 
 
 def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[Placed]) -> None:
-    """A sheet with an unfamiliar name and another layout may be for another experiment."""
+    """Ask about sheets with an unfamiliar name and another layout, which may be for other experiments."""
     widths = {len(each.source.headings) for each in familiar}
     have_ids = all(_has_ids(each.source) for each in familiar)
     strangers = [
@@ -226,7 +229,7 @@ def _ask_of_strangers(file: DataFile, unfamiliar: list[Placed], familiar: list[P
 
 
 def _of_analyte(name: str, placed: Placed, config: TableConfig) -> Placed:
-    """The sheet's name is the analyte's, unless the table has a better one."""
+    """The table with its analyte: the sheet's name, unless the table has a better one."""
     layout = placed.layout
     if layout.analyte or layout.is_wide:
         return placed

@@ -9,7 +9,7 @@ from mcreport.ingest.mapping import AXES, X, Y
 
 
 def _name(heading: Heading) -> str:
-    """Nothing for `Result 2`, but `IgG2` stays itself."""
+    """The analyte in a heading: nothing for `Result 2`, but `IgG2` stays itself."""
     return analyte_in(heading.name) if analyte_in(heading.replicate[0]) else ""
 
 

@@ -1,4 +1,4 @@
-"""A mapping in the study file's keys, and as an account of every column."""
+"""Writing a mapping as keys of the study file, and as a list of every column's role."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ _OF_COLUMNS = {"x", "y", "columns", "sample", "analyte", "first_file", "transpos
 
 
 def _roles(draft: Draft, read: set[int]) -> dict[int, str]:
-    """By column of the table in the file. `read` are the positions of the sets of results that are read."""
+    """The role of each column in the file. `read` are the positions of the sets of results that are read."""
     mapping = draft.mapping
     roles: dict[int, str] = dict(mapping.roles())
     for at, results in enumerate(mapping.results):
@@ -139,7 +139,10 @@ def statement(
 
 
 def column_uses(drafts: list[Draft], read: list[set[int]], subgroups: set[str]) -> Iterator[ColumnUse]:
-    """`subgroups` are the keys of the columns that did divide some analyte's samples."""
+    """The role of every column of every table.
+
+    `subgroups` are the keys of the columns that did divide some analyte's samples.
+    """
     for table in dict.fromkeys(draft.source for draft in drafts):
         roles: dict[int, str] = {}
         names: dict[int, str] = {}

@@ -22,10 +22,17 @@ _READING = re.compile(
     r"(?:critical )?(?:low|high|hh?|ll?)|(?:ab)?normal|pos\w*|neg\w*|pass\w*|fail\w*|ok|outlier", re.I
 )
 _DATED = re.compile(r"\d[-/.]\d+[-/.]\d|\d:\d\d|\d[.,]\d")
+# A split is asked about below this p-value, if it explains this share of the scatter beyond chance. A
+# judgement.
 _SIGNIFICANT, _LEAST_EXPLAINED = 5e-4, 0.1
+# Fewer results are too few to show a split. A judgement.
+_FEWEST_RESULTS = 8
+# Groups whose medians differ by this factor may be different analytes. A judgement.
+_DIFFERENT_SIZE = 1.2
 
 
 def find_subgroups(draft: Draft) -> None:
+    """Choose the draft's subgroup columns: those stated, or those headed so that have few entries."""
     table = draft.table
     found = columns.stated_subgroups(table)
     for heading in draft.unused if table.config.given.subgroups is None else ():
@@ -52,8 +59,9 @@ def label_columns(draft: Draft) -> list[Heading]:
 
 
 def ask_of_pooling(series: DraftSeries) -> None:
-    """Ask about a column whose entries have results of different sizes: for the same samples, or with
-    little overlap.
+    """Ask whether a column names analytes, if its entries have results of different sizes.
+
+    They must be for the same samples, or overlap little.
     """
     draft, layout, table = series.draft, series.draft.layout, series.draft.table
     if layout.is_wide or layout.analyte or draft.mapping.titles or table.config.given.analyte is not None:
@@ -75,7 +83,7 @@ def ask_of_pooling(series: DraftSeries) -> None:
             continue
         medians = [abs(np.median(values[own])) for own in groups.groups().values()]
         crossed = ids is not None and ids.where(bool).all() and distinguishes(ids, groups) > 0.5
-        if max(medians) > 1.2 * min(medians) and (crossed or _kept_apart(groups, values)):
+        if max(medians) > _DIFFERENT_SIZE * min(medians) and (crossed or _kept_apart(groups, values)):
             draft.ask(
                 f"{table.place}: the results differ in size with column {table.title(heading)}. Does "
                 f"it name analytes?",
@@ -95,10 +103,13 @@ def distinguishes(ids: Labels, groups: Labels) -> float:
 def _kept_apart(groups: Labels, values: Floats) -> bool:
     """Whether the groups explain most of the variance of the ranks. Two with no overlap explain 75%."""
     by_chance = (len(groups.texts) - 1) / (len(values) - 1)
-    return len(values) >= 8 and _explained(groups, ranks(values)) > by_chance + 0.6 * (1 - by_chance)
+    return len(values) >= _FEWEST_RESULTS and _explained(groups, ranks(values)) > by_chance + 0.6 * (
+        1 - by_chance
+    )
 
 
 def _explained(groups: Labels, values: Floats) -> float:
+    """The share of the values' sum of squares that lies between the groups."""
     centred = values - values.mean()
     between = np.sum(np.bincount(groups.codes, centred) ** 2 / np.maximum(np.bincount(groups.codes), 1))
     return float(between / max(np.sum(centred**2), 1e-300))
@@ -123,6 +134,7 @@ def scaled_residuals(x: Floats, y: Floats) -> Floats:
 
 
 def _splits(groups: Labels, residuals: Floats, tests: int) -> bool:
+    """Whether the residuals differ between groups, by an F test with Bonferroni's correction for `tests`."""
     from scipy.special import fdtrc
 
     count = np.count_nonzero(np.bincount(groups.codes))
@@ -138,7 +150,10 @@ def _splits(groups: Labels, residuals: Floats, tests: int) -> bool:
 
 
 def ask_of_splits(draft: Draft, analytes: list[tuple[Rows, Floats, Floats]]) -> None:
-    """Each analyte comes with its pairs' rows in this table, and their x and y."""
+    """Ask about unused columns along which the differences between the methods split.
+
+    Each analyte comes with its pairs' rows in this table, and their x and y.
+    """
     table, config = draft.table, draft.table.config
     headings = label_columns(draft) if config.given.subgroups is None else []
     labelled: dict[Heading | None, Labels] = {
@@ -147,7 +162,9 @@ def ask_of_splits(draft: Draft, analytes: list[tuple[Rows, Floats, Floats]]) -> 
     if draft.titles and not draft.mapping.titles and not config.given.titles:
         labelled[None] = titles_above(table.cells, draft.titles)
     labelled = {heading: labels for heading, labels in labelled.items() if len(labels.texts) > 1}
-    residuals = [(rows, scaled_residuals(x, y)) for rows, x, y in analytes if labelled and len(rows) >= 8]
+    residuals = [
+        (rows, scaled_residuals(x, y)) for rows, x, y in analytes if labelled and len(rows) >= _FEWEST_RESULTS
+    ]
     asked: list[Labels] = []
     for heading, labels in labelled.items():
         if not any(_splits(labels[rows], own, len(labelled) * len(residuals)) for rows, own in residuals):

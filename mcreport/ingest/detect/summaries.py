@@ -27,6 +27,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _RULE = re.compile(r"[-=_*]{12,}")
+# How far closing text is looked for from the end, and a page heading above a header. A judgement.
 _FOOT_ROWS, _PAGE_HEADING_ROWS = 50, 4
 
 
@@ -60,7 +61,7 @@ def row_labels(table: HeadedTable, layout: TableLayout) -> Labels:
 
 
 def repeated_headers(table: HeadedTable, layout: TableLayout) -> set[int]:
-    """The header again, as at a page break."""
+    """The positions of rows that repeat the header, as at a page break."""
     x, y = layout.results[0], layout.results[-1]
     cells = table.cells
     if not x.text or (is_result(x.text) and is_result(y.text)) or (is_call(x.text) and is_call(y.text)):
@@ -73,7 +74,7 @@ def repeated_headers(table: HeadedTable, layout: TableLayout) -> set[int]:
 
 
 def page_furniture(table: HeadedTable, headers: set[int]) -> set[int]:
-    """Rules of dashes, and the rows around a repeated header that stand around the first one too."""
+    """The positions of rules of dashes, and of page headings around a repeated header."""
     cells, store = table.cells, table.cells.store
 
     def form(position: int) -> str:
@@ -89,7 +90,7 @@ def page_furniture(table: HeadedTable, headers: set[int]) -> set[int]:
 
 
 def summary_rows(table: HeadedTable, layout: TableLayout, labels: Labels, aside: set[int]) -> set[int]:
-    """Those that are already `aside`, and the statistics and text among the rest."""
+    """The positions of rows of statistics and text, with those that are already `aside`."""
     results = [table.labels(heading) for heading in layout.results]
     aside = aside | _summaries(labels, results, bool(layout.sample), table.config)
     aside |= _unlabelled_summary(table, layout, labels, results, aside)
@@ -97,10 +98,12 @@ def summary_rows(table: HeadedTable, layout: TableLayout, labels: Labels, aside:
 
 
 def is_summary(label: str) -> bool:
+    """Whether a label names a statistic, such as Mean or SD."""
     return _SUMMARY.fullmatch(label) is not None
 
 
 def shape(label: str) -> str:
+    """The label with each run of letters as a, and each run of digits as 9."""
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", label))
 
 
@@ -152,7 +155,7 @@ def _summaries(labels: Labels, results: list[Labels], has_ids: bool, config: Tab
 
 
 def _continues_words(results: list[Labels], row: int) -> bool:
-    """Under results in words, a full row of unknown words is a sample's."""
+    """Whether a full row of unknown words lies under results in words, and so is a sample's."""
     above = [texts.at(row - 1) for texts in results]
     worded = any(is_call(text) and text != "-" and not is_result(text) for text in above)
     return worded and len(results) > 1 and all(texts.at(row) for texts in results)

@@ -21,7 +21,10 @@ def _position(heading: Heading | None) -> int | None:
 
 
 def draft_of(placed: Placed, file: int, position: int) -> tuple[Draft, list[DraftSeries]]:
-    """`file` and `position` are the table's among the files and among all the tables."""
+    """Draft one table's mapping, and list its series.
+
+    `file` and `position` are the table's among the files and among all the tables.
+    """
     table, layout = placed.table, placed.layout
     mapping = TableMapping(
         file,

@@ -17,6 +17,7 @@ from mcreport.ingest.read.store import Store
 from mcreport.ingest.read.table import row_list, store_of, table_in
 from mcreport.ingest.values.cells import tidy
 
+# Bounds the work on a file with very many headers.
 _MOST_TABLES = 200
 
 
@@ -80,6 +81,7 @@ def _may_hold_samples(table: HeadedTable) -> bool:
 
 
 def find_table(grid: Grid, config: TableConfig) -> HeadedTable:
+    """The grid's table of results. If several could be it, the error asks which."""
     regions = _regions(grid, config)
     several = len(regions) > 1
     tables = [

@@ -18,7 +18,10 @@ _DATE_AND_CLOCK = re.compile(r"[^:]{6,}\d:\d\d")
 
 
 def time_columns(draft: Draft) -> list[Heading]:
-    """Dates before run orders, which may start afresh each day; the candidate's before the comparative's."""
+    """The columns that could give the order of measurement, best first.
+
+    Dates before run orders, which may start afresh each day; the candidate's before the comparative's.
+    """
     table, results = draft.table, draft.layout.results
     if time := table.column_for("time"):
         if time.is_birth_date or time in results:
@@ -55,7 +58,7 @@ def _time(draft: Draft, heading: Heading, rows: Rows) -> Time:
 
 
 def find_time(draft: Draft) -> None:
-    """The first column that has enough different times."""
+    """Choose the draft's time column: the first that has enough different times."""
     table, rows = draft.table, sample_rows(draft.table.cells, draft.mapping)
     chosen: tuple[Time | None, str] = None, ""
     for heading in filter(table.preview, time_columns(draft)):

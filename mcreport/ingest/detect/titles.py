@@ -30,7 +30,10 @@ def _line(store: Store, position: int) -> str:
 
 
 def find_titles(draft: Draft, labels: Labels, headers: set[int]) -> set[int]:
-    """Returns their positions. `headers` are those of the repeated headers."""
+    """Find the titles between blocks of rows, and return their positions.
+
+    `headers` are the positions of the repeated headers.
+    """
     table, cells = draft.table, draft.table.cells
     results = [table.labels(heading) for heading in draft.layout.results]
     blank = ~np.any([texts.where(bool) for texts in results[1:] or results], axis=0)
@@ -82,6 +85,7 @@ def _choose_meaning(draft: Draft, captioned: bool, under_headers: bool) -> None:
 
 
 def ask_of_titles(draft: Draft) -> None:
+    """Ask whether the titles name analytes, subgroups or nothing."""
     config, layout = draft.table.config, draft.layout
     rows = listed([str(row) for row in draft.titles if row])
     draft.ask(

@@ -61,7 +61,10 @@ def analyte_series(
 def _without_remarks(
     table: HeadedTable, found: list[Heading], config: TableConfig
 ) -> tuple[list[Heading], list[str]]:
-    """Beside other results, yes and no may say who was fasting, and a few + and - may be flags."""
+    """The columns without those that hold remarks, and a note on any.
+
+    Beside other results, yes and no may say who was fasting, and a few + and - may be flags.
+    """
 
     def is_remark(heading: Heading) -> bool:
         named = heading.says_result or heading.says_call or config.knows_analyte(analyte_in(heading.name))
@@ -102,7 +105,7 @@ def _holds_analyte(table: HeadedTable, heading: Heading, config: TableConfig) ->
 
 
 def _is_measured(table: HeadedTable, heading: Heading) -> bool:
-    """`GRA#` is a cell count and no number of something, if it has decimals or a unit."""
+    """Whether a heading such as `GRA#` is a cell count and no serial number: it has decimals or a unit."""
     if heading.words[-1:] != ("#",) or heading.sample_rank or heading.is_personal or heading.is_context:
         return False
     return holds_results(table, heading) and (
@@ -149,7 +152,10 @@ def _is_their_mean(series: ColumnSet, averaged: set[str]) -> bool:
 
 
 def with_names(table: HeadedTable, sets: list[ColumnSet], names: list[str]) -> list[ColumnSet]:
-    """Units tell apart two columns of one name and method, such as Neut (%) and Neut (10^9/L)."""
+    """The sets with their analytes' names, one set for each analyte and method.
+
+    Units tell apart two columns of one name and method, such as Neut (%) and Neut (10^9/L).
+    """
     named: dict[tuple[int | None, str], list[ColumnSet]] = {}
     for series, name in zip(sets, names, strict=True):
         named.setdefault((series.axis, name.casefold()), []).append(replace(series, analyte=name))
@@ -187,7 +193,7 @@ def _one_of(table: HeadedTable, twins: list[ColumnSet]) -> ColumnSet:
 
 
 def pairs_by_cue(table: HeadedTable, sets: list[ColumnSet]) -> list[ColumnSet]:
-    """`Na_old`, `Na_new`, `K_old`, `K_new`; or nothing, if the headings are not like that."""
+    """The series under headings such as `Na_old`, `Na_new`, `K_old`, `K_new`; or none."""
     sets = [replace(each, axis=each.cue.axis) for each in sets if each.cue and analyte_in(each.label)]
     names = [analyte_in(series.label) for series in sets]
     return with_names(table, sets, names) if _paired(sets, names) else []
@@ -202,7 +208,10 @@ def _paired(sets: list[ColumnSet], names: list[str]) -> list[tuple[ColumnSet, Co
 
 
 def pairs_by_tag(table: HeadedTable, sets: list[ColumnSet]) -> tuple[list[ColumnSet], tuple[str, str]] | None:
-    """`Na Alpha`, `Na Beta`, `K Alpha`, `K Beta`, with the two methods' names at either end."""
+    """The series and the methods' names under headings such as `Na Alpha`, `Na Beta`, `K Alpha`, `K Beta`.
+
+    The method's name may be at either end.
+    """
     readings = []
     for step in (1, -1):
         tagged: dict[str, list[tuple[ColumnSet, list[str]]]] = {}

@@ -1,1 +1,1 @@
-"""Files to one long table for each analyte, arranged as a kind of experiment needs it."""
+"""Reading an experiment's files into one long table for each analyte, by its kind's `Layout`."""

@@ -11,6 +11,7 @@ from mcreport.study.writer import merged
 
 
 def column_uses(plan: BlockPlan, draft: Draft) -> Iterator[ColumnUse]:
+    """The role of every column of one block."""
     table = plan.block.table
     companions: dict[int, str] = dict(draft.mapping.roles())
     for heading in table.headings:
@@ -21,7 +22,10 @@ def column_uses(plan: BlockPlan, draft: Draft) -> Iterator[ColumnUse]:
 
 
 def statement(context: ReadContext, drafts: dict[BlockPlan, Draft]) -> dict[str, Any]:
-    """The stated keys, with each column's role. Summary rows are found afresh, so later files can be read."""
+    """The keys of the kind's section that repeat this reading: those stated, and each column's role.
+
+    Summary rows are found afresh, so that later files can be read.
+    """
     found: dict[str, Any] = {}
     sheets = [plan.block.sheet for plan in drafts]
     for plan, draft in drafts.items():

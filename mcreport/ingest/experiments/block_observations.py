@@ -28,7 +28,7 @@ from mcreport.study.decimal_marks import MARKS
 def gather(
     context: ReadContext, plan: BlockPlan, kinds: RowKinds, draft: Draft
 ) -> tuple[list[Observation], dict[int, str]]:
-    """With the decimal mark of each column that needs one."""
+    """A block's observations, still without values, and the decimal mark of each column that needs one."""
     table = plan.block.table
     unskipped = np.flatnonzero(~kinds.text)
     rows = np.flatnonzero(draft.patients)
@@ -106,7 +106,7 @@ def gather(
 
 
 def as_numbers(context: ReadContext, labels: dict[str, str], place: str) -> dict[str, str]:
-    """The numeric ones among labels that come from a heading or a title."""
+    """The numeric factors' labels from a heading or a title, as numbers. An ambiguous one is refused."""
     found = {}
     for key, text in labels.items():
         if context.factors[key].numeric:
@@ -139,7 +139,7 @@ def _parts(plan: BlockPlan, kinds: RowKinds, rows: Rows) -> dict[int, TitledRows
 def _label_columns(
     plan: BlockPlan, result: Heading, texts: dict[Heading, dict[int, str]]
 ) -> dict[str, Heading]:
-    """By role. Where tables stand side by side, each has its own labels on its left."""
+    """A result's columns of labels, by role. Tables that stand side by side have theirs on their left."""
     found = {}
     for heading in sorted(texts, key=lambda each: each.column):
         if plan.roles[heading] not in found or heading.column < result.column:
@@ -148,7 +148,7 @@ def _label_columns(
 
 
 def _beside_the_point(role: str, cells: dict[Heading, list[str]]) -> list[Heading]:
-    """Beside a column that groups the rows, one that is the same throughout, or a barcode for each row."""
+    """Of several columns for one role, those that do not group the rows: constants and barcodes."""
     counts = {heading: len(set(own)) for heading, own in cells.items()}
     constant = [each for each in cells if counts[each] == 1]
     unique = [
@@ -163,7 +163,7 @@ def _beside_the_point(role: str, cells: dict[Heading, list[str]]) -> list[Headin
 
 
 def _choose_among_twins(context: ReadContext, plan: BlockPlan, texts: dict[Heading, dict[int, str]]) -> None:
-    """Of two columns for one factor, such as Date and Day, either will do if they group the rows alike."""
+    """Keep one column for each factor. Of two such as Date and Day, ask if they group rows differently."""
     table = plan.block.table
     for role in dict.fromkeys(plan.roles[each] for each in texts):
         twins = plan.columns_of(role)

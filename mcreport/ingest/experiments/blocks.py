@@ -20,13 +20,17 @@ from mcreport.ingest.read.store import Store
 from mcreport.ingest.read.table import row_list, store_of, table_in
 from mcreport.ingest.values.cells import NO_RESULT, is_result, parse_cell, parse_either_mark, tidy
 
+# How far above a header its titles are looked for. A judgement.
 _MOST_TITLE_LINES = 12
 _STARTS_AS_A_NUMBER = re.compile(r"\W*\d")
 
 
 @dataclass(eq=False)
 class Block:
-    """`upper` and `lower` are each column's two headings, and `lines` the text just above them."""
+    """One table of a sheet.
+
+    `upper` and `lower` are each column's two headings, and `lines` the text just above them.
+    """
 
     sheet: Sheet
     table: HeadedTable
@@ -36,6 +40,7 @@ class Block:
 
 
 def cells_of(store: Store, at: int) -> list[str]:
+    """The tidied cells of the row at this position."""
     return list(map(tidy, store.row(at)))
 
 
@@ -51,7 +56,7 @@ def line_of(cells: list[str]) -> str:
 
 
 def _title_of(cells: list[str]) -> str:
-    """Above the first header, `Unit` beside `mg/dL` needs no colon."""
+    """As `line_of`, for rows above the first header, where `Unit` beside `mg/dL` needs no colon."""
     filled = list(filter(None, cells))
     return line_of(cells) or (": ".join(filled) if len(filled) == 2 else "")
 
@@ -61,7 +66,7 @@ def _names_a_role(context: ReadContext, text: str) -> bool:
 
 
 def _heads_numbers(context: ReadContext, cells: list[str]) -> bool:
-    """A header such as `Day, 1, 2, 3` or `Replicate, 10, 150, 300`."""
+    """Whether the row is a header with numbers, such as `Day, 1, 2, 3` or `Replicate, 10, 150, 300`."""
     filled = list(filter(None, cells))
     numbers = [text for text in filled if is_result(text)]
     words = [text for text in filled if not is_result(text)]
@@ -167,6 +172,7 @@ def _lines_above(store: Store, top: int, floor: int) -> list[int]:
 
 
 def find_blocks(context: ReadContext, sheet: Sheet) -> list[Block]:
+    """The sheet's tables, from top to bottom. Raises NoTable if there is none."""
     grid, given = sheet.grid, sheet.settings
     store = store_of(grid, given.transposed)
     limits.enforce(len(store.numbers), limits.MAX_PAIRS, "rows for one experiment", grid.place)

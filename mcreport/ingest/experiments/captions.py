@@ -40,7 +40,10 @@ _NOISE = re.compile(
 
 @dataclass
 class Caption:
-    """`rest` is the text that says nothing known, and `name` is that with the labels' own words."""
+    """What a heading or a title says of the results under it.
+
+    `rest` is the text that says nothing known, and `name` is that with the labels' own words.
+    """
 
     labels: dict[str, str] = field(default_factory=dict)
     analyte: str = ""
@@ -52,6 +55,7 @@ class Caption:
 
 
 def plain(text: str) -> str:
+    """The text's words, casefolded and without accents or punctuation."""
     return " ".join(re.findall(r"[^\W_]+", without_accents(text).casefold()))
 
 
@@ -72,6 +76,7 @@ def _words(text: str) -> list[str]:
 
 
 def heads_replicates(text: str) -> bool:
+    """Whether the text heads the replicates' numbers."""
     name = plain(text)
     return Heading.parse(0, text).is_replicate_number or name in ("replicates", "replikat", "wiederholung")
 
@@ -92,6 +97,7 @@ def _counts(context: ReadContext, words: str) -> str:
 
 
 def read_caption(context: ReadContext, text: str) -> Caption:
+    """The labels, analyte and unit in one heading."""
     name, unit = split_unit(text[:200])
     caption = Caption(unit=unit)
     if name == unit:
@@ -155,7 +161,10 @@ def _read_rest(context: ReadContext, caption: Caption, rest: str) -> None:
 
 
 def split_analyte(context: ReadContext, text: str) -> tuple[str, str]:
-    """`Na` and `old` from `Na old`. The first is empty if the text starts or ends with no known analyte."""
+    """A known analyte at either end of the text, and the rest: `Na` and `old` from `Na old`.
+
+    The first is empty if there is none.
+    """
     cuts = [gap.start() for gap in re.finditer(r"[\s_,:-]+", text)]
     parts = [(text[:cut], text[cut:]) for cut in cuts[::-1]] + [(text[cut:], text[:cut]) for cut in cuts]
     return next(
@@ -169,7 +178,7 @@ def split_analyte(context: ReadContext, text: str) -> tuple[str, str]:
 
 
 def read_title(context: ReadContext, lines: list[str]) -> Caption:
-    """Lines of text over a block, or the name of a sheet or a file."""
+    """The caption in lines of text over a block, or in the name of a sheet or a file."""
     title = Caption()
     for line in lines:
         for part in re.split(r"[;,|] +(?=[^:;,]+:)", line):

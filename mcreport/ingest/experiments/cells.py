@@ -21,7 +21,7 @@ _WORDS = re.compile(r"[^\d,^]{1,30}")
 
 
 def without_empty_cells(observations: list[Observation]) -> list[Observation]:
-    """An empty cell is a missing result only among others: a template's unused cells are nothing."""
+    """Drop a template's unused cells. An empty cell among results stays, as a missing result."""
     kept = set()
     for own in grouped(observations, lambda each: (each.part, each.analyte)).values():
         filled = [each for each in own if not each.blank]
@@ -44,6 +44,7 @@ def without_empty_cells(observations: list[Observation]) -> list[Observation]:
 
 
 def mark_exclusions(context: ReadContext, observations: list[Observation]) -> None:
+    """Give the observations that the study file excludes their reasons."""
     rows = grouped(observations, lambda each: each.row)
     for exclusion in context.settings.exclusions:
         found = [

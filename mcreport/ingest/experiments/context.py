@@ -27,7 +27,10 @@ _SHARED_KEYS = (
 
 @dataclass(eq=False)
 class ReadContext:
-    """Answers and messages speak of `[data]`, as the comparison's do, until `failure` rewords them."""
+    """The settings under which one experiment is read, and the questions and notes so far.
+
+    Answers and messages speak of `[data]`, as the comparison's do, until `failure` rewords them.
+    """
 
     kind: str
     layout: Layout
@@ -37,26 +40,30 @@ class ReadContext:
 
     @cached_property
     def settings(self) -> ExperimentData:
+        """The kind's section of the study file."""
         return self.study.experiments().get(self.kind) or ExperimentData()
 
     @cached_property
     def factors(self) -> dict[str, Factor]:
+        """The layout's factors, by key."""
         return {factor.key: factor for factor in self.layout.factors}
 
     @cached_property
     def config(self) -> TableConfig:
+        """The study's analytes and words, without the comparison's `[data]`."""
         return TableConfig.of(self.study.model_copy(update={"data": DataSettings()}), None)
 
     @property
     def named_factors(self) -> list[Factor]:
-        """Those whose labels a heading, a title or a sheet's name could be."""
+        """The factors that are not numeric, whose labels a heading, a title or a sheet's name could be."""
         return [factor for factor in self.layout.factors if not factor.numeric]
 
     def ask(self, text: str, *answers: Answer, cells: Cells | None = None) -> None:
+        """Add an open question."""
         self.questions.append(Question(text, answers, cells))
 
     def sheet_settings(self, name: str) -> ExperimentSheet:
-        """The section's keys, under those of this sheet."""
+        """The section's keys, overridden by those of this sheet."""
         keys = {key: getattr(self.settings, key, None) for key in ExperimentSheet.model_fields}
         for sheet, own in self.settings.sheets.items():
             for key in own.model_fields_set if same_name(sheet, name) else ():
@@ -65,6 +72,7 @@ class ReadContext:
         return ExperimentSheet.model_construct(**keys)
 
     def sheet_config(self, name: str, several: bool) -> TableConfig:
+        """A sheet's settings in the form that `detect` takes."""
         own = self.sheet_settings(name)
         given = TableSettings.model_construct(**{key: getattr(own, key) for key in _SHARED_KEYS})
         return replace(self.config, given=given, section=("sheets", name) if several else ())
@@ -118,10 +126,14 @@ class ReadContext:
             )
 
     def reworded(self, text: str) -> str:
+        """The text with the kind's section in place of `[data]`."""
         return re.sub(r"\[data(?=[].])", f"[{key_of(self.kind)}", text)
 
     def failure(self, error: InputError | None = None) -> InputError:
-        """Every open question. A fault under a provisional answer may not be one under the true answer."""
+        """The error with every open question or, if there is none, with the message of `error`.
+
+        A fault under a provisional answer may not be one under the true answer.
+        """
         asked = [*self.questions, *(error.questions if error else ())]
         questions = [
             Question(self.reworded(each.marked), map(self._moved, each.answers), each.cells)
@@ -138,4 +150,5 @@ class ReadContext:
 
 
 def as_column(stated: str | ExperimentColumn) -> ExperimentColumn:
+    """A column's settings, of which a bare string is the role."""
     return ExperimentColumn(role=stated) if isinstance(stated, str) else stated

@@ -13,8 +13,14 @@ from mcreport.ingest.experiments.context import ReadContext
 from mcreport.ingest.experiments.observations import Observation, grouped
 from mcreport.ingest.experiments.roles import BlockPlan
 
+# A repeated run is asked about if chance would give it less often than this. A judgement.
 _BY_CHANCE = 1e-5
-_SHORTEST_RUN, _MOST_TRIED, _FEWEST_PEOPLE = 3, 8, 4
+# A shorter run is too short to tell from chance. A judgement.
+_SHORTEST_RUN = 3
+# Each run is compared with this many earlier ones at most, to bound the work.
+_MOST_TRIED = 8
+# A column with fewer different entries is not taken to name people. A judgement.
+_FEWEST_PEOPLE = 4
 # Two normal results agree to one step with a chance of step / (2√π SD), and an SD is 1.48 MADs.
 _SPREAD = 2 * math.sqrt(math.pi) * 1.48
 
@@ -65,7 +71,7 @@ def _common_length(values: list[float], first: int, second: int) -> int:
 
 
 def find_copies(context: ReadContext, observations: list[Observation]) -> None:
-    """A block may be pasted below itself, or a column beside itself."""
+    """Ask about, and exclude, results pasted again: a block below itself, or a column beside itself."""
     if context.settings.identical_rows == "all":
         return
     copies: list[Observation] = []
@@ -100,7 +106,7 @@ def find_copies(context: ReadContext, observations: list[Observation]) -> None:
 
 
 def join_people(context: ReadContext, plan: BlockPlan, observations: list[Observation]) -> None:
-    """Rows that agree in every name, patient number and birth date take the first one's sample ID."""
+    """Give rows that agree in every name, patient number and birth date the first one's sample ID."""
     table = plan.block.table
     columns = [each for each in plan.free if each.names_patient or each.is_birth_date]
     # A hospital number is a person's, but a hospital is not.

@@ -1,4 +1,4 @@
-"""A block in the comparison's terms, so that flags, units, hidden rows and controls are found as there."""
+"""A block as a `Draft`, so that `detect` finds its flags, units, hidden rows and controls."""
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from mcreport.study.experiment_settings import ExperimentColumn
 
 
 def draft_of(context: ReadContext, plan: BlockPlan, kinds: RowKinds) -> Draft:
+    """The block's draft, with its rows and its columns of flags and units found."""
     source, cells = plan.block.table, plan.block.table.cells
     given = source.config.given
     text = cells.numbers[kinds.text].tolist()

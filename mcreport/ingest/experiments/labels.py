@@ -24,12 +24,17 @@ _CLOCK = re.compile(r"[ T]*(?<!\d)\d\d?:\d\d.*", re.IGNORECASE)
 _DATE = re.compile(
     r".*\d.*[-/. ].*[-/. ].*|\d+[-/ ][^\W\d]{3,}|[^\W\d]{3,}[-/ ]\d+|\d+/\d+|\d{5,8}(?:[.,]\d+)?"
 )
+# Labels are filled down unasked if this share of them have an empty cell below. A judgement.
+_WRITTEN_ONCE = 0.75
 
 
 def column_labels(
     context: ReadContext, plan: BlockPlan, heading: Heading, rows: Rows, starts: set[int]
 ) -> dict[int, str]:
-    """By position. `rows` hold results, and nothing is carried into one of the `starts`, under a title."""
+    """One column's label for each row, by position, filled down where it is written once.
+
+    `rows` hold results, and nothing is carried into one of the `starts`, under a title.
+    """
     table, role = plan.block.table, plan.roles[heading]
     for row in rows[numbered(table.cells, table.cells.unstored.get(heading.column, ()))[rows]][:1]:
         raise table.cells.error(row, heading.column, UNSTORED)
@@ -59,7 +64,7 @@ def _is_filled_down(
     if not gaps.any():
         return False
     repeated = any(text and text == after for text, after in pairwise(texts))
-    if written[0] and not repeated and np.sum(written[:-1] & ~written[1:]) >= 0.75 * written.sum():
+    if written[0] and not repeated and np.sum(written[:-1] & ~written[1:]) >= _WRITTEN_ONCE * written.sum():
         return True
     context.ask(
         f"{table.place}: column {table.title(heading)} is empty in {counted(int(gaps.sum()), 'row')}, from "
@@ -87,13 +92,14 @@ def number_label(text: str, mark: str, share: bool, percent: bool) -> tuple[str,
 
 
 def written(value: float) -> str:
+    """A number as a label, with no closing `.0`."""
     return repr(float(value)).removesuffix(".0")
 
 
 def numeric_labels(
     context: ReadContext, draft: Draft, heading: Heading, key: str, texts: dict[int, str], mark: str
 ) -> dict[int, tuple[str, str]]:
-    """By position, with the unit of each."""
+    """A numeric factor's label and unit for each row, by position. Any other text is refused."""
     table, found = draft.table, {}
     raw = table.cells.raw(heading.column)
     stored: dict[str, str] = {}
@@ -110,6 +116,7 @@ def numeric_labels(
 
 
 def is_share(key: str) -> bool:
+    """Whether the factor is a share, which may be written as 25% or 1/4."""
     return key == "fraction"
 
 

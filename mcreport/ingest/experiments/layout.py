@@ -20,7 +20,9 @@ class Factor:
 
 @dataclass(frozen=True)
 class Layout:
-    """Several columns of results are replicates, or else the levels of one of the factors `across`.
+    """The factors of one kind of experiment, and how its tables may be arranged.
+
+    Several columns of results are replicates, or else the levels of one of the factors `across`.
 
     The first of `across` is taken where their headings do not say which; `replicate` needs no `Factor`.
     `blank` is the workbook to fill in, headings first, and `hint` a sentence on what the file should hold.

@@ -20,7 +20,9 @@ class TitledRows:
 
 @dataclass(eq=False, slots=True)
 class Observation:
-    """`position` is its row's in the block, and `row` that in the file. `units` are its numeric labels'.
+    """One cell of results, with its labels and, once it is read, its value.
+
+    `position` is its row's in the block, and `row` that in the file. `units` are its numeric labels'.
 
     The labels of the `personal` factors come from a column of names or patient numbers.
     """
@@ -44,6 +46,7 @@ class Observation:
 def grouped(
     observations: list[Observation], key: Callable[[Observation], Key]
 ) -> dict[Key, list[Observation]]:
+    """The observations under each key, in order of appearance."""
     found: dict[Key, list[Observation]] = {}
     for observation in observations:
         found.setdefault(key(observation), []).append(observation)

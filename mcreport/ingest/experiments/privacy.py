@@ -1,4 +1,4 @@
-"""Labels that could identify a patient give way to the number of their first row."""
+"""Keeping labels that could identify a patient out of the outputs."""
 
 import re
 
@@ -25,13 +25,14 @@ def _is_full_name(label: str) -> bool:
 
 
 def _lone_names(context: ReadContext, labels: list[str]) -> set[str]:
-    """A patient's sample among other materials. A name that the study file uses is printed in any case."""
+    """The labels that look like a person's name, unless the study file uses them."""
     names = set(filter(_is_full_name, labels))
     stated = repr(context.study.analytes).casefold() if names else ""
     return {each for each in names if each.casefold() not in stated}
 
 
 def withhold_names(context: ReadContext, observations: list[Observation]) -> None:
+    """Replace each label that could identify a patient by the number of its first row."""
     for key in context.factors:
         own = [each for each in observations if each.labels.get(key)]
         labels = list(dict.fromkeys(each.labels[key] for each in own))

@@ -11,9 +11,11 @@ from mcreport.ingest.experiments.observations import Observation, grouped
 from mcreport.ingest.experiments.roles import BlockPlan
 from mcreport.ingest.values.cells import parse_cell
 
+# To keep a question short.
 _MOST_ANSWERS = 20
 # A column of labels is asked about if it leaves less than this share of the scatter unexplained.
 _UNEXPLAINED = 0.1
+# That share is trusted only with this many degrees of freedom left. A judgement.
 _FEWEST_LEFT = 6
 
 
@@ -25,6 +27,7 @@ def _unused(plan: BlockPlan, draft: Draft) -> list[Heading]:
 def ask_of_missing_factors(
     context: ReadContext, plan: BlockPlan, draft: Draft, observations: list[Observation]
 ) -> None:
+    """Ask which column gives a required factor that no result has."""
     table = plan.block.table
     for factor in context.layout.factors:
         if not factor.required or any(factor.key in each.labels for each in observations):
@@ -51,7 +54,7 @@ def ask_of_missing_factors(
 def ask_of_pooling(
     context: ReadContext, plan: BlockPlan, draft: Draft, observations: list[Observation]
 ) -> None:
-    """Results of several lots or materials must not be taken for replicates of one."""
+    """Ask about unused columns that divide the results, lest several lots be taken for replicates of one."""
     table = plan.block.table
     measured = [each for each in observations if not np.isnan(each.value)]
     present = {key for each in measured for key in each.labels}
@@ -92,7 +95,7 @@ def ask_of_pooling(
 
 
 def note_failed_columns(context: ReadContext, plan: BlockPlan, draft: Draft) -> None:
-    """An instrument or an analyte that gave no number must not vanish from an accepted study."""
+    """Note the instruments or analytes that gave no number, lest they vanish from an accepted study."""
     table, used = plan.block.table, {column for column, _ in draft.mapping.roles()}
     failed = [
         each

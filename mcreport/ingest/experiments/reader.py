@@ -1,4 +1,4 @@
-"""From an experiment's files to its entries, or to the questions in the way."""
+"""Reading an experiment's files: the entry points."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,6 +48,7 @@ class Attempt:
     tables: tuple[TableAccount, ...]
 
     def settled(self) -> Experiment:
+        """The experiment. Raises the error if there is none."""
         if isinstance(self.outcome, InputError):
             raise self.outcome
         return self.outcome
@@ -56,6 +57,7 @@ class Attempt:
 def try_experiment(
     data: "Sequence[Path] | pandas.DataFrame", kind: str, layout: Layout, study: Study
 ) -> Attempt:
+    """As `read_experiment`, but returns any error, with the tables found so far."""
     context = ReadContext(kind, layout, study)
     drafts: dict[BlockPlan, Draft] = {}
     experiment, fault = None, None
@@ -73,7 +75,10 @@ def try_experiment(
 def read_experiment(
     data: "Sequence[Path] | pandas.DataFrame", kind: str, layout: Layout, study: Study
 ) -> Experiment:
-    """Raises one InputError with every open question, whose answers are keys of the kind's section."""
+    """Read one kind's files, or a data frame, into entries for each analyte.
+
+    Raises one InputError with every open question, whose answers are keys of the kind's section.
+    """
     return try_experiment(data, kind, layout, study).settled()
 
 
@@ -143,7 +148,7 @@ def _read(context: ReadContext, files: list[DataFile], drafts: dict[BlockPlan, D
 
 
 def _unify_labels(context: ReadContext, observations: list[Observation]) -> None:
-    """Letter case makes no new label, and nor does the time of day."""
+    """Merge labels that differ only in spelling, and dates that differ only in the time of day."""
     for factor in context.named_factors:
         own = [each for each in observations if factor.key in each.labels]
         texts = list(dict.fromkeys(each.labels[factor.key] for each in own))

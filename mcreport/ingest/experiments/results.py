@@ -26,7 +26,12 @@ _NOT_MEASURED_HERE = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}(?:[ T].*)?")
-_MOST_ANSWERS, _FEWEST_BARCODES = 20, 4
+# To keep a question short.
+_MOST_ANSWERS = 20
+# Up to this many labels that all differ may be levels, and more are barcodes. A judgement.
+_FEWEST_BARCODES = 4
+# Columns that correlate this well may be results for the same samples. A judgement.
+_FOLLOWS = 0.9
 # Instruments that measure the same samples do not differ by this factor.
 _APART = 3
 
@@ -67,7 +72,10 @@ def _has_numbers(plan: BlockPlan, heading: Heading, caption: Caption) -> bool:
 
 
 def find_results(context: ReadContext, plan: BlockPlan, missing: list[str]) -> None:
-    """`missing` are the factors that nothing else gives."""
+    """Fill in the plan's columns of results, each with its caption.
+
+    `missing` are the factors that nothing else gives.
+    """
     table = plan.block.table
     found: dict[Heading, Caption] = {}
     other_numbers: list[Heading] = []
@@ -104,7 +112,7 @@ def find_results(context: ReadContext, plan: BlockPlan, missing: list[str]) -> N
 
 
 def _drop_counters(context: ReadContext, plan: BlockPlan) -> None:
-    """A column headed Sample may only number the replicates, or hold a barcode for each."""
+    """Take a factor's role from a column that only numbers the replicates, or has a barcode for each."""
     table = plan.block.table
     for heading, role in plan.roles.items():
         if heading in plan.stated or role not in context.factors:
@@ -182,7 +190,10 @@ def _ask_of_column(
 
 
 def _surest(plan: BlockPlan, sure: dict[Heading, Caption]) -> list[Heading]:
-    """`Result` outranks `Concentration`, and an analyte's name beside it; `Rep 1` outranks all three."""
+    """The columns whose headings say most surely that they hold results.
+
+    `Result` outranks `Concentration`, and an analyte's name beside it; `Rep 1` outranks all three.
+    """
 
     def rank(heading: Heading) -> int:
         own = sure[heading]
@@ -198,7 +209,7 @@ def _surest(plan: BlockPlan, sure: dict[Heading, Caption]) -> list[Heading]:
 def _without_rivals(
     context: ReadContext, plan: BlockPlan, found: dict[Heading, Caption], missing: list[str]
 ) -> dict[Heading, Caption]:
-    """Beside columns that plainly hold the results, any other column of numbers is asked about."""
+    """Keep the columns that plainly hold results, and ask about any other column of numbers."""
     sure = [each for each, own in found.items() if each in plan.stated or _is_plain(own)]
     sure = _surest(plan, {each: found[each] for each in sure})
     if any(found[each].analyte for each in sure):
@@ -227,7 +238,7 @@ def _without_rivals(
 def _without_strangers(
     context: ReadContext, plan: BlockPlan, found: dict[Heading, Caption], other_numbers: list[Heading]
 ) -> dict[Heading, Caption]:
-    """Where any name can head results, as an instrument's does, the numbers must bear the headings out."""
+    """Where any name can head results, as an instrument's does, ask about columns unlike the rest."""
     table = plan.block.table
 
     def size(heading: Heading) -> float:
@@ -237,7 +248,7 @@ def _without_strangers(
     def follows(heading: Heading, other: Heading) -> bool:
         both = np.array([table.values(heading), table.values(other)])
         both = both[:, ~np.isnan(both).any(axis=0)]
-        return both.shape[1] > 2 and bool(np.ptp(both, axis=1).all() and np.corrcoef(both)[0, 1] > 0.9)
+        return both.shape[1] > 2 and bool(np.ptp(both, axis=1).all() and np.corrcoef(both)[0, 1] > _FOLLOWS)
 
     def alike(heading: Heading, other: Heading) -> bool:
         return size(heading) <= _APART * size(other) and size(other) <= _APART * size(heading)
@@ -273,6 +284,7 @@ def _without_strangers(
 
 
 def _label(context: ReadContext, plan: BlockPlan, across: str, missing: list[str]) -> None:
+    """Give each column of results the analyte or the label that its heading stands for."""
     results = plan.results
     rests = {own.rest.casefold() for own in results.values()}
     if across in context.factors and not plan.block.sheet.settings.across:
@@ -303,7 +315,7 @@ def _label(context: ReadContext, plan: BlockPlan, across: str, missing: list[str
 
 
 def _are_told_apart(context: ReadContext, plan: BlockPlan) -> bool:
-    """Columns with the same labels are replicates only where their headings, or the study file, say so."""
+    """Whether the columns have different labels, or are replicates by their headings or the study file."""
     captions = plan.results.values()
     if len({(own.analyte, *own.labels.items()) for own in captions}) == len(captions):
         return True

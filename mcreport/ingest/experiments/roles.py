@@ -22,14 +22,16 @@ from mcreport.ingest.values.cells import is_result
 from mcreport.study.experiment_settings import ExperimentColumn
 
 _DATE = re.compile(r"\d{1,4}[-/. ]\w{1,3}[-/. ]\d{2}")
+# The share of a column's entries that must name one role. A judgement.
+_MOSTLY = 0.7
 
 
 @dataclass(eq=False)
 class BlockPlan:
-    """A block's columns. `roles` has all but the `results`, whose captions label them.
+    """The role of each column of a block.
 
-    `corner` is a title that stands in the place of the first heading, and `statistics` are columns such
-    as Mean.
+    `roles` has all but the `results`, whose captions label them. `corner` is a title that stands in the place
+    of the first heading, and `statistics` are columns such as Mean.
     """
 
     block: Block
@@ -40,6 +42,7 @@ class BlockPlan:
     corner: str = ""
 
     def columns_of(self, role: str) -> list[Heading]:
+        """The columns with this role, from left to right."""
         return sorted((each for each, own in self.roles.items() if own == role), key=lambda each: each.column)
 
     @property
@@ -53,11 +56,12 @@ class BlockPlan:
         ]
 
     def name(self, heading: Heading) -> str:
-        """Its own heading, without one that spans it."""
+        """A column's own heading, without one that spans it."""
         return self.block.lower[heading.column] or self.block.upper[heading.column]
 
 
 def stated_columns(block: Block) -> dict[str, ExperimentColumn]:
+    """The columns that the study file names for this block's sheet."""
     given = block.sheet.settings
     stated = {name: as_column(own) for name, own in given.columns.items()}
     for key, role in COLUMN_KEYS.items():
@@ -67,7 +71,7 @@ def stated_columns(block: Block) -> dict[str, ExperimentColumn]:
 
 
 def check_stated(blocks: list[Block]) -> None:
-    """A column that the study file names must be in one of the tables that it is named for."""
+    """Refuse a column that the study file names, if none of the tables that it is named for has it."""
     wanted: dict[str, list[Block]] = {}
     for block in blocks:
         names = [name for name, own in stated_columns(block).items() if own.role != "ignore"]
@@ -79,6 +83,7 @@ def check_stated(blocks: list[Block]) -> None:
 
 
 def find_roles(context: ReadContext, block: Block) -> BlockPlan:
+    """A plan with the block's columns of labels found, but not yet its results."""
     table, given = block.table, block.sheet.settings
     stated = {each: own for name, own in stated_columns(block).items() for each in table.matching(name)}
     plan = BlockPlan(block, stated, {each: own.role for each, own in stated.items() if own.role != "result"})
@@ -156,7 +161,11 @@ def _named_by_cells(context: ReadContext, plan: BlockPlan, heading: Heading) -> 
         for own in (read_caption(context, cell) for cell in cells)
     ]
     key = max(said, key=said.count, default="")
-    return key if said.count(key) > 0.7 * len(said) and (key == "replicate" or key in context.factors) else ""
+    return (
+        key
+        if said.count(key) > _MOSTLY * len(said) and (key == "replicate" or key in context.factors)
+        else ""
+    )
 
 
 def _refuse_personal(context: ReadContext, plan: BlockPlan) -> None:

@@ -23,7 +23,10 @@ _ALSO_A_LABEL = re.compile(
 
 @dataclass(eq=False)
 class RowKinds:
-    """`titles` are by position. `attributes` are rows, such as Target, that label the columns."""
+    """The rows of a block that hold no results, which `text` marks.
+
+    `titles` are by position. `attributes` are rows, such as Target, that label the columns.
+    """
 
     text: Mask
     titles: dict[int, str] = field(default_factory=dict)
@@ -31,7 +34,7 @@ class RowKinds:
 
 
 def _label_columns(context: ReadContext, plan: BlockPlan) -> list[Heading]:
-    """People type "Mean" wherever there is room."""
+    """The columns that may label a row: people type "Mean" wherever there is room."""
     headings, first = plan.block.table.headings, min(each.column for each in plan.results)
     labelling = ("analyte", "replicate", *context.factors)
     return [
@@ -42,6 +45,7 @@ def _label_columns(context: ReadContext, plan: BlockPlan) -> list[Heading]:
 
 
 def find_row_kinds(context: ReadContext, plan: BlockPlan) -> RowKinds:
+    """Find the block's rows of titles, statistics and other text, and ask about doubtful ones."""
     table, cells = plan.block.table, plan.block.table.cells
     measured = np.any([table.labels(each).where(_is_entry) for each in plan.results], axis=0)
     columns = _label_columns(context, plan)
@@ -86,7 +90,7 @@ def find_row_kinds(context: ReadContext, plan: BlockPlan) -> RowKinds:
 
 
 def _find_attributes(context: ReadContext, plan: BlockPlan, columns: list[Heading], kinds: RowKinds) -> None:
-    """A row such as Target holds no results. It labels the columns only if it can be for no fewer rows."""
+    """Find rows such as Target, which hold no results. One labels the columns only if it is for every row."""
     table = plan.block.table
     for heading in columns:
         for label, rows in table.labels(heading).groups().items():
@@ -105,7 +109,7 @@ def _find_attributes(context: ReadContext, plan: BlockPlan, columns: list[Headin
 
 
 def _ask_of_odd_labels(context: ReadContext, plan: BlockPlan, kinds: RowKinds, measured: Mask) -> None:
-    """Among numbered days, a row labelled Claim is probably no day."""
+    """Ask about words among numbered rows: among days, a row labelled Claim is probably no day."""
     table, given = plan.block.table, plan.block.table.config.given
     rows = measured & ~kinds.text & ~numbered(table.cells, (*given.skip_rows, *given.keep_rows))
     odd = np.zeros(table.size, bool)
@@ -180,7 +184,7 @@ def _is_settled(plan: BlockPlan, row: int) -> bool:
 def _ask_of_unlabelled(
     context: ReadContext, plan: BlockPlan, columns: list[Heading], kinds: RowKinds, measured: Mask
 ) -> None:
-    """Last rows with no label, or an unusual one, that start with the mean of each column above."""
+    """Ask about last rows, unlabelled or oddly labelled, that start with the mean of each column above."""
     table = plan.block.table
     rows = np.flatnonzero(measured & ~kinds.text)
     labels = [table.labels(each) for each in columns if each not in plan.results]

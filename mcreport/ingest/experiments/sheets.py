@@ -12,12 +12,16 @@ from mcreport.ingest.files.grid import DataFile, Grid
 from mcreport.ingest.values.cells import same_name
 from mcreport.study.experiment_settings import ExperimentSheet
 
+# To keep a question short.
 _MOST_ANSWERS = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`name` is the sheet's, or a text file's. One that is `wanted` must hold a table."""
+    """A sheet or a text file that is to be read, with its settings.
+
+    `name` is the sheet's, or a text file's. One that is `wanted` must hold a table.
+    """
 
     file: DataFile
     grid: Grid
@@ -32,6 +36,7 @@ def _name(file: DataFile, grid: Grid, files: Sequence[DataFile]) -> str:
 
 
 def choose_sheets(context: ReadContext, files: Sequence[DataFile]) -> list[Sheet]:
+    """The sheets of the files that may hold this experiment."""
     chosen = [(file, grid) for file in files for grid in _grids(context, file, files)]
     names = [name for file in files for grid in file.grids for name in (grid.name, _name(file, grid, files))]
     for name in context.settings.sheets:
@@ -98,7 +103,7 @@ def _grids(context: ReadContext, file: DataFile, files: Sequence[DataFile]) -> l
 
 
 def ask_of_strays(context: ReadContext, sheets: list[Sheet]) -> list[Sheet]:
-    """Of several sheets with tables, one called Summary or Sheet2 may be a copy, or something else."""
+    """Ask about sheets called Summary, Sheet2 and the like, which may be copies. Returns the others."""
     strays = [
         sheet
         for sheet in sheets

@@ -15,6 +15,7 @@ from mcreport.ingest.files.grid import DataFile
 
 
 def find_plans(context: ReadContext, files: Sequence[DataFile]) -> list[BlockPlan]:
+    """A plan for every block that holds results."""
     found: dict[Sheet, list[Block]] = {}
     sheets, empty = choose_sheets(context, files), []
     for sheet in sheets:

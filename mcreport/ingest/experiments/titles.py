@@ -18,10 +18,12 @@ Groups = list[tuple[Caption, str, list[Observation]]]
 
 
 def sheet_title(sheet: Sheet) -> str:
+    """The sheet's name, or the file's without its extension."""
     return PurePath(sheet.name).stem if sheet.name == sheet.file.name else sheet.name
 
 
 def apply_titles(context: ReadContext, observations: list[Observation]) -> None:
+    """Label the observations from their blocks' titles and their sheets' names, asking where in doubt."""
     sheets = grouped(observations, lambda each: each.part.plan.block.sheet)
     for sheet, own in sheets.items():
         parts = grouped(own, lambda each: each.part)
@@ -75,7 +77,7 @@ def _meanings(context: ReadContext) -> dict[str, str]:
 
 
 def _apply(context: ReadContext, groups: Groups, meaning: str | None, place: str) -> bool:
-    """Returns whether the groups are then beyond doubt."""
+    """Label each group from its title. Returns whether the groups are then beyond doubt."""
     if meaning == "ignore" and len(groups) == 1:
         return True
     for title, text, observations in groups:
@@ -118,7 +120,7 @@ def _are_distinct(groups: Groups) -> bool:
 
 
 def name_analytes(context: ReadContext, observations: list[Observation]) -> None:
-    """Under the study's name for each: by the candidate method's code, and otherwise by name."""
+    """Give each observation the study's name for its analyte: by the candidate's code, or else by name."""
     study = context.study
     _name_lone_column(context, observations)
     if unnamed := [each for each in observations if not each.analyte]:
@@ -137,7 +139,7 @@ def name_analytes(context: ReadContext, observations: list[Observation]) -> None
 
 
 def _name_lone_column(context: ReadContext, observations: list[Observation]) -> None:
-    """As in the comparison, a lone column is the study's only analyte, whatever its heading."""
+    """Take a lone column for the study's only analyte, whatever its heading, as the comparison does."""
     names = {each.analyte for each in observations}
     plans = {each.part.plan for each in observations}
     headed = all(

@@ -19,7 +19,7 @@ def _same(name: str, *units: str) -> bool:
 
 
 def to_one_unit(context: ReadContext, name: str, observations: list[Observation]) -> tuple[str, list[str]]:
-    """Returns the unit, and a note on any conversion."""
+    """Convert the observations to the analyte's unit. Returns that unit, and a note on any conversion."""
     settings = context.study.analyte(name)
     factor, offset, wanted = settings.candidate.factor, settings.candidate.offset, settings.unit
     measured = [each for each in observations if not np.isnan(each.value) and not each.exclusion]

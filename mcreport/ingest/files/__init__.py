@@ -1,1 +1,1 @@
-"""Bytes to grids of text."""
+"""Opening text files and workbooks as grids of text."""

@@ -21,7 +21,10 @@ class CellRange(NamedTuple):
 
 @dataclass
 class Appearance:
-    """Rows are numbered from 1 and columns from 0. `formats` is by row first, and `unstored` by column."""
+    """A sheet's hidden rows, merged cells, formulas without values and number formats.
+
+    Rows are numbered from 1 and columns from 0. `formats` is by row first, and `unstored` by column.
+    """
 
     hidden: list[range] = field(default_factory=list)
     merged: list[CellRange] = field(default_factory=list)

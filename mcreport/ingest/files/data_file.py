@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def open_file(path: Path, encoding: str | None = None, separator: str | None = None) -> DataFile:
-    """A text file's one grid, or a workbook's sheets. `encoding` and `separator` apply to text alone."""
+    """Open a text file as one grid, or a workbook as its sheets. `encoding` and `separator` are for text."""
     try:
         limits.enforce_size(path.stat().st_size, path.name)
         data = path.read_bytes()
@@ -39,7 +39,7 @@ def open_bytes(data: bytes, name: str, encoding: str | None = None, separator: s
 
 
 def open_frame(frame: "pandas.DataFrame") -> DataFile:
-    """A frame laid out as a file would be: its headings are row 1, and a named index is a column."""
+    """Open a data frame as if it were a file: its headings are row 1, and a named index is a column."""
     place = "The data frame"
     limits.enforce(len(frame), limits.MAX_ROWS, "rows", place)
     if any(name is not None and name not in frame.columns for name in frame.index.names):

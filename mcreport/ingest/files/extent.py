@@ -31,7 +31,7 @@ def check_size(archive: zipfile.ZipFile, place: str) -> None:
 
 
 def column_number(letters: bytes) -> int:
-    """1 for A, and 27 for AA."""
+    """A column's number from its letters: 1 for A, and 27 for AA."""
     return sum((code - 64) * 26**power for power, code in enumerate(letters[::-1]))
 
 
@@ -54,7 +54,7 @@ def _xlsx_extent(stream: IO[bytes]) -> Iterator[tuple[int, int]]:
 
 
 def _ods_extent(stream: IO[bytes]) -> Iterator[tuple[int, int]]:
-    """The same for ods, where one tag can stand for any number of equal rows or cells."""
+    """As `_xlsx_extent`, for ods, where one tag can stand for any number of equal rows or cells."""
     row = column = rows = columns = 0
     for block in _whole_tags(stream):
         for tag, attributes in _ODS_TAG.findall(block):

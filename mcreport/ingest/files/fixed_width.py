@@ -8,11 +8,12 @@ Span = tuple[int, int]
 
 _WORD = re.compile(r"\S+")
 _WIDE_GAP = re.compile(r" {2,}")
+# Longer lines are cut when the columns are looked for, to bound the work.
 _WIDEST = 2000
 
 
 def aligned_lines(lines: list[str]) -> list[str]:
-    """Those with at least three fields between runs of spaces."""
+    """The lines with at least three fields between runs of spaces."""
     return [line.rstrip()[:_WIDEST] for line in lines if len(_WIDE_GAP.split(line.strip())) > 2]
 
 
@@ -37,12 +38,15 @@ def column_spans(lines: list[str]) -> list[Span]:
 
 
 def _overlap(word: Span, column: Span) -> int:
-    """Negative for a gap between them."""
+    """The number of positions that two spans share, negative for a gap between them."""
     return min(word[1], column[1]) - max(word[0], column[0])
 
 
 def cells_of(line: str, spans: list[Span]) -> list[str]:
-    """A word is never cut, so a long number stays whole. A line that crosses several columns is one cell."""
+    """Split a line into the columns.
+
+    A word is never cut, so a long number stays whole. A line that crosses several columns is one cell.
+    """
     cells, crossings = [""] * len(spans), 0
     for word in _WORD.finditer(line):
         overlaps = [_overlap(word.span(), column) for column in spans]

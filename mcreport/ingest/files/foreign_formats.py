@@ -28,7 +28,7 @@ _FORMATS = [
 
 
 def refuse_foreign_format(start: str, place: str) -> None:
-    """Name the format, if the start of a file shows one that is not read."""
+    """Refuse a file that starts as a PDF, a web page or another format that is not read, and name it."""
     start = start.lstrip("\ufeff").replace("\r", "\n")
     for pattern, name, remedy in _FORMATS:
         if pattern.search(start):

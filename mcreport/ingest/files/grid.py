@@ -7,10 +7,12 @@ from functools import cached_property
 
 @dataclass(frozen=True)
 class Content:
-    """`rows` has every row from the first, blank ones too, so that they count as a spreadsheet's do.
+    """A grid's cells as text, and what a workbook says about them.
 
-    Rows are numbered from 1 and columns from 0. `merged` has the column, first row and last row of each
-    cell that is merged downwards; its text is in the first row alone. `unstored` has, by column, the rows of
+    `rows` has every row from the first, blank ones too, so that they count as a spreadsheet's do.
+
+    Rows are numbered from 1 and columns from 0. `merged` has the column, first row and last row of each cell
+    that is merged downwards; its text is in the first row alone. `unstored` has, by column, the rows of
     formulas that were saved without a value.
     """
 
@@ -22,7 +24,9 @@ class Content:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`name` is the sheet's, and empty for text. `place` is how messages refer to it.
+    """One sheet or text file, loaded when it is first needed.
+
+    `name` is the sheet's, and empty for text. `place` is how messages refer to it.
 
     `load` is called once at most, and only for a grid that is looked at.
     """
@@ -41,7 +45,7 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class DataFile:
-    """`name` is the bare name: a path could hold a user's."""
+    """An opened file and its grids. `name` is the bare name, as a path could hold a user's."""
 
     name: str
     sha256: str

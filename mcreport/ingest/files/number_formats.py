@@ -27,7 +27,10 @@ Condition = tuple[str, float]
 
 @dataclass(frozen=True)
 class FormatSection:
-    """`before` and `after` are printed round the number. Without `digits`, `before` stands alone."""
+    """One of a number format's alternatives, which Excel separates with semicolons.
+
+    `before` and `after` are printed round the number. Without `digits`, `before` stands alone.
+    """
 
     before: str = ""
     after: str = ""
@@ -37,12 +40,14 @@ class FormatSection:
 
     @property
     def matters(self) -> bool:
+        """Whether it changes what a number means, by a percent sign, a limit sign or words."""
         if not self.digits:
             # A dash or a gap is how accountants print zero, and stays a number.
             return bool(_LIMIT_SIGN.search(self.before)) or any(map(str.isalpha, self.before))
         return "%" in self.before + self.after or bool(_LIMIT_SIGN.search(self.before))
 
     def text(self, number: str) -> str:
+        """The cell's text for a stored number, which is not rounded."""
         before = self.before.strip()
         if not self.digits:
             # Whether a typed comma is a decimal mark is decided as for any other text.
@@ -61,12 +66,13 @@ class FormatSection:
 
 @dataclass(frozen=True)
 class NumberFormat:
-    """The first section whose condition holds is the one that prints."""
+    """A cell's number format. The first section whose condition holds is the one that prints."""
 
     sections: tuple[FormatSection, ...]
 
     @property
     def matters(self) -> bool:
+        """Whether any section changes what a number means."""
         return any(section.matters for section in self.sections)
 
     def shown(self, text: str) -> str:

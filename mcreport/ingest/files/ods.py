@@ -17,6 +17,8 @@ _VALUES = frozenset(f"office:{kind}value" for kind in ("", "string-", "date-", "
 
 
 class Ods:
+    """Reads the appearance of an ods workbook's sheets."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
 
@@ -38,7 +40,7 @@ class Ods:
 
 
 class _Walk:
-    """Keeps its place among the tags, each of which can stand for any number of equal rows or cells."""
+    """Handlers for an ods file's tags, each of which can stand for any number of equal rows or cells."""
 
     def __init__(self, styles: OdsStyles) -> None:
         self.sheets: dict[str, Appearance] = {}

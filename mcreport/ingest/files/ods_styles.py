@@ -12,7 +12,10 @@ _NO_HEIGHT = re.compile(r"0*\.?0*[a-z]+")
 
 
 class OdsStyles:
-    """`formats` has the formats that matter by cell style, and `flat_rows` the row styles of no height."""
+    """The number formats and row heights in an ods workbook's styles.
+
+    `formats` has the formats that matter by cell style, and `flat_rows` the row styles of no height.
+    """
 
     def __init__(self, *documents: bytes) -> None:
         self.flat_rows: set[str] = set()

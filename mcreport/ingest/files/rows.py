@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class LazyRows:
-    """Each pass starts again from the first row, so a large file is never held as lists."""
+    """Rows that are made afresh on each pass, so that a large file is never held as lists."""
 
     make: Callable[[], Iterator[list[str]]]
 

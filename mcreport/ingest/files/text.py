@@ -20,7 +20,9 @@ from mcreport.study.text_encoding import encoding_of
 # In order of preference: "1,2;1,3" splits into numbers at its commas too.
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+# No row of a table is this long. A judgement.
 _LONGEST_LINE = 1_000_000
+# How much is searched for the signs of another format, and read at a time.
 _START_BYTES = 16_384
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
@@ -132,7 +134,7 @@ def _rows(lines: Iterator[str], separator: str, place: str, quoted: bool) -> Ite
 
 
 def _swallows_rows(row: list[str], separator: str) -> bool:
-    """A comment may run over several lines, but those lines do not hold results."""
+    """Whether a quoted cell runs on over lines that hold results, as a mere comment does not."""
     further_lines = (line.split(separator) for cell in row for line in cell.split("\n")[1:])
     return any(len(cells) > 1 and any(map(is_result, cells[1:])) for cells in further_lines)
 

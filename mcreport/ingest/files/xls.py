@@ -9,7 +9,7 @@ from mcreport.ingest.files.number_formats import excel_format
 
 
 class Xls:
-    """`names` are the worksheets', in order."""
+    """Reads the appearance of an xls workbook's sheets. `names` are the worksheets', in order."""
 
     def __init__(self, data: bytes, names: list[str]) -> None:
         self._data = data

@@ -26,6 +26,8 @@ _VALUE = re.compile(rb"<(?:\w+:)?(v|is)\b[^>]*>\s*([^<]*)")
 
 
 class Xlsx:
+    """Reads the appearance of an xlsx workbook's sheets."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._names = {name.replace("\\", "/").lstrip("/").lower(): name for name in archive.namelist()}

@@ -1,1 +1,1 @@
-"""Measurements to pairs of two methods, with a status for every row."""
+"""Pairing the two methods' measurements by sample, with a status for every row."""

@@ -36,12 +36,13 @@ class Identities:
         return self._count + part.line.astype(np.intp)
 
     def of_samples(self, part: Part) -> Rows:
-        """Controls, and rows with no ID, are samples of their own."""
+        """Each row's sample number. Controls, and rows with no ID, are samples of their own."""
         numbers = self._numbers[part.sample.codes]
         separate = part.table.repeats == "separate" and part.table.is_side_by_side
         return np.where((numbers < 0) | part.control | part.identical | separate, self.of_rows(part), numbers)
 
     def printed(self, part: Part, chosen: Rows) -> list[str]:
+        """The IDs of the chosen rows as they may be printed."""
         if part.table.sample is None:
             return list(map(str, (chosen + 1).tolist()))
         ids, unprinted = part.sample[chosen], self.mapping.unprinted

@@ -17,15 +17,18 @@ from mcreport.ingest.pairing.repeats import one_row_per_level, superseded
 from mcreport.ingest.pairing.replicates import agreed, merged
 from mcreport.ingest.values.cells import PYTHON_MISSING
 
+# This many samples with no entry are a subgroup of their own. A judgement.
 _LEAST_UNLABELLED = 3
 RERUN = "repeated run"
 
 
 @dataclass(eq=False)
 class _Side:
-    """`kept` are positions in the part. `keys` says which entry each belongs to, and `members` is the
-    reverse: a row of positions for each entry, padded with −1. Where each of the part's results is
-    `apart`, an entry has one position, and `column` says which of its replicates.
+    """One method's rows, arranged by the entry of the output that each belongs to.
+
+    `kept` are positions in the part. `keys` says which entry each belongs to, and `members` is the reverse: a
+    row of positions for each entry, padded with −1. Where each of the part's results is `apart`, an entry has
+    one position, and `column` says which of its replicates.
     """
 
     part: Part
@@ -43,7 +46,10 @@ class _Side:
 
 
 class Paired(NamedTuple):
-    """`rows` has, for each method's part, the position in it of each entry's first row, or −1."""
+    """One analyte's pairs, and the rows that they came from.
+
+    `rows` has, for each method's part, the position in it of each entry's first row, or −1.
+    """
 
     data: AnalyteData
     rows: dict[Part, Rows]
@@ -54,7 +60,7 @@ def _picked(items: list[str], positions: Rows) -> list[str]:
 
 
 def _kept(part: Part, parts: list[Part], identities: Identities) -> Rows:
-    """An empty cell in a wide table counts only as the missing half of a pair."""
+    """The positions that count. An empty cell in a wide table counts only as the missing half of a pair."""
     if not part.unrequested.any():
         return np.arange(len(part))
     samples = identities.of_samples(part)
@@ -146,7 +152,7 @@ def _spread(side: _Side, entry: Rows, count: int) -> Rows:
 
 
 def _calls(side: _Side, values: Floats) -> MethodResults:
-    """Against another qualitative method a sample counts once, however often it was run."""
+    """A qualitative method's results. Against another such method, a sample's replicates count once."""
     found = np.where(side.members[..., None] >= 0, values[side.members], np.nan)
     found = found.reshape(len(found), side.members.shape[1] * values.shape[1])
     value = found[np.arange(len(found)), side.column] if side.apart else agreed(found)
@@ -169,7 +175,10 @@ def _method_results(side: _Side | None, count: int) -> MethodResults:
 
 
 def paired(name: str, unit: str, problem: str, parts: list[Part], identities: Identities) -> Paired:
-    """With a `problem`, samples that would be paired are excluded."""
+    """Pair one analyte's results by sample, and give each entry its status.
+
+    With a `problem`, samples that would be paired are excluded.
+    """
     sides = _sides(parts, identities)
     sample, dropped = _place(sides)
     count = len(sample)
@@ -241,7 +250,10 @@ def _time(side: _Side) -> Floats | None:
 
 
 def _groups(sides: list[_Side], is_paired: Mask) -> dict[str, list[str]]:
-    """From the first of the sides on which a column varies. Where both vary, and differently, from both."""
+    """Each entry's subgroup under each column that divides the pairs.
+
+    From the first of the sides on which a column varies. Where both vary, and differently, from both.
+    """
     groups: dict[str, list[str]] = {}
     for side in sides:
         for heading, cells in side.part.groups.items():

@@ -23,6 +23,7 @@ class Panel:
 
     @classmethod
     def of(cls, measurements: Measurements, mapping: Mapping, study: Study) -> "Panel":
+        """Group the measurements' series by analyte."""
         parts = [Part(measurements, series, mapping) for series in measurements.series]
         grouped: dict[str, list[Part]] = {}
         for part in sorted(parts, key=lambda part: part.axis):
@@ -30,9 +31,11 @@ class Panel:
         return cls(grouped, Identities(parts, mapping), study)
 
     def compared(self, name: str) -> list[Part]:
+        """The analyte's parts by either of the two methods."""
         return [part for part in self.parts[name] if part.axis != NEITHER]
 
     def unit(self, name: str) -> CommonUnit:
+        """The analyte's one unit, or why it has none."""
         if name not in self._units:
             numeric = [part.series for part in self.compared(name) if not part.series.calls]
             stated = self.study.analytes[name].unit if name in self.study.analytes else ""
@@ -58,6 +61,7 @@ class Panel:
         )
 
     def pairs(self) -> list[Paired]:
+        """Every analyte's pairs."""
         return [
             paired(name, self.unit(name).unit, self.fault(name).recorded, parts, self.identities)
             for name, parts in self.parts.items()

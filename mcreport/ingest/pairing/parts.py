@@ -9,7 +9,10 @@ from mcreport.ingest.measurements import Measurements, Series, Status
 
 
 class Part:
-    """`values` and `sides` have a column for each replicate."""
+    """One series, with an entry for each source row.
+
+    `values` and `sides` have a column for each replicate.
+    """
 
     def __init__(self, measurements: Measurements, series: Series, mapping: Mapping) -> None:
         self.series, self.table = series, mapping.tables[series.table]
@@ -38,6 +41,7 @@ class Part:
 
     @property
     def empty(self) -> Mask:
+        """The rows with no result in any replicate."""
         return np.asarray(
             (np.isnan(self.values) | (self.series.calls & (self.values == INVALID))).all(axis=1)
         )

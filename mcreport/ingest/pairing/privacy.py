@@ -9,13 +9,13 @@ from mcreport.ingest.values.names import is_common_analyte
 
 
 def is_doubtful(data: AnalyteData) -> bool:
-    """Unfamiliar, with no unit and from one method only: a test under another code, or perhaps weights."""
+    """Whether an analyte may be no test at all, but weights, say: unfamiliar, unitless and one-sided."""
     one_sided = bool(np.isnan(data.x.value).all() or np.isnan(data.y.value).all())
     return one_sided and bool(data.problem) and not (data.unit or is_common_analyte(data.name))
 
 
 def withheld(dataset: Dataset) -> Dataset:
-    """Doubtful analytes keep their names and their rows, and lose their numbers."""
+    """The dataset without the doubtful analytes' numbers. They keep their names and their rows."""
 
     def emptied(data: AnalyteData) -> AnalyteData:
         nothing = MethodResults(np.full(len(data.sample), np.nan), np.zeros(len(data.sample), np.int8))

@@ -1,4 +1,4 @@
-"""Several results for one sample, in columns or in repeated rows, as one."""
+"""Combining one sample's replicates, in columns or in repeated rows, into one result."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +42,7 @@ def merged(
     sd: NDArray[np.float64] | None,
     members: NDArray[np.intp],
 ) -> MethodResults:
-    """One method's readings, where `members` has a row of positions for each sample, padded with −1."""
+    """One method's result for each sample. `members` has each sample's positions, padded with −1."""
     present = (members >= 0) & ~np.isnan(np.fmax.reduce(values, axis=1))[members]
     if sd is not None and members.shape[1] == 1:
         sd = np.where(members[:, 0] >= 0, sd[members[:, 0]], np.nan)

@@ -12,7 +12,7 @@ _SINGLY_CHARGED = re.compile(r"c?(?:na|k|cl|li|t?co2|hco3)|sodium|potassium|chlo
 
 
 class CommonUnit(NamedTuple):
-    """`problem` says why there is none.
+    """An analyte's unit, or the `problem` that leaves it without one.
 
     `differing` are the two methods' units, where a factor would mend it.
     """
@@ -35,7 +35,10 @@ def distinct_units(name: str, *units: str) -> list[str]:
 
 
 def common_unit(name: str, series: list[Series], stated: str) -> CommonUnit:
-    """`series` are the numeric ones, the comparative method's first, and `stated` is the study's unit."""
+    """The unit that the series share.
+
+    `series` are the numeric ones, the comparative method's first, and `stated` is the study's unit.
+    """
 
     for each in series:
         if len(units := distinct_units(name, *each.units)) > 1:

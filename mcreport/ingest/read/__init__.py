@@ -1,1 +1,1 @@
-"""Grids and a mapping to measurements. Nothing here guesses."""
+"""Following a mapping to turn grids into measurements. Nothing here guesses."""

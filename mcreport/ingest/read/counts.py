@@ -18,7 +18,7 @@ _BLANK = re.compile(r"blank|blanc|blanco|leerwert|ntc|neg(?:ative)?(?: control)?
 
 
 def single_results(table: Table, counts: Counts) -> Table:
-    """A row for each result, under the number of the row that counted it."""
+    """The table with a row for each counted result, under the number of the row that counted it."""
     numbers = table.numbers.tolist()
     calls = {row: _calls(table, counts, row) for row, at in enumerate(numbers) if at not in counts.skipped}
     carried = {row: [table.labels(column).at(row) for column in counts.carried] for row in calls}

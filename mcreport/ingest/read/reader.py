@@ -125,13 +125,14 @@ def _conversion(scale: Scale, method: str, units: list[str]) -> list[str]:
 
 
 def table_of(files: Sequence[DataFile], mapping: TableMapping) -> Table:
-    """As it stands in the file."""
+    """The mapped table as it stands in the file, before any counts are expanded."""
     return table_in(
         next(grid for grid in files[mapping.file].grids if grid.name == mapping.sheet), mapping.region
     )
 
 
 def read(files: Sequence[DataFile], mapping: Mapping) -> Measurements:
+    """Read every series that the mapping lists into one long table."""
     found: list[tuple[_Source, _SeriesValues]] = []
     lines = 0
     for position, own in enumerate(mapping.tables):

@@ -24,6 +24,8 @@ UNSTORED = (
 )
 # A longer flag is free text, which could hold a name.
 _LONGEST_PRINTED_FLAG = 8
+# A result above this share of the others is among the column's highest. A judgement.
+_AMONG_THE_HIGHEST = 0.9
 
 
 def unstored_message(place: str, unstored: Mapping[int, frozenset[int]]) -> str:
@@ -39,7 +41,11 @@ def conversion_phrase(scale: Scale, unit: str) -> str:
 
 
 def converted(values: Floats, scale: Scale) -> Floats:
-    """In decimal, because rank fits decide ties on decimal values and 1.1 × 3 is not 3.3 in binary."""
+    """The values times the scale's factor, plus its offset.
+
+    The arithmetic is decimal, because rank fits decide ties on decimal values and 1.1 × 3 is not 3.3 in
+    binary.
+    """
     if not (scale.factor or scale.offset):
         return values
     distinct, places = np.unique(values, return_inverse=True)
@@ -48,7 +54,9 @@ def converted(values: Floats, scale: Scale) -> Floats:
 
 
 class ColumnResults:
-    """`remarks` holds what stood in place of each missing result, by position among `rows`.
+    """The values of one column in some rows, after flags, conversion and limits.
+
+    `remarks` holds what stood in place of each missing result, by position among `rows`.
 
     `faults` are reasons why the results cannot be used. Only `patients` can have them, not controls.
     """
@@ -114,7 +122,7 @@ class ColumnResults:
         return ~cells.where(calls.__contains__)
 
     def _apply(self, flags: Flags, qualitative: bool) -> Mask:
-        """Returns the results that the flags withdraw."""
+        """Apply one column of flags. Returns the results that it withdraws."""
         entries = self.table.labels(flags.column)[self.rows]
         withdrawn = np.zeros(len(self.rows), bool)
         for flag, where in entries.groups().items():
@@ -152,9 +160,9 @@ class ColumnResults:
         self.side[where] = sign
 
     def _refuse_upper_limit(self, flags: Flags, where: Mask) -> None:
-        """A plain yes means "below", which the highest result in a column cannot well be."""
+        """Refuse a plain yes, which means "below", beside one of the column's highest results."""
         top = self.value[where].max()
-        if np.sum(self.value[~where] < top) > max(2, 0.9 * np.sum(~where)):
+        if np.sum(self.value[~where] < top) > max(2, _AMONG_THE_HIGHEST * np.sum(~where)):
             problem = (
                 "means below the limit, but this is among the highest results. Use < and > in this column."
             )

@@ -13,10 +13,12 @@ UNNAMED_ANALYTE = "leaves the analyte unknown. Name it on every row."
 
 
 def numbered(table: Table, numbers: Collection[int]) -> Mask:
+    """Which of the table's rows have these numbers."""
     return np.isin(table.numbers, np.fromiter(numbers, np.int64, len(numbers)))
 
 
 def sample_rows(table: Table, mapping: TableMapping) -> Rows:
+    """The positions of the rows that are not skipped."""
     return np.flatnonzero(~numbered(table, mapping.skipped))
 
 
@@ -42,7 +44,7 @@ def analyte_rows(table: Table, mapping: TableMapping) -> dict[str, Rows]:
 
 
 def series_rows(table: Table, mapping: TableMapping, position: int) -> Iterator[tuple[SeriesKey, Rows]]:
-    """`position` is the table's in the mapping."""
+    """Each series of the table, with its rows. `position` is the table's in the mapping."""
     methods = Labels.repeated("", len(table.numbers))
     if mapping.method is not None:
         entries = table.labels(mapping.method)
@@ -55,7 +57,7 @@ def series_rows(table: Table, mapping: TableMapping, position: int) -> Iterator[
 
 
 def row_contents(table: Table, mapping: TableMapping) -> Rows:
-    """Equal for rows with the same analyte and the same results."""
+    """A code for each row, equal for rows with the same analyte and the same results."""
     columns = [each.column for results in mapping.results for each in results.columns]
     contents = np.zeros(len(table.numbers), np.intp)
     for column in columns if mapping.analyte is None else [*columns, mapping.analyte]:

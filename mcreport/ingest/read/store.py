@@ -10,11 +10,14 @@ from mcreport.ingest import limits
 
 NumberedRow = tuple[int, list[str]]
 
+# The size of a block, which is split whole to read any one of its rows. A judgement.
 _BLOCK_CELLS, _LEAST_ROWS = 20_000, 50
 
 
 class Store:
-    """`numbers` are the rows' numbers as a spreadsheet shows them, and `lengths` their counts of cells.
+    """A grid's rows that are not blank.
+
+    `numbers` are the rows' numbers as a spreadsheet shows them, and `lengths` their counts of cells.
 
     Columns are kept in blocks of joined text, a tenth of the memory of separate strings.
     """
@@ -46,6 +49,7 @@ class Store:
         return int(np.searchsorted(self.numbers, min(number, limits.MAX_BYTES), "right"))
 
     def row(self, position: int) -> list[str]:
+        """The cells of the row at this position."""
         block = bisect_right(self._starts, position) - 1
         if self._opened[0] != block:
             self._opened = block, list(zip(*(each.split("\0") for each in self._blocks[block]), strict=True))
@@ -62,6 +66,7 @@ class Store:
             yield cells[max(start - first, 0) : stop - first]
 
     def holds_any(self, column: int, characters: str) -> bool:
+        """Whether any cell of the column has one of these characters."""
         texts = (columns[column] for columns in self._blocks if column < len(columns))
         return any(character in text for text in texts for character in characters)
 

@@ -26,6 +26,7 @@ _TABLES: WeakKeyDictionary[Grid, dict[Region, "Table"]] = WeakKeyDictionary()
 
 
 def store_of(grid: Grid, transposed: bool = False) -> Store:
+    """The grid's rows that are not blank, which are loaded once."""
     stores = _STORES.setdefault(grid, {})
     if transposed not in stores:
         rows = grid.content.rows
@@ -44,6 +45,7 @@ def store_of(grid: Grid, transposed: bool = False) -> Store:
 
 
 def table_in(grid: Grid, region: Region) -> "Table":
+    """The table in a region of the grid, which is made once."""
     tables = _TABLES.setdefault(grid, {})
     if region not in tables:
         content = Content(()) if region.transposed else grid.content
@@ -87,6 +89,7 @@ class Table:
         return len(self.headings)
 
     def raw(self, column: int) -> Labels:
+        """A column's texts as they are written."""
         if column not in self._raw:
             known: dict[str, int] = {}
             cells = chain.from_iterable(self.store.pieces(column, self.start, self.stop))
@@ -96,7 +99,7 @@ class Table:
         return self._raw[column]
 
     def labels(self, column: int) -> Labels:
-        """Tidied, and with a merged cell's text in each of its rows."""
+        """A column's texts, tidied, and with a merged cell's text in each of its rows."""
         if column not in self._labels:
             raw = self.raw(column)
             texts = tidied(raw.texts)
@@ -113,7 +116,7 @@ class Table:
         return self._labels[column]
 
     def parsed(self, column: int) -> Numbers:
-        """For each of the texts of `raw`."""
+        """The numbers in a column, with an entry for each of the texts of `raw`."""
         if column not in self._parsed:
             self._parsed[column] = parse_numbers(self.raw(column).texts)
         return self._parsed[column]
@@ -133,21 +136,26 @@ class Table:
         ]
 
     def title(self, column: int) -> str:
+        """What messages call a column."""
         key, heading = self.keys[column], self.headings[column][:60]
         return f"{key} ({heading!r})" if heading and key[0] == "#" else repr(heading) if heading else key
 
     def fault(self, row: int, column: int, problem: str) -> Fault:
+        """A problem with one cell."""
         place = f"{self.place}, row {self.numbers[row]}, column {self.title(column)}"
         return Fault(problem, place, tidy(self.raw(column).at(row)))
 
     def error(self, row: int, column: int, problem: str) -> InputError:
+        """The error for a problem with one cell."""
         return InputError(self.fault(row, column, problem).shown)
 
     def row_list(self, rows: Iterable[int]) -> str:
+        """The rows at these positions, as a list for a message."""
         return row_list(self.numbers[list(rows)].tolist())
 
 
 def row_list(numbers: list[int]) -> str:
+    """Row numbers for a message, as in "rows 3 and 4"."""
     return ("row " if len(numbers) == 1 else "rows ") + listed(list(map(str, numbers)))
 
 

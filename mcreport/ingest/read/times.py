@@ -32,7 +32,7 @@ def _times(texts: tuple[str, ...], time: Time) -> Floats:
 
 
 def read_times(table: Table, time: Time, rows: Rows) -> Floats:
-    """An entry for each of the table's rows, NaN outside `rows` and where a cell gives no time."""
+    """The day or the run's rank for each row, NaN outside `rows` and where a cell gives no time."""
     cells = table.labels(time.column)[rows].compacted()
     filled = np.array(list(map(bool, cells.texts)), bool)
     distinct = np.full(len(filled), np.nan)

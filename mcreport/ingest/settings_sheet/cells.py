@@ -11,19 +11,20 @@ from mcreport.study.cells.notation import Mistake, Notation
 from mcreport.study.settings import Analyte
 
 FIXED = "(fixed) "
+# A longer cell of numbers was probably pasted by mistake. A judgement.
 MOST_CHARACTERS = 5000
 # A workbook cannot hold these, or reads them as something else.
 _UNSAFE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def in_cell(notation: Notation, column: Criterion, text: str) -> Notation:
-    """With the cell's text, if it holds numbers."""
+    """The notation for one cell, which knows the cell's text if the column holds numbers."""
     numeric = column.form.has_numbers and not text.strip().startswith(FIXED)
     return replace(notation, cell=tidy(text) * numeric, is_list=column.form.is_list)
 
 
 def read_cell(column: Criterion, text: str, notation: Notation) -> Any:
-    """The plain value, or None for an empty cell."""
+    """A cell's setting as a plain value, or None for an empty cell."""
     if text.strip().startswith(FIXED):
         return _fixed_value(column, text.strip().removeprefix(FIXED))
     if not (tidied := tidy(text).strip()):
@@ -40,7 +41,7 @@ def read_cell(column: Criterion, text: str, notation: Notation) -> Any:
 
 
 def write_cell(column: Criterion, analyte: Analyte, notation: Notation) -> str:
-    """Text that is read as the same value."""
+    """An analyte's setting as text that is read back as the same value."""
     if (setting := column.setting(analyte)) is None:
         return ""
     text, value = column.form.write(setting, notation), column.form.plain(setting)

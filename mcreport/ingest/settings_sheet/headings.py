@@ -55,7 +55,7 @@ _SYNONYMS = {
 
 
 def _words(heading: str, synonyms: dict[str, str]) -> str:
-    """With the method first, and without a column's number."""
+    """A heading's words for matching: with the method first, and without a column's number."""
     words = [synonyms.get(word, word) for word in re.findall(r"c95|c50|[^\W\d_]+", heading.casefold())]
     return " ".join(sorted(filter(None, words), key=lambda word: word not in ROLES))
 
@@ -64,10 +64,12 @@ _NAMED = {_words(name, _ALIKE): each for each in _ALL.values() for name in (each
 
 
 def says_percent(heading: str) -> bool:
+    """Whether the heading says that its numbers are percentages."""
     return "%" in heading or "percent" in heading.casefold()
 
 
 def column_headed(heading: str, place: str) -> Criterion:
+    """The column that a heading names. An unknown heading is refused, with the nearest known one."""
     name = _words(heading, _ALIKE | _SYNONYMS)
     if not (column := _NAMED.get(_words(heading, _ALIKE)) or _NAMED.get(name)):
         known = [key.replace("_", " ") for key in _ALL]

@@ -26,7 +26,7 @@ _DERIVING = {"clia": "clia", "clia_fraction": "fraction", "cvi": "cvi", "cvg": "
 
 @dataclass(frozen=True)
 class SettingsRow:
-    """`values` are plain, by column key."""
+    """One analyte's row of settings. `values` are plain, by column key."""
 
     name: str
     place: str
@@ -34,6 +34,7 @@ class SettingsRow:
     decision: dict[str, Any]
 
     def analyte(self) -> Analyte:
+        """The row as checked settings."""
         return validated(
             Analyte, nested(self.values) | ({"decision": self.decision} if self.decision else {}), self.place
         )
@@ -53,16 +54,19 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def enforce_size(size: int, name: str) -> None:
+    """Refuse a spreadsheet that is larger than a study file may be."""
     limits.enforce(size, MOST_BYTES, "bytes", name, "Keep only the table of settings in it.")
 
 
 def read_settings_sheet(path: Path) -> tuple[dict[str, Analyte], Source]:
+    """Each analyte's settings in a spreadsheet, and the file's name and hash."""
     enforce_size(path.stat().st_size, path.name)
     file = open_file(path)
     return {row.name: row.analyte() for row in sheet_rows(file)}, Source(path.name, file.sha256)
 
 
 def sheet_rows(file: DataFile) -> Iterator[SettingsRow]:
+    """Each analyte's row. Cells whose decimal mark is certain settle it for the rest of the sheet."""
     grid = settings_grid(file)
     rows = list(filled_rows(grid.content, file.name))
     sheet = Notation(separator=grid.separator)
@@ -98,7 +102,7 @@ def _value(cell: SettingCell, sheet: Notation) -> Any:
 
 
 def _joined(name: str, place: str, found: dict[str, Any]) -> SettingsRow:
-    """With each setting that is spread over several columns put together."""
+    """The row, with each setting that is spread over several columns put together."""
     values = {key: value for key, value in found.items() if key in COLUMNS}
     decision = {key: found[column] for column, key in _DECIDING.items() if column in found}
     if decision and "outcome" not in decision:

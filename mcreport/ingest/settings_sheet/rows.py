@@ -15,7 +15,10 @@ from mcreport.study.cells.columns import Criterion
 
 @dataclass(frozen=True)
 class SettingCell:
-    """`in_percent` says that the heading has a percent sign, and `stored` that a workbook holds a number."""
+    """One filled cell of a settings spreadsheet.
+
+    `in_percent` says that the heading has a percent sign, and `stored` that a workbook holds a number.
+    """
 
     place: str
     column: Criterion
@@ -62,6 +65,7 @@ def _is_header(row: list[str]) -> bool:
 
 
 def filled_rows(content: Content, place: str) -> Iterator[tuple[int, list[SettingCell]]]:
+    """The number and the filled cells of each row under the header, without its notes."""
     numbered = enumerate(_shown_rows(content, place), 1)
     at, header = next((number, row) for number, row in numbered if _is_header(row))
     headings = {position: heading for position, text in enumerate(header) if (heading := tidy(text))}

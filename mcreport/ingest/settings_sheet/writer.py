@@ -18,6 +18,7 @@ _AS_TEXT = "@"
 
 
 def settings_workbook(analytes: Mapping[str, Analyte], columns: Sequence[Criterion]) -> bytes:
+    """An xlsx file with a row for each analyte, whose cells are all text."""
     rows = [["Analyte", *(column.label for column in columns)]]
     for name, analyte in analytes.items():
         notation = Notation(name, separator="")

@@ -1,1 +1,1 @@
-"""One cell at a time: numbers, calls, dates, units and names."""
+"""Parsing cells: numbers, calls, dates, units and names."""

@@ -65,7 +65,10 @@ _TYPOGRAPHY = str.maketrans("−–—‐‑’", "-----'", "\u200b\u200e\u200f\
 
 
 class ParsedCell(NamedTuple):
-    """`value` is NaN for no result, and for a limit that is not stated, such as `<LoQ`."""
+    """What one cell says: a value, a side of −1 (below it) or +1 (above it), and a unit.
+
+    `value` is NaN for no result, and for a limit that is not stated, such as `<LoQ`.
+    """
 
     value: float
     side: int = 0
@@ -103,7 +106,11 @@ def cell_text(value: Any) -> str:
 
 
 def parse_number(text: str, decimal: str) -> float | None:
-    """A number with this decimal mark, and thousands separators only where they can stand."""
+    """Parse a number with this decimal mark, and thousands separators only where they can stand; or None.
+
+    >>> parse_number("1,234", "."), parse_number("1,234", ","), parse_number("1,2", ".")
+    (1234.0, 1.234, None)
+    """
     match = _NUMBER[decimal].fullmatch(text)
     if not match:
         return None
@@ -115,7 +122,11 @@ def parse_number(text: str, decimal: str) -> float | None:
 
 @lru_cache(maxsize=4096)
 def parse_cell(text: str, decimal: str) -> ParsedCell | None:
-    """What a cell says, or None if that is not known."""
+    """Parse a number, a limit or a code for no result. Any other text gives None.
+
+    >>> parse_cell("<0,5 mg/L", ",")
+    ParsedCell(value=0.5, side=-1, unit='mg/L')
+    """
     text = tidy(text)
     if len(text) > 80:
         return None
@@ -158,13 +169,13 @@ def is_result(text: str) -> bool:
 
 
 def rough_number(text: str) -> float:
-    """A cell's number under either decimal mark, or NaN: good for telling what a column is, and no more."""
+    """A cell's number under either decimal mark, or NaN: for telling what a column is, not for results."""
     cell = parse_either_mark(text)
     return cell.value if cell and not cell.side else math.nan
 
 
 def read_values(values: Any, label: str) -> MethodResults:
-    """Numbers, or strings such as "<0.5" with a decimal point, from an array, a list or a Series."""
+    """One method's results from an array, a list or a Series of numbers or strings such as "<0.5"."""
     array = np.asarray(values) if hasattr(values, "dtype") else np.array(values, dtype=object)
     if array.ndim != 1 or array.dtype.kind not in "fiuOUT":
         raise InputError(f"{label} must be a flat list, array or Series of results, one for each sample.")

@@ -22,7 +22,10 @@ _RUN_TOGETHER = re.compile(r"(20\d\d)([01]\d)(\d\d)|(\d\d?)(\d\d)(20\d\d)|(\d\d?
 _ORDERS = ("dmy", "mdy", "ymd")
 # Reading days as years spreads a study over many years; dates that do so anyway may be birth dates.
 _LIKELY_DAYS, _MOST_DAYS = 2 * 365, 5 * 365
+# With fewer different days than this, the time of day or another column orders the samples. A judgement.
 ENOUGH_TIMES = 4
+# Dates with no year that span more than this may cross a new year.
+_HALF_A_YEAR = 183
 
 
 class UnusableTimes(Exception):
@@ -30,7 +33,10 @@ class UnusableTimes(Exception):
 
 
 class _Written(NamedTuple):
-    """`days` has the day under each of `_ORDERS`, or NaN; `clock` is a fraction of a day."""
+    """One date as it is written.
+
+    `days` has the day under each of `_ORDERS`, or NaN; `clock` is a fraction of a day.
+    """
 
     days: tuple[float, ...]
     clock: float
@@ -78,14 +84,20 @@ def _split_clock(text: str) -> tuple[str, float]:
 
 
 def _half_converted(texts: list[str], days: NDArray[np.float64]) -> bool:
-    """A spreadsheet that expects the other order swaps day and month where it can, and leaves the rest."""
+    """Whether a spreadsheet seems to have swapped day and month in some of the dates.
+
+    A spreadsheet that expects the other order swaps day and month where it can, and leaves the rest.
+    """
     stored = np.array([bool(re.match(r"\d{4}-\d\d-\d\d", text)) for text in texts])
     could_swap = np.array([date.fromordinal(int(day)).day <= 12 for day in days])
     return bool(stored.any() and not stored.all() and (stored == could_swap).all())
 
 
 def _one_reading(days: NDArray[np.float64], order: str | None) -> NDArray[np.float64]:
-    """`days` has a row for each date and a column for each order."""
+    """The days since the first, under the only plausible order of day, month and year.
+
+    `days` has a row for each date and a column for each order.
+    """
     readings = [
         column - column.min()
         for name, column in zip(_ORDERS, days.T, strict=True)
@@ -108,9 +120,13 @@ def _one_reading(days: NDArray[np.float64], order: str | None) -> NDArray[np.flo
 
 
 def days_since_first(texts: list[str], order: str | None) -> NDArray[np.float64]:
-    """NaN for a text that is no date. The time of day counts only in a study of under four days.
+    """The days from the first date to each, and NaN for a text that is no date.
 
-    Samples of one day share its calibration, and must not pass for independent evidence of drift.
+    The time of day counts only in a study of under four days: samples of one day share its calibration, and
+    must not pass for independent evidence of drift.
+
+    >>> days_since_first(["14/03/2025", "17/03/2025"], None).tolist()
+    [0.0, 3.0]
     """
     calendars, clocks = zip(*(_split_clock(text.casefold()) for text in texts), strict=True)
     places = {text: place for place, text in enumerate(dict.fromkeys(calendars))}
@@ -124,7 +140,9 @@ def days_since_first(texts: list[str], order: str | None) -> NDArray[np.float64]
             raise UnusableTimes(
                 "a spreadsheet may have swapped day and month in some of its dates. Write all as 2025-03-14"
             )
-        if np.nanmax(found) > 183 and not all(written[at].has_year for at in np.flatnonzero(is_date)):
+        if np.nanmax(found) > _HALF_A_YEAR and not all(
+            written[at].has_year for at in np.flatnonzero(is_date)
+        ):
             raise UnusableTimes("some of its dates have no year. Add it")
     rows = np.array([places[text] for text in calendars])
     if len(np.unique(found[is_date])) >= ENOUGH_TIMES:

@@ -17,20 +17,29 @@ _PADDED = re.compile(r"0*([0-9]+?)(?:[.,]0)?")
 
 
 def without_accents(text: str) -> str:
+    """The text with its letters' accents removed."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
 def name_key(name: str) -> str:
-    """Without case, accents, spaces or punctuation. `#` stays, as it tells a cell count from a share."""
+    """A name for matching: without case, accents, spaces or punctuation.
+
+    `#` stays, as it tells a cell count from a share.
+    """
     return re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFKD", name).casefold()) or name
 
 
 def is_common_analyte(name: str) -> bool:
+    """Whether the name is a familiar test's, such as Na or Glucose."""
     return _COMMON_ANALYTES.fullmatch(name_key(name)) is not None
 
 
 def sample_key(text: str) -> str:
-    """Without case, spaces, or the zeros that a spreadsheet drops from a number or adds to it."""
+    """An ID for matching: without case, spaces, or the zeros that a spreadsheet drops or adds.
+
+    >>> sample_key("007"), sample_key("7.0")
+    ('7', '7')
+    """
     text = text.casefold().replace(" ", "")
     return match[1] if text[:1].isdigit() and (match := _PADDED.fullmatch(text)) else text
 

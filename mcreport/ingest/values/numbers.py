@@ -24,7 +24,9 @@ _DILUTION = re.compile(r"1 ?(?::|/|in) ?[1-9][0-9., ]*")
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """An entry for each text. `value` has an array for each decimal mark; the two differ for `1,234`.
+    """A column's distinct texts as numbers.
+
+    An entry for each text. `value` has an array for each decimal mark; the two differ for `1,234`.
 
     A value is NaN with a `side` where a limit is not stated, as in `<LoQ`. `mark` is the mark that a cell
     shows to be the decimal one, or empty. `plain` cells hold a number and nothing else.
@@ -39,10 +41,12 @@ class Numbers:
 
     @cached_property
     def ambiguous(self) -> Mask:
+        """The texts whose value depends on which mark is the decimal one."""
         return np.abs(self.value["."] - self.value[","]) > 0
 
 
 def parse_numbers(texts: list[str]) -> Numbers:
+    """Parse each text under both decimal marks."""
     count = len(texts)
     plain = np.fromiter(map(bool, map(_PLAIN.fullmatch, texts)), bool, count)
     simple = texts if plain.all() else [texts[at] for at in np.flatnonzero(plain).tolist()]
@@ -77,7 +81,7 @@ def parse_numbers(texts: list[str]) -> Numbers:
 
 
 def why_unreadable(text: str) -> str:
-    """The rest of a sentence about the cell."""
+    """Why a cell is no result and what to do, as the rest of a sentence about it."""
     if _DILUTION.fullmatch(text.strip()):
         return (
             "is a dilution or a date, not a concentration. Give the concentration that it stands for, "

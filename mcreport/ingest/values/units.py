@@ -25,11 +25,12 @@ _SPELLING = str.maketrans("μ⁰¹²³⁴⁵⁶⁷⁸⁹", "u0123456789", " ^*×
 
 
 def is_unit(text: str) -> bool:
+    """Whether the whole text is a unit of measurement."""
     return _IS_UNIT.fullmatch(text) is not None
 
 
 def split_unit(heading: str) -> tuple[str, str]:
-    """`Old (mg/dL)` as `Old` and `mg/dL`. Brackets around anything else, as in `Old (serum)`, stay."""
+    """A heading's name and unit: `Old` and `mg/dL` from `Old (mg/dL)`. `Old (serum)` stays whole."""
     for match in _BRACKETED.finditer(heading):
         if is_unit(match[1].strip()):
             return " ".join((heading[: match.start()] + heading[match.end() :]).split()), match[1].strip()
@@ -41,7 +42,11 @@ def split_unit(heading: str) -> tuple[str, str]:
 
 
 def unit_key(unit: str) -> str:
-    """Equal for spellings of one unit, and for concentrations of one size, such as ng/mL and µg/L."""
+    """A key that is equal for spellings of one unit, and for units of one size, such as ng/mL and µg/L.
+
+    >>> unit_key("ng/mL") == unit_key("µg/L")
+    True
+    """
     key = unit.casefold().translate(_SPELLING).replace("mc", "u").replace("iu", "u").replace("10e", "10")
     key = re.sub(r"cps?(?=/)", "copies", key).replace("giga", "109").replace("tera", "1012")
     if match := _CONCENTRATION.fullmatch(key):

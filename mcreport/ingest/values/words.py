@@ -46,18 +46,23 @@ _AFTER_A_TARGET = re.compile(
 
 @lru_cache(maxsize=4096)
 def word_key(text: str) -> str:
-    """Without case, accents, spaces, brackets, or hyphens and full stops in words. Signs stay."""
+    """A word for matching: without case, accents, spaces, brackets, or hyphens and full stops. Signs stay."""
     plain = without_accents(tidy(text)).casefold()
     return re.sub(r"(?<=[a-z])(?:-(?=[a-z])|\.)", "", re.sub(r"[ _()]", "", plain))
 
 
 def own_words(words: Words) -> dict[str, float]:
+    """The call for each of the study's own words, by `word_key`."""
     return {word_key(word): call for call, name in CALLS.items() for word in getattr(words, name)}
 
 
 @lru_cache(maxsize=4096)
 def call_of(text: str) -> float | None:
-    """What a cell says, if it stands among qualitative results."""
+    """The call that a cell stands for among qualitative results: a key of `CALLS`, or None.
+
+    >>> CALLS[call_of("Non-reactive")]
+    'negative'
+    """
     if len(text) > 80:
         return None
     key = word_key(targeted[1] if (targeted := _AFTER_A_TARGET.fullmatch(tidy(text))) else text)
@@ -67,19 +72,24 @@ def call_of(text: str) -> float | None:
 
 
 def is_call(text: str) -> bool:
+    """Whether the text could be a positive, negative or equivocal result."""
     return call_of(text) not in (None, INVALID)
 
 
 def is_plain_call(text: str) -> bool:
+    """Whether the text can be nothing but a qualitative result, as Reactive is and R is not."""
     return is_call(text) and word_key(text) not in _SHORT
 
 
 def are_answers(cells: Sequence[str]) -> bool:
-    """Yes and no are as likely to say who was fasting as what a test found."""
+    """Whether the calls are all yes and no, which may as well say who was fasting."""
     return all(word_key(cell) in _ANSWERS for cell in cells if is_call(cell) and cell != "-")
 
 
 def tell_of_calls(cells: Sequence[str]) -> bool:
-    """Dashes and ND alone could be gaps, N a flag and P phosphate."""
+    """Whether the cells are surely qualitative results.
+
+    Dashes and ND alone could be gaps, N a flag and P phosphate.
+    """
     keys = {word_key(cell) for cell in cells if is_call(cell)} - {"-"}
     return len(keys) > 1 or bool(keys - {"nd", "n", "nr", "p", "r"})
