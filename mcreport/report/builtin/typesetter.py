@@ -22,6 +22,12 @@ PART_LENGTH = 280_000
 _MOST_ROUNDS = 5
 # Each part takes about 250 MB, and a large panel should fit in 1 GB.
 _MOST_AT_ONCE = 2
+# A part that is only measured does without page furniture and has blank figures, which halves the time.
+_DRAFT = """#set page(header: none, footer: none)
+#show image: it => if type(it.source) == str and it.source.match(regex("^/figures/.*svg$")) != none {
+  image(bytes(read(it.source).find(regex("<svg[^>]*>")) + "</svg>"), format: "svg", width: it.width)
+} else { it }
+"""
 _MEASURE = """(
   query(<last-page>).first().location().page(),
   query(heading).map(each => each.location().position()).map(at => (at.page, at.x.pt(), at.y.pt())),
@@ -109,7 +115,8 @@ class Typesetter:
             "".join(other.stand_in(bookmarked=at == 0) for other in others)
             for others in (parts[:at], parts[at + 1 :])
         )
-        code = self._document(f"{before}{''.join(parts[at].code)}#metadata(none) <last-page>\n{after}")
+        body = f"{before}{''.join(parts[at].code)}#metadata(none) <last-page>\n{after}"
+        code = self._document(_DRAFT + body if timestamp is None else body)
         (last, places), pdf = run_typst(
             code, self._root / f"part-{at}.typ", query=_MEASURE, timestamp=timestamp
         )
