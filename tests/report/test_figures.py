@@ -268,11 +268,12 @@ def test_files_repeat_whatever_the_callers_settings_and_leave_them_alone(study, 
 def test_workers_draw_the_same_files_from_a_script_without_a_main_guard(study, tmp_path):
     script = f"""
 import dataclasses, pathlib, pickle
-from mcreport.kinds.comparison.figures import draw_figures, files
+from mcreport.report import figure_files
 print("started")
-files.ANALYTES_PER_WORKER = 1
+figure_files.ANALYTES_PER_WORKER = 1
 results = pickle.loads(bytes.fromhex("{pickle.dumps(study).hex()}"))
-draw_figures(dataclasses.replace(results, analytes=results.analytes * 2), pathlib.Path("workers"))
+twice = dataclasses.replace(results, analytes=results.analytes * 2)
+figure_files.draw_figures(twice, pathlib.Path("workers"))
 """
     (tmp_path / "script.py").write_text(script)
     run = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
