@@ -162,6 +162,14 @@ def test_a_large_study_recovers_the_truth():
     assert [line.details["s0"], line.details["cv"]] == pytest.approx([0.2, 0.05], rel=0.05)
 
 
+def test_the_pilot_fit_does_not_move_the_result(monkeypatch):
+    pairs = wide(5, 1500)
+    with_pilot = summary(censored_deming(pairs, "analytical", Options()), 10)
+    monkeypatch.setattr("mcreport.stats.censored.profile.FEWEST_FOR_PILOT", np.inf)
+    without = summary(censored_deming(pairs, "analytical", Options()), 10)
+    assert (np.abs(with_pilot - without) < 1e-3 * np.ptp(without, axis=1, keepdims=True)).all()
+
+
 def test_profile_and_analytical_intervals_meet_in_a_large_study():
     profile, analytical = (
         summary(censored_deming(wide(6, 600), kind, Options()), 5) for kind in ("profile", "analytical")

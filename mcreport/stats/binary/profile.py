@@ -1,16 +1,17 @@
 """Profile-likelihood limits: how far a quantity can go before twice the loss in likelihood is 3.841."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from math import inf, sqrt
+from math import sqrt
 
 import numpy as np
 
 from mcreport.stats.binary.likelihood import STEEPEST, Likelihood, Shape, angle
 from mcreport.stats.binary.newton import STEP, maximise
 from mcreport.stats.pairs import Floats
+from mcreport.stats.profile_limit import LimitSearch
 from mcreport.stats.wald import Z
 
 DROP = Z**2 / 2
@@ -31,34 +32,6 @@ class Limits:
     low: float
     high: float
     points: Floats
-
-
-def _search(start: float, step: float, bound: float) -> Generator[float, float, float]:
-    """Yields values to try and is sent their root deviances, which are nearly linear, until one is Z."""
-    inside, outside = start, None
-    before, root_before = start, 0.0
-    trial = start + step
-    for _ in range(60):
-        trial = min(trial, bound) if step > 0 else max(trial, bound)
-        root = yield trial
-        if root >= Z:
-            outside = trial
-        elif trial == bound:
-            return bound
-        else:
-            inside = trial
-        rate = (root - root_before) / (trial - before) if trial != before else 0.0
-        before, root_before = trial, root
-        trial += (Z - root) / rate if rate * step > 0 else step * inf
-        if abs(root - Z) < 1e-4:
-            return trial if abs(trial - before) < abs(step) / 100 else before
-        if outside is None:
-            trial = start + step * min((trial - start) / step, 4 * (inside - start) / step)
-        elif abs(outside - inside) < 1e-7 * abs(step):
-            break
-        elif not min(inside, outside) < trial < max(inside, outside):
-            trial = (inside + outside) / 2
-    return bound if outside is None else outside
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,20 +155,16 @@ class Peak:
         ends, others = own[outermost], others[outermost]
         first, sides = others.copy(), [0, 1]
         for _ in range(4):
-            searches = {side: _search(float(ends[side]), (-step, step)[side], bounds[side]) for side in sides}
-            ends[sides] = [next(search) for search in searches.values()]
-            while searches:
-                sides = list(searches)
-                points, values = self._maxima(pinned, ends[sides], others[sides])
+            searches = {s: LimitSearch(float(ends[s]), (-step, step)[s], bounds[s], Z) for s in sides}
+            while sides := [side for side, search in searches.items() if not search.done]:
+                trials = np.array([searches[side].value for side in sides])
+                points, values = self._maxima(pinned, trials, others[sides])
                 for side, point, value in zip(sides, points, values.tolist(), strict=True):
                     # A trial far outside may have run off to a flat or upright curve, a poor next start.
                     if value > self.value - 1.2 * DROP:
                         others[side] = point
-                    try:
-                        ends[side] = searches[side].send(sqrt(2 * max(self.value - value, 0)))
-                    except StopIteration as stop:
-                        ends[side] = stop.value
-                        del searches[side]
+                    searches[side].update(sqrt(2 * max(self.value - value, 0)))
+                    ends[side] = searches[side].value
             points, values = self._other_maxima(pinned, ends, np.stack([first, others], 1), has_intercept)
             sides = [s for s in (0, 1) if values[s] > self.value - DROP + 2e-3 and ends[s] != bounds[s]]
             if not sides:

@@ -118,16 +118,19 @@ class _Terms(NamedTuple):
     by_sd_twice: Floats
 
 
+def censored_terms(u: Floats, side: Floats | Sides) -> tuple[Floats, Floats, Floats]:
+    """ln P(a result lies beyond a limit u SDs above its mean), and two derivatives by the mean in SDs."""
+    inside = -side * u
+    hazard = np.sqrt(2 / np.pi) / special.erfcx(-inside / np.sqrt(2))
+    return special.log_ndtr(inside), side * hazard, -hazard * (hazard + inside)
+
+
 def _terms(values: Floats, sides: Sides, mean: Floats, sd: Floats) -> _Terms:
     u = (values[:, None] - mean) / sd
     log, by_mean, by_mean_twice = -u * u / 2 - np.log(sd) - LOG_ROOT_2PI, u.copy(), np.full(u.shape, -1.0)
     censored = sides != QUANTIFIED
     if censored.any():
-        side = sides[censored, None]
-        inside = -side * u[censored]
-        log[censored] = special.log_ndtr(inside)
-        hazard = np.sqrt(2 / np.pi) / special.erfcx(-inside / np.sqrt(2))
-        by_mean[censored] = side * hazard
-        by_mean_twice[censored] = -hazard * (hazard + inside)
+        terms = censored_terms(u[censored], sides[censored, None])
+        log[censored], by_mean[censored], by_mean_twice[censored] = terms
     by_both = by_mean_twice * u - by_mean
     return _Terms(log, by_mean, by_mean * u - ~censored[:, None], by_mean_twice, by_both, by_both * u)

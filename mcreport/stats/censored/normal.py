@@ -11,13 +11,12 @@ from scipy import special
 
 from mcreport.stats.censored.latent import unit_nodes
 from mcreport.stats.censored.likelihood import LOG_ROOT_2PI
-from mcreport.stats.censored.likelihood_ratio import LikelihoodRatio
+from mcreport.stats.censored.likelihood_ratio import line_uncertainty
 from mcreport.stats.censored.model import moment_line
 from mcreport.stats.censored.newton import Point, maximise
 from mcreport.stats.censored.sample import distinct, require_enough, sample_notes, with_effective_limits
-from mcreport.stats.fits import Line, NoUncertainty, Uncertainty
+from mcreport.stats.fits import Line
 from mcreport.stats.pairs import QUANTIFIED, Floats, Options, Pairs
-from mcreport.stats.wald import Wald
 
 BLOCK_PAIRS = 4096
 
@@ -30,16 +29,10 @@ def censored_deming_normal(pairs: Pairs, interval: str, options: Options) -> Lin
     maximum = maximise(likelihood, likelihood.start, np.eye(5))
     height, b, _, _, log_sigma = map(float, maximum.point.theta)
     centre, m = float(likelihood.mean[0]), likelihood.m
-    a = height - b * centre
-    (of_height, shared), (_, of_slope) = maximum.covariance[:2, :2] * m / (m - 2)
-    height_se = np.sqrt(of_height - shared * (shared / of_slope))
-    uncertainties: dict[str, Uncertainty] = {
-        "analytical": Wald(a, b, centre - shared / of_slope, height_se, np.sqrt(of_slope), m - 2),
-        "profile": LikelihoodRatio(maximum, centre, m),
-        "none": NoUncertainty(),
-    }
     details = {"s0": float(np.exp(log_sigma)), "cv": 0.0, "log_likelihood": float(maximum.point.value)}
-    return Line(a, b, uncertainties[interval], sample_notes(pairs), details)
+    return Line(
+        height - b * centre, b, line_uncertainty(maximum, centre, m, interval), sample_notes(pairs), details
+    )
 
 
 class _Likelihood:

@@ -51,9 +51,8 @@ def representatives(pairs: Pairs, counts: Floats, size: int) -> tuple[Pairs, Flo
     chosen, totals = [], []
     for rows in (np.flatnonzero(pattern == each) for each in np.unique(pattern)):
         runs = max(size * len(rows) // len(pairs), size // 10)
-        edges = np.unique(
-            np.rint(len(rows) * np.sin(np.linspace(0, np.pi / 2, runs + 1)) ** 2).astype(np.intp)
-        )
+        shares = np.sin(np.linspace(0, np.pi / 2, runs + 1)) ** 2
+        edges = np.unique(np.rint(len(rows) * shares).astype(np.intp))
         chosen.append(rows[(edges[:-1] + edges[1:]) // 2])
         totals.append(np.add.reduceat(counts[rows], edges[:-1]))
     return pairs.take(np.concatenate(chosen)), np.concatenate(totals)

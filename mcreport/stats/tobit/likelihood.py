@@ -4,10 +4,9 @@ The parameters are the line's height at a centre, its slope and ln σ.
 """
 
 import numpy as np
-from scipy import special
 
 from mcreport.errors import NotApplicable
-from mcreport.stats.censored.likelihood import LOG_ROOT_2PI
+from mcreport.stats.censored.likelihood import LOG_ROOT_2PI, censored_terms
 from mcreport.stats.censored.newton import Maximum, Point, maximise
 from mcreport.stats.pairs import Floats, Pairs
 
@@ -31,10 +30,7 @@ class Likelihood:
         z = (self.y - theta[:2] @ self.design) / sigma
         # Each result's log-likelihood, with its first two derivatives by −z.
         log, pull, bend = -z * z / 2 - LOG_ROOT_2PI - theta[2], z.copy(), np.full(len(z), -1.0)
-        depth = side * z[self.censored]
-        hazard = np.sqrt(2 / np.pi) / special.erfcx(depth / np.sqrt(2))
-        log[self.censored] = special.log_ndtr(-depth)
-        pull[self.censored], bend[self.censored] = side * hazard, hazard * (depth - hazard)
+        log[self.censored], pull[self.censored], bend[self.censored] = censored_terms(z[self.censored], side)
 
         rates = np.vstack([self.design / sigma, z])
         score, hessian = rates @ pull, rates * bend @ rates.T

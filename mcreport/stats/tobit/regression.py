@@ -3,14 +3,13 @@
 import numpy as np
 
 from mcreport.errors import NotApplicable
-from mcreport.stats.censored.likelihood_ratio import LikelihoodRatio
+from mcreport.stats.censored.likelihood_ratio import line_uncertainty
 from mcreport.stats.censored.newton import Maximum
 from mcreport.stats.censored.sample import sample_notes, with_effective_limits
-from mcreport.stats.fits import Line, NoUncertainty, Uncertainty
+from mcreport.stats.fits import Line
 from mcreport.stats.pairs import QUANTIFIED, Options, Pairs
 from mcreport.stats.tobit.gibbs import sample_posterior
 from mcreport.stats.tobit.likelihood import Likelihood
-from mcreport.stats.wald import Wald
 
 FEWEST_QUANTIFIED = 5
 # In units of σ/√n. A smaller move of the limits shifts the line by a small part of its standard error.
@@ -43,14 +42,7 @@ def tobit(pairs: Pairs, interval: str, options: Options) -> Line:
     if interval == "bayesian":
         posterior = sample_posterior(likelihood, maximum, options.seed)
         return Line(a, b, posterior, notes, details | posterior.details)
-    (of_height, shared), (_, of_slope) = covariance[:2, :2] * m / (m - 2)
-    height_se = np.sqrt(of_height - shared * (shared / of_slope))
-    uncertainties: dict[str, Uncertainty] = {
-        "analytical": Wald(a, b, centre - shared / of_slope, height_se, np.sqrt(of_slope), m - 2),
-        "profile": LikelihoodRatio(maximum, centre, m),
-        "none": NoUncertainty(),
-    }
-    return Line(a, b, uncertainties[interval], notes, details)
+    return Line(a, b, line_uncertainty(maximum, centre, m, interval), notes, details)
 
 
 def _require_estimable(pairs: Pairs) -> None:
