@@ -3,7 +3,7 @@
 Residuals are divided by the scatter at their level. The departure is a Gaussian process with the kernel
 exp(−distance/length) and an SD of τ times the scatter. The line and the scatter's scale have flat priors, so
 each τ has a restricted likelihood and gives a t distribution for the bias. The interval has the mean and the
-variance of their mixture. The constants were tuned by simulation: see docs/error-rates.md.
+variance of their mixture. The constants were tuned by simulation: see benchmarks/error-rates.md.
 
 The process is linear between fixed knots, so the data enter through a few sums, in time proportional to n.
 """
@@ -13,11 +13,12 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg
 
 from mcreport.stats.pairs import Floats, Precision
 from mcreport.stats.wald import t_quantile
 
+# Tuned by simulation, as the other constants here were.
 KNOTS = 49
 # As a share of the range.
 LENGTH = 0.2
@@ -80,7 +81,7 @@ class Axis:
 
 
 class Sums(NamedTuple):
-    """All that the fit needs of the samples. Those of two sets of samples add up.
+    """The sums of squares and products that the fit needs. Those of two sets of samples add up.
 
     `products` and `squares` may have leading dimensions, for many studies that share their levels.
     """
@@ -104,7 +105,7 @@ class Sums(NamedTuple):
 
 
 class Departure:
-    """What the true bias adds to the line that the residuals were taken from."""
+    """The estimated departure of the true bias from the line that the residuals were taken from."""
 
     def __init__(self, axis: Axis, sums: Sums) -> None:
         self.axis, self.sums, self.df = axis, sums, sums.n - 2
@@ -123,8 +124,11 @@ class Departure:
         unexplained = np.maximum(1 - self._effects**2 @ self._shrink.T / straight, 1e-12)
         self._variance = straight * unexplained / self.df
         fit = -np.log1p(strength * SIZES[:, None] ** 2).sum(axis=1) / 2 - self.df / 2 * np.log(unexplained)
-        evidence = special.logsumexp(fit + _LOG_PRIOR, axis=-1, keepdims=True)
-        self._weights = np.exp(fit + _LOG_PRIOR - evidence)
+        # By hand, as SciPy's logsumexp has a large fixed cost.
+        best = np.max(fit + _LOG_PRIOR, axis=-1, keepdims=True)
+        odds = np.exp(fit + _LOG_PRIOR - best)
+        total = odds.sum(axis=-1, keepdims=True)
+        self._weights, evidence = odds / total, best + np.log(total)
         # The Bayes factor for no departure, capped at 1.
         self.straightness: Floats = np.exp(-np.maximum(evidence, 0))
 
@@ -138,11 +142,11 @@ class Departure:
         """The estimate at each level, and its standard error."""
         terms = self.axis.terms(levels) * self.axis.sd(levels)[:, None]
         fixed, modes = terms[:, :_FIXED] @ self._whiten, terms @ self._modes
-        means = (self._effects[..., None, :] * self._shrink) @ modes.T
-        variances = self._variance[..., None] * (np.sum(fixed**2, axis=1) + self._shrink @ modes.T**2)
+        means = (self._effects[..., None, :] * modes) @ self._shrink.T
         weights = self._weights[..., None]
-        mean = np.sum(weights * means, axis=-2)
-        variance = np.sum(weights * (variances + (means - mean[..., None, :]) ** 2), axis=-2)
+        mean = (means @ weights)[..., 0]
+        within = (self._weights * self._variance) @ (np.sum(fixed**2, axis=1) + self._shrink @ modes.T**2)
+        variance = within + ((means - mean[..., None]) ** 2 @ weights)[..., 0]
         return mean + self._fixed @ fixed.T, np.sqrt(variance)
 
     def band(self, levels: Floats) -> Floats:

@@ -94,6 +94,9 @@ def _find_attributes(context: ReadContext, plan: BlockPlan, columns: list[Headin
     table = plan.block.table
     for heading in columns:
         for label, rows in table.labels(heading).groups().items():
+            # Most labels here are plain results, which head nothing.
+            if label.replace(".", "").isdigit():
+                continue
             keys = [key for key in factors_headed(context, label) if context.factors[key].numeric]
             if (
                 not keys

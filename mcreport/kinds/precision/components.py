@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -10,12 +11,16 @@ from scipy import special
 from mcreport.stats.fits import TAIL, Estimate
 from mcreport.stats.pairs import Floats, Indices
 
+# The usual levels: 5% for a verification limit, and 1% for Grubbs' test.
 ALPHA = 0.05
 GRUBBS_ALPHA = 0.01
 
 
 def centred(values: Floats) -> tuple[Floats, float]:
-    """Each result less the first, and the reporting step. Decimal arithmetic keeps the trailing digits."""
+    """Each result less the first, and the reporting step.
+
+    Decimal arithmetic keeps the trailing digits.
+    """
     written = [Decimal(repr(value)) for value in values.tolist()]
     step = 10.0 ** min(0, *(int(each.normalize().as_tuple().exponent) for each in written))
     return np.array([float(each - written[0]) for each in written]), step
@@ -23,7 +28,9 @@ def centred(values: Floats) -> tuple[Floats, float]:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`df` is by source: days, runs and replicates. `expected` turns components into mean squares.
+    """The nesting of replicates in runs and of runs in days.
+
+    `df` is by source: days, runs and replicates. `expected` turns components into mean squares.
 
     A source without degrees of freedom is absorbed by the one above it, and its component is held at zero.
     """
@@ -56,7 +63,7 @@ class Design:
     def runs(self) -> int:
         return self.days + int(self.df[1])
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         """What each mean square counts for in the within-laboratory variance."""
         return np.linalg.solve(self.expected.T, np.ones(3)) * (self.df > 0)
@@ -98,6 +105,7 @@ class Design:
 
 
 def sd_interval(variance: float, df: float) -> Estimate:
+    """The SD for a variance, with its 95% chi-square interval."""
     if not variance > 0:
         return Estimate(variance)
     return Estimate(
@@ -112,7 +120,10 @@ def verification_factor(df: float, materials: int) -> float:
 
 
 def grubbs(values: Floats) -> tuple[int, float, float]:
-    """The farthest result's position, its distance in SDs, and the two-sided critical value at 1%."""
+    """Grubbs' test: the farthest result's position, its distance in SDs, and the critical value.
+
+    The test is two-sided, at 1%.
+    """
     n = len(values)
     if n < 3 or not np.ptp(values):
         return 0, math.nan, math.nan
@@ -130,4 +141,5 @@ def combined_error(se: float, days: int, target_se: float, target_df: float) -> 
 
 
 def half_width(se: float, df: float, materials: int = 1) -> float:
+    """Half of a 95% t interval, with Bonferroni's correction for several `materials`."""
     return float(special.stdtrit(df, 1 - TAIL / materials) * se)
