@@ -1,4 +1,4 @@
-"""Remakes the tables of docs/error-rates.md: all of them, or those of the presets named.
+"""Remakes the tables of benchmarks/error-rates.md: all of them, or those of the presets named.
 
     python benchmarks/error_rates.py DIR [PRESET ...]
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
-PAGE = Path(__file__).parents[1] / "docs" / "error-rates.md"
+PAGE = Path(__file__).with_name("error-rates.md")
 CHECKS = ("outliers", "linearity", "scatter", "drift")
 CONTAMINATED = ("heavy tails", "outliers")
 REPLICATES = {"dilution-designs": 2000, "binary-models": 200}

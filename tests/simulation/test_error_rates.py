@@ -1,4 +1,4 @@
-"""A small seeded part of docs/error-rates.md. Each target is allowed three Monte Carlo standard errors."""
+"""A small seeded part of benchmarks/error-rates.md. Each target is allowed three Monte Carlo errors."""
 
 import re
 

@@ -23,7 +23,7 @@ T = np.linspace(1, 20, 39)
     ],
 )
 def test_each_shape_follows_its_formula(shape, expected):
-    """Source: the table of shapes in docs/error-rates.md."""
+    """Source: the table of shapes in benchmarks/error-rates.md."""
     scenario = choose_scenarios("shapes", f"{shape};")[0]
     assert scenario.true_result(T) == pytest.approx(expected)
     assert np.isnan(dict(scenario.truths())["slope"])
@@ -36,14 +36,14 @@ def test_a_kink_and_a_table_add_up():
 
 
 def test_extra_samples_come_last_and_near_the_limit():
-    """Source: docs/error-rates.md, ten samples within ±1 of the limit."""
+    """Source: benchmarks/error-rates.md, ten samples within ±1 of the limit."""
     (scenario,) = choose_scenarios("shapes", "step of 0.6; n = 40; ten more near 11")
     x = scenario.model_copy(update={"comparative": Errors()}).draw(np.random.default_rng(0)).x
     assert len(x) == 50 and np.abs(x[40:] - 11).max() <= 1 < np.ptp(x[40:])
 
 
 def test_random_curves_are_as_described():
-    """Source: "Random shapes" in docs/error-rates.md."""
+    """Source: "Random shapes" in benchmarks/error-rates.md."""
     for pool in choose_scenarios("random-shapes", "n = 40; at the allowance"):
         for curve in pool.members:
             (limit,), (allowance,), (values,) = curve.limits, curve.allowable, curve.values
