@@ -1,4 +1,4 @@
-"""What a kind's analysis is told besides its own results."""
+"""The settings and earlier results that an experiment's analysis is given."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,9 @@ Keys = TypeVar("Keys")
 
 @dataclass(frozen=True)
 class Context:
-    """`data` is the kind's section of the study file, and `measured` what earlier kinds found.
+    """The inputs of an analysis, other than the experiment's own data.
+
+    `data` is the kind's section of the study file, and `measured` the imprecision that earlier kinds found.
 
     `comparison()` gives this analyte's method comparison, if it has one. That uses all that has been
     measured, so a kind that measures imprecision must not call it.

@@ -14,7 +14,10 @@ _SELF_EVIDENT = {("accepted", "approved"), ("not-accepted", "rejected")}
 
 @dataclass(frozen=True)
 class Decided:
-    """`verdict` is the analyte's worst in any experiment. `outcome` is None where no decision is given."""
+    """An analyte's verdict and the director's decision on it.
+
+    `verdict` is the analyte's worst in any experiment. `outcome` is None where no decision is given.
+    """
 
     analyte: str
     verdict: Verdict
@@ -24,7 +27,7 @@ class Decided:
 
 
 def decided(studies: Iterable[tuple[str, Verdict, Decision | None]]) -> tuple[Decided, ...]:
-    """One for each analyte, from its name, verdict and decision in each experiment."""
+    """Groups each experiment's (name, verdict, decision) into one `Decided` for each analyte."""
     by_analyte: dict[str, list[tuple[str, Verdict, Decision | None]]] = {}
     for study in studies:
         by_analyte.setdefault(study[0].casefold(), []).append(study)
@@ -41,7 +44,10 @@ def decided(studies: Iterable[tuple[str, Verdict, Decision | None]]) -> tuple[De
 
 
 def require_reasons(decisions: Iterable[Decided]) -> None:
-    """For new reports only: an old record's decision answered the verdict of its own day."""
+    """Raises an InputError if a decision that does not follow from its verdict has no reason.
+
+    For new reports only: an old record's decision answered the verdict of its own day.
+    """
     lacking = [
         each
         for each in decisions
@@ -69,7 +75,10 @@ def require_reasons(decisions: Iterable[Decided]) -> None:
 
 
 def refuse_earlier_decisions(decisions: Iterable[Decided], last_day: datetime.date | None) -> None:
-    """A decision that took effect before the testing ended was made on other data."""
+    """Raises an InputError if a decision takes effect before the last day of testing.
+
+    A decision that took effect before the testing ended was made on other data.
+    """
     if not last_day:
         return
     if early := [each.analyte for each in decisions if each.effective and each.effective < str(last_day)]:

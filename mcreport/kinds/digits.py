@@ -1,4 +1,4 @@
-"""How many decimals an estimate gets: as many as its interval and its allowance call for."""
+"""Formats estimates, with as many decimals as their intervals and allowances call for."""
 
 import math
 from dataclasses import astuple, dataclass, replace
@@ -59,7 +59,10 @@ def shown(
     signed: bool = True,
     suffix: str = "",
 ) -> Shown:
-    """`like` is the estimate that sets the decimals of a column."""
+    """Formats an estimate, its interval and its allowance.
+
+    `like` is the estimate that sets the decimals of a column.
+    """
     places = _honest_decimals(value, allowable, _usual_decimals(like or value, allowable))
     allowed = MISSING if allowable is None else f"±{fixed(allowable, places)}{suffix}"
     return Shown(*_texts(value, places, signed, suffix), allowed)
@@ -89,7 +92,7 @@ def _on_their_sides(value: Estimate, bounds: list[float], places: int) -> int:
 
 
 def shown_level(value: Estimate, *bounds: float | None) -> Shown:
-    """A level such as C95. Its interval is lopsided, so the shorter arm sets the decimals."""
+    """Formats a level such as C95. Its interval is lopsided, so the shorter arm sets the decimals."""
     value = Estimate(*(n * math.inf if abs(n) >= ENDLESS else n for n in astuple(value)))
     arms = [value.estimate - value.low, value.high - value.estimate]
     arm = min((arm for arm in arms if _NOISE * abs(value.estimate) < arm < math.inf), default=value.estimate)
@@ -100,7 +103,7 @@ def shown_level(value: Estimate, *bounds: float | None) -> Shown:
 
 
 def shown_claim(claim: ClaimResult) -> Shown:
-    """`allowable` is the requirement in words."""
+    """Formats a qualitative claim's result, with the requirement in words as `allowable`."""
     bounds = [bound for bound in (claim.lowest, claim.highest) if bound is not None]
     suffix = "%" if claim.key in ("positive", "negative", "overall") else ""
     words = "at most" if claim.lowest is None else "at least" if claim.highest is None else "within"
@@ -112,7 +115,10 @@ def shown_claim(claim: ClaimResult) -> Shown:
 
 
 def shown_requirement(requirement: Requirement) -> Shown:
-    """`allowable` is the requirement in words. A figure with no interval has an empty one."""
+    """Formats an experiment's requirement, with its bounds in words as `allowable`.
+
+    An estimate with no interval has an empty one.
+    """
     found, lowest, highest = requirement.found, requirement.lowest, requirement.highest
     bounds = [bound for bound in (lowest, highest) if bound is not None]
     suffix, signed = "%" * (requirement.unit == "%"), lowest is not None and lowest < 0
@@ -132,7 +138,7 @@ def shown_requirement(requirement: Requirement) -> Shown:
 
 
 def shown_share(share: Proportion) -> Shown:
-    """To one decimal, or more where that would show some as none or most as all."""
+    """Formats a proportion to one decimal, or more where that would show some as none or most as all."""
     rarer = min(share.count, share.total - share.count)
     places = max(1, decimals_for(100 * rarer / share.total, 1)) if rarer else 1
     estimate, low, high = (f"{fixed(value, places)}%" for value in astuple(share.percent))
@@ -140,5 +146,5 @@ def shown_share(share: Proportion) -> Shown:
 
 
 def shown_percent(value: Estimate, level: float, allowable: float | None) -> Shown:
-    """A bias in percent of its level, rounded with the same regard for the allowance."""
+    """Formats a bias in percent of its level, with the same regard for the allowance as `shown`."""
     return shown(value, 100 * allowable / abs(level) if allowable and level else None, suffix="%")

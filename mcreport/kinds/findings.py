@@ -1,4 +1,7 @@
-"""What needs attention, and what holds back an acceptance. Programs go by the codes, never by the words."""
+"""Findings, which need attention, and guards, which prevent an acceptance.
+
+Programs go by their codes, never by their words.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -20,7 +23,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Guard:
-    """`reason` is a clause, and `remedy` says what to do about it."""
+    """A condition that turns accepted into inconclusive.
+
+    `reason` is a clause, and `remedy` says what to do about it.
+    """
 
     code: str
     reason: str

@@ -1,4 +1,4 @@
-"""Results kept from one analysis of a study to the next, so that an edit repeats only what it touches."""
+"""A cache of results between analyses of a study, so that an edit repeats only what it touches."""
 
 import hashlib
 import pickle
@@ -10,7 +10,7 @@ Job = tuple[Any, ...]
 
 
 class Memo:
-    """Each result is kept under a digest of all its inputs, so a stale one cannot be found."""
+    """A cache keyed by a digest of all of a job's inputs, so that a stale result cannot be found."""
 
     def __init__(self) -> None:
         self._earlier: dict[bytes, Any] = {}
@@ -33,4 +33,5 @@ class Memo:
 def results_of(
     memo: Memo | None, jobs: list[Job], compute: Callable[[list[Job]], Iterator[T]]
 ) -> Iterator[T]:
+    """Each job's result, through the cache if there is one."""
     return memo.results(jobs, compute) if memo else compute(jobs)

@@ -21,7 +21,9 @@ from mcreport.version import FORMAT_VERSION
 
 @dataclass(frozen=True)
 class Results:
-    """`comparative` and `candidate` name the methods; `notes` are the reader's, for page one.
+    """The results of a whole study.
+
+    `comparative` and `candidate` name the methods; `notes` are the reader's, for page one.
 
     `columns` says what became of every column of the data, and `mapping` how they were read.
     `analytes` are the method comparison's, and `experiments` the other kinds', read from `experiment_files`.
@@ -62,7 +64,7 @@ class Results:
 
 
 def plain(value: Any) -> Any:
-    """As it stands in JSON."""
+    """Converts results to JSON's types. A number that is not finite becomes None."""
     if is_dataclass(value):
         own = {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
         return own | (plain(value.detail) or {}) if isinstance(value, Section) else own

@@ -11,7 +11,10 @@ from mcreport.kinds.context import Context
 
 @dataclass(frozen=True)
 class KindScenario:
-    """`true` has the true value of any requirements whose accuracy and coverage are wanted, by label."""
+    """A named way to draw simulated data, with the settings to analyse them under.
+
+    `true` has the true value of any requirements whose accuracy and coverage are wanted, by label.
+    """
 
     name: str
     kind: str

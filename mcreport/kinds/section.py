@@ -1,4 +1,4 @@
-"""One analyte in one experiment: all that shared code knows of any kind."""
+"""The result of one experiment on one analyte, in the form that every kind shares."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -45,7 +45,9 @@ class Measured:
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
-    """`statement` is the verdict in words, and `to_settle` what would end an inconclusive one.
+    """The result of one experiment on one analyte.
+
+    `statement` is the verdict in words, and `to_settle` what would end an inconclusive one.
 
     `detail` is the kind's own dataclass, whose fields join these in `results.json`. `measured` is by the
     method's role, `candidate` or `comparative`.

@@ -1,4 +1,4 @@
-"""A whole verification: each experiment in turn, and the method comparison."""
+"""Analyses a whole study: each experiment in turn, and the method comparison."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -23,6 +23,7 @@ from mcreport.study.settings import Study
 
 
 def analyse_entries(kind: str, entries: Entries, context: Context) -> Section:
+    """Runs one kind's analysis on one analyte's data."""
     section: Section = part(kind, "analysis").analyse(entries, context)
     return replace(
         section,
@@ -62,7 +63,10 @@ def analyse_all(
     progress: Callable[[str], None],
     memo: Memo | None = None,
 ) -> Results:
-    """`dataset` has no analytes where there is no method comparison."""
+    """Analyses every experiment and the method comparison.
+
+    `dataset` has no analytes where there is no method comparison.
+    """
     units = units_of(dataset, experiments, study)
     measured: dict[str, Mapping[str, Measured]] = defaultdict(dict)
     # Not before it is needed, so that it has the imprecision that the experiments measure.

@@ -1,1 +1,1 @@
-"""Arrays in, frozen results out."""
+"""Statistical methods. They take arrays, return frozen results, and know nothing of files or pages."""

@@ -15,7 +15,9 @@ _UNBOUNDED = 1e100
 
 @dataclass(frozen=True)
 class SideChanges:
-    """`up` is below the limit by x but not by y, and `down` the reverse. A result at the limit is above.
+    """The samples that the two methods put on different sides of a limit.
+
+    `up` is below the limit by x but not by y, and `down` the reverse. A result at the limit is above.
 
     The shares are of the pairs whose two sides are known; the rest are `undetermined`.
     """
@@ -36,6 +38,7 @@ def _below_and_above(values: Floats, sides: Sides, level: float) -> tuple[Mask, 
 
 
 def side_changes(pairs: Pairs, level: float) -> SideChanges:
+    """Counts the pairs on each side of `level` by each method."""
     below, up, down, above = (
         int(np.sum(by_x & by_y))
         for by_x in _below_and_above(pairs.x, pairs.x_side, level)

@@ -7,7 +7,7 @@ from mcreport.stats.wald import two_sided_p
 
 
 def last_term_p(terms: Floats, values: Floats, least_scale: float = 0.0) -> float:
-    """The t test of the last column, by least squares."""
+    """The two-sided p of the last column's coefficient, by least squares."""
     basis = np.linalg.qr(terms)[0]
     effects, df = basis.T @ values, len(values) - terms.shape[1]
     return two_sided_p(
@@ -16,7 +16,10 @@ def last_term_p(terms: Floats, values: Floats, least_scale: float = 0.0) -> floa
 
 
 def curvature_p(level: Floats, residual: Floats, variance: Floats) -> float:
-    """NaN if there are too few levels to show a bend. `residual` is y − a − b·x at the estimated `level`."""
+    """The p of a squared term in the residuals; NaN if there are too few levels to show a bend.
+
+    `residual` is y − a − b·x at the estimated `level`.
+    """
     if len(level) <= 4 or len(np.unique(level)) <= 3:
         return np.nan
     sd, centre = np.sqrt(variance), np.average(level, weights=1 / variance)

@@ -10,6 +10,8 @@ from mcreport.stats.pairs import Pairs
 
 @dataclass(frozen=True)
 class Cusum:
+    """The numbers of points above and below the line, and the largest cumulative sum."""
+
     above: int
     below: int
     maximum: float
@@ -21,7 +23,7 @@ class Cusum:
 
 
 def cusum(pairs: Pairs, a: float, b: float) -> Cusum:
-    """Runs of points on one side of y = a + b·x.
+    """Tests for runs of points on one side of y = a + b·x.
 
     The sum is read only after each group of tied positions, so row order is irrelevant.
     """

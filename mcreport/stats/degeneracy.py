@@ -1,4 +1,4 @@
-"""Whether the candidate's results follow the comparative method's too little, or too well to be measured."""
+"""Detects a candidate whose results do not follow the comparative method's, or are a copy of them."""
 
 import numpy as np
 from scipy import special
@@ -6,7 +6,9 @@ from scipy import special
 from mcreport.stats.pairs import Floats, Pairs
 from mcreport.stats.rounding import rounding_step
 
+# Neither test is made on fewer. A judgement.
 FEWEST_PAIRS = 8
+# The one-sided levels of the two tests, and the slope below which y is flat. Each is a judgement.
 FLAT_ALPHA = 0.005
 FLAT_SLOPE = 0.5
 COPY_ALPHA = 1e-4

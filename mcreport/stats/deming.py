@@ -24,11 +24,12 @@ def _slope(m: Moments, k: float) -> Floats:
 
 
 def deming_estimator(pairs: Pairs, weights: Floats, k: float) -> MomentEstimator:
+    """Deming regression under fixed weights, in a form that can be resampled."""
     return MomentEstimator(pairs.x, pairs.y, weights, partial(_slope, k=k))
 
 
 def deming_line(pairs: Pairs, weights: Floats, k: float) -> Floats:
-    """(a, b) alone, under fixed weights."""
+    """The intercept and slope of Deming regression under fixed weights."""
     estimator = deming_estimator(pairs, weights, k)
     return estimator.solve(estimator.sums)
 
@@ -39,7 +40,10 @@ def true_levels(pairs: Pairs, a: float, b: float, k: float | Floats) -> Floats:
 
 
 def deming(pairs: Pairs, interval: str, options: Options) -> Line:
-    """The analytical interval is Strike's, se(b) = |b|·√((1/r² − 1)/(n − 2)), for a constant SD."""
+    """Deming regression for a constant SD.
+
+    The analytical interval is Strike's, se(b) = |b|·√((1/r² − 1)/(n − 2)), for a constant SD.
+    """
     n = len(pairs)
     estimator = deming_estimator(pairs, np.ones(n), options.error_ratio)
     line = resampled_line(estimator, interval, options)
@@ -91,6 +95,7 @@ class _ProportionalDeming:
 
 
 def weighted_deming(pairs: Pairs, interval: str, options: Options) -> Line:
+    """Deming regression for a constant CV (Linnet 1993). Every result must be above zero."""
     if min(pairs.x.min(), pairs.y.min()) <= 0:
         raise NotApplicable("A constant CV needs every result to be above zero.")
     return resampled_line(_ProportionalDeming(pairs, options.error_ratio), interval, options)

@@ -11,6 +11,7 @@ from mcreport.stats.fits import TAIL, Estimate
 from mcreport.stats.pairs import Floats
 from mcreport.stats.wald import Z, t_interval
 
+# Bland and Altman's, for limits that hold 95% of normal differences.
 MULTIPLIER = 1.96
 
 
@@ -49,7 +50,10 @@ def median_interval(values: Floats) -> Estimate:
 
 
 def agreement(differences: Floats, averaged_out: float = 0.0) -> Agreement:
-    """`averaged_out` is the variance that taking means of replicates removed from a difference."""
+    """The Bland-Altman statistics of the differences, with 95% intervals.
+
+    `averaged_out` is the variance that taking means of replicates removed from a difference.
+    """
     n, mean = len(differences), float(differences.mean())
     variance = float(differences.var(ddof=1))
     sd = float(np.sqrt(variance + averaged_out))

@@ -6,6 +6,7 @@ from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats
 from mcreport.stats.wald import t_interval, two_sided_p
 
+# Leaves the test two degrees of freedom.
 FEWEST_TIMES = 4
 
 

@@ -1,4 +1,4 @@
-"""What every estimator returns. All intervals are two-sided, at 95%."""
+"""The types that every estimator returns. All intervals are two-sided, at 95%."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,12 +8,16 @@ import numpy as np
 
 from mcreport.stats.pairs import Floats
 
+# Each tail of a 95% interval.
 TAIL = 0.025
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """An unbounded end is infinite. Both ends are NaN where the method gives no interval."""
+    """A value with its 95% interval.
+
+    An unbounded end is infinite. Both ends are NaN where the method gives no interval.
+    """
 
     estimate: float
     low: float = np.nan
@@ -25,6 +29,8 @@ class Estimate:
 
 
 class Uncertainty(Protocol):
+    """Gives the intervals of a fitted line."""
+
     def slope_bounds(self) -> tuple[float, float]: ...
 
     def height_bounds(self, levels: Floats) -> tuple[Floats, Floats]:
@@ -32,6 +38,8 @@ class Uncertainty(Protocol):
 
 
 class NoUncertainty:
+    """The uncertainty of a line fitted without intervals: every end is NaN."""
+
     def slope_bounds(self) -> tuple[float, float]:
         return np.nan, np.nan
 

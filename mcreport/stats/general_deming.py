@@ -112,6 +112,7 @@ def _with_estimated_profile(pairs: Pairs, interval: str, options: Options) -> Li
 
 
 def general_deming(pairs: Pairs, interval: str, options: Options) -> Line:
+    """Deming regression with each pair weighted by its own error variances."""
     if pairs.x_sd is not None and pairs.y_sd is not None:
         estimator = _York(pairs, pairs.x_sd**2, pairs.y_sd**2)
     elif options.precision is not None:

@@ -27,11 +27,12 @@ def _least_squares(pairs: Pairs, weights: Floats, interval: str, options: Option
 
 
 def ols(pairs: Pairs, interval: str, options: Options) -> Line:
+    """Ordinary least squares of y on x."""
     return _least_squares(pairs, np.ones(len(pairs)), interval, options)
 
 
 def wls(pairs: Pairs, interval: str, options: Options) -> Line:
-    """Weights are 1/x² from the observed x, and are not iterated."""
+    """Weighted least squares. Weights are 1/x² from the observed x, and are not iterated."""
     if pairs.x.min() <= 0:
         raise NotApplicable("Its weights, 1/x², need every comparative result to be above zero.")
     return _least_squares(pairs, pairs.x**-2, interval, options)

@@ -31,7 +31,7 @@ INTERVALS = {
 
 @dataclass(frozen=True)
 class Method:
-    """The first of `intervals` is the default; `none` is always valid.
+    """A regression method. The first of its `intervals` is the default; `none` is always valid.
 
     A method that `takes_censored` results takes them in x too, unless it `needs_quantified_x`.
     """
@@ -85,6 +85,7 @@ def valid_interval(method: str, interval: str | None) -> str:
 
 
 def fit_pairs(pairs: Pairs, method: str, interval: str | None, options: Options) -> Fit:
+    """Fits the named method. Raises NotApplicable if it cannot be used on these pairs."""
     interval = valid_interval(method, interval)
     if not (METHODS[method].takes_censored or pairs.complete.all()):
         raise NotApplicable(f"{method} cannot use censored results. Use censored-deming, or leave them out.")

@@ -10,7 +10,7 @@ from mcreport.stats.pairs import Floats, Indices
 
 @dataclass(frozen=True, eq=False)
 class EsdTest:
-    """One entry per step: the position of the value removed, its deviate and the critical value."""
+    """The steps of the test: the position of each value removed, its deviate and the critical value."""
 
     positions: Indices
     statistics: Floats
@@ -24,6 +24,7 @@ class EsdTest:
 
 
 def generalised_esd(values: Floats, most: int, alpha: float) -> EsdTest:
+    """Tests for up to `most` outliers, two-sided at level `alpha`."""
     order = np.argsort(values, kind="stable")
     n = len(values)
     centred = values[order] - values[order[n // 2]]

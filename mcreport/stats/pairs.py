@@ -77,7 +77,10 @@ class Precision:
 
 @dataclass(frozen=True)
 class Options:
-    """`error_ratio` is var(x error)/var(y error). `precision` holds the profiles of x and of y."""
+    """What an estimator is told besides the pairs.
+
+    `error_ratio` is var(x error)/var(y error). `precision` holds the profiles of x and of y.
+    """
 
     error_ratio: float = 1.0
     precision: tuple[Precision, Precision] | None = None

@@ -9,7 +9,7 @@ from mcreport.stats.wald import Z
 
 @dataclass(frozen=True)
 class Proportion:
-    """`percent` is NaN where the total is zero."""
+    """A count out of a total, and its percentage with an interval: NaN where the total is zero."""
 
     count: int
     total: int
@@ -17,7 +17,10 @@ class Proportion:
 
 
 def wilson(count: int, total: int) -> Proportion:
-    """The interval holds every proportion that a score test, with no continuity correction, accepts."""
+    """A proportion with Wilson's 95% interval.
+
+    The interval holds every proportion that a score test, with no continuity correction, accepts.
+    """
     if total == 0:
         return Proportion(count, total, Estimate(math.nan))
     centre = (count + Z**2 / 2) / (total + Z**2)

@@ -50,5 +50,6 @@ class _StudentDeming:
 
 
 def robust_deming(pairs: Pairs, interval: str, options: Options) -> Line:
+    """Deming regression that weights outliers down, starting from the Passing-Bablok line."""
     estimator = _StudentDeming(pairs, options.error_ratio, passing_bablok(pairs, "none", options))
     return resampled_line(estimator, interval, options)

@@ -15,13 +15,17 @@ from mcreport.stats.spread import SpreadFit, fit_with_spread
 
 # Standardising by an estimated spread adds false alarms, so this gives under 5% in practice.
 ESD_ALPHA = 0.025
+# EP09-style: the ESD test flags at most 5% of the pairs, and the other rule is 4 × Sy.x.
 MOST_OUTLIERS = 0.05
 SYX_MULTIPLE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
 class Outliers:
-    """`largest` is the most extreme standardised residual and `critical` the ESD's limit for it."""
+    """The flagged pairs, and how many each rule found.
+
+    `largest` is the most extreme standardised residual and `critical` the ESD's limit for it.
+    """
 
     flagged: Mask
     by_esd: int

@@ -14,12 +14,16 @@ SpreadKind = Literal["constant-sd", "constant-cv", "mixed"]
 
 # The 5% point of a likelihood ratio whose simpler model lies on the boundary (½χ²₀ + ½χ²₁).
 REJECTS_SIMPLER = 2.706
+# Of Student's t in the robust fits: the customary choice for resisting outliers.
 ROBUST_DF = 4
 
 
 @dataclass(frozen=True)
 class Spread:
-    """`profile` describes y − a − b·x. The statistics are likelihood ratios against the best mixture."""
+    """The fitted spread, and the evidence against each simple shape.
+
+    `profile` describes y − a − b·x. The statistics are likelihood ratios against the best mixture.
+    """
 
     profile: Precision
     against_constant_sd: float

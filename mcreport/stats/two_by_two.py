@@ -12,7 +12,9 @@ from mcreport.stats.wald import Z
 
 @dataclass(frozen=True)
 class TwoByTwo:
-    """`positive` is the candidate's agreement among the comparative method's positives, and so on.
+    """The percent agreements, Cohen's kappa and McNemar's test of a 2 × 2 table.
+
+    `positive` is the candidate's agreement among the comparative method's positives, and so on.
 
     `mcnemar_p` is the exact, two-sided test that the two kinds of discordance are equally likely.
     """
@@ -44,7 +46,10 @@ def _kappa(table: np.ndarray) -> Estimate:
 
 
 def two_by_two(both_positive: int, x_only: int, y_only: int, both_negative: int) -> TwoByTwo:
-    """`x_only` counts the samples that only the comparative method calls positive."""
+    """The agreement statistics of a 2 × 2 table.
+
+    `x_only` counts the samples that only the comparative method calls positive.
+    """
     discordant = x_only + y_only
     return TwoByTwo(
         positive=wilson(both_positive, both_positive + x_only),

@@ -13,14 +13,17 @@ Z = float(special.ndtri(1 - TAIL))
 
 
 def t_quantile(df: float, probability: float = 1 - TAIL) -> float:
+    """A quantile of Student's t: by default, the factor for a two-sided 95% interval."""
     return float(special.stdtrit(df, probability))
 
 
 def two_sided_p(t: float, df: float) -> float:
+    """The two-sided p of a t statistic."""
     return float(2 * special.stdtr(df, -abs(t)))
 
 
 def t_interval(estimate: float, se: float, df: float) -> Estimate:
+    """The estimate with its 95% t interval."""
     half = t_quantile(df) * se
     return Estimate(float(estimate), float(estimate - half), float(estimate + half))
 

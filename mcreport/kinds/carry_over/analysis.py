@@ -113,6 +113,7 @@ def _may_overstate(detail: Detail, allowance: Allowance | None) -> bool:
 
 
 def analyse(entries: Entries, context: Context) -> Section:
+    """Estimates one analyte's carry-over and gives the verdict."""
     allowance = _allowance(entries, context)
     entries = without_spare_cells(entries)
     n = int(np.isfinite(entries.value).sum())

@@ -11,6 +11,8 @@ from mcreport.stats.fits import Estimate
 
 @dataclass(frozen=True)
 class Group:
+    """The count, mean and SD of one group of results."""
+
     n: int
     mean: float
     sd: float
@@ -18,7 +20,9 @@ class Group:
 
 @dataclass(frozen=True)
 class Detail:
-    """Percentages are of the high sample's excess over the low one.
+    """The estimates of a carry-over study.
+
+    Percentages are of the high sample's excess over the low one.
 
     `haematology_percent` is the mean of 100 (L1 − L3)/(H3 − L3) wherever three lows follow three highs.
     """

@@ -10,7 +10,10 @@ from mcreport.stats.pairs import Floats
 
 
 def reporting_step(values: Floats) -> float:
-    """The last decimal place in use. The gaps between results would take carry-over itself for a step."""
+    """The last decimal place in use.
+
+    The gaps between results are not used, as they would take carry-over itself for a step.
+    """
     for places in range(13):
         if np.allclose(values, np.round(values, places), rtol=1e-12, atol=0):
             return 10.0**-places
@@ -18,12 +21,15 @@ def reporting_step(values: Floats) -> float:
 
 
 def floored_sd(values: Floats, step: float) -> float:
-    """At least the SD of rounding itself."""
+    """The SD of the values, but no less than that of rounding to `step`."""
     return max(float(np.std(values, ddof=1)), step / math.sqrt(12)) if len(values) > 1 else math.nan
 
 
 def difference(after_high: Floats, after_low: Floats, step: float) -> Estimate:
-    """With Welch's interval, since carry-over may itself vary. A lone result borrows the other group's SD."""
+    """The mean after a high minus that after a low, with Welch's interval.
+
+    Welch's, since carry-over may itself vary. A lone result borrows the other group's SD.
+    """
     groups = (after_high, after_low)
     if not all(map(len, groups)):
         return Estimate(math.nan)

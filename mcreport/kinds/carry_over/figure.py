@@ -21,6 +21,7 @@ HEIGHT = 120
 
 
 def draw(section: Section) -> Chart | None:
+    """The run chart, or None if there are no low results."""
     detail: Detail | None = section.detail
     results = list(enumerate(detail.results, 1)) if detail else []
     lows = [(place, r) for place, r in results if r.level == "low" and math.isfinite(r.value)]

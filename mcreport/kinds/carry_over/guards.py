@@ -41,7 +41,7 @@ def _misplaced(results: Sequence[Result]) -> list[int]:
 
 
 def data_guards(detail: Detail, reasoned: bool) -> Iterator[Guard]:
-    """What holds back an acceptance."""
+    """The guards that hold for these results. `reasoned` says that the allowance has a recorded reason."""
     after_high, after_low = detail.low_after_high, detail.low_after_low
     if min(after_high.n, after_low.n) < FEWEST:
         yield Guard(

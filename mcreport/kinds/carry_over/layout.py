@@ -1,4 +1,4 @@
-"""High and low samples, in the order in which they were measured."""
+"""The columns of a carry-over file: high and low samples, in the order of measurement."""
 
 from mcreport.ingest.experiments.layout import Factor, Layout
 

@@ -28,6 +28,7 @@ def _scenario(
 
 
 def scenarios() -> list[KindScenario]:
+    """The scenarios of `mcreport simulate carry-over`."""
     return [
         *(_scenario(f"three SDs, carry-over {size} SD", size) for size in (0, 2, 3, 5)),
         _scenario("three SDs, no carry-over, SD 0.3 steps", 0, sd=0.3, decimals=0),

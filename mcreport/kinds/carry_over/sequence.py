@@ -26,7 +26,7 @@ ADD_LABELS = "Add a column Level that holds H or L for each result."
 
 
 class Unordered(NotApplicable):
-    """The sequence cannot be told. `remedy` says how to tell it."""
+    """Raised where the sequence cannot be worked out. `remedy` says what to add to the file."""
 
     def __init__(self, message: str, remedy: str) -> None:
         super().__init__(message)
@@ -35,7 +35,10 @@ class Unordered(NotApplicable):
 
 @dataclass(frozen=True)
 class Result:
-    """`follows` is the level of the result before, and `unknown` at the start of a run or after a gap."""
+    """One measurement in the sequence.
+
+    `follows` is the level of the result before, and `unknown` at the start of a run or after a gap.
+    """
 
     row: int
     value: float
@@ -50,7 +53,7 @@ class Result:
 
 
 def without_spare_cells(entries: Entries) -> Entries:
-    """Where each row fills either a High or a Low column, the other cell is not a missing result."""
+    """Drops the empty cell of each row, where rows fill either a High or a Low column."""
     measured = np.isfinite(entries.value)
     filled = [row for row, has_result in zip(entries.row, measured, strict=True) if has_result]
     used = set(filled)
@@ -158,10 +161,12 @@ def sequence(entries: Entries) -> tuple[tuple[Result, ...], bool]:
 
 
 def results_at(results: Sequence[Result], level: str, follows: str | None = None) -> list[Result]:
+    """The measured results of one level, optionally only those that follow a given level."""
     return [
         r for r in results if r.level == level and follows in (None, r.follows) and math.isfinite(r.value)
     ]
 
 
 def values_of(results: Sequence[Result]) -> Floats:
+    """The results' values as an array."""
     return np.array([each.value for each in results])

@@ -9,6 +9,8 @@ from mcreport.study.model import SettingsModel
 
 
 class Keys(SettingsModel):
+    """The keys that carry-over adds to an analyte's settings."""
+
     allowable_carry_over: OneAllowance = Field(
         None, description="An amount, or a percentage of the high sample.", examples=["0.5%"]
     )

@@ -24,6 +24,7 @@ def _amount(value: float, detail: Detail, unit: str = "") -> str:
 def statement(
     detail: Detail, verdict: Verdict, allowance: Allowance | None, guards: Sequence[Guard], unit: str
 ) -> str:
+    """The verdict in words, followed by the guards' reasons."""
     found, percent = detail.carry_over, detail.carry_over_percent.estimate
     text = "Carry-over cannot be estimated"
     if math.isfinite(found.estimate):
@@ -42,6 +43,7 @@ def statement(
 
 
 def about_entries(entries: Entries) -> Iterator[Finding]:
+    """Findings on missing and censored results."""
     missing = ~np.isfinite(entries.value)
     for code, chosen, text in (
         ("missing", missing, "No result for {} ({}). A low that follows a missing result is not used."),
@@ -57,6 +59,7 @@ def about_entries(entries: Entries) -> Iterator[Finding]:
 
 
 def findings(detail: Detail, verdict: Verdict, unit: str) -> Iterator[Finding]:
+    """Findings on unused results, inferred levels and the weaknesses of the three-SD rule."""
     if unused := [r.row for r in detail.results[1:] if (r.level, r.follows) == ("low", "unknown")]:
         where = row_numbers(unused)
         text = f"What came before the low sample in {where} is not known, so it was not used there."

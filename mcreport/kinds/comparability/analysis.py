@@ -29,6 +29,7 @@ _NO_ALLOWANCE = (
 
 
 def analyse(entries: Entries, context: Context) -> Section:
+    """Judges each instrument or lot. The analyte's verdict is the worst of theirs."""
     if "method" not in entries.labels:
         raise InputError(
             "No instrument or lot is named for these results. Give each a column, or add a column "

@@ -1,4 +1,4 @@
-"""What a reader of a comparability study should know besides its verdicts."""
+"""The findings of a comparability study."""
 
 from collections.abc import Iterator
 
@@ -11,8 +11,12 @@ from mcreport.kinds.findings import Finding
 from mcreport.kinds.wording import row_numbers
 from mcreport.study.settings import Analyte
 
+# A decision limit is covered up to this share beyond the lowest or highest sample. A judgement.
+REACH = 0.2
+
 
 def concerns(entries: Entries, detail: Comparability, settings: Analyte) -> Iterator[Finding]:
+    """Findings on drift, results left out, each instrument, the settings and the design."""
     yield from (_drifted(each) for each in detail.drift if each.exceeds)
     yield from _left_out(entries)
     for each in detail.instruments:
@@ -80,7 +84,7 @@ def _of_instrument(found: Instrument, samples: int) -> Iterator[Finding]:
 def _of_settings(detail: Comparability, settings: Analyte) -> Iterator[Finding]:
     targets = [sample.target for each in detail.instruments for sample in each.samples]
     low, high = min(targets, default=0), max(targets, default=0)
-    if outside := [x for x in settings.limits if not low - 0.2 * abs(low) <= x <= high + 0.2 * abs(high)]:
+    if outside := [x for x in settings.limits if not low - REACH * abs(low) <= x <= high + REACH * abs(high)]:
         text = f"The samples do not reach the decision limit of {listed(list(map(as_given, outside)))}."
         yield Finding("limit-not-covered", "particular", text, {"limits": outside})
     if {each.sample for each in settings.exclusions} & {each.sample for each in detail.results}:

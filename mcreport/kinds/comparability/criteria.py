@@ -24,7 +24,10 @@ _LEAST_RUN_DF = 4
 
 @dataclass(frozen=True)
 class Criteria:
-    """`bias` has one allowance, or one for each limit. The total error stands in where none is stated."""
+    """The allowances that a comparability study is judged against.
+
+    `bias` has one allowance, or one for each limit. The total error stands in where none is stated.
+    """
 
     settings: Analyte
     bias: tuple[Allowance, ...]
@@ -82,7 +85,9 @@ class Criteria:
 
 
 def run_error(measured: Mapping[str, Measured], levels: Floats, scale: Floats, peers: int) -> Error:
-    """What one run on each side adds to a mean difference in units of `scale`. All samples share it.
+    """The run-to-run error of a mean difference, in units of `scale`, with one run on each side.
+
+    All samples share it.
 
     The less precise of the measured methods stands for every instrument.
     """

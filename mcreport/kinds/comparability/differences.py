@@ -16,13 +16,14 @@ from mcreport.kinds.section import Measured
 from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats, Indices
 
+# The least for an SD of the differences, or else of the replicates. Both are a judgement.
 FEWEST_SAMPLES = 3
 FEWEST_REPLICATES = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Differences:
-    """Of instrument `own` from the median of `peers`, in the samples `rows`."""
+    """The differences of instrument `own` from the median of `peers`, in the samples `rows`."""
 
     table: Table
     own: int

@@ -9,6 +9,7 @@ from mcreport.kinds.comparability.settings import EarlierBias
 from mcreport.stats.fits import Estimate
 
 _LOT_WORDS = {"lot", "batch", "charge", "reagent", "reagenz", "kit", "calibrator", "in", "no", "de"}
+# Keeps the exponential from overflowing.
 _LARGEST_LOG = 50.0
 
 
@@ -52,7 +53,10 @@ def _lot_after_lot(now: EarlierBias, unnamed: bool) -> bool:
 
 
 def drift_of(series: str, studies: Sequence[EarlierBias], allowable: float | None) -> Drift:
-    """Ratios multiply along a chain of lots. One instrument drifts by the change since its first study."""
+    """The drift over a series of studies, in percent.
+
+    Ratios multiply along a chain of lots. One instrument drifts by the change since its first study.
+    """
     logs = [math.log1p((each.percent or 0) / 100) for each in studies]
     margins = [(each.margin or math.nan) / (100 + (each.percent or 0)) for each in studies]
     steps = []

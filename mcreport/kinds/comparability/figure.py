@@ -15,6 +15,7 @@ _MARKERS, _COLOURS = "os^Dv", (BLUE, ORANGE, INK, GREY)
 
 
 def draw(section: Section) -> Chart | None:
+    """The difference plot, or None if no instrument has paired samples."""
     detail: Comparability = section.detail
     shown = [each for each in detail.instruments if each.samples]
     if not shown:

@@ -1,4 +1,4 @@
-"""What each instrument is compared with."""
+"""Chooses what each instrument is compared with: a reference, or the median of its peers."""
 
 import re
 
@@ -23,6 +23,7 @@ _OUTLYING, _FURTHER = 0.5, 0.25
 
 
 def words(name: str) -> list[str]:
+    """The words and numbers of a name, in lower case."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
@@ -32,7 +33,7 @@ def _role(name: str) -> int:
 
 
 def choose_reference(names: tuple[str, ...], named: str | None) -> tuple[int | None, str]:
-    """Its place, or None for the median, and a sentence that says so."""
+    """The reference's position, or None for the median, and a sentence that explains the choice."""
     if named:
         found = [at for at, name in enumerate(names) if name == named]
         found = found or [at for at, name in enumerate(names) if words(name) == words(named)]
@@ -54,7 +55,7 @@ def choose_reference(names: tuple[str, ...], named: str | None) -> tuple[int | N
 
 
 def median_of(means: Floats) -> Floats:
-    """Of each row, over the results that it has."""
+    """The median of each row, over the results that it has."""
     ordered, rows = np.sort(means, axis=1), np.arange(len(means))
     counts = np.isfinite(means).sum(axis=1)
     return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
@@ -68,7 +69,10 @@ def offsets(table: Table, scale: Floats) -> Floats:
 
 
 def peers(table: Table, own: int, offset: Floats) -> list[int]:
-    """The others, less copies, and less a minority that is clearly further from the median than `own`."""
+    """The instruments whose median is the target of `own`.
+
+    They are the others, less copies, and less a minority that is clearly further from the median than `own`.
+    """
     others = [at for at in range(len(table.names)) if at != own and np.isfinite(table.means[:, at]).any()]
     others = others or [at for at in range(len(table.names)) if at != own]
     repeated = {second for first, second in table.copies if first != own}

@@ -8,7 +8,7 @@ from mcreport.stats.fits import Estimate
 
 @dataclass(frozen=True)
 class SampleDifference:
-    """Results are the means of any replicates."""
+    """One sample's difference from its target. Results are the means of any replicates."""
 
     sample: str
     result: float
@@ -21,6 +21,8 @@ class SampleDifference:
 
 @dataclass(frozen=True)
 class LevelBias:
+    """The bias and its allowance at one level."""
+
     level: float
     bias: Estimate
     allowable: float
@@ -28,7 +30,9 @@ class LevelBias:
 
 @dataclass(frozen=True)
 class Instrument:
-    """`against` names those whose median is its target. `share` is the mean difference in allowances.
+    """The result for one instrument or lot.
+
+    `against` names those whose median is its target. `share` is the mean difference in allowances.
 
     `levels` has the bias at the ends of the range, or for each material measured in replicate.
     """
@@ -47,7 +51,7 @@ class Instrument:
 
 @dataclass(frozen=True)
 class SampleResults:
-    """A mean, or else the words in `remarks`, for each of the study's `names`."""
+    """One sample's mean, or else the words in `remarks`, on each of the study's instruments."""
 
     sample: str
     means: tuple[float | None, ...]
@@ -66,7 +70,7 @@ class PairDifference:
 
 @dataclass(frozen=True)
 class RangeTest:
-    """Tukey's, for one material measured equally often on each instrument."""
+    """Tukey's range test, for one material measured equally often on each instrument."""
 
     means: tuple[float, ...]
     range: float
@@ -88,7 +92,10 @@ class Step:
 
 @dataclass(frozen=True)
 class Drift:
-    """`series` is `successive` for lot after lot, and `same` for one instrument over time."""
+    """The change of an instrument's bias over a series of studies.
+
+    `series` is `successive` for lot after lot, and `same` for one instrument over time.
+    """
 
     instrument: str
     series: str
@@ -100,7 +107,10 @@ class Drift:
 
 @dataclass(frozen=True)
 class Comparability:
-    """`reference` is an instrument's name or `median`, and `reference_reason` a sentence on why."""
+    """The fields that a comparability study adds to `results.json`.
+
+    `reference` is an instrument's name or `median`, and `reference_reason` a sentence on why.
+    """
 
     reference: str = ""
     reference_reason: str = ""

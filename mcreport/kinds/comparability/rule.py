@@ -11,6 +11,7 @@ from mcreport.kinds.comparability.criteria import Criteria
 from mcreport.kinds.comparability.differences import Differences
 from mcreport.kinds.comparability.reference import median_of
 from mcreport.kinds.comparability.results import Instrument, LevelBias, SampleDifference
+from mcreport.kinds.comparability.statistics import ONE_SIDED
 from mcreport.kinds.comparability.table import ONE_MATERIAL, Table
 from mcreport.kinds.findings import Guard
 from mcreport.kinds.section import Measured
@@ -46,7 +47,10 @@ def judge(
     measured: Mapping[str, Measured],
     offset: float | None,
 ) -> tuple[Instrument, list[Guard]]:
-    """`offset` is its distance from the median of all in allowances, or None where there is a reference."""
+    """Judges instrument `own` against its peers, and returns the result with the guards that hold.
+
+    `offset` is its distance from the median of all in allowances, or None where there is a reference.
+    """
     targets = median_of(table.means[:, peers])
     paired = np.isfinite(table.means[:, own] - targets)
     shown = Differences(table, own, peers, np.flatnonzero(paired), measured)
@@ -130,7 +134,7 @@ def _more_results(used: Differences, allowed: Floats, share: Estimate) -> str:
     room, (_, run) = 1 - abs(share.estimate), used.errors(allowed)
     if room <= 0:
         return "The estimate is beyond the allowance. Check the calibration, and repeat the study."
-    if run.margin(0.975) >= room:
+    if run.margin(ONE_SIDED) >= room:
         return (
             "Run-to-run error alone could take the difference beyond the allowance, so more samples in one "
             "run will not settle it. Check the calibration, or compare the methods over several days."

@@ -14,7 +14,9 @@ from mcreport.study.settings import Analyte
 
 @dataclass(frozen=True)
 class Truth:
-    """Levels run from 40 to 400. Biases are in allowances: `bias` at the lowest, `top` at the highest.
+    """The design and true errors of a simulated study.
+
+    Levels run from 40 to 400. Biases are in allowances: `bias` at the lowest, `top` at the highest.
 
     The allowance is 10%, or 10 units if `amount`. The error is a `cv` plus an `sd`; `run` is a CV too.
     """
@@ -70,4 +72,5 @@ TRUTHS = {
 
 
 def scenarios() -> list[KindScenario]:
+    """The scenarios of `mcreport simulate comparability`."""
     return [KindScenario(name, "comparability", each.draw, each.context()) for name, each in TRUTHS.items()]

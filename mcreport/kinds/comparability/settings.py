@@ -33,7 +33,10 @@ class EarlierBias(SettingsModel):
 
 
 class Keys(SettingsModel):
-    """`earlier_series` says what a pair of names that recurs means: `successive` lots, or the `same` two."""
+    """The keys that comparability adds to an analyte's settings.
+
+    `earlier_series` says what a pair of names that recurs means: `successive` lots, or the `same` two.
+    """
 
     earlier_biases: tuple[EarlierBias, ...] = Field(
         (),
@@ -48,7 +51,10 @@ class Keys(SettingsModel):
 
 
 def with_earlier(keys: Keys, sections: list[tuple[str, str, dict[str, Any]]]) -> dict[str, Any]:
-    """Those written by hand, then those of each (report ID, date, entry of `results.json`), oldest first."""
+    """The `earlier_biases` setting, with those of earlier reports added after those written by hand.
+
+    `sections` has each report's ID, date and entry of `results.json`, oldest first.
+    """
     biases = list(keys.earlier_biases)
     known = {bias.report for bias in biases}
     for report, date, section in sections:

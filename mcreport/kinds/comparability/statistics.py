@@ -10,7 +10,9 @@ from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats
 from mcreport.stats.rounding import rounding_step
 
+# Each end of a two-sided 95% interval.
 ONE_SIDED = 0.975
+# The ends of the range are held to one-sided 95% limits. A judgement.
 ONE_SIDED_AT_ENDS = 0.95
 # With four samples or fewer, the interval of the mean already holds every sample.
 FEWEST_FOR_ENDS = 5
@@ -28,13 +30,19 @@ class Error:
 
 
 def interval(estimate: float, *errors: Error, one_sided: float = ONE_SIDED) -> Estimate:
-    """Margins add in quadrature, so that a further error can only widen the interval."""
+    """The estimate with a t interval from one or more independent errors.
+
+    Margins add in quadrature, so that a further error can only widen the interval.
+    """
     margin = float(np.hypot.reduce([error.margin(one_sided) for error in errors]))
     return Estimate(float(estimate), float(estimate - margin), float(estimate + margin))
 
 
 def resolution(values: Floats) -> float:
-    """The step of rounding. Among very few values a common divisor is chance, so the decimals decide."""
+    """The step to which the values were rounded.
+
+    The step of rounding. Among very few values a common divisor is chance, so the decimals decide.
+    """
     if len(np.unique(values)) >= 4 and (step := rounding_step(values)):
         return step
     scale = float(np.abs(values).max(initial=0)) or 1.0
@@ -47,20 +55,26 @@ def resolution(values: Floats) -> float:
 
 
 def paired_error(differences: Floats, steps: Floats, distinct: int) -> Error:
-    """No less than rounding gives, which averages out only over `distinct` levels."""
+    """The standard error of a mean of paired differences.
+
+    It is no less than rounding gives, which averages out only over `distinct` levels.
+    """
     count = len(differences)
     variance = max(differences.var(ddof=1) / count, np.mean(steps**2) / 6 / distinct)
     return Error(float(np.sqrt(variance)), count - 1)
 
 
 def variance_of_mean(replicates: Floats, step: float) -> float:
-    """Replicates that scatter by under half a step share their rounding error."""
+    """The variance of a mean of replicates, allowing for rounding.
+
+    Replicates that scatter by under half a step share their rounding error.
+    """
     variance = float(replicates.var(ddof=1))
     return max(variance / len(replicates), step**2 / 12 if variance < step**2 / 4 else 0.0)
 
 
 def summed_error(variances: Floats, df: Floats) -> Error:
-    """Of a sum of independent terms, by Welch and Satterthwaite."""
+    """The standard error of a sum of independent terms, with Welch and Satterthwaite's df."""
     shares = variances / variances.sum()
     return Error(float(np.sqrt(variances.sum())), float(1 / np.sum(shares**2 / df)))
 
@@ -68,7 +82,10 @@ def summed_error(variances: Floats, df: Floats) -> Error:
 def line_at_samples(
     levels: Floats, differences: Floats, scale: Floats, step: float
 ) -> tuple[Floats, list[Error]]:
-    """A constant plus a proportional bias, by least squares in units of `scale`, at each sample."""
+    """The fitted bias and its error at each sample, in units of `scale`.
+
+    The fit is a constant plus a proportional bias, by least squares.
+    """
     design = np.column_stack([np.ones(len(levels)), levels - levels.mean()]) / scale[:, None]
     basis = np.linalg.qr(design)[0]
     scaled, df = differences / scale, len(levels) - 2
@@ -79,7 +96,10 @@ def line_at_samples(
 
 @cache
 def studentised_range(groups: int, df: int) -> float:
-    """Its 95th percentile, by quadrature over the least of the means and over the logarithm of the SD."""
+    """The 95th percentile of the studentised range.
+
+    By quadrature over the least of the means and the logarithm of the SD, as `scipy.stats` is slow to import.
+    """
     z = np.linspace(-7, 7, 57)
     spread = (2 * df) ** -0.5
     logs = np.linspace(-8 * spread - 20 / df, 8 * spread, 60 if df > 8 else 400)

@@ -21,7 +21,9 @@ _FINE_STEP = 0.002
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`cells` has the replicates by (sample, instrument).
+    """The results by sample (row) and instrument (column).
+
+    `cells` has the replicates by (sample, instrument).
 
     A cell with a censored one has none, and a `side`.
     """

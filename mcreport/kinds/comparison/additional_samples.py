@@ -1,4 +1,4 @@
-"""What would end an inconclusive verdict: a few more samples near the limit, or else a real choice.
+"""Advice on an inconclusive verdict: how many more samples would settle it, or what else to do.
 
 Nothing here says that more samples would be useless, because a guard or a check may ask for some.
 """
@@ -14,6 +14,7 @@ from mcreport.kinds.comparison.results import LimitResult
 from mcreport.kinds.comparison.rule import inside
 from mcreport.kinds.comparison.verdict import Judgement
 
+# The chances that are called "even" and "probably". A judgement.
 EVEN, PROBABLY = 0.5, 0.8
 # Near each limit, and over all of them. More is no advice that a laboratory can act on.
 ROUND_SIZES, MOST_IN_ALL = (5, 10, 15, 20, 30, 40), 60
@@ -23,7 +24,9 @@ AT_THE_ALLOWANCE = (0.7, 1.3)
 
 @dataclass(frozen=True)
 class MoreSamples:
-    """Near each of the `limits`: for an even chance, and for a probable one (None if that is impractical).
+    """How many more samples to measure near each of the `limits`.
+
+    `even` gives an even chance, and `probably` a probable one (None if that is impractical).
 
     The chance is of a verdict on the `whole` study, or else of one at each of these limits.
     """
@@ -35,7 +38,7 @@ class MoreSamples:
 
 
 def undecided(judgement: Judgement) -> list[LimitResult]:
-    """The limits that wait only for a narrower interval."""
+    """The limits that are inconclusive only because their interval is too wide."""
     return [limit for limit in judgement.limits if limit.guards == ("too-wide",)]
 
 
@@ -58,7 +61,10 @@ def _fewest(
 
 
 def more_samples(judgement: Judgement) -> MoreSamples | None:
-    """None where no interval is too wide, or no practical number has an even chance at any limit."""
+    """The fewest further samples that would be likely to settle the verdict.
+
+    None where no interval is too wide, or no practical number has an even chance at any limit.
+    """
     curve, limits = judgement.estimates.curve, undecided(judgement)
     if curve is None or not limits:
         return None
@@ -156,6 +162,7 @@ def _samples(judgement: Judgement, needed: MoreSamples) -> Iterator[str]:
 
 
 def to_settle(judgement: Judgement) -> tuple[str, ...]:
+    """Sentences on what would settle an inconclusive verdict; none for any other verdict."""
     if judgement.verdict != "inconclusive":
         return ()
     remedies = [each.remedy for guards in judgement.guards for each in guards if each.remedy]

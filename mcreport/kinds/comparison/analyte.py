@@ -1,4 +1,4 @@
-"""One analyte, from the samples as read to its result."""
+"""Analyses one quantitative analyte's method comparison."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -68,6 +68,7 @@ def _band(judgement: Judgement) -> Band | None:
 def analyse_analyte(
     data: AnalyteData, settings: Analyte, accept_c: bool, measured: Mapping[str, Measured]
 ) -> AnalyteResult:
+    """Runs the checks, fits and subgroups, and assembles the analyte's result."""
     selection = Selection.of(data, settings)
     used = selection.used
     evidence, rows = evidence_from(data, settings, used, measured)

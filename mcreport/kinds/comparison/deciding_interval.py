@@ -22,7 +22,9 @@ FARTHEST = 2.5
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """Where the primary model has no `fit`, `refusal` says why.
+    """The primary regression and the curves from which the deciding interval is built.
+
+    Where the primary model has no `fit`, `refusal` says why.
 
     `curve` and `typical` are departures from the `start` line, with and without the flagged samples. `tilts`
     hold what each end of the error ratio's range adds to the intercept and the slope.
@@ -90,6 +92,7 @@ def _with_flagged(evidence: Evidence, found: Diagnosis, typical: Departure) -> D
 
 
 def estimate_bias(evidence: Evidence, choice: Choice) -> Estimates:
+    """Fits the chosen regression, the curve about it, and the effect of an uncertain error ratio."""
     try:
         fit = _fit_primary(evidence, choice)
     except NotApplicable as refusal:

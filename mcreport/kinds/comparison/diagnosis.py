@@ -1,4 +1,4 @@
-"""One view of the residuals, for censored and uncensored results alike, that all checks share."""
+"""The standardised residuals and outliers that all checks share, for censored results too."""
 
 from dataclasses import dataclass
 
@@ -17,12 +17,15 @@ from mcreport.stats.rounding import common_step, dithered, rounding_variance
 from mcreport.stats.screening import Outliers, find_outliers
 from mcreport.stats.spread import Spread, fit_spread, fit_with_spread
 
+# The least from which to estimate a line, a spread and outliers. A judgement.
 FEWEST_PAIRS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """`residual` is standardised by `sd`, the SD of y − a − b·x at the estimated true `level`.
+    """A line through the pairs, with its residuals, spread and outliers.
+
+    `residual` is standardised by `sd`, the SD of y − a − b·x at the estimated true `level`.
 
     `typical` marks the pairs that are neither censored nor flagged, and `departure` is theirs from the line.
     `method` names the regression whose analytical fit is `line`, if there is one.
@@ -101,7 +104,7 @@ def _of_quantified(pairs: Pairs, options: Options) -> Diagnosis:
 
 
 def diagnose(pairs: Pairs, options: Options) -> Diagnosis:
-    """`pairs` are in canonical order."""
+    """Examines the residuals of `pairs`, which are in canonical order. Raises NotApplicable if it cannot."""
     if len(pairs) < FEWEST_PAIRS:
         raise NotApplicable(f"The residuals of fewer than {FEWEST_PAIRS} pairs cannot be examined.")
     return _of_quantified(pairs, options) if pairs.complete.all() else _of_censored(pairs, options)

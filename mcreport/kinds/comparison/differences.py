@@ -10,11 +10,15 @@ from mcreport.stats.imputation import beyond_both, completed
 from mcreport.stats.pairs import Floats
 from mcreport.stats.replicates import averaged_out
 
+# The least that any regression needs too.
 FEWEST_PAIRS = 3
 
 
 def differences_of(evidence: Evidence, replicates: list[Floats]) -> dict[str, Agreement]:
-    """`replicates` has the rows of each method that has any, in the order of the pairs."""
+    """The Bland-Altman statistics, under `absolute` and `percent` where each exists.
+
+    `replicates` has the rows of each method that has any, in the order of the pairs.
+    """
     pairs, found = evidence.pairs, evidence.diagnosis
     complete, total = pairs.complete, pairs.x + pairs.y
     usable = ~beyond_both(pairs) if found else complete

@@ -13,13 +13,22 @@ from mcreport.kinds.comparison.scatter import ALPHA, excess_scatter, with_remain
 from mcreport.stats.pairs import QUANTIFIED, Floats, Mask, Pairs
 from mcreport.study.settings import Analyte
 
+# As a share of the range, the widest stretch without samples that a limit may lie in. A judgement.
 WIDEST_GAP = 1 / 3
+# In SDs: how far a censored result must be from what the other method implies. A judgement.
 CONTRADICTS_AT = 4
+# A limit is deep in a gap beyond this share of the gap, or of its own size, from both ends. A judgement.
+DEEP_IN_GAP = 0.2
+# In SDs: how far off the line the two samples at one end must both be to count as a bend. A judgement.
+BENDS_AT = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`pairs` are in canonical order. Where there is no `diagnosis`, `undiagnosed` says why."""
+    """One analyte's pairs, settings, imprecision and residuals.
+
+    `pairs` are in canonical order. Where there is no `diagnosis`, `undiagnosed` says why.
+    """
 
     pairs: Pairs
     samples: list[str]
@@ -38,6 +47,7 @@ class Evidence:
         imprecision: Imprecision,
         time: Floats | None,
     ) -> "Evidence":
+        """Examines the residuals, and revises the imprecision where the scatter contradicts it."""
         try:
             found = diagnose(pairs, imprecision.options)
         except NotApplicable as refusal:
@@ -57,7 +67,7 @@ class Evidence:
         return cls(pairs, samples, settings, imprecision, time, found)
 
     def without_stated_imprecision(self) -> "Evidence | None":
-        """As if the study file gave no SD or CV, and had no precision study. None if that is so."""
+        """The evidence without any stated SD or CV or precision study; None if there was none."""
         assays = {"comparative": self.settings.comparative, "candidate": self.settings.candidate}
         if not (self.imprecision.studied or any(each.sd or each.cv_percent for each in assays.values())):
             return None
@@ -93,7 +103,9 @@ class Evidence:
         rows = np.flatnonzero(self.pairs.complete)
         ends = rows[[0, 1]], rows[[-1, -2]]
         z = self.diagnosis.residual
-        return any(self.flagged[end].any() and (z[end].min() > 3 or z[end].max() < -3) for end in ends)
+        return any(
+            self.flagged[end].any() and (z[end].min() > BENDS_AT or z[end].max() < -BENDS_AT) for end in ends
+        )
 
     def covers(self, level: float, *, with_flagged: bool = True) -> bool:
         """Whether the level is within the x values at which both methods gave a number."""
@@ -101,7 +113,7 @@ class Evidence:
         return bool(len(x) and x.min() <= level <= x.max())
 
     def gap_around(self, level: float) -> tuple[float, float] | None:
-        """The empty stretch that a covered level lies deep inside, if it is wide on a log scale as well."""
+        """The ends of a wide gap in x that the level lies deep inside, if it is wide on a log scale too."""
         if not self.covers(level, with_flagged=False):
             return None
         x = self.pairs.x[self.pairs.complete & ~self.flagged]
@@ -109,7 +121,7 @@ class Evidence:
         share = (above - below) / (np.ptp(x) or 1)
         if x.min() > 0 and share:
             share = min(share, np.log(above / below) / np.log(x.max() / x.min()))
-        deep = min(level - below, above - level) > 0.2 * min(abs(level) or np.inf, above - below)
+        deep = min(level - below, above - level) > DEEP_IN_GAP * min(abs(level) or np.inf, above - below)
         return (float(below), float(above)) if share > WIDEST_GAP and deep else None
 
     @cached_property
@@ -146,10 +158,13 @@ class Evidence:
         return float(np.sqrt(variance.mean()) / x.std(ddof=1))
 
     def named(self, chosen: Mask) -> list[str]:
+        """The sorted IDs of the chosen samples."""
         return sorted(self.samples[position] for position in np.flatnonzero(chosen))
 
     def given(self, value: float) -> str:
+        """A stated value, with the unit."""
         return with_unit(as_given(value), self.settings.unit)
 
     def amount(self, value: float) -> str:
+        """A computed value, rounded, with the unit."""
         return with_unit(significant(value), self.settings.unit)

@@ -1,4 +1,4 @@
-"""The deciding rule on the present samples and more, which are drawn from what the present ones allow.
+"""Forecasts the verdict after more samples, by simulating them from the present fit.
 
 The estimate is not taken as true: this is predictive power (Spiegelhalter, Freedman and Blackburn,
 Control Clin Trials 1986;7:8).
@@ -16,22 +16,24 @@ from mcreport.stats.pairs import Floats, Mask
 
 # Near is within this share of the range, and no further than `_WITHIN` of the limit's own size.
 _NEAR, _WITHIN = 0.05, 0.2
+# Gives a chance with a standard error of at most 3.5 points.
 _DRAWS = 200
 
 
 def stretch(x: Floats, level: float) -> tuple[float, float]:
-    """Where to take further samples for a limit. It reaches no level that the study has not seen."""
+    """The range in which to take further samples for a limit, within the levels already seen."""
     low, high = min(float(x.min()), level), max(float(x.max()), level)
     reach = min(_NEAR * (high - low), _WITHIN * abs(level) or np.inf)
     return max(level - reach, low), min(level + reach, high)
 
 
 def is_fixed(judgement: Judgement) -> bool:
+    """Whether the primary regression is the one that the study fixed in advance."""
     return judgement.choice.method == judgement.evidence.settings.regression
 
 
 class Forecast:
-    """For more samples near each of the `limits`."""
+    """The chances of a verdict after more samples near each of the `limits`."""
 
     def __init__(self, judgement: Judgement, curve: Departure, limits: Sequence[LimitResult]) -> None:
         # An accepted limit can be lost again.

@@ -16,7 +16,10 @@ from mcreport.study.settings import Analyte, Assay
 
 # Either method may be ten times as imprecise as the other: any ratio that could have been stated.
 UNKNOWN_RATIOS = (0.01, 100.0)
+# Samples with replicates, for their SD to be used. A judgement.
 FEWEST_REPLICATED = 10
+# Stands for the infinite df of a stated imprecision, in the F distribution.
+ENDLESS_DF = 1e9
 ROLES = ("comparative", "candidate")
 
 Replicates = tuple[Floats | None, Floats | None]
@@ -24,7 +27,9 @@ Replicates = tuple[Floats | None, Floats | None]
 
 @dataclass(frozen=True)
 class Imprecision:
-    """`profiles` describe one analysed result of x and of y, and `df` how well they are known.
+    """Both methods' imprecision, and the error ratio in `options`.
+
+    `profiles` describe one analysed result of x and of y, and `df` how well they are known.
 
     Where the error ratio is uncertain, `plausible` holds its lowest and highest credible value.
     `stated` has the study file's profiles by axis, and `overstated` a phrase for each statement set aside.
@@ -96,6 +101,7 @@ def imprecision_of(
     replicates: Replicates = (None, None),
     studied: Mapping[str, Measured] | None = None,
 ) -> Imprecision:
+    """The imprecision from the best source: the data's SDs, the settings, a study or replicates."""
     if not len(pairs):
         return _ASSUMED
     single = _stated((settings.comparative, settings.candidate))
@@ -123,9 +129,9 @@ def _from_precision_study(
         else:
             profiles.append(_of_mean(others[axis][0], replicates[axis]))
             variances.append(np.full(3, profiles[axis].variance(middle)[axis]))
-            dfs.append(min(others[axis][1], 1e9))
+            dfs.append(min(others[axis][1], ENDLESS_DF))
             origins.append(
-                f" and the {role} method's {'replicates' if dfs[axis] < 1e9 else 'stated imprecision'}"
+                f" and the {role} method's {'replicates' if dfs[axis] < ENDLESS_DF else 'stated imprecision'}"
             )
     x, y = variances
     if not x[1] * y[1]:
@@ -175,7 +181,7 @@ def _best_known(
             "from the " + hint("imprecision in the study file", "stated imprecision"),
             (x, y),
         )
-    low, high = ratio / special.fdtri(min(x_df, 1e9), min(y_df, 1e9), [1 - TAIL, TAIL])
+    low, high = ratio / special.fdtri(min(x_df, ENDLESS_DF), min(y_df, ENDLESS_DF), [1 - TAIL, TAIL])
     return Imprecision(
         Options(ratio), "estimated from the replicates", (x, y), min(x_df, y_df), (float(low), float(high))
     )

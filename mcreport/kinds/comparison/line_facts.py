@@ -11,7 +11,7 @@ from mcreport.kinds.digits import shown
 
 @dataclass(frozen=True)
 class LineFacts:
-    """`r` and `range`, which is of the comparative results, are those of the complete pairs."""
+    """The texts beside a scatter plot. `r` and `range`, which is of x, are those of the complete pairs."""
 
     slope: str = MISSING
     intercept: str = MISSING
@@ -21,6 +21,7 @@ class LineFacts:
 
 
 def line_facts(analyte: AnalyteResult) -> LineFacts:
+    """Formats the primary line's equation, r and the range."""
     if analyte.unusable or analyte.qualitative:
         return LineFacts()
     data, facts = analyte.samples.data, {}

@@ -20,6 +20,8 @@ _BY_IMPORTANCE = ("excluded", "outlier", "no-result", "unmatched", "control")
 
 @dataclass(frozen=True)
 class Row:
+    """One sample in the report's listing, as text."""
+
     sample: str
     x: str
     y: str
@@ -31,7 +33,7 @@ class Row:
 
 
 def listed_by_row(analyte: AnalyteResult) -> bool:
-    """Not grouped counts, whose results bear only the number of the row that counted them."""
+    """Whether the samples can be listed singly. Grouped counts, which bear only a row number, cannot."""
     data = analyte.samples.data
     ids = set(data.sample)
     grouped = data.y.calls and len(ids) < len(data.sample) and all(map(_ROW_NUMBER.fullmatch, ids))
@@ -39,10 +41,12 @@ def listed_by_row(analyte: AnalyteResult) -> bool:
 
 
 def all_rows(samples: Samples) -> list[Row]:
+    """A row for every sample, in the order of the data."""
     return _rows(samples, list(range(len(samples.status))))
 
 
 def importance(status: str) -> int:
+    """A sort key that puts excluded samples first, then outliers, then others that were left out."""
     return _BY_IMPORTANCE.index(status) if status in _BY_IMPORTANCE else len(_BY_IMPORTANCE)
 
 
@@ -55,7 +59,7 @@ def remarked(samples: Samples) -> list[int]:
 
 
 def remarked_rows(samples: Samples) -> tuple[list[Row], int]:
-    """The rows of those samples, and how many more there are than fit."""
+    """The rows of the `remarked` samples, and how many more there are than fit."""
     chosen = remarked(samples)
     return _rows(samples, chosen[:MOST_ROWS]), max(0, len(chosen) - MOST_ROWS)
 

@@ -1,4 +1,4 @@
-"""What a precision study says of a method's error at any level."""
+"""A method's error variance at any level, from a precision study."""
 
 from dataclasses import dataclass, field
 
@@ -10,14 +10,14 @@ from mcreport.stats.pairs import Floats
 
 @dataclass(frozen=True)
 class MeasuredAtLevels(Measured):
-    """With the SDs that the profiles were fitted to. `means` rise."""
+    """Measured imprecision, with the SDs that its profiles were fitted to at the rising `means`."""
 
     means: Floats = field(compare=False)
     repeatability_sds: Floats = field(compare=False)
     within_lab_sds: Floats = field(compare=False)
 
 
-def _readings(means: Floats, sds: Floats, level: Floats) -> list[Floats]:
+def _variances(means: Floats, sds: Floats, level: Floats) -> list[Floats]:
     """Variances between the levels as measured, and beyond them at a constant SD and a constant CV."""
     constant = np.interp(level, means, sds) ** 2
     if means[0] <= 0:
@@ -33,8 +33,8 @@ def error_variances(measured: Measured, level: Floats, share: float) -> tuple[Fl
     """
     least, most = [measured.repeatability.variance(level)], [measured.within_lab.variance(level)]
     if isinstance(measured, MeasuredAtLevels):
-        least += _readings(measured.means, measured.repeatability_sds, level)
-        most += _readings(measured.means, measured.within_lab_sds, level)
+        least += _variances(measured.means, measured.repeatability_sds, level)
+        most += _variances(measured.means, measured.within_lab_sds, level)
     likeliest, highest = (
         np.maximum(each - (1 - share) * least[0], share * each) for each in (most[0], np.max(most, axis=0))
     )

@@ -12,6 +12,11 @@ from mcreport.stats.fits import Estimate
 
 
 def outcome_of(bias: Estimate, allowable: float) -> Outcome:
+    """The outcome for a bias and its interval.
+
+    A and B are inside the allowance, with and without zero in the interval. C and D cross it, with the
+    estimate inside and outside. E is wholly outside.
+    """
     if outside(bias.low, bias.high, allowable):
         return "E"
     if inside(bias.low, bias.high, allowable):
@@ -31,6 +36,7 @@ class Criterion:
     source: str | None = None
 
     def read(self, bias: Estimate) -> BiasAtLimit:
+        """The bias with its outcome, which is None without an allowance, an interval or data at the limit."""
         if self.allowable is None or not self.covered or math.isnan(bias.low) or math.isnan(bias.high):
             return BiasAtLimit(self.level, bias, None)
         return BiasAtLimit(self.level, bias, outcome_of(bias, self.allowable))
@@ -44,6 +50,7 @@ class Criterion:
 
 
 def criteria_for(evidence: Evidence, accept_c: bool) -> list[Criterion]:
+    """The criterion at each decision limit. Raises an InputError if one allows no bias at all."""
     settings = evidence.settings
     if any(
         rule and not rule.at(level)

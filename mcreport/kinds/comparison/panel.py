@@ -48,7 +48,7 @@ def _refuse_idle_requirements(data: AnalyteData, settings: Analyte) -> None:
 
 
 def settings_of(name: str, unit: str, study: Study, overrides: Overrides) -> Analyte:
-    """As they apply to one analyte, whose results are in `unit`."""
+    """One analyte's settings, with the overrides and the study's defaults, for results in `unit`."""
     settings = overrides.on_analyte(study.analyte(name))
     return settings.model_copy(
         update={
@@ -125,7 +125,10 @@ def analyse_study(
     units: Mapping[str, str] = {},
     memo: Memo | None = None,
 ) -> Results:
-    """`measured` and `units` are what all the experiments give, by each analyte's casefolded name."""
+    """Analyses every analyte of the method comparison.
+
+    `measured` and `units` are what all the experiments give, by each analyte's casefolded name.
+    """
     planned = [
         (data, _settings_for(data, units.get(data.name.casefold(), data.unit), study, overrides))
         for data in _with_absent(dataset, study, units)

@@ -14,6 +14,7 @@ from mcreport.stats.proportions import wilson
 
 
 def with_consequences(limit: LimitResult, evidence: Evidence) -> LimitResult:
+    """Adds the equivalent limit on the candidate's scale, and the samples that change sides."""
     level, bias = limit.level, limit.bias
     equivalent = Estimate(level + bias.estimate, level + bias.low, level + bias.high)
     return replace(
@@ -24,7 +25,10 @@ def with_consequences(limit: LimitResult, evidence: Evidence) -> LimitResult:
 
 
 def total_error(evidence: Evidence, rows: Indices) -> TotalError | None:
-    """`rows` are the pairs' places in the file, in whose order the samples are named."""
+    """Counts the samples within the total allowable error, if one is stated.
+
+    `rows` are the pairs' places in the file, in whose order the samples are named.
+    """
     if (stated := evidence.settings.total_allowable_error) is None:
         return None
     allowance = evidence.settings.sourced(stated)

@@ -1,4 +1,4 @@
-"""Studies and allowances that make no sense, and so are never accepted whatever the bias.
+"""The longer conditions of `GUARDS`, for data and allowances that are implausible.
 
 Nothing here uses the fitted line or its outliers, so nothing depends on whether the CVs are stated.
 """

@@ -9,6 +9,8 @@ from mcreport.stats.methods import METHODS
 
 @dataclass(frozen=True)
 class Choice:
+    """The primary regression, its kind of interval, and a sentence on why it was chosen."""
+
     method: str
     reason: str
     interval: str | None = None
@@ -30,6 +32,7 @@ def _by_residuals(evidence: Evidence) -> tuple[str, str]:
 
 
 def choose_by_rule(evidence: Evidence) -> Choice:
+    """Chooses the regression from the censoring, the outliers and the spread."""
     if evidence.censored and evidence.flagged.any():
         reason = (
             "Some results are censored and some were flagged. This model uses the first as bounds, and "
@@ -42,6 +45,7 @@ def choose_by_rule(evidence: Evidence) -> Choice:
 
 
 def choose_primary(evidence: Evidence) -> Choice:
+    """The regression that the study fixed, if it can use the data, and otherwise the rule's choice."""
     fixed = evidence.settings.regression
     if fixed and (METHODS[fixed].takes_censored or not evidence.censored):
         reason = hint("The study file fixed this model", "This model was fixed") + " in advance."

@@ -87,7 +87,7 @@ def _by_result(dataset: Dataset) -> list[str]:
 
 
 def with_codes(dataset: Dataset, study: Study) -> tuple[Dataset, Study, dict[str, str]]:
-    """The data, the study, and each ID's code.
+    """Replaces each sample ID with a code. Returns the data, the study, and each ID's code.
 
     Codes rank the samples by their results, which the report shows anyway. The order of the rows is often
     that of the IDs, and a hash would not do: IDs are few enough to try them all.

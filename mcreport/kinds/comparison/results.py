@@ -23,7 +23,10 @@ SampleStatus = Literal["analysed", "censored", "outlier", "excluded", "no-result
 
 @dataclass(frozen=True)
 class Check:
-    """`figure` is what was measured and `advice` what to do; `values` has the numbers unrounded."""
+    """The result of one check.
+
+    `figure` is what was measured and `advice` what to do; `values` has the numbers unrounded.
+    """
 
     title: str
     status: Status

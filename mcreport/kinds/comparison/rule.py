@@ -11,6 +11,8 @@ from mcreport.stats.pairs import Floats, Mask
 
 # The regression's interval counts in full until the data favour a bend by more than this factor.
 BENT = 20
+# An end that equals the allowance in decimal must not be moved across it by binary noise.
+_NOISE = 1 + 1e-12
 
 
 def yielding(line: Floats, curve: Floats, straightness: Floats) -> Floats:
@@ -25,9 +27,10 @@ def spanning(bias: Floats, bands: Iterable[Floats]) -> Floats:
 
 
 def inside(low: Floats | float, high: Floats | float, allowable: Floats | float) -> Mask:
-    # An end that equals the allowance in decimal must not be moved across it by binary noise.
-    return np.asarray(np.maximum(np.negative(low), high) <= allowable * (1 + 1e-12))
+    """Whether the whole interval is within ± `allowable`."""
+    return np.asarray(np.maximum(np.negative(low), high) <= allowable * _NOISE)
 
 
 def outside(low: Floats | float, high: Floats | float, allowable: Floats | float) -> Mask:
-    return np.asarray(np.maximum(low, np.negative(high)) > allowable * (1 + 1e-12))
+    """Whether the whole interval is beyond ± `allowable`."""
+    return np.asarray(np.maximum(low, np.negative(high)) > allowable * _NOISE)

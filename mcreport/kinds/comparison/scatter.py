@@ -7,7 +7,13 @@ from scipy import special
 
 from mcreport.display import as_given, significant, with_unit
 from mcreport.kinds.comparison.diagnosis import Diagnosis
-from mcreport.kinds.comparison.imprecision import ROLES, UNKNOWN_RATIOS, Imprecision, imprecision_of
+from mcreport.kinds.comparison.imprecision import (
+    ENDLESS_DF,
+    ROLES,
+    UNKNOWN_RATIOS,
+    Imprecision,
+    imprecision_of,
+)
 from mcreport.kinds.comparison.measured_imprecision import error_variances
 from mcreport.stats.fits import TAIL
 from mcreport.stats.pairs import Floats, Options, Pairs
@@ -15,6 +21,7 @@ from mcreport.stats.replicates import share_in_mean
 from mcreport.stats.rounding import rounding_variance
 from mcreport.study.settings import Analyte
 
+# The conventional levels, at which a test warns and at which its result is taken as clear.
 ALPHA = 0.05
 CLEARLY = 0.01
 # A long-term CV is often twice what one run shows, so a statement must be well beyond that to be doubted.
@@ -25,7 +32,7 @@ ROUGH_RATIO = 10
 
 @dataclass(frozen=True)
 class Excess:
-    """`ratio` is the scatter over the combined imprecision, as SDs. It is tested against 1 and against 2."""
+    """The scatter over the combined imprecision, as a `ratio` of SDs, tested against 1 and against 2."""
 
     ratio: float
     p: float
@@ -64,7 +71,7 @@ def _shares(pairs: Pairs, found: Diagnosis, known: Imprecision, *, stated: bool)
 
 
 def excess_scatter(pairs: Pairs, found: Diagnosis, known: Imprecision) -> Excess | None:
-    """None where the imprecision is not known, or is zero."""
+    """Tests the scatter against the imprecision. None where that is not known, or is zero."""
     if not (shares := _shares(pairs, found, known, stated=False)):
         return None
     expected = shares[0] + shares[1] + rounding_variance(pairs.take(found.typical))
@@ -75,12 +82,12 @@ def excess_scatter(pairs: Pairs, found: Diagnosis, known: Imprecision) -> Excess
     if found.curvature_p < CLEARLY:
         residual = residual - found.departure.estimate(found.level)
     ratio = float(np.sum(residual[used] ** 2 / expected[used]) / df)
-    p, p_twice = (float(special.fdtrc(df, min(known.df, 1e9), ratio / f)) for f in (1, 4))
+    p, p_twice = (float(special.fdtrc(df, min(known.df, ENDLESS_DF), ratio / f)) for f in (1, 4))
     return Excess(ratio**0.5, p, p_twice)
 
 
 def with_remainder(found: Diagnosis, known: Imprecision) -> Imprecision | None:
-    """With one method measured, the other's variance is taken as the scatter that is left.
+    """Where one method was measured, estimates the other's variance as the scatter that is left.
 
     That only caps the other's share: what is left may also be the measured method's interferences.
     """

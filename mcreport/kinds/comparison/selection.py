@@ -37,7 +37,10 @@ def exclusions(data: AnalyteData, settings: Analyte) -> dict[int, str]:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """`used` marks the `paired` samples that are not `excluded`, which has their reasons by position."""
+    """The samples that are analysed.
+
+    `used` marks the `paired` samples that are not `excluded`, which has their reasons by position.
+    """
 
     data: AnalyteData
     paired: Mask
@@ -55,7 +58,10 @@ class Selection:
         return self.used & ((self.data.x.side != 0) | (self.data.y.side != 0))
 
     def samples(self, diagnosis: Diagnosis | None = None, rows: Indices | None = None) -> Samples:
-        """`rows` are the positions of the pairs in `diagnosis`."""
+        """Each sample's status, remark and residual.
+
+        `rows` are the positions of the pairs in `diagnosis`.
+        """
         status, remark = np.array(self.data.status, dtype=object), list(self.data.remark)
         for position, reason in self.excluded.items():
             status[position], remark[position] = "excluded", reason
@@ -83,7 +89,7 @@ class Selection:
 def evidence_from(
     data: AnalyteData, settings: Analyte, used: Mask, measured: Mapping[str, Measured] | None = None
 ) -> tuple[Evidence, Indices]:
-    """The evidence, and where each of its pairs stands in the data."""
+    """The evidence from the `used` samples, and the position of each of its pairs in the data."""
     sds = (None, None) if data.x.sd is None or data.y.sd is None else (data.x.sd, data.y.sd)
     everything = Pairs(data.x.value, data.y.value, data.x.side, data.y.side, *sds)
     rows = np.flatnonzero(used)[everything.take(used).canonical_order()]

@@ -12,6 +12,8 @@ from mcreport.stats.methods import METHODS
 
 
 def statement(judgement: Judgement) -> str:
+    """The verdict in words."""
+
     def at(*verdicts: Verdict) -> str:
         return listed([given(limit.level) for limit in judgement.limits if limit.verdict in verdicts])
 
@@ -37,6 +39,7 @@ def statement(judgement: Judgement) -> str:
 
 
 def dissent(own: Verdict, by_label: Mapping[str, Verdict], deciding: str = "") -> Iterator[Finding]:
+    """Findings on other models whose verdicts, by label, differ from the analyte's `own`."""
     rests = f"The verdict rests on the deciding model{f', {deciding}' if deciding else ''}."
     for verdict in get_args(Verdict):
         if labels := [label for label, other in by_label.items() if other == verdict != own]:
@@ -58,6 +61,7 @@ def primary_reason(judgement: Judgement, fits: Mapping[str, FitResult]) -> str:
 def about_exclusions(
     own: Verdict, with_excluded: Verdict | None, counts: Mapping[str, int]
 ) -> Iterator[Finding]:
+    """A finding on what the verdict would be with the excluded samples."""
     if with_excluded is None:
         return
     excluded, other = counted(counts["excluded"], "excluded sample"), in_words(with_excluded)
@@ -75,23 +79,26 @@ def about_exclusions(
 
 
 def troubled_checks(checks: Mapping[str, Check]) -> Iterator[Finding]:
+    """A finding for each check that warns or fails."""
     for key, check in checks.items():
         if check.status in ("warn", "fail"):
-            figure = "" if key == "outliers" else f"{check.figure}. "
+            summary = "" if key == "outliers" else f"{check.figure}. "
             yield Finding(
                 key,
                 "failed" if check.status == "fail" else "warned",
-                f"{check.title}: {figure}{check.advice}",
+                f"{check.title}: {summary}{check.advice}",
             )
 
 
 def about_unpaired(counts: Mapping[str, int]) -> Iterator[Finding]:
+    """A finding on samples that lack one method's result."""
     if unpaired := counts["no_result"] + counts["unmatched"]:
         said = f"{counted(unpaired, 'sample')} could not be compared, for want of a result."
         yield Finding("unpaired", "routine", said, {"n": unpaired})
 
 
 def about_reading(notes: Iterable[str]) -> Iterator[Finding]:
+    """The reader's notes as findings."""
     return (Finding("reading", "routine", note) for note in notes)
 
 
@@ -101,6 +108,7 @@ def findings(
     with_excluded: Judgement | None,
     counts: Mapping[str, int],
 ) -> Iterator[Finding]:
+    """All the findings that follow from the verdict, the checks and the fits."""
     yield from about_exclusions(judgement.verdict, with_excluded.verdict if with_excluded else None, counts)
     # Guards hold back acceptances alone, but a director should know if a rejection rests on doubtful data.
     if judgement.verdict != "inconclusive":

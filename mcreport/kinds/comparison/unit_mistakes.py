@@ -7,7 +7,9 @@ from mcreport.ingest.values.factors import quoted_factor
 from mcreport.kinds.findings import Finding
 from mcreport.stats.pairs import Pairs
 
+# Just under 2, the smallest of the factors below.
 SUSPICIOUS_RATIO = 1.8
+# A ratio within this factor of a known conversion is said to be close to it. A judgement.
 TOLERANCE = 1.15
 
 # From molar masses. Where a factor belongs to one analyte, it is offered as an example.
@@ -33,6 +35,7 @@ _FACTORS = {
 
 
 def unit_mistake(pairs: Pairs, analyte: str) -> Finding | None:
+    """A finding if the median ratio of the results suggests two different units."""
     used = pairs.complete & (pairs.x > 0) & (pairs.y > 0)
     if used.sum() < 3:
         return None

@@ -28,7 +28,11 @@ from mcreport.stats.pairs import Floats
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """`criteria`, `limits` and `guards` have an entry for each decision limit. `doubts` are of the data."""
+    """The verdict at each decision limit, with all that it rests on.
+
+    `criteria`, `limits` and `guards` have an entry for each limit. `doubts` are the guards on the data as a
+    whole.
+    """
 
     evidence: Evidence
     checks: Mapping[str, Check]
@@ -46,15 +50,20 @@ class Judgement:
 
 
 def levels_of(criteria: list[Criterion]) -> Floats:
+    """The decision limits as an array."""
     return np.array([criterion.level for criterion in criteria], dtype=float)
 
 
 def read_band(criteria: list[Criterion], band: Floats) -> list[BiasAtLimit]:
+    """The bias and outcome at each decision limit, from a band with a column for each."""
     return [each.read(Estimate(*bias)) for each, bias in zip(criteria, band.T.tolist(), strict=True)]
 
 
 def held_back(limit: LimitResult, guards: tuple[Guard, ...]) -> LimitResult:
-    """A letter never contradicts its verdict, so a limit held back for more than its interval has none."""
+    """The limit made inconclusive by these guards, if there are any.
+
+    A letter never contradicts its verdict, so a limit held back for more than its interval has none.
+    """
     if not guards:
         return limit
     return replace(
@@ -80,6 +89,7 @@ def _no_worse_for_stating(evidence: Evidence, criteria: list[Criterion], band: F
 
 
 def decide(evidence: Evidence, accept_c: bool = False) -> Judgement:
+    """Runs the checks, finds the deciding interval, and judges each limit. `accept_c` accepts outcome C."""
     checks, choice, criteria = (
         run_checks(evidence),
         choose_primary(evidence),

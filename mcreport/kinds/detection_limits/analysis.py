@@ -1,4 +1,4 @@
-"""One analyte's blanks and low samples, against the claimed LoB, LoD and LoQ."""
+"""Judges one analyte's blanks and low samples against the claimed LoB, LoD and LoQ."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ from mcreport.kinds.detection_limits.claims import ClaimCheck
 from mcreport.kinds.detection_limits.samples import Sample, samples_of
 from mcreport.kinds.detection_limits.settings import Keys
 from mcreport.kinds.section import Requirement, Section
+from mcreport.kinds.thresholds import WIDEST_ALLOWANCE
 from mcreport.kinds.verdicts import overall, verdict_rank
 from mcreport.stats.fits import Estimate
 from mcreport.study.allowance import Allowance
@@ -28,6 +29,8 @@ LABELS = {
 
 @dataclass(frozen=True)
 class Detail:
+    """The fields that a study of detection limits adds to `results.json`."""
+
     claimed_lob: float | None
     claimed_lod: float | None
     claimed_loq: float | None
@@ -39,6 +42,7 @@ class Detail:
 
 
 def analyse(entries: Entries, context: Context) -> Section:
+    """Judges each claim on each lot, and gives the verdict."""
     keys, unit = context.keys(Keys), context.settings.unit or entries.unit
     samples = samples_of(entries, keys)
     total_error = _total_error(entries.analyte, unit, context)
@@ -131,7 +135,7 @@ def _checks(
             "LoQ",
             ClaimCheck(
                 verdict="not-assessed",
-                reason=("the CV or total error that defines it is needed"),
+                reason="the CV or total error that defines it is needed",
                 remedy=remedy,
             ),
         )
@@ -151,7 +155,7 @@ def _total_error_check(
         return replace(
             check, verdict="inconclusive", reason=reason, remedy="Add the assigned values to the file."
         )
-    if check.verdict == "accepted" and allowance.absolute > loq / 2 and not confirmed:
+    if check.verdict == "accepted" and allowance.absolute > WIDEST_ALLOWANCE * loq and not confirmed:
         return replace(
             check,
             verdict="inconclusive",

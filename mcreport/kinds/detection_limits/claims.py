@@ -21,6 +21,7 @@ from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Mask
 from mcreport.study.allowance import Allowance
 
+# The usual least number of results for verifying a claim.
 FEWEST = 20
 # A sample stands for a claim if its level is within this share of it.
 NEAR = 0.2
@@ -35,7 +36,9 @@ Sorter = Callable[[Sample], tuple[Mask, Mask]]
 
 @dataclass(frozen=True, kw_only=True)
 class ClaimCheck:
-    """`n` counts every entry, the `unsettled` included: missing, or censored where that settles nothing.
+    """The verdict on one claim with one lot, and the count or CV behind it.
+
+    `n` counts every entry, the `unsettled` included: missing, or censored where that settles nothing.
 
     A count has `meeting`, `needed` and `p`, and a CV has `cv_percent`. `reason` is a clause.
     """
@@ -70,7 +73,10 @@ def within(sample: Sample, low: float, high: float) -> tuple[Mask, Mask]:
 
 
 def by_count(sorter: Sorter, what: str) -> Judge:
-    """An unsettled result counts against an acceptance, and against a rejection too."""
+    """A judge that counts the results that meet a claim, and tests that share against 95%.
+
+    An unsettled result counts against an acceptance, and against a rejection too.
+    """
 
     def judge(samples: Sequence[Sample], alpha: float) -> ClaimCheck:
         masks = [sorter(each) for each in samples]
@@ -104,6 +110,8 @@ def by_count(sorter: Sorter, what: str) -> Judge:
 
 
 def by_cv(goal: float) -> Judge:
+    """A judge that holds the samples' pooled CV to `goal`, in percent."""
+
     def judge(samples: Sequence[Sample], alpha: float) -> ClaimCheck:
         names = _names(samples)
         check = ClaimCheck(
@@ -142,6 +150,7 @@ def _names(samples: Sequence[Sample]) -> str:
 
 
 def blank_check(blanks: Sequence[Sample], lob: float) -> ClaimCheck:
+    """Judges the claimed LoB by the share of blanks at or below it."""
     if not blanks:
         remedy = f"Measure blanks, for at least {FEWEST} results."
         return ClaimCheck(verdict="inconclusive", reason="there are no blanks", remedy=remedy)
@@ -149,7 +158,10 @@ def blank_check(blanks: Sequence[Sample], lob: float) -> ClaimCheck:
 
 
 def detecting(blanks: Sequence[Sample], lob: float) -> Judge:
-    """A result on the LoB is detected, unless blanks too often read the same: it then shows nothing."""
+    """A judge that counts the results that reach the LoB.
+
+    A result on the LoB is detected, unless blanks too often read the same: it then shows nothing.
+    """
     reaching = sum(int(within(each, lob, math.inf)[0].sum()) for each in blanks)
     tied = sum(int(within(each, lob, lob)[0].sum()) for each in blanks)
     total = sum(each.n for each in blanks)
@@ -159,6 +171,8 @@ def detecting(blanks: Sequence[Sample], lob: float) -> Judge:
 
 
 def within_total_error(allowance: Allowance) -> Judge:
+    """A judge that counts the results within the total error of their assigned value."""
+
     def sorter(sample: Sample) -> tuple[Mask, Mask]:
         room = allowance.at(sample.level)
         return within(sample, sample.level - room, sample.level + room)
@@ -167,7 +181,10 @@ def within_total_error(allowance: Allowance) -> Judge:
 
 
 def at_claim(lows: Sequence[Sample], claim: float, judge: Judge) -> ClaimCheck:
-    """Samples near a claim decide it. Lower ones can only verify it, and higher ones only refute it."""
+    """Applies a judge to the low samples that bear on a claimed level.
+
+    Samples near a claim decide it. Lower ones can only verify it, and higher ones only refute it.
+    """
     top, bottom = claim * (1 + NEAR + _NOISE), claim * (1 - NEAR - _NOISE)
     higher = [each for each in lows if each.level > top or each.mean > READS_HIGH * claim]
     lower = [each for each in lows if each.level < bottom and each not in higher]
@@ -195,7 +212,10 @@ def at_claim(lows: Sequence[Sample], claim: float, judge: Judge) -> ClaimCheck:
 
 
 def detection_check(lows: Sequence[Sample], claim: float, judge: Judge) -> ClaimCheck:
-    """A sample of unknown level that reads low may be one at the claim that the method fails to detect."""
+    """Judges the claimed LoD.
+
+    A sample of unknown level that reads low may be one at the claim that the method fails to detect.
+    """
     check = at_claim(lows, claim, judge)
     unknown = [
         each

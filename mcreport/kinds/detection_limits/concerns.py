@@ -1,4 +1,4 @@
-"""What needs attention in a study of detection limits."""
+"""The findings of a study of detection limits."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,13 +12,16 @@ from mcreport.kinds.detection_limits.settings import Keys
 from mcreport.kinds.findings import Finding
 from mcreport.kinds.wording import row_numbers
 
+# The usual design has three days.
 FEWEST_DAYS = 3
+# So many equal results suggest rounding or truncation. A judgement.
+FEWEST_IDENTICAL = 5
 
 
 def below_the_limit(
     limits: Sequence[float], keys: Keys, found: Quantitation | None, unit: str
 ) -> Iterator[Finding]:
-    """Each decision limit at which results cannot be quantified, by the claims or by the profile."""
+    """A finding for each decision limit that is below the claimed or the estimated LoQ, or the LoD."""
     floors = []
     for name, claim in (("LoQ", keys.claimed_loq), ("LoD", keys.claimed_lod)):
         if claim:
@@ -39,6 +42,7 @@ def below_the_limit(
 
 
 def of_the_design(entries: Entries, samples: Sequence[Sample]) -> Iterator[Finding]:
+    """Findings on missing and censored results, too few days, and results that do not vary."""
     known = np.isfinite(entries.value)
     for code, mask, treatment in (
         ("missing", ~known, "A missing result counts against an acceptance."),
@@ -52,12 +56,13 @@ def of_the_design(entries: Entries, samples: Sequence[Sample]) -> Iterator[Findi
     if 0 < len(days) < FEWEST_DAYS:
         text = f"The results are from {counted(len(days), 'day')}. At least {FEWEST_DAYS} are usual."
         yield Finding("few-days", "warned", text, {"days": len(days)})
-    if same := [each.title for each in samples if each.sd == 0 and each.n >= 5]:
+    if same := [each.title for each in samples if each.sd == 0 and each.n >= FEWEST_IDENTICAL]:
         text = f"The results of {listed(same)} do not vary. They may have been rounded, or cut off at zero."
         yield Finding("identical-results", "warned", text, {"samples": same})
 
 
 def unused_goal(keys: Keys) -> Iterator[Finding]:
+    """A finding if a total error is stated without the LoQ at which it must hold."""
     if keys.loq_total_error and not keys.claimed_loq:
         text = (
             "The total error at the LoQ"

@@ -10,13 +10,17 @@ import numpy as np
 from mcreport.kinds.detection_limits.samples import Sample
 from mcreport.kinds.detection_limits.statistics import Profile, fit_profile, multiplier, pooled, rank_lob
 
+# In percent: the conventional goal, used where none is stated.
 USUAL_LOQ_CV = 20.0
+# With fewer results, a 95th percentile or an SD is too rough to print. Both are a judgement.
 FEWEST_BLANKS = 20
 FEWEST_FOR_AN_SD = 5
 
 
 @dataclass(frozen=True)
 class Blanks:
+    """The blanks' statistics, with the LoB by rank (`lob`) and from their mean and SD."""
+
     n: int
     mean: float
     sd: float
@@ -26,6 +30,8 @@ class Blanks:
 
 @dataclass(frozen=True)
 class Detection:
+    """The estimated LoD, and the samples and pooled SD that gave it."""
+
     samples: tuple[str, ...]
     pooled_sd: float
     df: int
@@ -34,7 +40,10 @@ class Detection:
 
 @dataclass(frozen=True)
 class Quantitation:
-    """`loq` is where the profile reaches `cv_percent`, and NaN unless that is `within` the samples' means."""
+    """The precision profile and the estimated LoQ.
+
+    `loq` is where the profile reaches `cv_percent`, and NaN unless that is `within` the samples' means.
+    """
 
     cv_percent: float
     profile: Profile
@@ -45,6 +54,7 @@ class Quantitation:
 
 
 def blanks_of(samples: Sequence[Sample]) -> Blanks:
+    """Estimates the LoB from the blanks."""
     blanks = [each for each in samples if each.blank and each.n]
     if not blanks:
         return Blanks(0, math.nan, math.nan, math.nan, math.nan)
@@ -65,7 +75,7 @@ def _measured(samples: Sequence[Sample]) -> list[Sample]:
 
 
 def detection_of(samples: Sequence[Sample], lob: float) -> Detection | None:
-    """From the low samples up to five times the LoB, or up to twice the lowest of them."""
+    """Estimates the LoD, from the low samples up to five times the LoB or twice the lowest of them."""
     lows = _measured(samples)
     if not lows or math.isnan(lob):
         return None
@@ -76,7 +86,7 @@ def detection_of(samples: Sequence[Sample], lob: float) -> Detection | None:
 
 
 def quantitation_of(samples: Sequence[Sample], cv_percent: float | None) -> Quantitation | None:
-    """A profile needs three levels, over at least a twofold range."""
+    """Estimates the LoQ from a precision profile. None without three levels over a twofold range."""
     lows = _measured(samples)
     if len({(each.name, each.assigned) for each in lows}) < 3 or lows[-1].mean < 2 * lows[0].mean:
         return None

@@ -28,6 +28,7 @@ CURVE = {"color": INK, "linewidth": 1}
 
 
 def draw(section: Section) -> Chart | None:
+    """The plot of results and the precision profile, or None if there are no results."""
     detail: Detail = section.detail
     samples = [each for each in detail.samples if each.n]
     if not samples:

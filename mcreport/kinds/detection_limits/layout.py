@@ -1,4 +1,4 @@
-"""How laboratories lay out blanks and low samples."""
+"""The columns of a file of blanks and low samples."""
 
 from mcreport.ingest.experiments.layout import Factor, Layout
 

@@ -25,6 +25,7 @@ def _scenario(name: str, claims: object, level: float, sd: float, *, assigned: b
 
 
 def scenarios() -> list[KindScenario]:
+    """The scenarios of `mcreport simulate detection-limits`."""
     goals = (
         ("LoB and LoD", _DETECTION, 3.29),
         ("LoQ by CV", _BY_CV, 5),

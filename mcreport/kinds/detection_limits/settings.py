@@ -12,6 +12,8 @@ from mcreport.study.model import Number, Positive, SettingsModel
 
 
 class Keys(SettingsModel):
+    """The claimed limits, what defines the LoQ, and which samples are blanks."""
+
     claimed_lob: Number | None = Field(None, description="The claimed limit of blank.", examples=[0.07])
     claimed_lod: Positive | None = Field(None, description="The claimed limit of detection.", examples=[0.3])
     claimed_loq: Positive | None = Field(

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr, chdtri
 
-from mcreport.stats.fits import Estimate
+from mcreport.stats.fits import TAIL, Estimate
 from mcreport.stats.pairs import Floats
 
+# Each limit is defined by 95% of results, and is tested at the usual one-sided 5%.
 CLAIMED_SHARE = 0.95
 ALPHA = 0.05
 # As laboratories write the normal 95th percentile.
@@ -17,7 +18,7 @@ Z = 1.645
 
 
 def p_of_count(count: int, total: int) -> float:
-    """The chance of so few, or fewer, if the claim is exactly true."""
+    """The binomial chance of `count` or fewer results meeting a claim that is exactly true."""
     return float(bdtr(count, total, CLAIMED_SHARE)) if total else math.nan
 
 
@@ -27,7 +28,7 @@ def fewest_passing(total: int, alpha: float = ALPHA) -> int:
 
 
 def rank_lob(values: Floats, side: np.ndarray) -> float:
-    """The result at rank 0.5 + 0.95 N, or NaN if that depends on what a censored result was."""
+    """The LoB as the result at rank 0.5 + 0.95 N, or NaN if a censored result could change it."""
     rank = 0.5 + CLAIMED_SHARE * len(values)
     if not 1 <= rank <= len(values):
         return math.nan
@@ -38,26 +39,28 @@ def rank_lob(values: Floats, side: np.ndarray) -> float:
 
 
 def multiplier(df: int) -> float:
-    """1.645, enlarged for the bias of an estimated SD."""
+    """The factor from an SD to a limit: 1.645, enlarged for the bias of an estimated SD."""
     return Z / (1 - 1 / (4 * df)) if df > 0 else math.nan
 
 
 def pooled(spreads: Sequence[float], dfs: Sequence[int]) -> float:
+    """Pools SDs or CVs by their degrees of freedom."""
     return math.sqrt(np.average(np.square(spreads), weights=dfs)) if sum(dfs) > 0 else math.nan
 
 
 def spread_bound(spread: float, df: int, tail: float) -> float:
-    """The true SD or CV lies below this with confidence 1 − `tail`."""
+    """The chi-square limit that the true SD or CV lies below with confidence 1 − `tail`."""
     return spread * math.sqrt(df / chdtri(df, 1 - tail))
 
 
 def spread_estimate(spread: float, df: int) -> Estimate:
-    return Estimate(spread, spread_bound(spread, df, 0.975), spread_bound(spread, df, 0.025))
+    """An SD or CV with its 95% interval."""
+    return Estimate(spread, spread_bound(spread, df, 1 - TAIL), spread_bound(spread, df, TAIL))
 
 
 @dataclass(frozen=True)
 class Profile:
-    """The variance at level X is sd² + (cv_percent·X/100)²."""
+    """A precision profile, whose variance at level X is sd² + (cv_percent·X/100)²."""
 
     sd: float
     cv_percent: float
@@ -71,7 +74,10 @@ class Profile:
 
 
 def fit_profile(means: Floats, sds: Floats, dfs: Floats) -> Profile:
-    """By maximum likelihood, each variance being a multiple of chi-square. All arguments are positive."""
+    """Fits a precision profile by maximum likelihood, each variance being a multiple of chi-square.
+
+    All arguments are positive.
+    """
     terms = np.column_stack([np.ones(len(means)), (means / means.max()) ** 2])
     variances = (sds / sds.max()) ** 2
     parts = np.average(variances[:, None] / terms, axis=0, weights=dfs) / 2

@@ -23,6 +23,7 @@ from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats
 
 LABEL = "Deviation from the line, worst level"
+# Bounds the search for a narrower range. A judgement.
 MOST_LEVELS_DROPPED = 6
 NO_ALLOWANCE = "No allowance for linearity is stated." + hint(
     " Add allowable or allowable_nonlinearity to the analyte's settings, or use --allowable."
@@ -30,6 +31,7 @@ NO_ALLOWANCE = "No allowance for linearity is stated." + hint(
 
 
 def analyse(entries: Entries, context: Context) -> Section:
+    """Fits the line, judges each level's deviation from it, and gives the verdict."""
     series = series_of(entries, context.keys(Keys).linearity_levels)
     allowed, unit = Allowed.stated_in(context), entries.unit or context.settings.unit
     used = [each for each in series.levels if each.usable]

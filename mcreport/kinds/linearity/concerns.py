@@ -1,4 +1,4 @@
-"""What a reader must know besides the verdict."""
+"""The findings of a linearity study."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +12,7 @@ from mcreport.kinds.linearity.results import LevelResult, Linearity, Span
 from mcreport.kinds.wording import row_numbers
 from mcreport.study.settings import Analyte
 
+# A recovery further than this from 100% is worth a finding. A judgement.
 FAR_RECOVERY_PERCENT = 10
 # The leverage from which a level all but fixes the line at its own mean.
 HOLDS_THE_LINE = 0.9
@@ -20,6 +21,7 @@ SHORT_SHARE, SHORT_FACTOR = 0.1, 10
 
 
 def unusable_results(entries: Entries) -> Iterator[Finding]:
+    """Findings on censored and missing results."""
     for code, which, fate in (
         ("censored", entries.side != 0, "A level with a censored result is left out of the line."),
         ("missing", ~np.isfinite(entries.value), "The means are of the other results."),
@@ -32,7 +34,7 @@ def unusable_results(entries: Entries) -> Iterator[Finding]:
 
 
 def far_from_assigned(levels: Sequence[LevelResult]) -> list[LevelResult]:
-    """Off by more than 10% and more than the allowance, and not by chance alone."""
+    """The levels whose mean misses the assigned value by over 10%, the allowance and chance."""
     return [
         each
         for each in levels
@@ -43,14 +45,14 @@ def far_from_assigned(levels: Sequence[LevelResult]) -> list[LevelResult]:
 
 
 def by_concentration(level: LevelResult, detail: Linearity, unit: str) -> str:
-    """A level by its assigned value, or else by its mean."""
+    """Names a level by its assigned value, or else by its mean."""
     if detail.basis == "assigned":
         return f"the level of {with_unit(as_given(round(level.x, 9)), unit)}"
     return f"the level that reads {with_unit(significant(level.mean), unit)}"
 
 
 def recovery(detail: Linearity, unit: str) -> Iterator[Finding]:
-    """Silent where the only levels astray are those that the verdict already finds off the line."""
+    """A finding on poor recovery, unless the verdict already finds all those levels off the line."""
     far = far_from_assigned(detail.levels)
     if any(each.verdict != "not-accepted" for each in far):
         bent = any(each.verdict == "not-accepted" for each in detail.levels)
@@ -69,7 +71,10 @@ def recovery(detail: Linearity, unit: str) -> Iterator[Finding]:
 
 
 def lowest_level(name: str, found: Deviations, unit: str) -> Iterator[Finding]:
-    """The weighted line follows a bottom level wherever it reads, so it is also set against the others."""
+    """A finding if the lowest level lies off the line through the others.
+
+    The weighted line follows a bottom level wherever it reads, so the verdict cannot show this.
+    """
     if not (found.judged[0] and HOLDS_THE_LINE < found.leverage[0] < 1 - 1e-9):
         return
     gap, margin = np.array([found.deviation[0], found.t * found.se[0]]) / (1 - found.leverage[0])
@@ -85,7 +90,7 @@ def lowest_level(name: str, found: Deviations, unit: str) -> Iterator[Finding]:
 
 
 def coverage(found: Linearity, settings: Analyte, unit: str) -> Iterator[Finding]:
-    """Decision limits and parts of the measuring interval that the range leaves out."""
+    """Findings on decision limits and parts of the measuring interval that the range leaves out."""
     span = found.verified_range or found.narrower_range or found.tested_range
     if span is None:
         return

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from mcreport.kinds.linearity.levels import Level
 from mcreport.kinds.linearity.lines import line_maker
 from mcreport.kinds.linearity.scatter import Scatter, pooled_scatter
 from mcreport.kinds.verdicts import Verdict, verdict_rank
 from mcreport.stats.pairs import Floats, Mask
+from mcreport.stats.wald import t_quantile
 
 # An accepted deviation's 95% interval stays within so many allowances.
 FARTHEST = 1.5
@@ -18,7 +18,10 @@ FARTHEST = 1.5
 
 @dataclass(frozen=True)
 class Deviations:
-    """An array entry for each level. `allowed` is NaN where a level cannot be judged."""
+    """The deciding line and each level's deviation from it.
+
+    An array entry for each level. `allowed` is NaN where a level cannot be judged.
+    """
 
     intercept: float
     slope: float
@@ -45,7 +48,7 @@ class Deviations:
 
     @property
     def strain(self) -> Floats:
-        """At most 1 where a level is accepted."""
+        """How far each level is from passing: at most 1 where it is accepted."""
         se = self.se / self.allowed
         return np.maximum(self.share + se, (self.share + self.t * se) / FARTHEST)
 
@@ -70,7 +73,7 @@ class Deviations:
 
     @property
     def rises(self) -> bool:
-        """A flat response is straight too, so the line must climb out of the allowance at its ends."""
+        """Whether the line climbs by more than the allowance at its ends. A flat response is straight too."""
         room = np.nan_to_num(self.allowed[[0, -1]]).sum()
         return bool(self.fitted[-1] - self.fitted[0] > room and self.means[-1] > self.means[0])
 
@@ -91,7 +94,10 @@ def _expected_sizes(x: Floats, means: Floats, blank: Mask) -> Floats:
 def deviations(
     levels: Sequence[Level], steps: Floats, allowance_at: Callable[[float], float] | None
 ) -> Deviations:
-    """Weights are n/allowance², or n/level² without one: fixed by the design, and not by the noise."""
+    """Fits the deciding line through the levels' means.
+
+    Weights are n/allowance², or n/level² without one: fixed by the design, and not by the noise.
+    """
     x, n, means, sds = np.array([(each.x, len(each.results), each.mean, each.sd) for each in levels]).T
     blank = np.array([each.blank for each in levels])
     sizes = _expected_sizes(x, means, blank)
@@ -106,6 +112,6 @@ def deviations(
     residual_maker = np.eye(len(x)) - maker[0] - np.outer(x, maker[1])
     se = np.sqrt(residual_maker**2 @ scatter.mean_variance)
     allowed = np.array([allowance_at(at) if allowance_at else 0.0 for at in np.where(blank, 0.0, fitted)])
-    t = float(special.stdtrit(scatter.df, 0.975)) if scatter.df else np.nan
+    t = t_quantile(scatter.df) if scatter.df else np.nan
     allowed = np.where(allowed > 0, allowed, np.nan)
     return Deviations(intercept, slope, means, fitted, se, t, allowed, scatter, 1 - np.diag(residual_maker))

@@ -17,6 +17,7 @@ _ACROSS = {"assigned": "Assigned value", "equally-spaced": "Level"}
 
 
 def draw(section: Section) -> Chart | None:
+    """The two linearity plots, or None if no line was fitted."""
     detail: Linearity = section.detail
     levels = [each for each in detail.levels if np.isfinite(each.fitted)]
     if not levels:

@@ -1,4 +1,4 @@
-"""Designs and allowances that cannot earn an acceptance, however straight the results."""
+"""Conditions that turn an accepted linearity study into an inconclusive one."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,16 +14,19 @@ from mcreport.kinds.thresholds import (
 )
 from mcreport.stats.pairs import Floats
 
+# The usual least for a linearity series.
 FEWEST_LEVELS = 5
 # With a reporting step below this share of the top level, real replicates do not all agree.
 FINE_STEP = 0.002
 
 
 def named(levels: Sequence[Level]) -> str:
+    """Names levels in a sentence: "levels 1 and 2"."""
     return f"level{'s' * (len(levels) > 1)} {listed([each.name for each in levels])}"
 
 
 def design_guards(series: Series) -> Iterator[Guard]:
+    """Guards on the number of levels and replicates, and on results that have no level."""
     usable = [each for each in series.levels if each.usable]
     if lost := [each for each in series.levels if not each.usable and not each.blank]:
         yield Guard(
@@ -54,6 +57,7 @@ def design_guards(series: Series) -> Iterator[Guard]:
 def result_guards(
     levels: Sequence[Level], steps: Floats, found: Deviations, allowed: Allowed, explained: bool
 ) -> Iterator[Guard]:
+    """Guards on the results and the allowance. `explained` says that the allowance has a reason."""
     means = np.array([each.mean for each in levels if not each.blank])
     too_wide = not explained and (means > 0).all() and _too_wide(means, allowed)
     if too_wide:

@@ -23,11 +23,18 @@ _ANSWERS = {
     "proportional": "They are shares of the high pool, or relative concentrations",
     "dilution-factors": "They are dilution factors: 4 has a quarter of the concentration of 1",
 }
+# What marks another kind of study, by judgement: few materials with many results each, or many samples
+# that are mostly measured once.
+_FEW_MATERIALS, _MANY_RESULTS_EACH = 3, 15
+_MANY_SAMPLES, _FEW_RESULTS_EACH = 20, 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """`results` are the plain numbers, and `written` has every entry as the report prints it."""
+    """One level of the series, at position `x`.
+
+    `results` are the plain numbers, and `written` has every entry as the report prints it.
+    """
 
     name: str
     x: float
@@ -38,7 +45,7 @@ class Level:
 
     @property
     def usable(self) -> bool:
-        """The mean of the results that escaped censoring would lean towards the line."""
+        """Whether it has results and none is censored. The mean of the rest would lean towards the line."""
         return len(self.results) > 0 and not self.censored
 
     @cached_property
@@ -129,7 +136,7 @@ def _from_names(entries: Entries, names: Sequence[str], stated: str | None) -> t
 
 def _refuse_other_studies(entries: Entries, keys: Sequence[object]) -> None:
     count, results = len(set(keys)), int(np.isfinite(entries.value).sum())
-    if count <= 3 and results >= 15 * count:
+    if count <= _FEW_MATERIALS and results >= _MANY_RESULTS_EACH * count:
         raise InputError(
             f"{entries.analyte} has {results} results on no more than three materials, which is not a "
             f"series of levels. For repeated results on a control, "
@@ -138,7 +145,7 @@ def _refuse_other_studies(entries: Entries, keys: Sequence[object]) -> None:
             + hint("--kind reference-interval", "a reference interval study")
             + "."
         )
-    if count >= 20 and results < 1.5 * count:
+    if count >= _MANY_SAMPLES and results < _FEW_RESULTS_EACH * count:
         raise InputError(
             f"{entries.analyte} has {count} samples, most of them measured once, which is not a "
             f"linearity series. For a method comparison, "
@@ -180,7 +187,10 @@ def _unnamed(place: float, in_percent: bool) -> str:
 
 
 def series_of(entries: Entries, stated: str | None) -> Series:
-    """Raises an InputError, with its question, where the spacing of the levels is not certain."""
+    """Gathers the results into levels, from lowest to highest.
+
+    Raises an InputError, with its question, where the spacing of the levels is not certain.
+    """
     names = [name.strip() for name in entries.labels.get("level") or [""] * len(entries.value)]
     if not names:
         return Series("assigned", (), ())

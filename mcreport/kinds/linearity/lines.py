@@ -10,7 +10,10 @@ from mcreport.stats.pairs import Floats
 
 @dataclass(frozen=True)
 class WeightedLine:
-    """`sigma` and `half_width_joint90` belong to the precision profile alone."""
+    """A line through the means under one choice of weights, with each level's deviation.
+
+    `sigma` and `half_width_joint90` belong to the precision profile alone.
+    """
 
     weights: str
     intercept: float
@@ -23,7 +26,10 @@ class WeightedLine:
 
 @dataclass(frozen=True)
 class Polynomial:
-    """Coefficients start with the constant. `minus_line` is its distance from degree one at each level."""
+    """One polynomial fit.
+
+    Coefficients start with the constant. `minus_line` is its distance from degree one at each level.
+    """
 
     degree: int
     coefficients: tuple[float, ...]
@@ -42,11 +48,15 @@ def line_maker(x: Floats, weights: Floats) -> Floats:
 
 
 def percent_of(part: Floats, whole: Floats) -> Floats:
+    """`part` in percent of the size of `whole`; NaN where that is zero."""
     return 100 * part / np.where(whole == 0, np.nan, np.abs(whole))
 
 
 def weighted_lines(x: Floats, n: Floats, means: Floats, sds: Floats) -> tuple[WeightedLine, ...]:
-    """Levels are in rising order. A line is left out where one of its weights would be infinite."""
+    """The line under each published choice of weights.
+
+    Levels are in rising order. A line is left out where one of its weights would be infinite.
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
         sigma = np.r_[sds[0], np.abs(means[1:] * (sds[1:] @ means[1:]) / (means[1:] @ means[1:]))]
         choices = {
@@ -96,6 +106,9 @@ def polynomials(x: Floats, results: list[Floats]) -> tuple[Polynomial, ...]:
 
 
 def chosen_degree(fits: tuple[Polynomial, ...]) -> int:
-    """Of the curves with a squared or cubed term significant at 5%, that with the least residual SD."""
+    """The degree of the best polynomial, or 1 if no squared or cubed term is significant at 5%.
+
+    The best is the significant curve with the least residual SD.
+    """
     curved = [fit for fit in fits if any(p < 0.05 for p in fit.p[2:])]
     return min(curved, key=lambda fit: fit.syx).degree if curved else 1

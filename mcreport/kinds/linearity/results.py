@@ -13,7 +13,10 @@ NONE = Estimate(math.nan)
 
 @dataclass(frozen=True)
 class LevelResult:
-    """`x` is the assigned value, share or rank. A level left out of the line has no `fitted`."""
+    """The result at one level.
+
+    `x` is the assigned value, share or rank. A level left out of the line has no `fitted`.
+    """
 
     name: str
     x: float
@@ -46,7 +49,10 @@ class Span:
 
 @dataclass(frozen=True)
 class Linearity:
-    """`intercept` and `slope` are the deciding line's. `lines` and `polynomials` decide nothing."""
+    """The fields that a linearity study adds to `results.json`.
+
+    `intercept` and `slope` are the deciding line's. `lines` and `polynomials` decide nothing.
+    """
 
     basis: str
     levels: tuple[LevelResult, ...]

@@ -11,12 +11,16 @@ from mcreport.stats.pairs import Floats, Mask
 
 # What a floor under the SD must gain in −2 log likelihood to replace a constant CV: Akaike's penalty.
 FLOOR_PENALTY = 2.0
+# The level of the F test that one level scatters more than the others. A judgement.
 ERRATIC_P = 0.01
 
 
 @dataclass(frozen=True)
 class Scatter:
-    """`sd` is that of one result at each level. An `erratic` level keeps its own, larger SD."""
+    """The imprecision at each level, and the variance of its mean.
+
+    `sd` is that of one result at each level. An `erratic` level keeps its own, larger SD.
+    """
 
     model: str
     df: int
@@ -38,7 +42,7 @@ def reporting_steps(results: list[Floats]) -> Floats:
 
 
 def pooled_scatter(n: Floats, means: Floats, sds: Floats, steps: Floats, blank: Mask) -> Scatter:
-    """Pools as a constant CV, unless the replicates favour an SD with a floor, or a constant SD."""
+    """Pools the replicates' scatter: as a constant CV, unless they favour a floor or a constant SD."""
     rounding = steps**2 / 12
     own = np.maximum(np.nan_to_num(sds) ** 2, rounding)
     dfs = np.where(blank, 0, n - 1)

@@ -24,7 +24,10 @@ SHAPES = {
 
 
 def true_means(shape: str, allowances: float, levels: Sequence[float] = LEVELS) -> Floats:
-    """Bent until the largest deviation from the line weighted by 1/x² is so many allowances."""
+    """The true means of a series, bent until its largest deviation is so many allowances.
+
+    Deviations are from the line weighted by 1/x².
+    """
     x, low, high = np.array(levels, float), 0.0, 4.0
     for _ in range(45):
         means = x * (1 + (low + high) / 2 * np.array(SHAPES[shape]))
@@ -46,7 +49,10 @@ def scenario(
     step: float = 0,
     levels: Sequence[float] = LEVELS,
 ) -> KindScenario:
-    """`cv` is in percent, and `step` what the results are rounded to."""
+    """One simulated series.
+
+    `cv` is in percent, and `step` what the results are rounded to.
+    """
     means = np.repeat(true_means(shape, allowances, levels), replicates)
     assigned = np.repeat(levels, replicates).tolist()
 
@@ -62,6 +68,7 @@ def scenario(
 
 
 def scenarios() -> list[KindScenario]:
+    """The scenarios of `mcreport simulate linearity`."""
     return [
         *(scenario("top", size, cv=cv) for size in (0, 1, 1.5, 2) for cv in (2, 4)),
         scenario("top", 0, cv=4, replicates=4),

@@ -11,7 +11,9 @@ from mcreport.study.model import SettingsModel
 
 
 class Keys(SettingsModel):
-    """`allowable_nonlinearity` takes the place of `allowable`.
+    """The keys that linearity adds to an analyte's settings.
+
+    `allowable_nonlinearity` takes the place of `allowable`.
 
     `linearity_levels` says what the numbers of the levels are, where the file leaves that open.
     """

@@ -18,15 +18,19 @@ from mcreport.kinds.precision.settings import Keys, Target
 from mcreport.kinds.section import Section
 from mcreport.kinds.verdicts import Verdict, overall
 
+# With more in the whole study, they are taken as the method's own and none may be left out.
 MOST_OUTLIERS = 2
 _NO_REQUIREMENT = "No requirement is stated." + hint(
     " Add the maker's claims (claimed_repeatability_cv and claimed_within_lab_cv) or your"
     " own allowable_imprecision to the analyte's settings."
 )
+# So many materials, each with no days and so few results, are another kind of study. A judgement.
+_MANY_MATERIALS, _FEW_RESULTS = 5, 4
 
 
 def _check_kind(entries: Entries, materials: Sequence[Material]) -> None:
-    if len(materials) >= 5 and all(each.planned.runs == 1 and len(each.results) <= 4 for each in materials):
+    sparse = all(each.planned.runs == 1 and len(each.results) <= _FEW_RESULTS for each in materials)
+    if sparse and len(materials) >= _MANY_MATERIALS:
         raise InputError(
             f"{entries.analyte} has {len(materials)} materials, each with a few results and no days, "
             f"which is not a precision study. For a dilution series "
@@ -139,6 +143,7 @@ def _statement(verdict: Verdict, judged: Sequence[Judged], judges: Sequence[Judg
 
 
 def analyse(entries: Entries, context: Context) -> Section:
+    """Judges each material against its claims, allowances and target, and gives the verdict."""
     materials = materials_of(entries, context)
     _check_kind(entries, materials)
     judges, reason = _judges(entries, context, materials), context.keys(Keys).precision_outlier_reason

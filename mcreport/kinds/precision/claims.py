@@ -1,4 +1,4 @@
-"""One material against its claims, its allowable imprecision and its target."""
+"""Judges one material against its claims, its allowable imprecision and its target."""
 
 import math
 from dataclasses import dataclass, replace
@@ -25,7 +25,10 @@ _ENDLESS_RATIO = 1e3
 
 @dataclass(frozen=True)
 class Judged:
-    """`remedy` says what would settle an inconclusive requirement."""
+    """A requirement with its verdict.
+
+    `remedy` says what would settle an inconclusive requirement.
+    """
 
     requirement: Requirement
     remedy: str = ""
@@ -43,7 +46,10 @@ class Judged:
 
 @dataclass(frozen=True)
 class Judge:
-    """`claimed` and `targeted` count the materials that share the 5% risk of a false rejection."""
+    """Judges one material against its goals.
+
+    `claimed` and `targeted` count the materials that share the 5% risk of a false rejection.
+    """
 
     material: Material
     goals: Goals
@@ -215,6 +221,7 @@ class Judge:
 
 
 def trueness(summary: Summary, target: Target, materials: int) -> Trueness:
+    """The bias from the target, and the verification interval. `materials` share its 5% risk."""
     target_se, target_df = (target.uncertainty or 0) / target.coverage_factor, math.inf
     if target.sd and target.laboratories:
         target_se, target_df = target.sd / math.sqrt(target.laboratories), target.laboratories - 1

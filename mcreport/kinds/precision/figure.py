@@ -30,6 +30,7 @@ def _draw_level(panel: Panel, position: int, level: Level, factor: float) -> Non
 
 
 def draw(section: Section) -> Chart | None:
+    """The plot of deviations by level and day, or None if no level has two results."""
     every: list[Level] = [each for each in section.detail.levels if each.n > 1]
     if not (levels := every[:MOST_LEVELS]):
         return None

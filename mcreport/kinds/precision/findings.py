@@ -1,4 +1,4 @@
-"""What a reader must know of a precision study besides its verdict."""
+"""The findings of a precision study."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,6 +20,7 @@ MIXED_FROM = 20
 
 
 def imprecision_text(summary: Summary, unit: str, *, largest: bool = False) -> str:
+    """A phrase such as "a within-laboratory CV of 2.1%": the estimate, or else its `largest` value."""
     for component, name in reversed(COMPONENTS.items()):
         cv, sd = getattr(summary, f"{component}_cv"), getattr(summary, f"{component}_sd")
         if sd.estimate > 0:
@@ -34,7 +35,10 @@ def imprecision_text(summary: Summary, unit: str, *, largest: bool = False) -> s
 
 
 def of_material(material: Material, unit: str, treatment: str) -> Iterator[Finding]:
-    """`treatment` says what was done with any outlier."""
+    """Findings on one material's unused results, outlier and design.
+
+    `treatment` says what was done with any outlier.
+    """
     label, summary = material.label, material.whole.summary
     for status, why in _LEFT_OUT.items():
         if results := material.with_status(status):
@@ -61,6 +65,7 @@ def of_material(material: Material, unit: str, treatment: str) -> Iterator[Findi
 
 
 def of_study(entries: Entries, materials: Sequence[Material], unjudged: Sequence[str]) -> Iterator[Finding]:
+    """Findings on missing days, levels without a requirement, and methods that are not recognised."""
     if any(entries.labels.get("run", ())) and not any(entries.labels.get("day", ())):
         yield Finding("runs-as-days", "warned", "The file gives no days, so each run is taken as a day.")
     if unjudged:

@@ -1,4 +1,4 @@
-"""What the settings ask of each material."""
+"""Reads each material's claims, allowances and target from the settings."""
 
 import math
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ from mcreport.study.settings import Analyte
 
 @dataclass(frozen=True)
 class Claimed:
+    """A claimed imprecision: a CV in percent, or an SD."""
+
     size: float
     is_cv: bool
 
@@ -25,7 +27,10 @@ class Claimed:
 
 @dataclass(frozen=True)
 class Goals:
-    """A target from the data file is judged only against an allowable `bias`."""
+    """The requirements for one material.
+
+    A target from the data file is judged only against an allowable `bias`.
+    """
 
     claims: dict[str, Claimed]
     imprecision: Allowance | None = None
@@ -47,6 +52,7 @@ def _for_level(spec: Any, level: str) -> Any:
 
 
 def check_names(keys: Keys, levels: Sequence[str], analyte: str) -> None:
+    """Raises an InputError if a setting names a level that is not in the data."""
     for key in Keys.model_fields:
         if isinstance(spec := getattr(keys, key), dict):
             matched = {name for level in levels for name in _named(spec, level)[:1]}
@@ -93,6 +99,7 @@ def _allowable_bias(settings: Analyte, target: float) -> Allowance | None:
 
 
 def goals_of(material: Material, context: Context, analyte: str, unit: str) -> Goals:
+    """The requirements for one material. Raises an InputError if they contradict each other."""
     keys, name, place = context.keys(Keys), material.name, f"{analyte}, {material.label},"
     claims = {each: claim for each in COMPONENTS if (claim := _claim(keys, each, name, place))}
     sds = [claim.sd(material.whole.summary.mean) for claim in claims.values()]

@@ -1,4 +1,4 @@
-"""What the reader looks for in a precision study."""
+"""The columns of a precision file."""
 
 from mcreport.ingest.experiments.layout import Factor, Layout
 

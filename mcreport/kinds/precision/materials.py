@@ -27,6 +27,8 @@ _ROLE_WORDS = {
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
+    """A material's statistics and design. `day_share` is the days' share of the variance between runs."""
+
     summary: Summary
     design: Design | None = None
     day_share: float = 1.0
@@ -34,7 +36,10 @@ class Fitted:
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """`role` is empty where the method is not known. `planned` is the design had no result been missing."""
+    """One material's results on one method, and their statistics with and without any outlier.
+
+    `role` is empty where the method is not known. `planned` is the design had no result been missing.
+    """
 
     name: str
     method: str
@@ -52,6 +57,7 @@ class Material:
 
 
 def fit(values: Floats, day: Indices, run: Indices) -> Fitted:
+    """Estimates the variance components of one material's results."""
     if not len(values):
         return Fitted(Summary())
     design, offsets = Design.of(day, run), centred(values)[0]
@@ -163,6 +169,7 @@ def _material(entries: Entries, rows: Indices, name: str, method: str, label: st
 
 
 def materials_of(entries: Entries, context: Context) -> list[Material]:
+    """Groups the results by level and method, and analyses each group."""
     key = "level" if any(entries.labels.get("level", ())) else "assigned"
     groups = entries.groups(key, "method")
     levels, methods = ({names[part] for names in groups} for part in (0, 1))

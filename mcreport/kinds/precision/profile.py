@@ -9,11 +9,12 @@ from mcreport.kinds.precision.materials import Material
 from mcreport.kinds.section import Measured
 from mcreport.stats.pairs import Floats, Precision
 
+# A material with fewer is not used in other experiments. A judgement.
 FEWEST_DAYS = 3
 
 
 def fit_profile(means: Floats, sds: Floats, df: Floats) -> Precision:
-    """Variance = sd² + (cv·level)², by the χ² likelihood. One level is taken to have a constant CV."""
+    """Fits variance = sd² + (cv·level)² by the χ² likelihood. One level is taken to have a constant CV."""
     if not sds.all():
         return Precision()
     if means.min() <= 0 and len(means) == 1:
@@ -54,7 +55,7 @@ def _measured(materials: Sequence[Material]) -> Measured:
 
 
 def measured_in(materials: Sequence[Material]) -> dict[str, Measured]:
-    """By role. Two instruments that both answer to one role give nothing."""
+    """Each method's measured imprecision, by role. A role that two instruments share gets none."""
     found = {}
     for role in ("comparative", "candidate"):
         own = [each for each in materials if each.role == role and _usable(each)]

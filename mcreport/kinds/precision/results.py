@@ -37,7 +37,10 @@ class Summary:
 
 @dataclass(frozen=True)
 class Result:
-    """`status` is `analysed`, `outlier`, `censored`, `no-result` or `no-day`. `text` is as it is printed."""
+    """One measurement.
+
+    `status` is `analysed`, `outlier`, `censored`, `no-result` or `no-day`. `text` is as it is printed.
+    """
 
     row: int
     day: str
@@ -60,7 +63,10 @@ class Claim:
 
 @dataclass(frozen=True)
 class Trueness:
-    """`bias` has its 95% interval. The verification interval is about the target."""
+    """A material's bias from its target.
+
+    `bias` has its 95% interval. The verification interval is about the target.
+    """
 
     target: float
     bias: Estimate
@@ -71,7 +77,7 @@ class Trueness:
 
 @dataclass(frozen=True, kw_only=True)
 class Level(Summary):
-    """The statistics are of all the numeric results, any outlier included."""
+    """One material's results. The statistics are of all the numeric ones, any outlier included."""
 
     name: str
     method: str
@@ -86,4 +92,6 @@ class Level(Summary):
 
 @dataclass(frozen=True)
 class Detail:
+    """The fields that a precision study adds to `results.json`."""
+
     levels: tuple[Level, ...]

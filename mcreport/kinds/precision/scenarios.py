@@ -17,6 +17,7 @@ _ALLOWABLE = "low: within-laboratory CV, against the allowable"
 def draw_study(
     rng: np.random.Generator, levels: dict[str, float], repeatability_cv: float, within_lab_cv: float
 ) -> Entries:
+    """Draws five days of five replicates at each level. The CVs are in percent."""
     between = math.sqrt(within_lab_cv**2 - repeatability_cv**2)
     errors = rng.normal(0, between, (len(levels), 5, 1)) + rng.normal(
         0, repeatability_cv, (len(levels), 5, 5)
@@ -36,6 +37,7 @@ def _scenario(
 
 
 def scenarios() -> list[KindScenario]:
+    """The scenarios of `mcreport simulate precision`."""
     one, two = {"low": 100.0}, {"low": 100.0, "high": 300.0}
     claims = {"claimed_repeatability_cv": 2.0, "claimed_within_lab_cv": 3.0}
     return [

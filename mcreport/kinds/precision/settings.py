@@ -82,6 +82,8 @@ ClaimedSD = Annotated[float | dict[str, float] | None, _by_level(_sd)]
 
 
 class Keys(SettingsModel):
+    """The keys that a precision study adds to an analyte's settings."""
+
     claimed_repeatability_cv: ClaimedCV = Field(
         None, description="In percent: one for all levels, or a table by level.", examples=[1.5]
     )
@@ -141,7 +143,7 @@ class _TargetCell(Form):
 
 
 def level_key(name: str) -> str:
-    """Blind to letter case, spacing and a leading "level"."""
+    """A level's name for matching: without letter case, extra spaces or a leading "level"."""
     return re.sub(r"^level ?(?=.)", "", " ".join(name.casefold().split()))
 
 

@@ -88,6 +88,7 @@ def _unapplied_exclusions(entries: Entries, context: Context) -> Iterator[Findin
 
 
 def analyse(entries: Entries, context: Context) -> Section:
+    """Judges each partition. The analyte's verdict is the worst of theirs."""
     stated = stated_intervals(context.keys(Keys))
     found = sort_entries(entries, list(stated) or [""])
     judged = [_partition(entries, name, people, stated.get(name)) for name, people in found.people.items()]

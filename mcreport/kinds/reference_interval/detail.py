@@ -40,7 +40,10 @@ class Sample:
 
 @dataclass(frozen=True)
 class Partition:
-    """`name` is empty for everybody. `deciding` is the count of the samples that `basis` names."""
+    """The result for one partition, such as women.
+
+    `name` is empty for everybody. `deciding` is the count of the samples that `basis` names.
+    """
 
     name: str
     lower: float | None
@@ -91,6 +94,8 @@ class CarriedLimit:
 
 @dataclass(frozen=True)
 class Detail:
+    """The fields that a reference-interval study adds to `results.json`."""
+
     partitions: tuple[Partition, ...]
     carried_over: tuple[CarriedLimit, ...]
     missing_rows: tuple[int, ...]

@@ -1,4 +1,4 @@
-"""What the results say apart from the count: their percentiles, their outliers and their spread."""
+"""The percentiles, outliers and spread of the results. None of them affects the verdict."""
 
 import math
 
@@ -10,9 +10,14 @@ from mcreport.stats.fits import Estimate
 from mcreport.stats.pairs import Floats, Mask
 from mcreport.stats.rounding import rounding_step
 
+# EP28's least number for nonparametric limits with 90% intervals.
 FEWEST_FOR_LIMITS = 120
+# Quartiles of fewer say little. A judgement.
 FEWEST_FOR_OUTLIERS = 10
+# A reference interval holds the central 95%.
 TAIL = 0.025
+# Tukey's fences lie so many interquartile ranges beyond the quartiles.
+FENCE = 1.5
 
 
 def _ordered(value: Floats, side: NDArray[np.int8]) -> Floats:
@@ -22,12 +27,16 @@ def _ordered(value: Floats, side: NDArray[np.int8]) -> Floats:
 
 
 def median(value: Floats, side: NDArray[np.int8]) -> float:
+    """The median, or NaN if a censored result could change it."""
     n = len(value)
     return float(_ordered(value, side)[[(n - 1) // 2, n // 2]].mean()) if n else math.nan
 
 
 def nonparametric_limits(value: Floats, side: NDArray[np.int8]) -> tuple[Estimate, Estimate] | None:
-    """At ranks 0.025(n + 1) and 0.975(n + 1), with 90% intervals. NaN where censoring hides a rank."""
+    """The reference limits at ranks 0.025(n + 1) and 0.975(n + 1), with 90% intervals.
+
+    None with too few results, and NaN where censoring hides a rank.
+    """
     n = len(value)
     if n < FEWEST_FOR_LIMITS:
         return None
@@ -45,11 +54,11 @@ def nonparametric_limits(value: Floats, side: NDArray[np.int8]) -> tuple[Estimat
 
 
 def outliers(value: Floats) -> Mask:
-    """Beyond Tukey's fences. The quartiles are taken to be at least one rounding step apart."""
+    """Marks the results beyond Tukey's fences, with quartiles at least one rounding step apart."""
     if len(value) < FEWEST_FOR_OUTLIERS:
         return np.zeros(len(value), bool)
     low, high = np.quantile(value, [0.25, 0.75])
-    reach = 1.5 * max(high - low, min(rounding_step(value), 1.0)) * (1 + 1e-9)
+    reach = FENCE * max(high - low, min(rounding_step(value), 1.0)) * (1 + 1e-9)
     return (value < low - reach) | (value > high + reach)
 
 

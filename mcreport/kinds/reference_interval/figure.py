@@ -33,6 +33,7 @@ def _stacked(across: Floats, room: float) -> Floats:
 
 
 def draw(section: Section) -> Chart | None:
+    """The dot plot, or None if there are no results."""
     detail: Detail = section.detail
     partitions = detail.partitions
     samples = [sample for each in partitions for sample in each.samples]

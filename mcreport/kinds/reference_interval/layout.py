@@ -1,4 +1,4 @@
-"""One result for each healthy person, with their partition and set if there are several."""
+"""The columns of a reference-interval file: a result for each person, their partition and set."""
 
 from mcreport.ingest.experiments.layout import Factor, Layout
 

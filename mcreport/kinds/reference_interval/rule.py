@@ -9,6 +9,7 @@ from scipy.special import bdtrc
 
 from mcreport.kinds.verdicts import Verdict
 
+# EP28's set, and the share that a correct interval leaves outside.
 SET_SIZE = 20
 SHARE_OUTSIDE = 0.05
 # These round tail probabilities give EP28's counts at 20: two pass, and five fail.
@@ -25,7 +26,10 @@ def critical_counts(n: int) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Count:
-    """`doubtful` samples may be outside. They count against an acceptance, but not towards a rejection."""
+    """The samples in a set, and how many lie outside the interval.
+
+    `doubtful` samples may be outside. They count against an acceptance, but not towards a rejection.
+    """
 
     n: int
     outside: int
@@ -40,7 +44,7 @@ class Count:
         return critical_counts(self.n)[0]
 
     def verdict(self, *, second: bool = False) -> Verdict:
-        """A second set has no middle ground."""
+        """The verdict on this count alone. A second set is rejected as soon as too many are outside."""
         passing, failing = critical_counts(self.n + self.doubtful)
         if self.outside >= (passing + 1 if second else failing):
             return "not-accepted"
@@ -50,7 +54,7 @@ class Count:
 
 @dataclass(frozen=True)
 class Ruling:
-    """`count` decided. It is that of `all` the samples, or of the `first` or the `second` set."""
+    """A verdict and the `count` that decided it: of `all` the samples, or the `first` or `second` set."""
 
     verdict: Verdict
     count: Count
@@ -58,7 +62,10 @@ class Ruling:
 
 
 def judge(sets: Sequence[Count]) -> Ruling:
-    """A second set decides only where the first called for it. Otherwise every sample counts."""
+    """The verdict on one or more sets of samples.
+
+    A second set decides only where the first called for it. Otherwise every sample counts.
+    """
     everything = Count.pooled(sets)
     together = Ruling(everything.verdict(), everything)
     if len(sets) < 2:

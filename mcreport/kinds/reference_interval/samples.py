@@ -1,4 +1,4 @@
-"""From entries to people: whose partition each is in, which set, and where the result lies."""
+"""Groups results into people, partitions and sets, and places each against the interval."""
 
 import math
 import re
@@ -41,7 +41,10 @@ _ORDINALS = {
 
 @dataclass
 class Person:
-    """`entries` are the positions of their results, in file order."""
+    """One donor.
+
+    `entries` are the positions of their results, in file order.
+    """
 
     set: str
     entries: list[int]
@@ -71,10 +74,12 @@ def _partition_of(label: str, stated: Collection[str]) -> str | None:
 
 
 def label_of(entries: Entries, key: str, position: int) -> str:
+    """One entry's label under `key`, or "" if there is no such column."""
     return entries.labels[key][position].strip() if key in entries.labels else ""
 
 
 def sort_entries(entries: Entries, stated: Collection[str]) -> Sorted:
+    """Assigns each entry to a person in one of the `stated` partitions."""
     found = Sorted({name: [] for name in stated})
     known: dict[tuple[object, ...], Person] = {}
     for position, row in enumerate(map(int, entries.row)):
@@ -124,6 +129,7 @@ def _place(value: float, side: int, limits: Limits | None, floor: float) -> Plac
 
 
 def placed(entries: Entries, people: Sequence[Person], limits: Limits | None) -> list[Sample]:
+    """Each person's first result, placed inside, below or above the limits."""
     floor = -math.inf if (entries.value < 0).any() else 0.0
     samples = []
     for person in people:
@@ -143,6 +149,7 @@ def placed(entries: Entries, people: Sequence[Person], limits: Limits | None) ->
 
 
 def count_of(samples: Sequence[Sample]) -> Count:
+    """Counts the samples that are outside, and those that may be."""
     undetermined = sum(each.place == "undetermined" for each in samples)
     doubtful = undetermined + sum(each.repeat_outside for each in samples)
     return Count(len(samples) - undetermined, sum(each.outside for each in samples), doubtful)

@@ -33,6 +33,7 @@ def _draw(shift: float, spread: float, n: int, second_set: bool, rng: np.random.
 
 
 def scenarios() -> list[KindScenario]:
+    """The scenarios of `mcreport simulate reference-interval`."""
     context = Context(Analyte.model_validate({"reference_interval": [LOWER, UPPER]}))
     return [
         KindScenario(

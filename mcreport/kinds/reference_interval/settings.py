@@ -64,13 +64,15 @@ def _intervals(spec: object) -> IntervalSpec | dict[str, IntervalSpec] | None:
 
 
 class Keys(SettingsModel):
+    """The key that a reference-interval study adds to an analyte's settings."""
+
     reference_interval: Annotated[
         IntervalSpec | dict[str, IntervalSpec] | None, BeforeValidator(_intervals)
     ] = Field(None, description="Or a table, with one for each partition.", examples=[[135, 145]])
 
 
 def stated_intervals(keys: Keys) -> dict[str, Limits]:
-    """By partition. One interval for everybody is under the empty name."""
+    """The stated intervals by partition. One interval for everybody is under the empty name."""
     spec = keys.reference_interval
     named = {} if spec is None else spec if isinstance(spec, dict) else {"": spec}
     return {

@@ -9,6 +9,7 @@ from mcreport.kinds.reference_interval.distribution import FEWEST_FOR_OUTLIERS
 from mcreport.kinds.reference_interval.rule import SET_SIZE
 from mcreport.kinds.wording import row_numbers
 
+# Results that fill less of the interval suggest that it is too wide. A judgement.
 SMALL_SHARE = 0.6
 NOT_STATED = "No reference interval is stated." + hint(
     " Add one to the analyte's section of the study file, in the form reference_interval = [135, 145]."
@@ -21,6 +22,7 @@ def _of(partition: Partition) -> str:
 
 
 def statement(partition: Partition, unit: str) -> str:
+    """One partition's count in words."""
     interval = with_unit(partition.interval, unit) + _of(partition)
     if not partition.samples:
         return f"There are no results to check against {interval}."
@@ -38,6 +40,7 @@ def statement(partition: Partition, unit: str) -> str:
 
 
 def to_settle(partition: Partition) -> Iterator[str]:
+    """What to do next for a partition that is inconclusive or not accepted."""
     count, of = partition.deciding, _of(partition)
     if partition.verdict == "not-accepted":
         yield (
@@ -65,6 +68,7 @@ def _about(code: str, severity: Severity, text: str, samples: Sequence[Sample]) 
 
 
 def partition_findings(partition: Partition) -> Iterator[Finding]:
+    """Findings on outliers, censored and repeated results, and an interval that may be too wide."""
     of, samples = _of(partition), partition.samples
     flagged = [each for each in samples if each.outlier]
     # A large sample of a skewed analyte always has some.
@@ -106,6 +110,7 @@ def partition_findings(partition: Partition) -> Iterator[Finding]:
 
 
 def row_findings(detail: Detail) -> Iterator[Finding]:
+    """Findings on rows that are missing, repeated or in no stated partition."""
     for code, numbers, text in (
         ("missing", detail.missing_rows, "{} without a result did not count ({})."),
         ("repeated", detail.repeated_rows, "{} repeated an earlier sample ({}). Each person counts once."),

@@ -14,6 +14,7 @@ from mcreport.kinds.reference_interval.settings import Limits
 from mcreport.stats.fits import Estimate
 from mcreport.study.allowance import Allowance
 
+# A limit that moves by over this share of the interval's width is worth a finding. A judgement.
 MATERIAL_SHARE = 0.1
 
 
@@ -64,6 +65,7 @@ def _move(limit: CarriedLimit, unit: str) -> str:
 def transferred_limits(
     stated: Mapping[str, Limits], comparison: AnalyteResult | None, unit: str
 ) -> tuple[tuple[CarriedLimit, ...], list[Finding]]:
+    """Moves each stated limit by the comparison's bias, with findings on large or extrapolated moves."""
     if comparison is None:
         return (), []
     if unit and comparison.unit and unit_key(unit) != unit_key(comparison.unit):

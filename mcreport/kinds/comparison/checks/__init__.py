@@ -19,4 +19,5 @@ _CHECKS = {
 
 
 def run_checks(evidence: Evidence) -> dict[str, Check]:
+    """Every check's result, by its key in `results.json`."""
     return {key: check(evidence) for key, check in _CHECKS.items()}

@@ -8,9 +8,13 @@ from mcreport.kinds.comparison.evidence import Evidence
 from mcreport.kinds.comparison.results import Check
 from mcreport.stats.pairs import QUANTIFIED
 
+# EP09 asks a laboratory for 40 pairs. That half as many can still be accepted is a judgement.
 ENOUGH_PAIRS, FEWEST_TO_ACCEPT = 40, 20
+# The most error SD of x, over the SD of its results. Least squares then understates the slope by 4%.
 NARROW = 0.2
+# The conventional limit for using least squares (Stöckl et al. 1998).
 LEAST_R = 0.975
+# Of the measuring interval, and the pairs near each limit. Both are a judgement.
 LEAST_COVERAGE = 0.5
 FEWEST_NEAR = 3
 
@@ -18,9 +22,12 @@ _SMALL_CHECK = hint(
     " For a check of reagent lots or instruments on a few samples, give --kind comparability."
 )
 _NO_RANGE = "Measure samples at several levels that both methods can quantify."
+# A pair is near a limit within both of these shares: of the limit, and of the range. A judgement.
+NEAR_OF_LIMIT, NEAR_OF_RANGE = 0.2, 0.1
 
 
 def sample_count(evidence: Evidence) -> Check:
+    """Checks that there are enough pairs."""
     rule = Rule(
         "Sample count",
         f"At least {ENOUGH_PAIRS} pairs; fails under {FEWEST_TO_ACCEPT} with a number",
@@ -41,6 +48,7 @@ def sample_count(evidence: Evidence) -> Check:
 
 
 def data_range(evidence: Evidence) -> Check:
+    """Checks that the range is wide compared with the comparative method's error."""
     rule = Rule(
         "Range", f"Error SD of the comparative method at most {NARROW} of the SD of its results", OURS
     )
@@ -59,6 +67,7 @@ def data_range(evidence: Evidence) -> Check:
 
 
 def measuring_interval(evidence: Evidence) -> Check:
+    """Checks that the results cover the stated measuring intervals, and stay inside them."""
     threshold = f"Results span at least {LEAST_COVERAGE:.0%} of it (on a log scale if it exceeds 100-fold)"
     rule = Rule("Measuring interval", f"{threshold}, and none lies outside", OURS)
     pairs, settings = evidence.pairs, evidence.settings
@@ -89,13 +98,20 @@ def measuring_interval(evidence: Evidence) -> Check:
 
 
 def near_limits(evidence: Evidence) -> Check:
-    threshold = f"Each limit inside the data, with {FEWEST_NEAR} pairs within 20% of it and 10% of the range"
+    """Checks that each decision limit is inside the data, with samples near it."""
+    threshold = (
+        f"Each limit inside the data, with {FEWEST_NEAR} pairs within {NEAR_OF_LIMIT:.0%} of it and "
+        f"{NEAR_OF_RANGE:.0%} of the range"
+    )
     rule = Rule("Samples near the limits", threshold, OURS)
     limits, x = evidence.settings.limits, evidence.pairs.x[evidence.pairs.complete]
     if not limits:
         return rule.not_assessed("Give the medical decision limits.")
-    reach = 0.1 * np.ptp(x) if len(x) else 0.0
-    near = [int(np.sum(np.abs(x - at) <= min(reach, 0.2 * abs(at) or reach) * (1 + 1e-9))) for at in limits]
+    reach = NEAR_OF_RANGE * np.ptp(x) if len(x) else 0.0
+    near = [
+        int(np.sum(np.abs(x - at) <= min(reach, NEAR_OF_LIMIT * abs(at) or reach) * (1 + 1e-9)))
+        for at in limits
+    ]
     summary = "; ".join(
         f"{count:,} near {evidence.given(at)}" for at, count in zip(limits, near, strict=True)
     )
@@ -108,6 +124,7 @@ def near_limits(evidence: Evidence) -> Check:
 
 
 def least_squares(evidence: Evidence) -> Check:
+    """Checks that the error in x is small enough for least squares."""
     rule = Rule(
         "Least squares usable", f"r at least {LEAST_R}; error share at most {NARROW}", "Stöckl et al. 1998"
     )

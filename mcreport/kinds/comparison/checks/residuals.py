@@ -13,6 +13,7 @@ from mcreport.stats.spread import REJECTS_SIMPLER
 
 
 def scatter(evidence: Evidence) -> Check:
+    """Checks that the methods' imprecision explains the scatter about the line."""
     threshold = (
         "Warns if significantly above the combined imprecision, or under a third of one method's; "
         "fails if significantly above twice the combined"
@@ -53,6 +54,7 @@ def scatter(evidence: Evidence) -> Check:
 
 
 def spread(evidence: Evidence) -> Check:
+    """Reports whether the scatter has a constant SD, a constant CV or a mixture. It never warns."""
     rule = Rule(
         "Spread",
         f"A simple shape is kept unless its likelihood ratio exceeds {REJECTS_SIMPLER:.2f}",
@@ -88,6 +90,7 @@ def spread(evidence: Evidence) -> Check:
 
 
 def linearity(evidence: Evidence) -> Check:
+    """Checks that the relation is straight, by the curvature and CUSUM tests."""
     threshold = f"Warns at p < {ALPHA} and fails at p < {CLEARLY}; with two tests, p is twice the smaller"
     rule = Rule("Linearity", threshold, "Passing and Bablok 1983 (CUSUM); weighted test of curvature")
     found = evidence.diagnosis
@@ -113,6 +116,7 @@ def linearity(evidence: Evidence) -> Check:
 
 
 def outliers(evidence: Evidence) -> Check:
+    """Checks for samples that lie far from the line."""
     found = evidence.diagnosis
     threshold = (
         f"Generalised ESD at {ESD_ALPHA:.1%} (at most {MOST_OUTLIERS:.0%} of pairs); {SYX_MULTIPLE:g} × Sy.x"
@@ -144,6 +148,7 @@ def outliers(evidence: Evidence) -> Check:
 
 
 def drift(evidence: Evidence) -> Check:
+    """Checks for a trend in the residuals over run order or date."""
     rule = Rule("Drift", f"No trend in the residuals over run order or date, at p < {ALPHA}", OURS)
     found, time = evidence.diagnosis, evidence.time
     if found is None:

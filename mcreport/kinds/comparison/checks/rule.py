@@ -12,6 +12,8 @@ NO_ACTION = "No action is needed."
 
 @dataclass(frozen=True)
 class Rule:
+    """A check's title, threshold and source, with methods that make its result."""
+
     title: str
     threshold: str
     source: str

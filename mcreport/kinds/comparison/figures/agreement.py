@@ -69,6 +69,7 @@ def _plot_differences(subject: Subject, sheet: Sheet, box: Box, kind: str) -> Pl
 
 
 def differences(subject: Subject) -> Chart | None:
+    """The Bland-Altman plots, absolute and in percent."""
     analyte, points = subject.analyte, subject.points
     shown = ~points.beyond_both
     if not shown.any():
@@ -117,6 +118,7 @@ def _summarised(summary: Agreement, unit: str, in_percent: bool = False) -> str:
 
 
 def mountain(subject: Subject) -> Chart | None:
+    """The mountain plot of the complete pairs, or None with fewer than three."""
     points = subject.points
     complete = ~(points.excluded | points.censored)
     x, y = points.x[complete], points.y[complete]

@@ -51,6 +51,7 @@ MOST_MODEL_PANELS = 12
 
 
 def at_limits(subject: Subject) -> Chart | None:
+    """The plot of the deciding interval against the allowance, with a row for each decision limit."""
     limits, unit = subject.analyte.limits, subject.analyte.unit
     if not len(finite([limit.bias.estimate for limit in limits])):
         return None
@@ -114,6 +115,7 @@ def _judgement(limit: LimitResult) -> str:
 
 
 def by_model(subject: Subject) -> Chart | None:
+    """The plot of each regression's bias, with a panel for each decision limit."""
     analyte = subject.analyte
     limits = analyte.limits[:MOST_MODEL_PANELS]
     fits = sorted(
@@ -187,7 +189,7 @@ def _bias_scale(kept: Sequence[Estimate], others: Sequence[Estimate], allowed: F
 
 
 def draw_allowance(panel: Panel, allowed: Floats) -> None:
-    """One zone if every row has the same allowance, and otherwise one for each row that has any."""
+    """Shades the allowance: as one zone if all rows share it, and otherwise row by row."""
     zones = [(row - 0.5, row + 0.5, half) for row, half in enumerate(allowed)]
     if np.allclose(allowed, allowed[0], atol=0):
         zones = [(-0.5, len(allowed) - 0.5, allowed[0])]
@@ -199,7 +201,7 @@ def draw_allowance(panel: Panel, allowed: Floats) -> None:
 def draw_intervals(
     panel: Panel, rows: ArrayLike, biases: Sequence[Estimate], style: Style, *, weight: float
 ) -> None:
-    """An interval ends in a bar, or in an arrowhead where it runs off the scale."""
+    """Draws each bias with its interval, ending in an arrowhead where it runs off the scale."""
     estimate, low, high = np.array([(bias.estimate, bias.low, bias.high) for bias in biases]).T
     y, colour = panel.down(rows), style["color"]
     start, end = (np.clip(panel.across(values), panel.left, panel.right) for values in (low, high))
@@ -215,12 +217,14 @@ def draw_intervals(
 
 
 def off_scale_note(scale: Scale, biases: Sequence[Estimate]) -> str:
+    """The caption's note on arrowheads, or "" if there are none."""
     values = np.array([astuple(bias) for bias in biases])
     runs_off = (~scale.holds(values) & ~np.isnan(values)).any()
     return "An arrowhead marks an estimate or interval that runs off the scale." if runs_off else ""
 
 
 def plot_bias(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
+    """Draws the deciding band across the range into `box`. None if there is no band."""
     analyte, band, points = subject.analyte, subject.analyte.band, subject.points
     if band is None or not len(finite(band.bias)) or np.ptp(band.level) == 0:
         return None
@@ -280,6 +284,7 @@ def plot_bias(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
 
 
 def across_range(subject: Subject) -> Chart | None:
+    """`plot_bias` as a figure of its own."""
     sheet = Sheet(190)
     if not (plotted := plot_bias(subject, sheet, Box.full_width(190))):
         return None

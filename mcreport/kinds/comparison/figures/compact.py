@@ -20,6 +20,7 @@ BIAS_AT_LIMIT = Key("Deciding bias", {**biases.DECIDING.style, "color": INK})
 
 
 def two_plots(subject: Subject, height: int = 205) -> Chart | None:
+    """The scatter plot beside the differences, under the line's equation."""
     if not len(subject.points.x):
         return None
     sheet, half = Sheet(height), WIDTH // 2

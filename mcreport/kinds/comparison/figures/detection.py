@@ -27,6 +27,7 @@ _BESIDE = 345
 
 
 def curve(subject: Subject) -> Chart | None:
+    """The plot of hit rates against level, with the deciding curve and the claims."""
     analyte, found = subject.analyte, subject.analyte.qualitative
     detection = found.detection if found else None
     rates = [r for r in detection.hit_rates if r.modelled and r.positives.total] if detection else []
@@ -90,6 +91,7 @@ def curve(subject: Subject) -> Chart | None:
 
 
 def residuals(subject: Subject) -> Chart | None:
+    """The normal plot of the curve's quantile residuals, with their envelope."""
     found = subject.analyte.qualitative
     drawn = found.detection.residuals if found and found.detection else None
     if drawn is None or not len(drawn.observed):

@@ -10,7 +10,9 @@ MOST_MARKS = 6
 
 
 def marked_groups(analyte: AnalyteResult) -> dict[str, Mask]:
-    """Each one's samples, by its name in the key. Only one factor is marked: one that differs, if any does.
+    """The samples of each subgroup that gets its own mark, by its name in the key.
+
+    Only one factor is marked: one that differs, if any does.
 
     Where there are too many, those that differ or fail come first, and the rest share the last mark.
     """

@@ -70,6 +70,7 @@ def _ordinary(points: Points) -> list[tuple[Key, Mask]]:
 
 
 def keys(points: Points, shown: Mask) -> list[Key]:
+    """The key's entries for the kinds of sample that are shown."""
     kinds = [
         *_ordinary(points),
         (Key("Censored result", _arrow(-1, 0)), points.censored),

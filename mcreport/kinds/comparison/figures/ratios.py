@@ -85,6 +85,7 @@ def _alone(
 
 
 def ratios(subject: Subject) -> Chart | None:
+    """The plot of y / x against the mean of the two."""
     return _alone(
         _plot_ratios,
         subject,
@@ -94,6 +95,7 @@ def ratios(subject: Subject) -> Chart | None:
 
 
 def ranked_differences(subject: Subject) -> Chart | None:
+    """The plot of y − x against the rank of the mean."""
     return _alone(
         _plot_ranked,
         subject,

@@ -21,6 +21,7 @@ TWO_SD = Key("±2 SD", _DASHED)
 
 
 def plot_results(subject: Subject, sheet: Sheet, box: Box) -> Plotted:
+    """Draws y against x into `box`, with the primary line and the deciding band."""
     analyte, points, fit, band = subject.analyte, subject.points, subject.primary, subject.analyte.band
     used, everything = ~points.excluded, np.ones(len(points.x), dtype=bool)
     scale = Scale.of_results(
@@ -54,6 +55,7 @@ def plot_results(subject: Subject, sheet: Sheet, box: Box) -> Plotted:
 
 
 def scatter(subject: Subject) -> Chart | None:
+    """`plot_results` as a figure of its own."""
     if not len(subject.points.x):
         return None
     sheet, fit = Sheet(280), subject.primary
@@ -90,6 +92,7 @@ def _draw_residuals(
 
 
 def residuals_over_time(subject: Subject) -> Chart | None:
+    """The plot of residuals against run order or date, or None with fewer than two times."""
     points = subject.points
     shown = np.isfinite(points.residual) & np.isfinite(points.time) & ~points.beyond_both
     if len(np.unique(points.time[shown])) < 2:
@@ -108,6 +111,7 @@ def residuals_over_time(subject: Subject) -> Chart | None:
 
 
 def plot_residuals(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
+    """Draws the standardised residuals against level into `box`. None if there are none."""
     points = subject.points
     shown = np.isfinite(points.residual) & np.isfinite(points.level) & ~points.beyond_both
     if not shown.any():
@@ -124,6 +128,7 @@ def plot_residuals(subject: Subject, sheet: Sheet, box: Box) -> Plotted | None:
 
 
 def residuals(subject: Subject) -> Chart | None:
+    """`plot_residuals` as a figure of its own."""
     sheet = Sheet(160)
     if not (plotted := plot_residuals(subject, sheet, Box.full_width(160, top=6))):
         return None

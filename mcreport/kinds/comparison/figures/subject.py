@@ -47,6 +47,8 @@ class Points:
 
 @dataclass(frozen=True)
 class Subject:
+    """An analyte to be plotted, with the study's names for the two methods."""
+
     analyte: AnalyteResult
     usual_comparative: str
     usual_candidate: str

@@ -1,4 +1,4 @@
-"""One qualitative analyte, from the samples as read to its result."""
+"""Analyses one analyte whose candidate method reports positive or negative."""
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from mcreport.study.settings import Analyte
 
 
 def analyse_qualitative(data: AnalyteData, settings: Analyte) -> AnalyteResult:
+    """Judges the agreement or the detection claims, with subgroups, and assembles the result."""
+
     def assess(used: Mask) -> Assessment:
         if data.x.calls:
             return assess_concordance(data, settings, used)

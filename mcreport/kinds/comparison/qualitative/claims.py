@@ -1,4 +1,4 @@
-"""A figure's interval against what the laboratory stated, held back by guards as a bias is."""
+"""Judges a qualitative test's estimates against the laboratory's claims."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +21,8 @@ RESTS_ON_EQUIVOCAL = Guard(
 
 @dataclass(frozen=True)
 class StatedClaim:
+    """The bounds that the laboratory requires of C50, C95 or an agreement."""
+
     key: str
     label: str
     unit: str
@@ -33,12 +35,17 @@ class StatedClaim:
 
 @dataclass(frozen=True)
 class Judged:
+    """A claim's result, and the guards that hold it back."""
+
     claim: ClaimResult
     guards: tuple[Guard, ...]
 
 
 def judge(requirement: StatedClaim, found: Estimate, guards: Iterable[Guard], remedy: str) -> Judged:
-    """`remedy` is for an interval that crosses the requirement when nothing else is amiss."""
+    """Judges an estimate against a claim. Guards turn anything but a rejection into inconclusive.
+
+    `remedy` is for an interval that crosses the requirement when nothing else is amiss.
+    """
     verdict = requirement.verdict(found)
     held = () if verdict == "not-accepted" else tuple(guards)
     if verdict == "inconclusive" and not held:
@@ -52,7 +59,7 @@ def judge(requirement: StatedClaim, found: Estimate, guards: Iterable[Guard], re
 
 @dataclass(frozen=True)
 class Assessment:
-    """What either kind of comparison concludes. `unstated` names the setting that a verdict needs."""
+    """The claims, checks and fits of a qualitative test. `unstated` names the setting a verdict needs."""
 
     judged: Sequence[Judged]
     checks: Mapping[str, Check]

@@ -24,10 +24,14 @@ from mcreport.stats.proportions import Proportion, wilson
 from mcreport.stats.two_by_two import TwoByTwo, two_by_two
 from mcreport.study.settings import Analyte
 
+# Positives, and negatives: with fewer, the overall agreement is that of the other class. A judgement.
 FEWEST_OF_EACH = 10
+# Where the search for a sample size gives up. A judgement.
 MOST_WORTH_ADDING = 2000
 _MORE_OF_THE_SCARCER = "Test more samples of the scarcer kind."
 _SAMPLES = {"positive": "positive sample", "negative": "negative sample", "overall": "sample"}
+# The conventional level, for McNemar's test.
+ALPHA = 0.05
 
 
 def _more_samples(key: str, found: Proportion, minimum: float) -> str:
@@ -65,7 +69,7 @@ def _checks(table: TwoByTwo) -> dict[str, Check]:
     count = Rule(
         "Positives and negatives", f"At least {FEWEST_OF_EACH} of each by the comparative method", OURS
     )
-    symmetry = Rule("Discordance", "McNemar's exact test, p at least 0.05", "McNemar 1947")
+    symmetry = Rule("Discordance", f"McNemar's exact test, p at least {ALPHA}", "McNemar 1947")
     lost, gained = positives - table.positive.count, negatives - table.negative.count
     return {
         "sample_count": count.warns_if(
@@ -74,7 +78,7 @@ def _checks(table: TwoByTwo) -> dict[str, Check]:
             _MORE_OF_THE_SCARCER,
         ),
         "mcnemar": symmetry.warns_if(
-            table.mcnemar_p < 0.05,
+            table.mcnemar_p < ALPHA,
             f"{gained:,} gained and {lost:,} lost as positives ({p_value(table.mcnemar_p)})",
             "One method calls more samples positive than the other. Compare their cut-offs.",
             p=table.mcnemar_p,
@@ -83,6 +87,8 @@ def _checks(table: TwoByTwo) -> dict[str, Check]:
 
 
 def assess_concordance(data: AnalyteData, settings: Analyte, used: Mask) -> Assessment:
+    """Builds the 2 × 2 table of the `used` samples, and judges the minimum agreements."""
+
     def cell(x: float, y: float) -> Mask:
         return used & (data.x.value == x) & (data.y.value == y)
 

@@ -29,10 +29,12 @@ _PARAMETERS = {
 
 
 def model_key(kind: str, link: str) -> str:
+    """A model's key in the results, such as `penalised-probit`."""
     return f"{kind}-{link}"
 
 
 def model_label(key: str) -> str:
+    """A model's name in the report."""
     kind, link = key.split("-")
     label = _KINDS[kind].format("probit" if link == "probit" else "Student t")
     return label[0].upper() + label[1:]
@@ -48,6 +50,7 @@ def stated_rates(settings: CurveSettings) -> tuple[float | None, float | None]:
 
 
 def models_for(settings: CurveSettings) -> dict[str, Model]:
+    """Every model to be fitted, by key."""
     log = settings.scale == "log"
     models = {model_key("penalised", "probit"): Model(log=log, penalised=True)}
     stated = settings.berkson_sd or settings.berkson_cv_percent
@@ -68,6 +71,8 @@ def models_for(settings: CurveSettings) -> dict[str, Model]:
 
 
 def described(key: str, curve: Curve, requirements: Sequence[StatedClaim]) -> CurveResult:
+    """A fitted curve's result: its parameters, its C5, C50 and C95, and the verdict that it would give."""
+
     def found(*, corrected: bool) -> dict[str, Estimate]:
         """On a curve that falls, they would not mean what a claim takes them to."""
         withheld = Estimate(math.nan)

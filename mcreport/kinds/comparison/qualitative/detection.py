@@ -38,8 +38,11 @@ from mcreport.stats.pairs import BELOW, QUANTIFIED, Mask
 from mcreport.study.qualitative import CurveSettings
 from mcreport.study.settings import Analyte
 
+# The conventional level, for the test of the curve's fit.
 ALPHA = 0.05
 _CLOSER_LEVELS = "Test more levels, closer together, where the results change from negative to positive."
+# The blanks check fails if significantly more than this percentage are positive. A judgement.
+MOST_POSITIVE_BLANKS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +100,9 @@ def _checks(deciding: _Deciding) -> dict[str, Check]:
         f"Global test of the quantile residuals, p at least {ALPHA}",
         "Dunn and Smyth 1996",
     )
-    blanks = Rule("Blanks", "No blank is positive; fails if significantly over 5% are", OURS)
+    blanks = Rule(
+        "Blanks", f"No blank is positive; fails if significantly over {MOST_POSITIVE_BLANKS}% are", OURS
+    )
     repeated = 2 * len(counts.level) <= n
     apart = curve is None or curve.separated
     found = (
@@ -119,15 +124,15 @@ def _checks(deciding: _Deciding) -> dict[str, Check]:
         advice = "The curve does not describe these results. Check the levels, and look at the other models."
         checks["fit"] = fit.warns_if(p < ALPHA, p_value(p), advice, p=p)
     if blank.total:
-        figure, advice = (
+        summary, advice = (
             f"{blank.count:,} of {blank.total:,} positive",
             "Look for contamination or carry-over.",
         )
-        frequent = blank.percent.low > 5
+        frequent = blank.percent.low > MOST_POSITIVE_BLANKS
         checks["blanks"] = (
-            blanks.gives("fail", figure, advice)
+            blanks.gives("fail", summary, advice)
             if frequent
-            else blanks.warns_if(blank.count > 0, figure, advice)
+            else blanks.warns_if(blank.count > 0, summary, advice)
         )
     return checks
 
@@ -222,6 +227,7 @@ def judge_detection(data: AnalyteData, settings: Analyte, used: Mask, seed: int)
 
 
 def assess_detection(data: AnalyteData, settings: Analyte, used: Mask, seed: int) -> Assessment:
+    """Judges the claims on the deciding curve, and fits the other models beside it."""
     deciding = _deciding(data, settings.curve, used, seed)
     responses, counts, curve, envelope = (
         deciding.responses,

@@ -11,12 +11,16 @@ from mcreport.stats.binary import Counts
 from mcreport.stats.pairs import QUANTIFIED, Floats, Mask, Sides
 from mcreport.stats.proportions import Proportion, wilson
 
+# With more levels than this, hit rates are given in so many bins. A judgement.
 MOST_LEVELS, BINS = 20, 10
 
 
 @dataclass(frozen=True, eq=False)
 class Responses:
-    """One entry for each result. A `side` other than zero makes the level a limit."""
+    """The positive, negative and equivocal calls, each with its level.
+
+    One entry for each result. A `side` other than zero makes the level a limit.
+    """
 
     level: Floats
     side: Sides

@@ -13,7 +13,9 @@ from mcreport.stats.pairs import Mask
 
 
 def exact_p(positive: Mask, inside: Mask, strata: Sequence[Mask]) -> float:
-    """Two-sided, for the positives inside a subgroup given each stratum's margins. NaN with none to compare.
+    """The two-sided p for the positives inside a subgroup, given each stratum's margins.
+
+    NaN with nothing to compare.
 
     With one stratum this is Fisher's exact test, and with more the exact Mantel-Haenszel test.
     """
@@ -41,7 +43,7 @@ def _comparisons(data: AnalyteData, usable: Mask) -> list[list[Mask]]:
 
 
 def pooling_tests(data: AnalyteData, used: Mask, equivocal: Mask) -> Iterator[Pooling]:
-    """For each factor that divides the samples: each subgroup against the rest, with Bonferroni's p."""
+    """Tests each subgroup against the rest, and gives Bonferroni's p for each factor."""
     positive = data.y.value == POSITIVE
     for factor, of_sample in data.groups.items():
         labels = np.array([label or "" for label in of_sample])
@@ -62,6 +64,7 @@ def pooling_tests(data: AnalyteData, used: Mask, equivocal: Mask) -> Iterator[Po
 
 
 def about_pooling(tests: Sequence[Pooling]) -> Iterator[Finding]:
+    """A finding for each factor whose subgroups differ."""
     for test in tests:
         if test.p < test.alpha:
             text = (

@@ -1,4 +1,4 @@
-"""What is found for a test that reports positive or negative. It hangs on the analyte's result."""
+"""The results of a test that reports positive or negative."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -48,7 +48,10 @@ class HitRate:
 
 @dataclass(frozen=True)
 class Parameter:
-    """`se` is NaN where the parameter was `given`, or lies at a bound; the interval is then a profile's."""
+    """One parameter of a curve.
+
+    `se` is NaN where the parameter was `given`, or lies at a bound; the interval is then a profile's.
+    """
 
     label: str
     value: Estimate
@@ -97,7 +100,10 @@ class Residuals:
 
 @dataclass(frozen=True)
 class Detection:
-    """Against levels. The analyte's `primary` is a key of `models`, or of its own `not_fitted`."""
+    """The hit rates and curves of a test against levels.
+
+    The analyte's `primary` is a key of `models`, or of its own `not_fitted`.
+    """
 
     log_scale: bool
     hit_rates: tuple[HitRate, ...]
@@ -108,7 +114,9 @@ class Detection:
 
 @dataclass(frozen=True)
 class Concordance:
-    """Against another qualitative method. `counts[comparative][candidate]` includes `equivocal` results.
+    """The agreement with another qualitative method.
+
+    `counts[comparative][candidate]` includes `equivocal` results.
 
     The discordant samples are listed by what the candidate said.
     """
@@ -140,7 +148,10 @@ class QualitativeSubgroup:
 
 @dataclass(frozen=True)
 class Qualitative:
-    """One of `detection` and `concordance` is given. `equivocal` and `invalid` count samples."""
+    """The part of an analyte's result that is particular to a qualitative test.
+
+    One of `detection` and `concordance` is given. `equivocal` and `invalid` count samples.
+    """
 
     claims: tuple[ClaimResult, ...]
     equivocal: int

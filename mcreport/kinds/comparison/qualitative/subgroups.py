@@ -18,6 +18,7 @@ _REMEDY = "Find why the subgroups differ, or validate each in a study of its own
 def assess_subgroups(
     data: AnalyteData, used: Mask, equivocal: Mask, assess: Callable[[Mask], Assessment]
 ) -> Iterator[QualitativeSubgroup]:
+    """Assesses each site, lot or matrix as a study of its own."""
     for factor, name, inside in members(data, used):
         found, called = assess(inside), inside & ~equivocal
         curve = found.detection.models.get(found.primary) if found.detection else None
@@ -35,7 +36,7 @@ def assess_subgroups(
 
 
 def held_back_by(subgroups: Sequence[QualitativeSubgroup], whole: Assessment) -> Assessment:
-    """A requirement that any subgroup fails is not accepted for the whole."""
+    """The whole assessment, with each claim that a subgroup fails made inconclusive unless rejected."""
     judged = list(whole.judged)
     for position, each in enumerate(judged):
         failed = [f"{g.factor} {g.name}" for g in subgroups if g.claims[position].verdict == "not-accepted"]

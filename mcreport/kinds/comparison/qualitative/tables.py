@@ -21,7 +21,10 @@ from mcreport.stats.fits import Estimate
 
 @dataclass(frozen=True)
 class CrossTable:
-    """The candidate's `calls` go down and the comparative method's across, with totals last."""
+    """The table of counts.
+
+    The candidate's `calls` go down and the comparative method's across, with totals last.
+    """
 
     calls: list[str]
     rows: list[list[int]]
@@ -35,6 +38,8 @@ def kinds_of(analytes: Sequence[AnalyteResult]) -> set[str]:
 
 
 def cross_table(found: Concordance) -> CrossTable:
+    """The counts with their totals. Equivocal has a row and a column only if there are such results."""
+
     def count(x: str, y: str) -> int:
         return found.counts.get(x, {}).get(y, 0)
 
@@ -47,6 +52,7 @@ def cross_table(found: Concordance) -> CrossTable:
 
 
 def equivocal_samples(samples: Samples) -> list[str]:
+    """The IDs of the analysed samples that either method called equivocal."""
     x, y = samples.data.x, samples.data.y
     either = (y.value == EQUIVOCAL) | (x.calls & (x.value == EQUIVOCAL))
     return [
@@ -57,6 +63,7 @@ def equivocal_samples(samples: Samples) -> list[str]:
 
 
 def claim_on(analyte: AnalyteResult, key: str) -> ClaimResult | None:
+    """The analyte's claim with this key, if it has one."""
     claims = analyte.qualitative.claims if analyte.qualitative else ()
     return next((claim for claim in claims if claim.key == key), None)
 
@@ -70,12 +77,13 @@ def deciding_levels(analyte: AnalyteResult, model: CurveResult) -> dict[str, Est
 
 
 def shown_figure(analyte: AnalyteResult, key: str, value: Estimate) -> Shown:
-    """Any model's figure, rounded with regard to what the laboratory requires of it."""
+    """Formats any model's estimate, with regard to what the laboratory requires of it."""
     claim = claim_on(analyte, key)
     return shown_claim(replace(claim, found=value)) if claim else shown_level(value)
 
 
 def level_of(rate: HitRate) -> str:
+    """A hit rate's level, or its bin of levels, as text."""
     sign = SIGNS.get(rate.side, "")
     if rate.low < rate.high:
         places = max(
@@ -89,11 +97,12 @@ def level_of(rate: HitRate) -> str:
 
 
 def parameter_labels(models: Sequence[CurveResult]) -> list[str]:
+    """The labels of all the models' parameters, each once."""
     return list(dict.fromkeys(each.label for model in models for each in model.parameters.values()))
 
 
 def shown_parameter(parameter: Parameter) -> tuple[str, str]:
-    """The estimate, and what goes beneath it."""
+    """Formats a parameter: its estimate, and its SE, its interval or "given" to go beneath."""
     value, se = parameter.value, parameter.se
     if math.isnan(value.estimate):
         return MISSING, ""
