@@ -21,9 +21,15 @@ BATCH_CELLS = 1 << 17
 # Above this many pairs, an iterated estimator's jackknife keeps the weights of the full fit. That
 # costs O(n) where refitting costs O(n²), and one pair among so many hardly moves the weights.
 MOST_REFITS = 2000
+# An iterated line has settled when it changes by less than this share: far below any reported digit.
+SETTLED = 1e-12
+# Rounds before half steps begin, and before a line is given up. Both are judgements.
+FULL_STEPS, MOST_ROUNDS = 30, 500
 
 
 class Estimator(Protocol):
+    """Fits a line y = a + b·x to any resample of n pairs."""
+
     @property
     def n(self) -> int: ...
 
@@ -35,6 +41,8 @@ class Estimator(Protocol):
 
 
 class WeightedEstimator(Estimator, Protocol):
+    """An estimator that weights its pairs, as Satterthwaite's degrees of freedom require."""
+
     def design(self) -> tuple[Floats, Floats]:
         """Each pair's level and its weight in the full fit."""
 
@@ -46,6 +54,8 @@ def batches(total: int, n: int, cells: int = BATCH_CELLS) -> Iterator[slice]:
 
 
 def refit_without_each(estimator: Estimator) -> Floats:
+    """A row (a, b) for each pair left out, by refitting the others."""
+
     def counts(left_out: slice) -> Floats:
         ones = np.ones((left_out.stop - left_out.start, estimator.n))
         np.fill_diagonal(ones[:, left_out.start :], 0)
@@ -63,13 +73,15 @@ def iterate_lines(
     """
     lines = np.broadcast_to(start, (len(counts), 2)).copy()
     moving = np.arange(len(counts))
-    for attempt in range(500):
+    for attempt in range(MOST_ROUNDS):
         before = lines[moving]
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             after = step(before, counts)
-            unsettled = (np.abs(after - before) > 1e-12 * (np.abs(after) + np.array([scale, 1]))).any(axis=1)
+            unsettled = (np.abs(after - before) > SETTLED * (np.abs(after) + np.array([scale, 1]))).any(
+                axis=1
+            )
             # Half steps end an oscillation between two lines.
-            lines[moving] = after if attempt < 30 else (before + after) / 2
+            lines[moving] = after if attempt < FULL_STEPS else (before + after) / 2
         if not unsettled.any():
             return lines
         if not unsettled.all():
@@ -152,7 +164,7 @@ class Bootstrap:
 
 
 def resampled_line(estimator: WeightedEstimator, interval: str, options: Options) -> Line:
-    """The estimator's line with a resampling interval, or with none if another kind is asked for."""
+    """Fit the line and its jackknife or bootstrap interval. Any other `interval` gives the line alone."""
     a, b = map(float, estimator.lines(np.ones((1, estimator.n)))[0])
     if not np.isfinite([a, b]).all():
         raise NotApplicable("These results do not determine a line: they show no common trend.")

@@ -20,6 +20,7 @@ from mcreport.stats.rank.inversions import Inversions
 from mcreport.stats.rank.points import Points
 from mcreport.stats.rank.resamples import RankEstimator
 from mcreport.stats.rank.rules import EQUIVARIANT, PASSING_BABLOK, THEIL_SEN
+from mcreport.stats.rank.ties import order_and_ties
 from mcreport.stats.resampling import bootstrap_counts
 
 RULES = {passing_bablok: PASSING_BABLOK, passing_bablok_equivariant: EQUIVARIANT, theil_sen: THEIL_SEN}
@@ -250,3 +251,17 @@ def test_the_equivariant_interval_leaves_the_sign_open_without_a_trend():
         passing_bablok_equivariant, *np.random.default_rng(4).normal(9, 1, (2, 30)), "analytical"
     ).slope
     assert slope.low == -slope.high < 0
+
+
+@given(whole_numbers(), st.sampled_from([Fraction(1), Fraction(-1), Fraction(2, 3)]))
+def test_each_point_knows_how_many_others_make_a_slope_with_it(data, slope):
+    points = Points(*(each / 10 for each in data))
+    x, y = (each[points.rows, None] - each[points.rows] for each in data)
+    expected = ((y * slope.denominator == x * slope.numerator) & (x != 0)).sum(axis=1)
+    assert points.partners_at(float(slope)).tolist() == expected.tolist()
+
+
+def test_values_that_differ_only_in_their_last_bits_are_sorted():
+    values = np.append(1 + np.random.default_rng(7).permutation(1000) * 2.0**-52, 0)
+    order, tied, _ = order_and_ties(values, np.zeros(len(values)))
+    assert (order.tolist(), tied.tolist()) == (np.argsort(values).tolist(), [])

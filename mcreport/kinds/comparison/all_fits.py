@@ -1,4 +1,4 @@
-"""Every regression on the same pairs, as a check on the primary one."""
+"""Fits every regression method to the same pairs, as a check on the primary one."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def _fit_on_quantified_x(pairs: Pairs, name: str, interval: str | None, options:
 
 
 def fit_named(pairs: Pairs, name: str, interval: str | None, options: Options) -> Fit:
-    """One method, on those of the pairs that it can use."""
+    """Fit the named method to those of the pairs that it can use."""
     valid_interval(name, interval)
     method = METHODS[name]
     if method.takes_censored and pairs.complete.all():
@@ -51,7 +51,7 @@ def _fit(judgement: Judgement, name: str) -> Fit:
 
 
 def fit_all(judgement: Judgement) -> tuple[dict[str, FitResult], dict[str, str]]:
-    """The fits, and the reason for each method that does not apply."""
+    """Fit every method. Returns the fits, and the reason for each method that does not apply."""
     fits, not_fitted = {}, {}
     for name, method in METHODS.items():
         try:

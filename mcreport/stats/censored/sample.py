@@ -7,6 +7,7 @@ from scipy import special
 
 from mcreport.errors import NotApplicable
 from mcreport.stats.pairs import ABOVE, BELOW, QUANTIFIED, Floats, Pairs, Sides
+from mcreport.stats.rounding import common_denominator
 
 FEWEST_COMPLETE = 10
 FEW_COMPLETE = 20
@@ -101,7 +102,5 @@ def _step_through_limit(distances: Floats) -> float:
     gaps = gaps[gaps > 1e-9 * np.ptp(nearest)]
     if len(gaps) < 2:
         return 0.0
-    for step in gaps.min() / np.arange(1, 11):
-        if np.abs(nearest / step - np.rint(nearest / step)).max() < 1e-3:
-            return float(step)
-    return 0.0
+    steps = common_denominator(nearest / gaps.min(), most=10)
+    return float(gaps.min() / steps) if steps else 0.0

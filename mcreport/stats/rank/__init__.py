@@ -1,7 +1,8 @@
 """Regressions whose slope is a median of the slopes between pairs of points.
 
-`points` decides ties, `rules` says which slopes each method counts, `selection` finds the slope at
-a rank, `resamples` does so for a batch of resamples, and `analytical` and `bootstrap` give intervals.
+Start at `regression`. `rules` says which slopes each method counts. `selection` finds the slope at a
+rank, by sorting `points` (with `ties`) and counting `inversions`; `resamples` does so for a batch of
+resamples. `analytical` and `bootstrap` (with `dither`) give the intervals.
 """
 
 from mcreport.stats.rank.regression import passing_bablok, passing_bablok_equivariant, theil_sen

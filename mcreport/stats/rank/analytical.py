@@ -19,7 +19,7 @@ BOTH_SIGNS = (
 
 @dataclass(frozen=True)
 class RankBounds:
-    """Slope and intercept limits do not combine into an interval at any level but zero."""
+    """Rank intervals of the slope and intercept. They give no interval for the bias, except at zero."""
 
     slope: tuple[float, float]
     intercept: tuple[float, float]
@@ -33,6 +33,7 @@ class RankBounds:
 
 
 def with_rank_interval(line: Line, points: Points, slopes: RankedSlopes) -> Line:
+    """Add the rank intervals of the slope and the intercept to the line."""
     slope = _slope_bounds(slopes)
     if points.x.min() < 0 < points.x.max():
         return Line(line.a, line.b, RankBounds(slope, (np.nan, np.nan)), (BOTH_SIGNS,))
@@ -64,6 +65,7 @@ def _slope_bounds(slopes: RankedSlopes) -> tuple[float, float]:
 
 
 def _null_variance(sizes: int | Indices) -> float:
+    """The variance of Kendall's score for n independent pairs, n(n − 1)(2n + 5)/18, summed over `sizes`."""
     return float(np.sum(sizes * (sizes - 1.0) * (2 * sizes + 5)) / 18)
 
 

@@ -1,4 +1,4 @@
-"""The pairs of items that two orders put opposite ways round, without looking at all pairs."""
+"""Counts and lists the inversions between two orders of the same items, without looking at all pairs."""
 
 import math
 from collections.abc import Iterator
@@ -43,6 +43,7 @@ class Inversions:
         self._targets = places(second)[first]
 
     def count(self) -> int:
+        """The number of inversions, by merge sort."""
         runs = self._runs()
         total = int(_inversions_in_columns(runs.T.copy()).sum()) // 2
         for keys in _merges(runs):

@@ -1,18 +1,19 @@
-"""Points whose ties are those of the decimal results, whatever binary rounding did to them."""
+"""The results as points: the slopes between them, and their order along any slope.
+
+Ties are those of the decimal results, whatever binary rounding did to them.
+"""
 
 import math
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcreport.stats.pairs import Floats, Indices, Mask
+from mcreport.stats.pairs import Floats, Indices
+from mcreport.stats.rank.ties import has_ties, order_and_ties, tie_groups, tied_pairs
 from mcreport.stats.resampling import batches
-
-# Relative error left by parsing, averaging replicates and converting the unit, with a margin.
-ROUNDING = 8 * float(np.finfo(float).eps)
+from mcreport.stats.rounding import BINARY_ERROR, binary_errors, exact_step, middle_value, typical_size
 
 # Above this share of distinct points, sorting the repeats too is quicker than putting them back.
 MOSTLY_DISTINCT = 0.95
@@ -31,96 +32,6 @@ class Cut(NamedTuple):
     side: int
 
 
-def typical_size(values: Floats) -> float:
-    sizes = np.abs(values[values != 0])
-    return middle_value(sizes) if sizes.size else 0.0
-
-
-def middle_value(values: Floats) -> float:
-    return float(np.partition(values, len(values) // 2)[len(values) // 2])
-
-
-def fuzz(values: Floats) -> Floats:
-    """How far each value may lie from its decimal. A mean near zero has the error of its replicates."""
-    return ROUNDING * (np.abs(values) + typical_size(values))
-
-
-def exact_step(x: Floats, y: Floats) -> float | None:
-    """The largest step of which all differences within x, and within y, are whole multiples.
-
-    Unlike `rounding.rounding_step` it forgives only binary rounding, as the results are then replaced.
-    """
-    offsets = np.abs(np.concatenate([x - middle_value(x), y - middle_value(y)]))
-    errors = 2 * np.concatenate([fuzz(x), fuzz(y)])
-    span, span_error = offsets.max(), errors[offsets.argmax()]
-    if span <= span_error:
-        return None
-    shares = offsets / span
-    errors = (errors + shares * span_error) / span
-    # With more steps than this, several fractions would lie within the error of a share.
-    most_steps = max(1, int(errors.max() ** -0.5))
-    steps = 1
-    while (missed := np.abs(shares - np.rint(shares * steps) / steps) > errors).any():
-        finer = math.lcm(steps, Fraction(shares[missed.argmax()]).limit_denominator(most_steps).denominator)
-        if not steps < finer <= most_steps:
-            return None
-        steps = finer
-    return float(span / steps)
-
-
-def _sort_with_ties(values: Floats, errors: Floats) -> tuple[Indices, Mask]:
-    """The sorting order, and along it whether each value is distinct from the last."""
-    order = np.argsort(values)
-    errors, values = errors.take(order), values.take(order)
-    return order, np.concatenate([[True], values[1:] - values[:-1] > errors[1:] + errors[:-1]])
-
-
-def _order_and_ties(values: Floats, errors: Floats) -> tuple[Indices, Indices, Indices]:
-    """The sorting order, the places along it of values that tie, and a rising group number for each.
-
-    `sort` is thrice as fast as `argsort`, so each value carries its index in its last bits. Only the
-    values that then lie too close to be told apart are sorted again, in full precision.
-    """
-    index_bits = (1 << len(values).bit_length()) - 1
-    heights = values - values.min()  # Floats that are not negative sort as their bits do.
-    blur = 2 * (errors.max() + 2 * index_bits * np.spacing(heights.max()))
-    if np.isfinite(blur):
-        order = heights.view(np.int64) & ~index_bits
-        order |= np.arange(len(values))
-        order.sort()
-        close = np.zeros(len(values) + 1, dtype=bool)
-        np.less_equal(np.diff(order.view(float)), blur, out=close[1:-1])
-        doubtful = np.flatnonzero(close[:-1] | close[1:])
-        order &= index_bits
-    else:
-        order, doubtful = np.arange(len(values)), np.arange(len(values))
-    if not len(doubtful):
-        return order, doubtful, doubtful
-    items = order[doubtful]
-    exact, distinct = _sort_with_ties(values[items], errors[items])
-    order[doubtful] = items[exact]
-    tied = ~(distinct & np.append(distinct[1:], True))
-    return order, doubtful[tied], np.cumsum(distinct[tied])
-
-
-def tie_groups(values: Floats, errors: Floats) -> Indices:
-    """Number the distinct values from 0 upwards."""
-    order, distinct = _sort_with_ties(values, errors)
-    groups = np.empty_like(order)
-    groups[order] = np.cumsum(distinct) - 1
-    return groups
-
-
-def _has_ties(groups: Indices) -> bool:
-    return bool(groups.max() + 1 < len(groups))
-
-
-def tied_pairs(groups: Indices) -> int:
-    """The number of pairs of items that share a group."""
-    sizes = np.bincount(groups)
-    return int(sizes @ (sizes - 1)) // 2
-
-
 class Points:
     """Results sorted by x and then y; `rows` says where each came from.
 
@@ -132,8 +43,8 @@ class Points:
         self.n = len(x)
         self.step = exact_step(x, y)
         u, v = (np.rint((each - middle_value(each)) / self.step) if self.step else each for each in (x, y))
-        u_fuzz, v_fuzz = fuzz(u), fuzz(v)
-        x_groups, y_groups = tie_groups(u, u_fuzz), tie_groups(v, v_fuzz)
+        u_errors, v_errors = binary_errors(u), binary_errors(v)
+        x_groups, y_groups = tie_groups(u, u_errors), tie_groups(v, v_errors)
         self.rows = rows = np.argsort(x_groups * self.n + y_groups)
         self.x, self.y, self.u, self.v = x[rows], y[rows], u[rows], v[rows]
         self.x_groups, self.y_groups = x_groups[rows], y_groups[rows]
@@ -142,7 +53,7 @@ class Points:
         if len(self._firsts) > MOSTLY_DISTINCT * self.n:
             self._firsts = np.arange(self.n)
         self._run_lengths = np.diff(self._firsts, append=self.n)
-        self._distinct = [each[rows[self._firsts]] for each in (u, v, u_fuzz, v_fuzz)]
+        self._distinct = [each[rows[self._firsts]] for each in (u, v, u_errors, v_errors)]
         self._given = x, y
         self._sizes = typical_size(x), typical_size(y)
 
@@ -153,6 +64,7 @@ class Points:
 
     @cached_property
     def identical_pairs(self) -> int:
+        """The number of pairs of points that coincide."""
         return tied_pairs(np.cumsum(np.diff(self.x_groups * self.n + self.y_groups, prepend=0) != 0))
 
     @cached_property
@@ -167,7 +79,7 @@ class Points:
 
     @cached_property
     def sum_groups(self) -> Indices:
-        """Points share a number when the slope between them is −1."""
+        """A group number for each point, shared by those with a slope of −1 between them."""
         return tie_groups(*self._residuals(-1.0)).repeat(self._run_lengths)
 
     @cached_property
@@ -181,19 +93,19 @@ class Points:
         return order, places(order)
 
     def _residuals(self, slope: float) -> tuple[Floats, Floats]:
-        """y − slope·x and its fuzz, for each run of equal points."""
-        u, v, u_fuzz, v_fuzz = self._distinct
-        return v - slope * u, v_fuzz + abs(slope) * u_fuzz
+        """y − slope·x and its binary error, for each run of equal points."""
+        u, v, u_errors, v_errors = self._distinct
+        return v - slope * u, v_errors + abs(slope) * u_errors
 
     def slopes(self, i: Indices, j: Indices) -> Floats:
         """The slopes between points i and j: infinite if vertical, NaN if the points are identical."""
         rise, run = self.v[j] - self.v[i], self.u[j] - self.u[i]
         if self.step is None:
             for gaps, groups in ((rise, self.y_groups), (run, self.x_groups)):
-                if _has_ties(groups):
+                if has_ties(groups):
                     gaps[groups[i] == groups[j]] = 0
             for slope, groups in ((-1, self.sum_groups), (1, self._difference_groups)):
-                if _has_ties(groups):
+                if has_ties(groups):
                     exact = (groups[i] == groups[j]) & (rise != 0) & (run != 0)
                     rise[exact] = slope * run[exact]
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -210,7 +122,7 @@ class Points:
     def _order_of_runs(self, cut: Cut) -> Indices:
         if np.isinf(cut.slope):
             return self._falling_x[0] if cut.slope > 0 else np.arange(len(self._firsts))
-        order, tied, groups = _order_and_ties(*self._residuals(cut.slope))
+        order, tied, groups = order_and_ties(*self._residuals(cut.slope))
         # Tied points stand as they do at the infinite slope on the cut's side.
         keys = order[tied] if cut.side == JUST_BELOW else self._falling_x[1][order[tied]]
         keys += groups << 32
@@ -221,7 +133,7 @@ class Points:
 
     def partners_at(self, slope: float) -> Indices:
         """For each point, the number of others with which it makes this finite slope."""
-        order, tied, groups = _order_and_ties(*self._residuals(slope))
+        order, tied, groups = order_and_ties(*self._residuals(slope))
         runs = order[tied]
         lengths = self._run_lengths[runs]
         same_x = np.unique(groups * self.n + self.x_groups[self._firsts[runs]], return_inverse=True)[1]
@@ -230,6 +142,7 @@ class Points:
         return partners.repeat(self._run_lengths)
 
     def intercept(self, slope: float) -> float:
+        """median(y − slope·x)."""
         return float(self.intercepts(np.array([slope]), np.arange(self.n)[None])[0])
 
     def intercepts(self, slopes: Floats, drawn: Whole) -> Floats:
@@ -242,7 +155,7 @@ class Points:
             residuals += self._given[1].take(chosen, mode="clip")
             residuals.sort()
             medians[rows] = (residuals[:, (size - 1) // 2] + residuals[:, size // 2]) / 2
-        noise = ROUNDING * (np.abs(slopes) * self._sizes[0] + self._sizes[1])
+        noise = BINARY_ERROR * (np.abs(slopes) * self._sizes[0] + self._sizes[1])
         return np.where(np.abs(medians) <= noise, 0.0, medians)
 
 

@@ -7,7 +7,7 @@ window in every resample, and running sums are needed only inside it.
 
 import math
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ class Resamples:
     """Equally large resamples of n points. A row of `drawn` lists each point as often as it was drawn.
 
     `counts` has a column for each resample and a row for each point, in the narrowest type that holds
-    wᵢwⱼ. Its extra last row is a point that no resample holds. `weights` is the same without that row.
+    wᵢwⱼ. Its extra last row is a point that no resample holds.
     """
 
     def __init__(self, drawn: Whole, n: int) -> None:
@@ -41,10 +41,9 @@ class Resamples:
         counts = np.bincount(cells.ravel(), minlength=(n + 1) * resamples).reshape(n + 1, resamples)
         self.largest_product = int(counts.max()) ** 2
         self.counts = counts.astype(np.min_scalar_type(self.largest_product))
-        self.weights: Singles = self.counts[:-1].astype(np.float32)
-        self.squares = self.weights**2
+        self.squares = self.counts[:-1] ** 2
         # Pairs of draws that are not the same point twice.
-        self.pairs = (size**2 - self.squares.sum(axis=0).astype(np.intp)) // 2
+        self.pairs = (size**2 - self.squares.sum(axis=0, dtype=np.int32)) // 2
 
     @classmethod
     def from_counts(cls, counts: Floats) -> "Resamples":
@@ -54,11 +53,13 @@ class Resamples:
         return cls(drawn.reshape(resamples, -1), n)
 
     def only(self, chosen: Mask) -> "Resamples":
-        return self if chosen.all() else Resamples(self.drawn[chosen], len(self.weights))
+        """The chosen resamples."""
+        return self if chosen.all() else Resamples(self.drawn[chosen], len(self.squares))
 
     def pair_sums(self, matrix: Singles) -> Indices:
         """Σ wᵢwⱼ·matrix[i, j] for each resample."""
-        return np.einsum("ir,ir->r", matrix @ self.weights, self.weights).astype(np.intp)
+        weights = self.counts[:-1].astype(np.float32)
+        return np.einsum("ir,ir->r", matrix @ weights, weights).astype(np.intp)
 
 
 def _running_sums(rows: Whole, largest: int) -> Whole:
@@ -118,27 +119,25 @@ class AllSlopes:
         self._n = n = points.n
         self._upper = ~np.tri(n, dtype=bool)
         at = places(points.rows)
-        parts = (
-            points.slopes(at[rows, None], at[rows.start :])[self._upper[rows, rows.start :]]
-            for rows in batches(n, n)
-        )
-        # Adding 0 clears a −0.
-        self._slopes = np.concatenate([rule.ranked(part) + 0.0 for part in parts])
-        self._total = np.count_nonzero(~np.isnan(self._slopes))
+        self._slopes, done = np.empty(math.comb(n, 2)), 0
+        for rows in batches(n, n):
+            part = points.slopes(at[rows, None], at[rows.start :])[self._upper[rows, rows.start :]]
+            self._slopes[done : done + len(part)] = rule.ranked(part) + 0.0  # Adding 0 clears a −0.
+            done += len(part)
+        self._total = int(np.count_nonzero(~np.isnan(self._slopes)))
         self._windows: dict[int, Window] = {}
 
     def medians(self, resamples: Resamples) -> Floats:
         """The median slope of each resample, or NaN if it has no slopes."""
         medians = np.full(len(resamples.pairs), np.nan)
-        for doublings in count():
-            if not self._total or not (pending := np.isnan(medians)).any():
-                break
-            reach = (int(FIRST_REACH * self._total / np.sqrt(self._n)) + 1) << doublings
+        reach = int(FIRST_REACH * self._total / np.sqrt(self._n)) + 1
+        while self._total and (pending := np.isnan(medians)).any():
             if reach not in self._windows:
                 self._windows[reach] = self._window(reach)
             medians[pending] = self._windows[reach].medians(resamples.only(pending))
-            if reach > self._total // 2:
+            if reach > self._total // 2:  # The window held every slope.
                 break
+            reach *= 2
         return medians
 
     def _window(self, reach: int) -> Window:
@@ -153,11 +152,13 @@ class AllSlopes:
         filler = np.full(-len(slopes) % block_size, self._n)
         first, second = (
             np.append(each, filler).reshape(-1, block_size).T
-            for each in np.divmod(np.flatnonzero(self._matrix(inside))[order], self._n)
+            for each in np.divmod(
+                np.flatnonzero(self._matrix(inside.view(np.uint8)).view(bool))[order], self._n
+            )
         )
         return Window(slopes[order], first, second, outside.astype(np.float32))
 
-    def _matrix(self, by_slope: Whole | Mask) -> Whole:
+    def _matrix(self, by_slope: Whole) -> Whole:
         matrix = np.zeros((self._n, self._n), dtype=by_slope.dtype)
         matrix[self._upper] = by_slope
         return matrix
@@ -193,7 +194,10 @@ class RankEstimator:
     def _falls(self, resamples: Resamples) -> Mask:
         """Whether each resample is to be mirrored, for a negative Kendall's score."""
         # As wᵢwⱼ ≤ (wᵢ² + wⱼ²)/2, the score is at least pairs − Σ wᵢ²·shortfallᵢ/2, which usually settles it.
-        if not self._rule.symmetric or (self._shortfall @ resamples.squares <= 2 * resamples.pairs).all():
+        if (
+            not self._rule.symmetric
+            or (self._shortfall @ resamples.squares.astype(np.float32) <= 2 * resamples.pairs).all()
+        ):
             return np.zeros(len(resamples.pairs), dtype=bool)
         return resamples.pair_sums(self._concordance.astype(np.float32)) < 0
 

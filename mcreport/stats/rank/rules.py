@@ -1,19 +1,20 @@
-"""What tells the three methods apart: which slopes they count, and as what."""
+"""The rules by which each rank regression counts and ranks the slopes between points."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from mcreport.stats.pairs import Floats
-from mcreport.stats.rank.points import JUST_ABOVE, Cut, Points, tied_pairs
+from mcreport.stats.rank.points import JUST_ABOVE, Cut, Points
+from mcreport.stats.rank.ties import tied_pairs
 
 
 @dataclass(frozen=True)
 class Rule:
-    """The estimate is the median of the ranked slopes, which run upwards from `floor`.
+    """How one method ranks slopes. Its estimate is their median, and they run upwards from `floor`.
 
     A `symmetric` method treats x and y alike: it ranks vertical pairs as infinite slopes, and
-    fits (x, −y) when Kendall's tau is negative.
+    fits (x, −y) when Kendall's tau is negative. An `absolute` one ranks the sizes of the slopes.
     """
 
     floor: float
@@ -37,7 +38,7 @@ class Rule:
         return points.n * (points.n - 1) // 2 - left_out
 
     def start(self, cut: Cut) -> Cut:
-        """The slopes ranked below `cut` are those that lie between this and `cut`."""
+        """The lower end of the range of slopes that are ranked below `cut`."""
         return Cut(-cut.slope, -cut.side) if self.absolute else Cut(self.floor, JUST_ABOVE)
 
 

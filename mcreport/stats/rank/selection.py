@@ -1,4 +1,4 @@
-"""The slope at any rank, in O(n log n) expected time and O(n) memory.
+"""Finds the slope at any rank, in O(n log n) expected time and O(n) memory.
 
 Randomised selection (Matoušek 1991; Dillencourt, Mount and Netanyahu 1992): sample the slopes in a
 bracket, narrow it by counting inversions, and list the slopes once few are left. Where the
@@ -14,21 +14,23 @@ from mcreport.stats.rank.inversions import Inversions
 from mcreport.stats.rank.points import JUST_ABOVE, JUST_BELOW, Cut, Points
 from mcreport.stats.rank.rules import Rule
 
+# These constants affect the time alone, never the result.
 # Slopes to sample in a round, and to list at the end, for each point.
 SAMPLED, LISTED = 0.6, 3
+# So few slopes are quicker to list than to narrow further.
 ALWAYS_LISTED = 10_000
 # Interpolation is tried this often for a rank, in brackets with at most this share of the slopes.
 GUESSES, NARROW = 4, 0.05
 
 
 def kendall_score(points: Points) -> int:
-    """Concordant less discordant pairs."""
+    """The number of concordant pairs of points, less the number of discordant ones."""
     falling = Inversions(np.arange(points.n), points.order_at(Cut(0.0, JUST_BELOW))).count()
     return points.sloping_pairs - points.level_pairs - 2 * falling
 
 
 class RankedSlopes:
-    """The slopes that a rule ranks, of the points mirrored if `sign` is −1."""
+    """The slopes between points, in the order of a rule. If `sign` is −1 they are those of (x, −y)."""
 
     def __init__(self, points: Points, rule: Rule) -> None:
         self.rule = rule
@@ -45,6 +47,7 @@ class RankedSlopes:
 
     @cached_property
     def median(self) -> float:
+        """The median ranked slope, or NaN if there are no slopes."""
         return (self.at((self.total + 1) // 2) + self.at(self.total // 2 + 1)) / 2 if self.total else np.nan
 
     def line(self) -> tuple[float, float]:
