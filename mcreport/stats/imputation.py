@@ -1,4 +1,4 @@
-"""Plausible values for censored results, so that their pairs can enter the difference statistics.
+"""Multiple imputation of censored results, so that their pairs can enter the difference statistics.
 
 The bound on y − x cannot be treated as ordinary censoring of the difference. Whether a pair is censored
 depends on its results, and the scatter at a limit is seldom that of the whole range.
@@ -14,11 +14,12 @@ from mcreport.stats.fits import Line
 from mcreport.stats.pairs import ABOVE, BELOW, QUANTIFIED, Floats, Mask, Pairs
 from mcreport.stats.wald import Z
 
+# A judgement. The draws are stratified, so few are needed.
 IMPUTATIONS = 40
 
 
 def beyond_both(pairs: Pairs) -> Mask:
-    """Censored on the same side by both methods, so that the difference has no bound."""
+    """The pairs that both methods censored on the same side, whose difference has no bound."""
     return (pairs.x_side != QUANTIFIED) & (pairs.x_side == pairs.y_side)
 
 
@@ -31,8 +32,8 @@ def _levels_in_view(pairs: Pairs) -> tuple[float, float]:
     )
 
 
-def completed(pairs: Pairs, line: Line, sd: Floats, seed: int) -> Iterator[tuple[Floats, Floats, Mask]]:
-    """x, y and the pairs that count, for each imputation (Rubin 1987).
+def imputations(pairs: Pairs, line: Line, sd: Floats, seed: int) -> Iterator[tuple[Floats, Floats, Mask]]:
+    """Yield x, y and a mask of the pairs that count, for each imputation (Rubin 1987).
 
     Where one result is censored, the gap y − a − b·x is drawn from N(0, sd²), cut off at its bound, about
     a line that moves within its own uncertainty. The draws are stratified. A pair censored on opposite

@@ -11,7 +11,7 @@ from scipy import integrate, interpolate, optimize, stats
 from mcreport.errors import NotApplicable
 from mcreport.stats.censored import censored_deming, censored_deming_normal, diagnose
 from mcreport.stats.censored.normal import log_bivariate_cdf
-from mcreport.stats.censored.profile import PROFILE_SET_ASIDE, fit_profile
+from mcreport.stats.censored.precision_profile import PROFILE_SET_ASIDE, fit_precision_profile
 from mcreport.stats.censored.residuals import truncated_moments
 from mcreport.stats.censored.sample import with_effective_limits
 from mcreport.stats.fits import Fit
@@ -86,7 +86,7 @@ def test_profile_model_is_at_the_top_of_a_numerically_integrated_likelihood(rati
     # No result lies far enough beyond its partner's limit to be censored before the fit.
     x, y = measure(rng.lognormal(1.5, 0.9, 50) + 1.6, rng, ratio=ratio, s0=0.1)
     pairs = censor(x, y, (3, 14), (3.5, 17))
-    fit = fit_profile(pairs, Options(ratio))
+    fit = fit_precision_profile(pairs, Options(ratio))
     axis, theta = fit.likelihood.axis, fit.maximum.point.theta
     true = np.geomspace(axis.low + axis.shift, axis.high + axis.shift, 2001) - axis.shift
     grid = np.linspace(0, 12, len(true))
@@ -165,7 +165,7 @@ def test_a_large_study_recovers_the_truth():
 def test_the_pilot_fit_does_not_move_the_result(monkeypatch):
     pairs = wide(5, 1500)
     with_pilot = summary(censored_deming(pairs, "analytical", Options()), 10)
-    monkeypatch.setattr("mcreport.stats.censored.profile.FEWEST_FOR_PILOT", np.inf)
+    monkeypatch.setattr("mcreport.stats.censored.precision_profile.FEWEST_FOR_PILOT", np.inf)
     without = summary(censored_deming(pairs, "analytical", Options()), 10)
     assert (np.abs(with_pilot - without) < 1e-3 * np.ptp(without, axis=1, keepdims=True)).all()
 

@@ -1,9 +1,11 @@
 """The search along a profile likelihood, on root deviances whose crossings follow by algebra."""
 
+import doctest
 from math import inf, log1p, tanh
 
 import pytest
 
+from mcreport.stats import profile_limit
 from mcreport.stats.profile_limit import LimitSearch
 
 
@@ -15,6 +17,11 @@ def limit(root, *, step=1.0, bound=inf, rate=None, fails_beyond=inf, **settings)
         else:
             search.update(root(search.value), rate)
     return search.value
+
+
+def test_the_example_runs():
+    outcome = doctest.testmod(profile_limit)
+    assert outcome.attempted and not outcome.failed
 
 
 @pytest.mark.parametrize("side", [-1, 1])

@@ -6,7 +6,7 @@ import numpy as np
 
 from mcreport.kinds.comparison.evidence import Evidence
 from mcreport.stats.differences import Agreement, agreement, percent_differences, pooled
-from mcreport.stats.imputation import beyond_both, completed
+from mcreport.stats.imputation import beyond_both, imputations
 from mcreport.stats.pairs import Floats
 from mcreport.stats.replicates import averaged_out
 
@@ -25,7 +25,7 @@ def differences_of(evidence: Evidence, replicates: list[Floats]) -> dict[str, Ag
     positive = usable & (total > 0)
     versions = iter([(pairs.x, pairs.y, usable)])
     if found and (usable & ~complete).any():
-        versions = completed(pairs, found.line, found.sd, evidence.imprecision.options.seed)
+        versions = imputations(pairs, found.line, found.sd, evidence.imprecision.options.seed)
     lost = sum(averaged_out(rows[complete]) for rows in replicates)
     known = complete & positive
     lost_percent = sum(averaged_out(200 * rows[known] / total[known, None]) for rows in replicates)

@@ -1,11 +1,10 @@
-"""Whether the bias differs between sites, lots or matrices."""
+"""Tests of whether the bias differs between sites, lots or matrices."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from mcreport.display import p_value, significant
 from mcreport.ingest.dataset import AnalyteData
@@ -14,9 +13,13 @@ from mcreport.kinds.comparison.evidence import Evidence
 from mcreport.kinds.comparison.results import Pooling
 from mcreport.kinds.findings import Finding
 from mcreport.stats.pairs import Floats, Indices, Mask
+from mcreport.stats.wald import two_sided_p
 
+# The significance level, after Bonferroni's correction: a judgement.
 ALPHA = 0.01
+# A subgroup needs this many pairs to have a line and a scatter of its own.
 FEWEST_IN_GROUP = 3
+# At most this many subgroups of a factor get a finding, to keep the report short.
 MOST_NAMED = 5
 _FORMS = ("amount", "percent", "slope")
 
@@ -33,7 +36,7 @@ class _Contrast:
 
 
 def _welch(z: Floats, u: Floats, inside: Mask) -> tuple[float, float, float]:
-    """The misfit, p and coefficient of z on u, where the subgroup has a scatter of its own."""
+    """Regress z on u, with separate variances inside and outside (Welch): the misfit, p and coefficient."""
     total = u @ u
     size = (u @ z) / total
     left = z - size * u
@@ -43,16 +46,13 @@ def _welch(z: Floats, u: Floats, inside: Mask) -> tuple[float, float, float]:
     if not parts.sum() > 0:
         return 0.0, float(size == 0), float(size)
     df = parts.sum() ** 2 / np.sum(parts**2 / dfs)
-    return (
-        float(left @ left),
-        float(2 * special.stdtr(df, -abs(size) * total / parts.sum() ** 0.5)),
-        float(size),
-    )
+    return float(left @ left), two_sided_p(abs(size) * total / parts.sum() ** 0.5, df), float(size)
 
 
 def _contrasts(
     found: Diagnosis, labels: NDArray[np.str_], used: Mask, names: list[str]
 ) -> Iterator[_Contrast]:
+    """Test each subgroup against the rest for a difference in amount, in percent and in slope."""
     level, sd, labels = found.level[used], found.sd[used], labels[used]
     if not np.ptp(level) or not (sd > 0).all():
         return
@@ -112,7 +112,7 @@ def _adjusted(
 
 
 def pooling_tests(data: AnalyteData, evidence: Evidence, rows: Indices) -> Iterator[Pooling]:
-    """For each factor that divides the pairs. `rows` are their places in `data`."""
+    """A test of pooling for each factor that divides the pairs. `rows` are their places in `data`."""
     for factor, of_sample in data.groups.items():
         labels = np.array([of_sample[row] or "" for row in rows])
         if len(set(labels)) < 2:
@@ -127,7 +127,7 @@ def pooling_tests(data: AnalyteData, evidence: Evidence, rows: Indices) -> Itera
 
 
 def subgroup_differences(data: AnalyteData, evidence: Evidence, rows: Indices) -> Iterator[Finding]:
-    """The subgroup that differs most, then the same among the rest.
+    """A finding for the subgroup that differs most, then for the same among the rest.
 
     `rows` are the pairs' places in `data`.
     """

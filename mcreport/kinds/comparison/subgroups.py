@@ -1,4 +1,4 @@
-"""Each site, lot or matrix on its own: a pooled line can hide two biases that cancel."""
+"""A verdict for each site, lot or matrix, since a pooled line can hide two biases that cancel."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -35,6 +35,7 @@ def _correlation(pairs: Pairs) -> float:
 def judge_subgroups(
     data: AnalyteData, settings: Analyte, used: Mask, accept_c: bool, measured: Mapping[str, Measured]
 ) -> Iterator[Subgroup]:
+    """Analyse each subgroup on its own, as the whole study is analysed."""
     for factor, name, inside in members(data, used):
         evidence, rows = evidence_from(data, settings, inside, measured)
         judgement = decide(evidence, accept_c)
@@ -49,7 +50,7 @@ def judge_subgroups(
 
 
 def held_back_by(subgroups: Sequence[Subgroup], judgement: Judgement) -> Judgement:
-    """A limit that fails in any subgroup is not accepted for the whole."""
+    """Make a limit inconclusive if any subgroup fails it, unless it is already not accepted."""
     limits, guards = list(judgement.limits), list(judgement.guards)
     for position, limit in enumerate(limits):
         failed = [f"{each.factor} {each.name}" for each in subgroups if each.limits[position].outcome == "E"]

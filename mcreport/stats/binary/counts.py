@@ -28,12 +28,13 @@ class Counts:
         return Counts(level, positives, total)
 
     def separated(self) -> bool:
-        """Whether no negative lies above a positive, or no positive above a negative."""
+        """Whether the positive and negative results do not overlap in level (separation)."""
         positive, negative = self.level[self.positives > 0], self.level[self.negatives > 0]
         return bool(negative.max() <= positive.min() or positive.max() <= negative.min())
 
 
 def binomial_log_likelihood(positives: Floats, total: Floats, p: Floats | float) -> Floats:
+    """y·ln p + (n − y)·ln(1 − p), without the binomial coefficient."""
     return np.asarray(special.xlogy(positives, p) + special.xlog1py(total - positives, -p))
 
 

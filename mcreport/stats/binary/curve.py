@@ -15,14 +15,15 @@ from mcreport.stats.pairs import Floats
 from mcreport.stats.wald import Z
 
 UNKNOWN = Estimate(np.nan)
+# The hit rates at which the band is made to pass through the level's profile limits.
 BAND_RATES = (0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
 
 
 @dataclass(frozen=True)
 class Parameter:
-    """`se` is from the expected information, and NaN for a parameter that is `given` or at a bound.
+    """A parameter of a curve, with Wald limits for the intercept and profile limits for the others.
 
-    The intercept has Wald limits and the others profile limits.
+    `se` is from the expected information, and NaN for a parameter that is `given` or at a bound.
     """
 
     value: Estimate
@@ -32,7 +33,9 @@ class Parameter:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """`n` counts results. `log_likelihood` has neither the penalty nor binomial coefficients.
+    """A fitted curve of hit rate against level.
+
+    `n` counts results. `log_likelihood` has neither the penalty nor binomial coefficients.
 
     Unless the model is `identified`, its estimates and levels are NaN, and `notes` say why.
     """
@@ -59,7 +62,10 @@ class Curve:
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:
-        """The intercept and slope are for the level or its log₁₀, and free of any Berkson error."""
+        """The model's parameters by name, whether estimated or given.
+
+        The intercept and slope are for the level or its log₁₀, and free of any Berkson error.
+        """
         model = self.model
         stated: dict[str, float | None] = {"intercept": None, "slope": None}
         if model.misclassified:

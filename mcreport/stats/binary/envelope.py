@@ -11,10 +11,15 @@ from mcreport.stats.binary.draws import simulated_positives, uniforms
 from mcreport.stats.binary.newton import Rows, maximise
 from mcreport.stats.pairs import Floats
 
+# With the observed set these make 200, so the fifth from each end bounds a 95% band.
 SIMULATIONS = 199
 OUTSIDE = 5
+# Deviances this close are tied, within the precision of the refits. A tie counts against rejection.
+TIED_DEVIANCE = 0.01
+# Judgements: more levels than this are binned, with at least this many results to a bin on average.
 MOST_GROUPS = 20
 RESULTS_PER_BIN = 5
+# A refit averages the curve over this many cells of each bin, in place of all its levels.
 CELLS_PER_BIN = 4
 
 
@@ -68,7 +73,9 @@ def _refitted(curve: Curve, cells: Counts, groups: Rows, positives: Floats) -> F
 
 
 def residual_envelope(counts: Counts, curve: Curve, seed: int) -> Envelope:
-    """r = Φ⁻¹(B(y − 1) + U·b(y)) for each level or bin, beside those of 199 simulated and refitted sets.
+    """Test the curve's fit against simulated data sets, and give the envelope of its residuals.
+
+    r = Φ⁻¹(B(y − 1) + U·b(y)) for each level or bin, beside those of 199 simulated and refitted sets.
 
     A bin is taken as binomial at its mean probability. The simulated sets are drawn level by level and then
     binned and fitted exactly as the observed one is, so the envelope and the test allow for that.
@@ -90,6 +97,5 @@ def residual_envelope(counts: Counts, curve: Curve, seed: int) -> Envelope:
     simulated = np.sort(residuals[1:], axis=0)
     deviance = 2 * (binomial_log_likelihood(y, n, y / n) - binomial_log_likelihood(y, n, fitted)).sum(1)
     expected = special.ndtri((np.arange(len(n)) + 0.625) / (len(n) + 0.25))
-    # Sets that tie with the observed one, within the precision of the refits, count against rejection.
-    as_large = float(np.mean(deviance >= deviance[0] - 0.01))
+    as_large = float(np.mean(deviance >= deviance[0] - TIED_DEVIANCE))
     return Envelope(expected, residuals[0], simulated[OUTSIDE - 1], simulated[-OUTSIDE], as_large)

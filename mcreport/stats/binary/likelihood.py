@@ -10,11 +10,14 @@ from mcreport.stats.binary.model import Model, link_quantile, log_link
 from mcreport.stats.pairs import Floats
 
 Value = Floats | float
+# The bound on asinh a, asinh b and ln b, which prevents overflow. A curve this steep is a step.
 STEEPEST = 30.0
 
 
 class Shape(NamedTuple):
-    """η = a + b·x on the standardised axis. Arrays have a last axis of length 1, to meet the levels.
+    """The parameters of one curve, or of many.
+
+    η = a + b·x on the standardised axis. Arrays have a last axis of length 1, to meet the levels.
 
     A constant Berkson error only rescales a and b, so they are then those of the curve as observed.
     """
@@ -27,12 +30,15 @@ class Shape(NamedTuple):
 
 
 def angle(share: Value) -> Floats:
+    """The angle whose squared sine is this share."""
     return np.arcsin(np.sqrt(np.clip(share, 0, 1)))
 
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
-    """`counts` has its levels as x = (w − centre)/spread.
+    """The binomial likelihood of a model for these counts.
+
+    `counts` has its levels as x = (w − centre)/spread.
 
     A point holds asinh a, asinh b, and an angle for each estimated rate and for τ. The squared sine of an
     angle is the share of its range that the parameter takes, so a bound is an ordinary smooth maximum.
@@ -44,10 +50,12 @@ class Likelihood:
     spread: float
 
     def standardised(self, levels: Floats) -> Floats:
+        """The x of each level."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return ((np.log10(levels) if self.model.log else levels) - self.centre) / self.spread
 
     def level(self, x: float) -> float:
+        """The level at x: the inverse of `standardised`."""
         w = self.centre + self.spread * x
         with np.errstate(over="ignore"):
             return float(np.power(10.0, w) if self.model.log else w)
@@ -77,10 +85,12 @@ class Likelihood:
         return np.concatenate([shape.b[..., :0], *(angle(shares[n]) for n in self.model.estimated[2:])], -1)
 
     def shape(self, points: Floats) -> Shape:
+        """The curve at each point of the search's coordinates."""
         line = np.sinh(np.minimum(np.maximum(points[..., :2], -STEEPEST), STEEPEST))
         return Shape(line[..., :1], line[..., 1:], *self.tails(points[..., 2:]))
 
     def point(self, shape: Shape) -> Floats:
+        """The inverse of `shape`."""
         return np.concatenate([np.arcsinh(shape.a), np.arcsinh(shape.b), self.angles(shape)], -1)
 
     def divisor(self, b: Floats, tau: Value, x: Value) -> Value:
@@ -118,6 +128,7 @@ class Likelihood:
         return 0.5 * np.log(total * (weight * lever**2).sum(-1))
 
     def plain(self, shape: Shape) -> Floats:
+        """The log-likelihood ℓ, without any penalty."""
         positive, negative = self.log_probabilities(shape, self.counts.level)
         return positive @ self.counts.positives + negative @ self.counts.negatives
 

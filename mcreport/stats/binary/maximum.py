@@ -1,4 +1,4 @@
-"""Finds the maximum of the likelihood, and says what these data can and cannot tell."""
+"""Fitting a curve by maximum likelihood, and checking that the data identify it."""
 
 from dataclasses import replace
 from itertools import product
@@ -21,12 +21,13 @@ FEWEST_FOR_BOTH_TAILS = 5000
 FLAT_RIDGE = 10.0
 # Starting values of asinh b, in ranges.
 SLOPES = np.array([[0.25, 0.9], [1.5, 2.1], [2.7, 3.3], [4.2, 6.0]])
+# The most that condensing the levels may change the log-likelihood: a thousandth of DROP.
 CONDENSING_ERROR = 2e-3
 RATE_NAMES = {"false_positive": "false-positive rate", "false_negative": "false-negative rate"}
 
 
 def fit_curve(counts: Counts, model: Model) -> Curve:
-    """Maximum likelihood or, if the model is penalised, the maximum of ℓ + ½ ln det I (Firth 1993)."""
+    """Fit by maximum likelihood or, if the model is penalised, maximise ℓ + ½ ln det I (Firth 1993)."""
     counts = counts.grouped()
     _check(counts, model)
     exact = _standardise(counts, model)
@@ -45,6 +46,7 @@ def fit_curve(counts: Counts, model: Model) -> Curve:
 
 
 def _check(counts: Counts, model: Model) -> None:
+    """Raise NotApplicable if this model cannot be fitted to these counts."""
     if model.penalised and (model.link != "probit" or model.misclassified or model.berkson):
         raise NotApplicable("The penalty is for the plain probit only.")
     if model.berkson and model.link == "t" and model.df is not None and model.df <= 2:
@@ -64,7 +66,10 @@ def _check(counts: Counts, model: Model) -> None:
 
 
 def _standardise(counts: Counts, model: Model) -> Likelihood:
-    """Centred where the hit rate changes, so that the intercept stays small however steep the curve."""
+    """The likelihood on a standardised axis.
+
+    Centred where the hit rate changes, so that the intercept stays small however steep the curve.
+    """
     w = np.log10(counts.level) if model.log else counts.level
     gap = steepest_gap(counts)
     centre, width = float(w[gap] + w[gap + 1]) / 2, float(w[-1] - w[0])
@@ -103,6 +108,7 @@ def _climb(likelihood: Likelihood, counts: Counts) -> Peak:
 
 
 def _not_identified(counts: Counts, peak: Peak) -> str | None:
+    """The reason why the data do not identify the model, or None if they do."""
     model = peak.likelihood.model
     estimated, (low, high) = model.estimated, model.rates
     opening = "These data cannot identify this model: "

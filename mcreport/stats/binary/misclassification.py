@@ -22,6 +22,7 @@ EXACT_DROP = float(np.log(20))
 OFFSETS = np.array([0, 0.15, 0.4, 1, 2.5, 8, 50])
 # Starting changes to ln b, in two ranges: a shallow curve and a steep one with misread results can both fit.
 STRETCHES = np.array([[-2, -0.8, -0.3, 0], [0.3, 0.7, 1.3, 2.5]])
+# Starting angles for an unknown rate: about 0.1%, 6% and 60% of its range.
 ANGLES = (0.03, 0.25, 0.9)
 
 
@@ -67,6 +68,7 @@ def _climb(objective: Objective, grids: Floats) -> tuple[Floats, Floats]:
 
 
 def _best(likelihood: Likelihood, plain: Shape) -> tuple[float, Shape]:
+    """The greatest log-likelihood under misclassification, and its curve."""
     starts = _starts(likelihood)
     line = np.arcsinh(np.exp(starts[..., :1]) * np.r_[plain.a, plain.b])
     # Lines through the plain curve's C50, and through the gap where the hit rate changes most.

@@ -1,4 +1,4 @@
-"""The choice of model, and its link."""
+"""The binary regression models, and their probit and t links."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -11,7 +11,9 @@ from mcreport.stats.pairs import Floats
 
 @dataclass(frozen=True)
 class Model:
-    """p = ε₀ + (1 − ε₀ − ε₁)·F((β₀ + β₁w)/√(1 + β₁²s(w)²)), where w is the level or its log₁₀.
+    """A model for the probability p of a positive result.
+
+    p = ε₀ + (1 − ε₀ − ε₁)·F((β₀ + β₁w)/√(1 + β₁²s(w)²)), where w is the level or its log₁₀.
 
     F is Φ or the t distribution with `df` degrees of freedom. ε₀ is `false_positive` and ε₁
     `false_negative`, both 0 unless `misclassified`. A rate or `df` of None is estimated. s is the scale
@@ -32,6 +34,7 @@ class Model:
 
     @property
     def rates(self) -> tuple[float | None, float | None]:
+        """ε₀ and ε₁, each None if it is estimated."""
         return (self.false_positive, self.false_negative) if self.misclassified else (0.0, 0.0)
 
     @property
@@ -40,16 +43,19 @@ class Model:
 
     @property
     def constant_sd(self) -> float:
+        """The SD of a Berkson error that is constant in w, or 0."""
         if self.log and self.berkson_cv:
             return float(np.sqrt(np.log1p(self.berkson_cv**2)) / np.log(10))
         return self.berkson_sd or 0.0
 
     @property
     def proportional_sd(self) -> float:
+        """The CV of a Berkson error that is proportional to w, or 0."""
         return 0.0 if self.log else self.berkson_cv or 0.0
 
     @property
     def estimated(self) -> tuple[str, ...]:
+        """The names of the estimated parameters, in the order of their coordinates."""
         free = {
             "false_positive": self.rates[0] is None,
             "false_negative": self.rates[1] is None,
@@ -78,6 +84,7 @@ def log_link(eta: Floats, tau: Floats | float) -> tuple[Floats, Floats]:
 
 
 def link_quantile(p: Floats | float, tau: Floats | float) -> Floats:
+    """F⁻¹(p), with τ as in `log_link`."""
     if isinstance(tau, float) and tau == 0:
         return np.asarray(special.ndtri(p))
     return np.asarray(special.stdtrit(_degrees(tau), p))

@@ -17,7 +17,9 @@ Rows = NDArray[np.intp]
 # Takes points[problem, point, coordinate] and the numbers of those problems.
 Objective = Callable[[Floats, Rows], Floats]
 
+# The step of the central differences: near the fourth root of machine precision, as suits a Hessian.
 STEP = 2e-4
+# The largest trust radius. In these coordinates it is a factor of about e in the slope.
 LONGEST_STEP = 1.0
 
 

@@ -1,4 +1,4 @@
-"""Profile-likelihood limits: how far a quantity can go before twice the loss in likelihood is 3.841."""
+"""Profile-likelihood limits for a curve: where twice the fall in log-likelihood reaches 3.841."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,10 +14,16 @@ from mcreport.stats.pairs import Floats
 from mcreport.stats.profile_limit import LimitSearch
 from mcreport.stats.wald import Z
 
+# The fall in log-likelihood at the edge of a 95% interval.
 DROP = Z**2 / 2
 # In standard deviations of the tested levels. A limit further off than this is open.
 FARTHEST = 1e4
+# A parameter within this share of its range from a bound is at the bound.
 AT_BOUND = 1e-6
+# A limit is searched for again if a fresh start beats it by this much log-likelihood, which is well above
+# the search's own error. After this many searches it is left open.
+BETTER_RIDGE = 2e-3
+MOST_SEARCHES = 4
 # Changes to ln b from which a limit is checked.
 STRETCHES = np.linspace(-2, 3, 11)
 
@@ -26,8 +32,8 @@ Pinned = Callable[[Floats, Floats], Shape]
 
 
 @dataclass(frozen=True, eq=False)
-class Limits:
-    """The two ends, and for each the point of the curve that reaches it."""
+class ProfileLimits:
+    """The two ends of an interval, and for each the coordinates of the curve that reaches it."""
 
     low: float
     high: float
@@ -36,7 +42,10 @@ class Limits:
 
 @dataclass(frozen=True, eq=False)
 class Peak:
-    """The maximum `value` of a likelihood. `modes` are the local maxima within reach, best first."""
+    """A likelihood's maximum, with its covariance and profile limits.
+
+    `modes` are the local maxima inside the 95% likelihood region, best first, and `value` is the greatest.
+    """
 
     likelihood: Likelihood
     modes: Floats
@@ -48,6 +57,7 @@ class Peak:
 
     @cached_property
     def at_bound(self) -> list[bool]:
+        """For each coordinate, whether its parameter is estimated at an end of its range."""
         return [False, False, *(np.sin(2 * self.modes[0, 2:]) ** 2 < 4 * AT_BOUND).tolist()]
 
     @cached_property
@@ -56,6 +66,7 @@ class Peak:
         return self.modes[0] + np.array([steps, -steps])
 
     def gradient(self, function: Callable[[Floats], Floats]) -> Floats:
+        """The function's gradient at the maximum, by central differences."""
         ahead, behind = function(self._neighbours)
         return (ahead - behind) / (STEP / 5)
 
@@ -69,12 +80,13 @@ class Peak:
         return axes / np.maximum(sizes, 1e-12) @ axes.T
 
     def standard_errors(self, function: Callable[[Floats], Floats]) -> Floats:
+        """The standard errors of a function of the coordinates, by the delta method."""
         gradient = self.gradient(function)
         return np.sqrt(np.abs((gradient * (self.covariance @ gradient)).sum(0)))
 
     @cached_property
     def could_be_flat(self) -> bool:
-        """Whether a hit rate that is the same at all levels is within reach of the maximum."""
+        """Whether a hit rate that is the same at all levels lies in the 95% likelihood region."""
         likelihood, counts = self.likelihood, self.likelihood.counts
         rate = counts.positives.sum() / counts.total.sum()
         if not likelihood.model.penalised:
@@ -90,11 +102,11 @@ class Peak:
         return bool(values[0] > self.value - DROP)
 
     @cached_property
-    def limits(self) -> dict[str, Limits]:
-        """For the slope (as asinh b), and for each rate and τ that is estimated."""
+    def limits(self) -> dict[str, ProfileLimits]:
+        """Profile limits for the slope (as asinh b), and for each rate and τ that is estimated."""
         return {name: self._parameter_limits(name) for name in self.likelihood.model.estimated[1:]}
 
-    def _parameter_limits(self, name: str) -> Limits:
+    def _parameter_limits(self, name: str) -> ProfileLimits:
         likelihood, names = self.likelihood, self.likelihood.model.estimated
         index = names.index(name)
         low, high = likelihood.model.rates
@@ -122,8 +134,8 @@ class Peak:
             pinned, own, np.delete(self.modes, index, 1), min(step, 1), bounds, name != "slope"
         )
 
-    def level_limits(self, q: float, corrected: bool) -> Limits:
-        """For the x at which the hit rate is q, by writing η = F⁻¹(q) + b·(x − C_q)."""
+    def level_limits(self, q: float, corrected: bool) -> ProfileLimits:
+        """Profile limits for the x at which the hit rate is q, from η = F⁻¹(q) + b·(x − C_q)."""
         likelihood, sign = self.likelihood, np.sign(self.shape.b[0])
         through = None if corrected else q
 
@@ -149,12 +161,12 @@ class Peak:
         step: float,
         bounds: tuple[float, float],
         has_intercept: bool,
-    ) -> Limits:
-        """Both ends at once, each outwards from the outermost mode."""
+    ) -> ProfileLimits:
+        """Search for both ends at once, each outwards from the outermost mode."""
         outermost = [own.argmin(), own.argmax()]
         ends, others = own[outermost], others[outermost]
         first, sides = others.copy(), [0, 1]
-        for _ in range(4):
+        for _ in range(MOST_SEARCHES):
             searches = {s: LimitSearch(float(ends[s]), (-step, step)[s], bounds[s], Z) for s in sides}
             while sides := [side for side, search in searches.items() if not search.done]:
                 trials = np.array([searches[side].value for side in sides])
@@ -166,13 +178,16 @@ class Peak:
                     searches[side].update(sqrt(2 * max(self.value - value, 0)))
                     ends[side] = searches[side].value
             points, values = self._other_maxima(pinned, ends, np.stack([first, others], 1), has_intercept)
-            sides = [s for s in (0, 1) if values[s] > self.value - DROP + 2e-3 and ends[s] != bounds[s]]
+            beaten = values > self.value - DROP + BETTER_RIDGE
+            sides = [s for s in (0, 1) if beaten[s] and ends[s] != bounds[s]]
             if not sides:
                 break
             others[sides] = points[sides]
         else:
             ends[sides] = np.array(bounds)[sides]
-        return Limits(float(ends[0]), float(ends[1]), self.likelihood.point(pinned(ends[:, None], others)))
+        return ProfileLimits(
+            float(ends[0]), float(ends[1]), self.likelihood.point(pinned(ends[:, None], others))
+        )
 
     def _maxima(self, pinned: Pinned, values: Floats, starts: Floats) -> tuple[Floats, Floats]:
         return maximise(

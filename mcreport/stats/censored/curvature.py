@@ -1,4 +1,4 @@
-"""Curvature under the profile model, from a regression of the complete pairs' residuals.
+"""A test of curvature for censored pairs, from a regression of the complete pairs' residuals.
 
 Raising the line by δ(T) lowers a standardised residual by √V·δ(T)/sd, so regressing the residuals on
 √V·(1, T, T·ln T)/sd is one scoring step towards a curve.
@@ -7,13 +7,13 @@ Raising the line by δ(T) lowers a standardised residual by √V·δ(T)/sd, so r
 import numpy as np
 from scipy import special
 
-from mcreport.stats.censored.profile import ProfileFit
+from mcreport.stats.censored.precision_profile import PrecisionProfileFit
 from mcreport.stats.censored.residuals import residuals
 from mcreport.stats.curvature import last_term_p
 from mcreport.stats.pairs import Floats, Pairs
 
 
-def _terms(level: Floats, fit: ProfileFit) -> Floats:
+def _terms(level: Floats, fit: PrecisionProfileFit) -> Floats:
     centre, axis = fit.likelihood.centre, fit.likelihood.axis
     origin = -axis.shift if axis.low < 0 else 0.0
     # T·ln T less its tangent at the centre, which would swamp it over a narrow range.
@@ -21,8 +21,8 @@ def _terms(level: Floats, fit: ProfileFit) -> Floats:
     return np.column_stack([fit.heights(level), bend])
 
 
-def curvature_p(pairs: Pairs, fit: ProfileFit) -> float:
-    """NaN if there are too few levels to show a bend."""
+def curvature_p(pairs: Pairs, fit: PrecisionProfileFit) -> float:
+    """The p-value of the T·ln T term, or NaN if there are too few levels to show a bend."""
     rows, found = pairs.complete, residuals(pairs, fit.model)
     if len(np.unique(pairs.x[rows])) < 3:
         return np.nan

@@ -5,9 +5,10 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from mcreport.stats.censored.model import Model
+from mcreport.stats.censored.model import LineModel
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs
 
+# Intervals between the spline's knots: a judgement between flexibility and the number of parameters.
 INTERVALS = 12
 SPLINES = INTERVALS + 3
 
@@ -51,7 +52,7 @@ def normaliser(gamma: Floats) -> tuple[float, Floats, Floats]:
 
 @dataclass(frozen=True)
 class Axis:
-    """True values from `low` to `high`, at positions 0 to INTERVALS that are linear in ln(ξ + shift)."""
+    """The range of true values, `low` to `high`, mapped to positions 0 to INTERVALS by ln(ξ + shift)."""
 
     low: float
     high: float
@@ -65,20 +66,22 @@ class Axis:
         return np.minimum(np.maximum(level, self.low), self.high)
 
     def position(self, level: Floats) -> Floats:
+        """The position of each true value; one beyond the axis is put at its end."""
         return np.log1p((self.clip(level) - self.low) / (self.low + self.shift)) / self._spacing
 
     def level(self, position: Floats) -> Floats:
+        """The true value at each position."""
         return self.low + (self.low + self.shift) * np.expm1(position * self._spacing)
 
 
-def low_end(pairs: Pairs, model: Model) -> float:
+def typical_low_result(pairs: Pairs, model: LineModel) -> float:
     """A typical small result: the larger of the methods' lowest limits, or else a low percentile of |x|."""
     scales = ((pairs.x, pairs.x_side), (pairs.y / model.b, pairs.y_side))
     limit = max((values[sides == BELOW].min() for values, sides in scales if BELOW in sides), default=0.0)
     return float(limit if limit > 0 else np.quantile(np.abs(pairs.x[pairs.x != 0]), 0.1))
 
 
-def axis_for(pairs: Pairs, model: Model, small: float) -> Axis:
+def axis_for(pairs: Pairs, model: LineModel, small: float) -> Axis:
     """An axis that starts at 0, unless the results lie far above 0 or reach it."""
     level = model.level(pairs)
     sd = model.gap_sd(level) * np.sqrt(model.ratio) / model.q

@@ -1,4 +1,4 @@
-"""The penalised log-likelihood of the profile model, with its first two derivatives.
+"""The penalised log-likelihood of the precision-profile model, with its first two derivatives.
 
 The parameters are the line's height at a centre, its slope, ln s0, ln cv and the spline coefficients γ.
 A pair's score is the posterior mean of the score it would have if its true value were known, and its
@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from mcreport.stats.censored.latent import SPLINES, Axis, normaliser, splines
-from mcreport.stats.censored.model import Model
+from mcreport.stats.censored.model import LineModel
 from mcreport.stats.censored.newton import Point
 from mcreport.stats.censored.quadrature import nodes
 from mcreport.stats.pairs import QUANTIFIED, Floats, Pairs, Sides
@@ -21,14 +21,18 @@ LOG_ROOT_2PI = np.log(2 * np.pi) / 2
 # Nodes per block: small enough to stay in the processor's cache. Twice as many measured 2.5 times slower.
 BLOCK_NODES = 1 << 12
 
-# The penalty is θ'·PENALTY·θ/2: 0.01 on squared second differences of γ, 1/8 on ln(s0/cv)².
+# A weak penalty keeps the estimates finite.
+# It is θ'·PENALTY·θ/2: 0.01 on squared second differences of γ, 1/8 on ln(s0/cv)².
 PENALTY = np.zeros((PARAMETERS, PARAMETERS))
 PENALTY[2:4, 2:4] = np.array([[1, -1], [-1, 1]]) / 4
 PENALTY[4:, 4:] = 0.02 * np.diff(np.eye(SPLINES), 2) @ np.diff(np.eye(SPLINES), 2).T
 
 
 class Likelihood:
-    """`typical` is the level at which the constant and proportional errors are expected to be equal."""
+    """The likelihood of distinct `pairs`, each of which occurs `counts` times.
+
+    `typical` is the level at which the constant and proportional errors are expected to be equal.
+    """
 
     largest_steps = np.r_[np.inf, np.inf, 1.0, 1.0, np.full(SPLINES, 5.0)]
 
@@ -45,12 +49,14 @@ class Likelihood:
             for block in (rows[start : start + size] for start in range(0, len(rows), size)):
                 self._blocks.append((pairs.take(block), counts[block], per_panel))
 
-    def model(self, theta: Floats) -> Model:
+    def model(self, theta: Floats) -> LineModel:
+        """The line and error SDs that the parameters stand for."""
         height, b = theta[:2]
         s0, cv = np.exp(theta[2:4])
-        return Model(height - b * self.centre, b, s0, cv, self.ratio)
+        return LineModel(height - b * self.centre, b, s0, cv, self.ratio)
 
-    def theta(self, model: Model, gamma: Floats) -> Floats:
+    def theta(self, model: LineModel, gamma: Floats) -> Floats:
+        """The parameters for a model and spline coefficients."""
         return np.r_[model.a + model.b * self.centre, model.b, np.log([model.s0, model.cv]), gamma]
 
     def penalty(self, theta: Floats) -> tuple[float, Floats]:
@@ -60,6 +66,7 @@ class Likelihood:
         return float(offset @ PENALTY @ offset / 2), PENALTY @ offset
 
     def at(self, theta: Floats) -> Point:
+        """The penalised log-likelihood, score and Hessian at these parameters."""
         penalty, gradient = self.penalty(theta)
         value, score, hessian = -penalty, -gradient, -PENALTY
         if not theta[1] > 0:

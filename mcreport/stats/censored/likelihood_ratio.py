@@ -25,9 +25,11 @@ class LikelihoodRatio:
     m: int
 
     def slope_bounds(self) -> tuple[float, float]:
+        """The 95% limits of the slope."""
         return self._end(0.0, 1.0, -1), self._end(0.0, 1.0, 1)
 
     def height_bounds(self, levels: Floats) -> tuple[Floats, Floats]:
+        """The 95% limits of a + b·X at each level."""
         low, high = ([self._end(1.0, level - self.centre, side) for level in levels] for side in (-1, 1))
         return np.array(low), np.array(high)
 

@@ -1,4 +1,4 @@
-"""A line with its error variances, and where each pair stands in relation to it."""
+"""The line and error variances of censored Deming regression, and each pair's distance from the line."""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,11 @@ from mcreport.stats.pairs import Floats, Pairs
 
 
 @dataclass(frozen=True)
-class Model:
-    """Given the true value ξ: x ~ N(ξ, ratio·v) and y ~ N(a + b·ξ, v), with v = s0² + (cv·ξ)²."""
+class LineModel:
+    """A line with the precision profile of its errors.
+
+    Given the true value ξ: x ~ N(ξ, ratio·v) and y ~ N(a + b·ξ, v), with v = s0² + (cv·ξ)².
+    """
 
     a: float
     b: float
@@ -24,12 +27,15 @@ class Model:
         return 1 + self.ratio * self.b**2
 
     def variance(self, level: Floats) -> Floats:
+        """v, the error variance of y at each true value."""
         return self.s0**2 + (self.cv * level) ** 2
 
     def gap_sd(self, level: Floats) -> Floats:
+        """The SD of y − a − b·x at each true value."""
         return np.sqrt(self.q * self.variance(level))
 
     def on_x_scale(self, y: Floats) -> Floats:
+        """The true value at which the line has the height y."""
         return (y - self.a) / self.b
 
     def gap(self, pairs: Pairs) -> Floats:
@@ -38,7 +44,7 @@ class Model:
         return np.where((pairs.y_side * gap < 0) | (pairs.x_side * gap > 0), 0.0, gap)
 
     def level(self, pairs: Pairs) -> Floats:
-        """The true value that suits each pair best, or the bound on it when both results are censored."""
+        """Each pair's most likely true value, or the bound on it when both results are censored."""
         gap = pairs.y - self.a - self.b * pairs.x
         between = pairs.x + self.ratio * self.b * gap / self.q
         level = np.where(pairs.y_side * gap < 0, pairs.x, between)
@@ -46,7 +52,7 @@ class Model:
 
 
 def moment_line(x: Floats, y: Floats, weights: Floats, ratio: float) -> tuple[float, float]:
-    """Deming's line from weighted moments, from which the likelihood is climbed."""
+    """Deming's intercept and slope from weighted moments: the start for maximum likelihood."""
     mean_x, mean_y = np.average([x, y], axis=1, weights=weights)
     (sxx, sxy), (_, syy) = np.cov(x, y, aweights=weights, ddof=0)
     if np.ptp(x) == 0 or np.ptp(y) == 0 or not sxy > 1e-9 * np.sqrt(sxx) * np.sqrt(syy):

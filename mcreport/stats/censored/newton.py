@@ -12,6 +12,7 @@ NOT_CONVERGED = (
     "Censored Deming regression found no best line for these results. "
     "Look for gross errors, or add samples over a wider range."
 )
+# Guards against an endless search. A fit usually takes about 20 steps, and few halvings.
 MOST_STEPS = 100
 MOST_HALVINGS = 20
 # Score × step, which is the squared distance from the maximum in standard errors.
@@ -22,7 +23,10 @@ NEAR = 1e-2
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """The parameters, of which the first two are the line's height at a centre and its slope."""
+    """A log-likelihood and its derivatives at `theta`.
+
+    The parameters, of which the first two are the line's height at a centre and its slope.
+    """
 
     theta: Floats
     value: float
@@ -35,6 +39,8 @@ class Point:
 
 
 class Objective(Protocol):
+    """A log-likelihood to maximise, with the most that one step may change each parameter."""
+
     @property
     def largest_steps(self) -> Floats: ...
 
@@ -43,7 +49,7 @@ class Objective(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Maximum:
-    """The top of `objective` along the columns of `free`, with the inverse of the information there."""
+    """The maximum of `objective` along the columns of `free`, with the inverse information there."""
 
     objective: Objective
     free: Floats
@@ -52,6 +58,7 @@ class Maximum:
 
 
 def maximise(objective: Objective, start: Floats, free: Floats) -> Maximum:
+    """Find the maximum from `start`, moving only along the columns of `free`, or raise NotApplicable."""
     # A trial step may overflow; it is then rejected as not finite.
     with np.errstate(all="ignore"):
         point = objective.at(start)
@@ -71,7 +78,10 @@ def maximise(objective: Objective, start: Floats, free: Floats) -> Maximum:
 
 
 def _inverse_information(point: Point, free: Floats) -> tuple[Floats, bool]:
-    """Scaling to a unit diagonal removes the units; absolute eigenvalues make every step go uphill."""
+    """The inverse information in the free directions, and whether the likelihood is concave.
+
+    Scaling to a unit diagonal removes the units; absolute eigenvalues make every step go uphill.
+    """
     information = -free.T @ point.hessian @ free
     scale = np.sqrt(np.maximum(np.abs(np.diag(information)), np.finfo(float).tiny))
     values, vectors = np.linalg.eigh(information / scale / scale[:, None])
@@ -80,6 +90,7 @@ def _inverse_information(point: Point, free: Floats) -> tuple[Floats, bool]:
 
 
 def _climb(objective: Objective, point: Point, step: Floats, slack: float) -> Point:
+    """Take the step, halved until the likelihood rises or falls by less than `slack`."""
     for halvings in range(MOST_HALVINGS):
         trial = objective.at(point.theta + step / 2**halvings)
         if trial.finite and trial.value > point.value - slack:

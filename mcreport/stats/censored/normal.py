@@ -18,6 +18,7 @@ from mcreport.stats.censored.sample import distinct, require_enough, sample_note
 from mcreport.stats.fits import Line
 from mcreport.stats.pairs import QUANTIFIED, Floats, Options, Pairs
 
+# Censored pairs are taken in blocks, to bound the memory of their quadrature.
 BLOCK_PAIRS = 4096
 
 
@@ -36,7 +37,7 @@ def censored_deming_normal(pairs: Pairs, interval: str, options: Options) -> Lin
 
 
 class _Likelihood:
-    """Results are held as distances from the means of the complete pairs."""
+    """The normal model's likelihood. Results are held as distances from the complete pairs' means."""
 
     largest_steps = np.array([np.inf, np.inf, np.inf, 1.0, 1.0])
 
@@ -61,7 +62,7 @@ class _Likelihood:
         ]
 
     def at(self, theta: Floats) -> Point:
-        """Central differences, in steps that are small beside each parameter's natural scale."""
+        """The value and derivatives, by central differences that are small beside each scale."""
         tau, sigma = np.exp(theta[3:])
         gap_sd = sigma * np.sqrt(1 + self.ratio * theta[1] ** 2)
         sizes = 3e-4 * np.array([gap_sd, min(gap_sd / tau, abs(theta[1])), tau, 1, 1])
@@ -75,6 +76,7 @@ class _Likelihood:
         return Point(theta, value, (up - down) / (2 * sizes), bends / np.outer(sizes, sizes))
 
     def value(self, theta: Floats) -> float:
+        """The log-likelihood. The complete pairs enter through their moments."""
         b, (tau2, sigma2) = theta[1], np.exp(2 * theta[3:])
         mean_x = theta[2] - self.mean[0]
         mean_y = theta[0] - self.mean[1] + b * mean_x

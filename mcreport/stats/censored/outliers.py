@@ -1,4 +1,4 @@
-"""Outliers under the profile model: pairs too far from a fit that leaves them out."""
+"""Outliers in censored Deming regression: pairs too far from a fit that leaves them out."""
 
 from contextlib import suppress
 
@@ -6,19 +6,23 @@ import numpy as np
 from scipy import special
 
 from mcreport.errors import NotApplicable
-from mcreport.stats.censored.model import Model
-from mcreport.stats.censored.profile import ProfileFit, fit_profile
+from mcreport.stats.censored.model import LineModel
+from mcreport.stats.censored.precision_profile import PrecisionProfileFit, fit_precision_profile
 from mcreport.stats.pairs import Floats, Mask, Options, Pairs
 
+# The largest share of the pairs that can be flagged: a judgement.
 MOST_OUTLIERS = 0.05
-# One tail, shared among the pairs.
+# The chance of flagging any sound pair in one tail, shared among the pairs (Bonferroni).
 FALSE_ALARM = 0.005
+# After this many rounds suspects can only be cleared, so the search must end.
 TRIMMING_ROUNDS = 3
 # For speed, a refit uses no more pairs than this, which is ample to judge an outlier by.
 REFIT_PAIRS = 3000
 
 
-def find_outliers(pairs: Pairs, fit: ProfileFit, options: Options) -> tuple[Mask, ProfileFit]:
+def find_outliers(
+    pairs: Pairs, fit: PrecisionProfileFit, options: Options
+) -> tuple[Mask, PrecisionProfileFit]:
     """The outliers, and the fit without them.
 
     The most distant 5% are left out together, so that they cannot mask each other. Those that the refit
@@ -32,7 +36,7 @@ def find_outliers(pairs: Pairs, fit: ProfileFit, options: Options) -> tuple[Mask
     while True:
         # If the rest determine no line, the last fit has to judge.
         with suppress(NotApplicable):
-            refit = fit_profile(_thinned(pairs.take(~suspects)), options)
+            refit = fit_precision_profile(_thinned(pairs.take(~suspects)), options)
             excess = _excess(pairs, refit)
         if round_ < TRIMMING_ROUNDS:
             chosen = _largest(excess, most) & (excess > 1)
@@ -56,17 +60,17 @@ def _largest(values: Floats, count: int) -> Mask:
     return chosen
 
 
-def _from_quartile_line(pairs: Pairs, fit: ProfileFit) -> Floats:
+def _from_quartile_line(pairs: Pairs, fit: PrecisionProfileFit) -> Floats:
     """Distances, up to a factor, from a line whose slope is the ratio of the interquartile ranges."""
     x, y = pairs.x[pairs.complete], pairs.y[pairs.complete]
     run, rise = np.ptp(np.quantile([x, y], [0.25, 0.75], axis=1), axis=0)
     b = rise / run if rise > 0 and run > 0 else fit.model.b
-    model = Model(float(np.median(y - b * x)), b, fit.likelihood.typical, 1.0, fit.model.ratio)
+    model = LineModel(float(np.median(y - b * x)), b, fit.likelihood.typical, 1.0, fit.model.ratio)
     smaller = np.minimum(np.abs(pairs.x), np.abs(model.on_x_scale(pairs.y)))
     return np.abs(model.gap(pairs)) / model.gap_sd(smaller)
 
 
-def _excess(pairs: Pairs, fit: ProfileFit) -> Floats:
+def _excess(pairs: Pairs, fit: PrecisionProfileFit) -> Floats:
     """Each pair's |y − a − b·x| as a multiple of the most that a new pair at its level should show."""
     model, m = fit.model, fit.m
     level = model.level(pairs)

@@ -1,16 +1,17 @@
-"""Where, for each pair, the integral over the true value is evaluated."""
+"""Gauss-Legendre nodes for each pair's integral over its true value."""
 
 import numpy as np
 
 from mcreport.stats.censored.latent import Axis, unit_nodes
-from mcreport.stats.censored.model import Model
+from mcreport.stats.censored.model import LineModel
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs
 
-# A window ends where the pair's squared standardised errors have risen by this much.
+# A window ends where the pair's squared standardised errors have risen by this much: 6.5 SDs, beyond which
+# a normal distribution has under 10⁻¹⁰ of its mass.
 REACH = 6.5**2
 
 
-def nodes(pairs: Pairs, model: Model, axis: Axis, per_panel: int) -> tuple[Floats, Floats]:
+def nodes(pairs: Pairs, model: LineModel, axis: Axis, per_panel: int) -> tuple[Floats, Floats]:
     """Positions on the axis and their weights, a row per pair: two panels that meet near the peak."""
     low, peak, high = axis.position(np.array(_windows(pairs, model, axis)))
     peak = np.clip(peak, low + (high - low) / 4, high - (high - low) / 4)
@@ -19,7 +20,8 @@ def nodes(pairs: Pairs, model: Model, axis: Axis, per_panel: int) -> tuple[Float
     return (starts + widths * unit).reshape(len(pairs), -1), (widths * weights).reshape(len(pairs), -1)
 
 
-def _windows(pairs: Pairs, model: Model, axis: Axis) -> tuple[Floats, Floats, Floats]:
+def _windows(pairs: Pairs, model: LineModel, axis: Axis) -> tuple[Floats, Floats, Floats]:
+    """For each pair, the lowest, most likely and highest true value worth integrating over."""
     gap = model.gap(pairs)
     share = model.ratio / model.q
     low, peak, high = _reach(axis.clip(model.level(pairs)), share * gap**2 / model.q, share, model)
@@ -42,7 +44,7 @@ def _windows(pairs: Pairs, model: Model, axis: Axis) -> tuple[Floats, Floats, Fl
 
 
 def _reach(
-    centre: Floats, misfit: Floats | float, share: Floats | float, model: Model
+    centre: Floats, misfit: Floats | float, share: Floats | float, model: LineModel
 ) -> tuple[Floats, Floats, Floats]:
     """Where Q(ξ) = ((ξ − centre)² + misfit) / (share·v(ξ)) is least, between where it is REACH more.
 

@@ -1,17 +1,19 @@
-"""Residuals that allow for a pair's having escaped censoring."""
+"""Standardised residuals, corrected for the truncation that censoring imposes on complete pairs."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from mcreport.stats.censored.model import Model
+from mcreport.stats.censored.model import LineModel
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs, Sides
 
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """Given its level T, a complete pair's z = (y − a − b·x)/sd is a truncated standard normal.
+    """Each pair's level, SD and standardised residual.
+
+    Given its level T, a complete pair's z = (y − a − b·x)/sd is a truncated standard normal.
 
     `standardised` is (z − M)/√V, with that distribution's mean M and `variance` V. For a censored
     pair it is the z nearest to 0 that the limits allow.
@@ -23,7 +25,8 @@ class Residuals:
     variance: Floats
 
 
-def residuals(pairs: Pairs, model: Model) -> Residuals:
+def residuals(pairs: Pairs, model: LineModel) -> Residuals:
+    """The residuals of the pairs from the model's line."""
     level = model.level(pairs)
     sd = model.gap_sd(level)
     z = model.gap(pairs) / sd

@@ -1,4 +1,4 @@
-"""What both censored models ask of the pairs, and how they read a limit."""
+"""Preparing censored pairs for a fit: minimum counts, repeated pairs, and limits of rounded results."""
 
 from dataclasses import replace
 
@@ -9,12 +9,15 @@ from mcreport.errors import NotApplicable
 from mcreport.stats.pairs import ABOVE, BELOW, QUANTIFIED, Floats, Pairs, Sides
 from mcreport.stats.rounding import common_denominator
 
+# Judgements: with fewer complete pairs a fit is refused, or has a note; with a larger share censored it is
+# refused.
 FEWEST_COMPLETE = 10
 FEW_COMPLETE = 20
 MOST_CENSORED = 0.75
 
 
 def require_enough(pairs: Pairs) -> None:
+    """Raise NotApplicable if too few pairs are complete, or too large a share is censored."""
     complete = int(pairs.complete.sum())
     if complete < FEWEST_COMPLETE:
         raise NotApplicable(
@@ -29,6 +32,7 @@ def require_enough(pairs: Pairs) -> None:
 
 
 def sample_notes(pairs: Pairs) -> tuple[str, ...]:
+    """A note that the intervals are approximate, if few pairs are complete."""
     complete = int(pairs.complete.sum())
     if complete >= FEW_COMPLETE:
         return ()

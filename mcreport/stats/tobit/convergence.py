@@ -1,4 +1,4 @@
-"""Whether Markov chains agree, and how many independent draws they are worth (Vehtari et al. 2021)."""
+"""Convergence diagnostics for Markov chains: R-hat and effective sample size (Vehtari et al. 2021)."""
 
 import numpy as np
 from scipy import special
@@ -31,7 +31,10 @@ def _variances(draws: Floats) -> tuple[float, float]:
 
 
 def _effective_size(draws: Floats) -> float:
-    """Autocorrelations are summed in pairs for as long as those are positive (Geyer 1992)."""
+    """The number of independent draws that the chains are worth.
+
+    Autocorrelations are summed in pairs for as long as those are positive (Geyer 1992).
+    """
     length, (within, pooled) = len(draws), _variances(draws)
     power = np.abs(np.fft.rfft(draws - draws.mean(axis=0), 2 * length, axis=0)) ** 2
     covariance = np.fft.irfft(power.mean(axis=1))[: length - length % 2] / (length - 1)

@@ -17,10 +17,13 @@ from mcreport.stats.pairs import Floats
 from mcreport.stats.tobit.convergence import convergence
 from mcreport.stats.tobit.likelihood import Likelihood
 
+# The chains share each NumPy call, so many cost little more than one.
 CHAINS = 16
 # The chains are checked at each of these lengths, less the first fifth as warm-up.
 SWEEPS = (400, 800, 1600, 3200)
+# The limit that Vehtari et al. (2021) recommend.
 LARGEST_R_HAT = 1.01
+# A judgement, above their minimum of 400, since the interval rests on the tails.
 FEWEST_EFFECTIVE = 1000
 # Of the t distribution that proposes jumps: its tails must outweigh the posterior's.
 JUMP_DF = 5
@@ -28,7 +31,10 @@ JUMP_DF = 5
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """Draws, with equal-tailed intervals. `r_hat` and `effective_size` are the worst parameter's."""
+    """The posterior distribution of the line and of ln σ.
+
+    Draws, with equal-tailed intervals. `r_hat` and `effective_size` are the worst parameter's.
+    """
 
     centre: float
     heights: Floats
@@ -59,6 +65,7 @@ class Posterior:
 
 
 def sample_posterior(likelihood: Likelihood, maximum: Maximum, seed: int) -> Posterior:
+    """Run the chains until they converge, or raise NotApplicable."""
     sweeps = _Sampler(likelihood, maximum, np.random.default_rng(seed)).sweeps()
     drawn: list[Floats] = []
     for length in SWEEPS:
@@ -83,7 +90,10 @@ def normal_above(bounds: Floats, rng: np.random.Generator) -> Floats:
 
 
 class _Sampler:
-    """A state has a column per chain: height and slope less their best values, and σ over its best value."""
+    """The Markov chains, advanced together.
+
+    A state has a column per chain: height and slope less their best values, and σ over its best value.
+    """
 
     def __init__(self, likelihood: Likelihood, maximum: Maximum, rng: np.random.Generator) -> None:
         self.rng, self.best, self.m = rng, maximum.point.theta, likelihood.m

@@ -17,6 +17,8 @@ NO_MAXIMUM = (
 
 
 class Likelihood:
+    """The Tobit likelihood, centred on the mean x of the m quantified results."""
+
     largest_steps = np.array([np.inf, np.inf, 1.0])
 
     def __init__(self, pairs: Pairs) -> None:
@@ -26,6 +28,7 @@ class Likelihood:
         self.design = np.array([np.ones(len(pairs)), pairs.x - self.centre])
 
     def at(self, theta: Floats) -> Point:
+        """The log-likelihood, score and Hessian at these parameters."""
         sigma, side = np.exp(theta[2]), self.side[self.censored]
         z = (self.y - theta[:2] @ self.design) / sigma
         # Each result's log-likelihood, with its first two derivatives by −z.
@@ -40,7 +43,7 @@ class Likelihood:
         return Point(theta, float(log.sum()), score, hessian)
 
     def maximum(self) -> Maximum:
-        """Newton's method, from least squares with each limit in place of its result."""
+        """Maximise by Newton's method, from least squares with each limit in place of its result."""
         lever = self.design[1] - self.design[1].mean()
         slope = lever @ (self.y - self.y.mean()) / (lever @ lever)
         level = self.y - slope * self.design[1]

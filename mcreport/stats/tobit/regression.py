@@ -11,6 +11,7 @@ from mcreport.stats.pairs import QUANTIFIED, Options, Pairs
 from mcreport.stats.tobit.gibbs import sample_posterior
 from mcreport.stats.tobit.likelihood import Likelihood
 
+# A judgement: two more than the model has parameters.
 FEWEST_QUANTIFIED = 5
 # In units of σ/√n. A smaller move of the limits shifts the line by a small part of its standard error.
 NEGLIGIBLE_MOVE = 0.25
@@ -64,7 +65,7 @@ def _require_estimable(pairs: Pairs) -> None:
 
 
 def _fit(pairs: Pairs) -> tuple[Likelihood, Maximum, tuple[str, ...]]:
-    """At the limits as stated, unless the results are so coarsely rounded that this would bias the line."""
+    """Fit at the limits as stated, or at the effective ones if coarse rounding would bias the line."""
     likelihood, notes = Likelihood(pairs), () if pairs.complete.all() else sample_notes(pairs)
     maximum, effective = likelihood.maximum(), with_effective_limits(pairs)
     move = np.abs(effective.y - pairs.y).max() / np.exp(maximum.point.theta[2]) * np.sqrt(len(pairs))

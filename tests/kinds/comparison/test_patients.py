@@ -6,7 +6,7 @@ import pytest
 from mcreport.errors import InputError
 from mcreport.stats.differences import agreement
 from mcreport.stats.fits import Line
-from mcreport.stats.imputation import completed
+from mcreport.stats.imputation import imputations
 from mcreport.stats.pairs import Pairs
 from mcreport.stats.wald import Wald
 from tests.studies import analysed, simulated
@@ -26,7 +26,7 @@ def test_imputed_values_match_rejection_sampling(x_side, y_side):
         kept &= side * (values - at) > 0 if side else np.abs(values - at) < 0.05
     pairs = Pairs(np.r_[x, 9 / 7], np.r_[y, np.e], np.int8([x_side, 0]), np.int8([y_side, 0]))
     line, sd = Line(a, b, Wald(a, b, 0, 0, 0, 99)), np.full(2, np.hypot(0.4, b * 0.3))
-    drawn = [one[0] - other[0] for other, one, _ in completed(pairs, line, sd, 1)]
+    drawn = [one[0] - other[0] for other, one, _ in imputations(pairs, line, sd, 1)]
     expected = (ys - xs)[kept]
     assert (np.mean(drawn), np.std(drawn)) == pytest.approx((expected.mean(), expected.std()), abs=0.015)
 

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import special
 
 from mcreport.errors import NotApplicable
-from mcreport.stats.censored.latent import SPLINES, axis_for, low_end
+from mcreport.stats.censored.latent import SPLINES, axis_for, typical_low_result
 from mcreport.stats.censored.likelihood import PARAMETERS, Likelihood
 from mcreport.stats.censored.likelihood_ratio import LikelihoodRatio
-from mcreport.stats.censored.model import Model, moment_line
+from mcreport.stats.censored.model import LineModel, moment_line
 from mcreport.stats.censored.newton import Maximum, maximise
 from mcreport.stats.censored.sample import (
     distinct,
@@ -38,7 +38,7 @@ FREE_BUT_FOR_SHAPE = np.column_stack([FREE[:, :2], FREE[:, 2] + FREE[:, 3], FREE
 
 
 @dataclass(frozen=True, eq=False)
-class ProfileFit:
+class PrecisionProfileFit:
     """A fit, with its Satterthwaite intervals: estimate ± t(ν)·SE·√(m/(m − 2)) for m complete pairs.
 
     `levels` are those pairs' estimated true values. A contrast is a row of weights for the height at
@@ -51,7 +51,7 @@ class ProfileFit:
     notes: tuple[str, ...] = ()
 
     @property
-    def model(self) -> Model:
+    def model(self) -> LineModel:
         return self.likelihood.model(self.maximum.point.theta)
 
     @property
@@ -59,14 +59,18 @@ class ProfileFit:
         return len(self.levels)
 
     def heights(self, levels: Floats) -> Floats:
-        """The contrasts for a + b·X."""
+        """The contrasts that give a + b·X at each level."""
         return np.column_stack([np.ones(len(levels)), levels - self.likelihood.centre])
 
     def variance(self, contrasts: Floats) -> Floats:
+        """The variance of each contrast, times m/(m − 2)."""
         return (contrasts @ self.maximum.covariance[:2, :2] * contrasts).sum(axis=1) * self.m / (self.m - 2)
 
     def df(self, contrasts: Floats) -> Floats:
-        """An SE rests on s0 and cv in the shares that they have in the pairs which determine the estimate."""
+        """Satterthwaite's degrees of freedom for each contrast.
+
+        An SE rests on s0 and cv in the shares that they have in the pairs which determine the estimate.
+        """
         variance = self.model.variance(self.levels)
         rows = self.heights(self.levels) / np.sqrt(variance)[:, None]
         information = rows.T @ rows
@@ -93,6 +97,7 @@ class ProfileFit:
         return estimate - half, estimate + half
 
     def line(self, interval: str) -> Line:
+        """The fitted line, with the named kind of interval."""
         uncertainties: dict[str, Uncertainty] = {
             "analytical": self,
             "profile": LikelihoodRatio(self.maximum, self.likelihood.centre, self.m),
@@ -105,16 +110,16 @@ class ProfileFit:
 
 
 def censored_deming(pairs: Pairs, interval: str, options: Options) -> Line:
-    """The profile model's line, with an `analytical` or `profile` interval, or `none`."""
+    """Censored Deming regression, with an `analytical` or `profile` interval, or `none`."""
     require_enough(pairs)
-    return fit_profile(with_effective_limits(pairs), options).line(interval)
+    return fit_precision_profile(with_effective_limits(pairs), options).line(interval)
 
 
-def fit_profile(pairs: Pairs, options: Options) -> ProfileFit:
-    """Fit pairs whose limits are already the effective ones."""
+def fit_precision_profile(pairs: Pairs, options: Options) -> PrecisionProfileFit:
+    """Fit the model by maximum likelihood, to pairs from `with_effective_limits`."""
     complete = pairs.take(pairs.complete)
     start, centre = _start(complete, options.error_ratio)
-    small = low_end(pairs, start)
+    small = typical_low_result(pairs, start)
     coarse = _censor_far_results(pairs, start)
     axis = axis_for(coarse, start, small)
     different, counts = distinct(coarse)
@@ -130,23 +135,25 @@ def fit_profile(pairs: Pairs, options: Options) -> ProfileFit:
     if options.precision is not None:
         stated = _with_stated_shape(likelihood, maximum, options.precision, small)
         maximum, notes = (stated, notes) if stated else (maximum, (*notes, PROFILE_SET_ASIDE))
-    return ProfileFit(likelihood, maximum, likelihood.model(maximum.point.theta).level(complete), notes)
+    return PrecisionProfileFit(
+        likelihood, maximum, likelihood.model(maximum.point.theta).level(complete), notes
+    )
 
 
-def _start(complete: Pairs, ratio: float) -> tuple[Model, float]:
+def _start(complete: Pairs, ratio: float) -> tuple[LineModel, float]:
     """Weighted Deming on the complete pairs, and the weighted mean level."""
     x, y = complete.x, complete.y
     typical = float(np.median(np.abs(x[x != 0]))) if x.any() else 1.0
     level = x
     for _ in range(2):
         weights = 1 / (1 + (level / typical) ** 2)
-        shape = Model(*moment_line(x, y, weights, ratio), typical, 1.0, ratio)
+        shape = LineModel(*moment_line(x, y, weights, ratio), typical, 1.0, ratio)
         level = shape.level(complete)
     cv = np.sqrt(np.sum((shape.gap(complete) / shape.gap_sd(level)) ** 2) / (len(x) - 2))
     return replace(shape, s0=typical * cv, cv=cv), float(np.average(level, weights=weights))
 
 
-def _censor_far_results(pairs: Pairs, start: Model) -> Pairs:
+def _censor_far_results(pairs: Pairs, start: LineModel) -> Pairs:
     """Censor a result at half its partner's lower limit, or twice its upper limit, if it lies beyond that.
 
     Out there, the end of the axis would pull on the line. Censoring loses information but adds no bias.
