@@ -27,7 +27,7 @@ def test_every_model_has_a_case_that_notices_levels_wrong_by_one_in_a_thousand(k
     [
         (profile, "Z", 1.95, "Binary regression"),
         (two_by_two, "_kappa", lambda table: Estimate(1, 1, 1), "Qualitative agreement"),
-        (claims.Requirement, "verdict", lambda *given: "accepted", "Qualitative verdicts"),
+        (claims.StatedClaim, "verdict", lambda *given: "accepted", "Qualitative verdicts"),
     ],
 )
 def test_other_faults_are_noticed(module, name, broken, noticed_by, monkeypatch):
