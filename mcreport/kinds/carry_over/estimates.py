@@ -7,6 +7,7 @@ from scipy.special import stdtrit
 
 from mcreport.stats.fits import TAIL, Estimate
 from mcreport.stats.pairs import Floats
+from mcreport.stats.rounding import decimal_places
 
 
 def reporting_step(values: Floats) -> float:
@@ -14,10 +15,8 @@ def reporting_step(values: Floats) -> float:
 
     The gaps between results are not used, as they would take carry-over itself for a step.
     """
-    for places in range(13):
-        if np.allclose(values, np.round(values, places), rtol=1e-12, atol=0):
-            return 10.0**-places
-    return 0.0
+    places = decimal_places(values, most=13)
+    return 10.0**-places if places < 13 else 0.0
 
 
 def floored_sd(values: Floats, step: float) -> float:

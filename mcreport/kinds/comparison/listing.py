@@ -10,6 +10,7 @@ from mcreport.display import MISSING, as_given, decimals_for, fixed
 from mcreport.ingest.dataset import CALLS, MethodResults
 from mcreport.kinds.comparison.results import AnalyteResult, Samples
 from mcreport.kinds.wording import SIGNS
+from mcreport.stats.rounding import decimal_places
 
 # The most rows that a report lists. The rest are in data.csv.
 MOST_ROWS = 1000
@@ -89,8 +90,7 @@ def _decimals(readings: MethodResults) -> int:
     """As many as were typed. Means and converted results stop at six digits of the smallest."""
     values = np.abs(readings.value[np.isfinite(readings.value) & (readings.side == 0)])
     most = decimals_for(float(values[values > 0].min(initial=np.inf)), 6)
-    exact = (n for n in range(most) if np.allclose(values.round(n), values, rtol=1e-12, atol=0))
-    return next(exact, most)
+    return decimal_places(values, most)
 
 
 def _result(readings: MethodResults, row: int, places: int) -> str:
