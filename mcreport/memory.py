@@ -2,11 +2,13 @@
 
 import errno
 import gc
+import os
 import sys
+from pathlib import Path
 
 OUT_OF_MEMORY = "There was not enough memory. Close other programs, or split the study."
-# In bytes. On Linux the libraries map about this much as they load, and OpenBLAS hangs or exits if it cannot.
-LEAST_ADDRESS_SPACE = 400_000_000
+# The environment variable that names a folder for notes to the supervising process, if there is one.
+JOURNAL = "MCREPORT_JOURNAL"
 # How the dynamic loader, Python and Rust say that the system refused them memory.
 _REFUSALS = (
     "failed to map segment",
@@ -14,7 +16,8 @@ _REFUSALS = (
     "cannot allocate memory",
     "can't start new thread",
     "memory allocation",
-    "ThreadPoolBuildError",
+    "threadpoolbuilderror",
+    "memoryerror",
 )
 
 
@@ -28,18 +31,25 @@ def tune_for_short_process() -> None:
     bytes(30_000_000)
 
 
-def require_address_space() -> None:
-    """Raises MemoryError if `ulimit -v` leaves too little room to load the libraries."""
-    if sys.platform == "linux":
-        import resource
+def memory_limit() -> int | None:
+    """The bytes that `ulimit -v` or `ulimit -d` allows this process, or None. Only Linux enforces them."""
+    if sys.platform != "linux":
+        return None
+    import resource
 
-        if 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < LEAST_ADDRESS_SPACE:
-            raise MemoryError
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return min((each for each in limits if each != resource.RLIM_INFINITY), default=None)
+
+
+def remove_if_aborted(folder: Path) -> None:
+    """Asks any supervising process to delete `folder`, and its parent if empty, should this one abort."""
+    if journal := os.environ.get(JOURNAL):
+        Path(journal, folder.parent.name).symlink_to(folder)
 
 
 def mentions_memory(complaint: str) -> bool:
     """Whether a library's or a program's error message says that it was refused memory."""
-    return any(refusal.lower() in complaint.lower() for refusal in (*_REFUSALS, "MemoryError"))
+    return any(refusal in complaint.lower() for refusal in _REFUSALS)
 
 
 def is_out_of_memory(error: BaseException | None) -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeVar
 
-from mcreport.memory import tune_for_short_process
+from mcreport.memory import memory_limit, tune_for_short_process
 
 # A judgement: with this process, eight cores.
 MOST_WORKERS = 7
@@ -77,8 +77,8 @@ def _first(waiting: deque[int]) -> int | None:
 
 
 def _started(jobs: int, per_worker: int) -> tuple[Executor | None, int]:
-    """A pool and its size. There is none on one core, or where the system allows none."""
-    if (wanted := min(jobs // per_worker - 1, MOST_WORKERS)) > 0:
+    """A pool and its size. There is none on one core, under a memory limit, or if the system refuses."""
+    if (wanted := min(jobs // per_worker - 1, MOST_WORKERS)) > 0 and memory_limit() is None:
         if _started_ahead and _started_ahead[-1][1] <= wanted:
             return _started_ahead.pop()
         from multiprocessing import current_process

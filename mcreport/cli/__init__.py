@@ -11,9 +11,9 @@ import typer
 
 import mcreport
 from mcreport.cli import app as page
-from mcreport.cli import build, check, init, plan, qualify, sign, simulate, verify
+from mcreport.cli import build, check, init, plan, qualify, sign, simulate, supervisor, verify
 from mcreport.errors import McreportError
-from mcreport.memory import OUT_OF_MEMORY, is_out_of_memory, require_address_space, tune_for_short_process
+from mcreport.memory import OUT_OF_MEMORY, is_out_of_memory, tune_for_short_process
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -57,7 +57,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        require_address_space()
+        if supervisor.needs_supervisor():
+            sys.exit(supervisor.run_supervised())
         tune_for_short_process()
         app(prog_name="mcreport")
     except McreportError as error:
@@ -69,6 +70,8 @@ def main() -> None:
             raise
         place = f"{error.filename}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}. Check permissions and space; close the file if open.")
+    finally:
+        supervisor.note_finished()
 
 
 def _fail_for_memory() -> NoReturn:

@@ -23,7 +23,8 @@ def _options(sets: Sequence[ColumnSet], given: ColumnSet | None) -> list[ColumnS
     """The columns to offer: each alone, and with its replicates."""
     headings = sorted({each for series in sets for each in series.results}, key=lambda each: each.column)
     headings = [each for each in headings if not given or each not in given.results]
-    groups = [each for each in (*sets, *replicate_sets(headings)) if set(each.results) <= set(headings)]
+    offered = set(headings)
+    groups = [each for each in (*sets, *replicate_sets(headings)) if offered.issuperset(each.results)]
     return list({each.results: each for each in (*groups, *map(ColumnSet.of, headings))}.values())
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from mcreport.display import hint, listed
 from mcreport.errors import InputError, McreportError
+from mcreport.memory import remove_if_aborted
 from mcreport.record.files import DOCUMENTS, files_in
 from mcreport.record.folder.entries import copy_permissions, entries, is_folder, remove, unlock
 from mcreport.record.folder.ownership import Purpose, outputs_of, untouched_outputs, written_in
@@ -145,6 +146,7 @@ def publishing(out: Path, inputs: Sequence[Path] = (), purpose: Purpose = "repor
     # Not `tempfile`, whose folders on Windows admit their owner alone, and still do after a rename.
     scratch.mkdir()
     try:
+        remove_if_aborted(stage)
         stage.mkdir()
         if out.exists():
             # A private report stays private while it is being built.
