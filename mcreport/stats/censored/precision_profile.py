@@ -22,7 +22,9 @@ from mcreport.stats.censored.sample import (
 from mcreport.stats.fits import TAIL, Line, NoUncertainty, Uncertainty
 from mcreport.stats.pairs import ABOVE, BELOW, QUANTIFIED, Floats, Options, Pairs, Precision
 
-# A large study is first fitted on about this many pairs, which leaves few steps to take on all of them.
+# A large study is first fitted on one pair in ten, and on at least this many, which leaves few steps to take
+# on all of them. A smaller pilot was measured to cost more in those steps than it saves.
+PILOT_THINNING = 10
 PILOT_PAIRS = 300
 # With fewer distinct pairs than this, the pilot fit costs about as much as it saves.
 FEWEST_FOR_PILOT = 1000
@@ -126,7 +128,8 @@ def fit_precision_profile(pairs: Pairs, options: Options) -> PrecisionProfileFit
     likelihood = Likelihood(different, counts, axis, start.ratio, centre, start.s0 / start.cv)
     theta = likelihood.theta(start, np.zeros(SPLINES))
     if len(different) >= FEWEST_FOR_PILOT:
-        few, weights = representatives(different, counts, PILOT_PAIRS)
+        size = max(PILOT_PAIRS, len(different) // PILOT_THINNING)
+        few, weights = representatives(different, counts, size)
         pilot = Likelihood(few, weights, axis, start.ratio, centre, likelihood.typical)
         # The pilot only moves the start, so its failure is no refusal.
         with suppress(NotApplicable):
