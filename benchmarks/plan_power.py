@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 
-from mcreport.simulation.power import Design
+from mcreport.simulation.power import PlannedStudy
 from mcreport.simulation.sample_size import plan_acceptance, plan_detection
 from mcreport.simulation.scenario import Analysis, Errors, Scenario, Values
 from mcreport.simulation.trial import run_trial
@@ -68,7 +68,7 @@ CASES = [
 def predicted(aim, power, scenario):
     """The planned size, and the power predicted at it."""
     x, y = scenario.comparative.precision, scenario.candidate.precision
-    design = Design(scenario.values[0], x, y, scenario.intercept, scenario.slope)
+    design = PlannedStudy(scenario.values[0], x, y, scenario.intercept, scenario.slope)
     if aim == "accepted":
         plan = plan_acceptance(design, scenario.limits, Allowance.parse(scenario.allowable), power=power)
         return plan.samples, plan.power

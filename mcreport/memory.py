@@ -22,7 +22,7 @@ _REFUSALS = (
 
 
 def tune_for_short_process() -> None:
-    """Trades memory for speed, in a short-lived process that runs only mcreport."""
+    """Trade memory for speed, in a short-lived process that runs only mcreport."""
     # Most objects here live until the end, so searching them for cycles, as Python does after every
     # few hundred, is a fifth of a build's time and frees next to nothing.
     gc.set_threshold(200_000)
@@ -42,7 +42,7 @@ def memory_limit() -> int | None:
 
 
 def remove_if_aborted(folder: Path) -> None:
-    """Asks any supervising process to delete `folder`, and its parent if empty, should this one abort."""
+    """Ask any supervising process to delete `folder`, and its parent if empty, should this one abort."""
     if journal := os.environ.get(JOURNAL):
         Path(journal, folder.parent.name).symlink_to(folder)
 

@@ -1,4 +1,4 @@
-"""Shares jobs between this process and worker processes, where there are enough to pay for those."""
+"""Shares jobs with worker processes, where there are enough jobs to repay starting them."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,7 @@ _started_ahead: list[tuple[Executor, int]] = []
 
 
 def start_ahead(module: str, jobs: int, per_worker: int) -> None:
-    """Starts the workers for the next `shared_out`, to import `module` while this process is busy."""
+    """Start the workers for the next `shared_out`, to import `module` while this process is busy."""
     pool, workers = _started(jobs, per_worker)
     if pool is not None:
         _started_ahead.append((pool, workers))

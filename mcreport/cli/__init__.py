@@ -48,7 +48,7 @@ def _top(
 
 
 def main() -> None:
-    """Runs the command. An error that the user can act on is printed plainly, with exit status 2."""
+    """Run the command. An error that the user can act on is printed plainly, with exit status 2."""
     # The matrices are small: further threads cost more to start than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Python would search for cycles once more as it exits.

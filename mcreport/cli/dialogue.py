@@ -8,11 +8,12 @@ from mcreport.errors import Answer, Question
 
 
 def is_possible() -> bool:
+    """Whether a person is at the terminal to answer."""
     return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def ask(question: Question, refusal: str) -> Answer | None:
-    """The answer chosen by its number, or None where the user leaves the question open."""
+    """Print a question, and return the answer that the user chooses, or None if it is left open."""
     if not question.answers:
         return None
     if refusal:

@@ -1,13 +1,14 @@
-"""A plan in sentences and a table."""
+"""Prints a plan as sentences and a table."""
 
 from mcreport.cli.terminal import say, show_table
 from mcreport.display import MISSING, as_given, fixed
 from mcreport.kinds.comparison.checks.design import ENOUGH_PAIRS, FEWEST_TO_ACCEPT
 from mcreport.simulation.plan_request import Plan
-from mcreport.simulation.sample_size import Accepting, Detection
+from mcreport.simulation.sample_size import AcceptancePlan, DetectionPlan
 from mcreport.stats.fits import TAIL
 from mcreport.stats.pairs import Precision
 
+# A judgement: above this many samples, say how to need fewer.
 _MANY = 100
 
 
@@ -20,7 +21,7 @@ def _imprecision(precision: Precision) -> str:
     return " plus ".join(parts + ([f"CV {as_given(100 * precision.cv)}%"] if precision.cv else []))
 
 
-def _answer(plan: Plan, aim: str, found: Detection | Accepting) -> None:
+def _answer(plan: Plan, aim: str, found: DetectionPlan | AcceptancePlan) -> None:
     if found.samples is None:
         say(f"No practical number of samples is enough to {aim}.", "bold")
     elif plan.wanted_power is None:
@@ -32,7 +33,7 @@ def _answer(plan: Plan, aim: str, found: Detection | Accepting) -> None:
         say(f"  {obstacle}")
 
 
-def _detection(plan: Plan, deviation: str, found: Detection) -> None:
+def _detection(plan: Plan, deviation: str, found: DetectionPlan) -> None:
     _answer(plan, f"detect {deviation} (alpha {as_given(plan.alpha)})", found)
     above, below = _chance(found.power_if_above), _chance(found.power_if_below)
     if above != below:
@@ -40,7 +41,7 @@ def _detection(plan: Plan, deviation: str, found: Detection) -> None:
     say()
 
 
-def _acceptance(plan: Plan, found: Accepting) -> None:
+def _acceptance(plan: Plan, found: AcceptancePlan) -> None:
     _answer(plan, 'reach the verdict "accepted"', found)
     if found.samples and found.samples < FEWEST_TO_ACCEPT:
         say(f"  Fewer than {FEWEST_TO_ACCEPT} pairs are never accepted.")
@@ -66,6 +67,7 @@ def _acceptance(plan: Plan, found: Accepting) -> None:
 
 
 def show_plan(plan: Plan) -> None:
+    """Print the number of samples, or the power, for each of the plan's aims."""
     design, values = plan.design, plan.design.values
     say(
         f"Values from {as_given(values.low)} to {as_given(values.high)}, {values.distribution}. "

@@ -29,13 +29,13 @@ def needs_supervisor() -> bool:
 
 
 def note_finished() -> None:
-    """Tells any supervising process that this one was not aborted."""
+    """Tell any supervising process that this one was not aborted."""
     if journal := os.environ.get(JOURNAL):
         Path(journal, _FINISHED).touch()
 
 
 def run_supervised() -> int:
-    """Runs this command again, and returns its exit status. Raises MemoryError if it is aborted."""
+    """Run this command again, and return its exit status. Raises MemoryError if it is aborted."""
     if (memory_limit() or 0) < LEAST_BYTES:
         raise MemoryError
     with tempfile.TemporaryDirectory(prefix="mcreport-") as journal:

@@ -1,4 +1,4 @@
-"""What the commands print. Users' text is never read as markup or as terminal control codes."""
+"""Terminal output. Users' text is never read as markup or as control codes."""
 
 import re
 import sys
@@ -25,6 +25,7 @@ _STYLES = {"accepted": "bold green", "inconclusive": "bold yellow", "not-accepte
 
 
 def printable(text: str) -> str:
+    """The text with its hints shown, and with spaces in place of control characters."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", with_hints(text))
 
 
@@ -33,10 +34,12 @@ def _console() -> Console:
 
 
 def say(text: str = "", style: str = "") -> None:
+    """Print a line in a Rich style."""
     _console().print(Text(printable(text), style), soft_wrap=True)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print a table, with verdicts in colour."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for title in header:
         table.add_column(Text(printable(title)), overflow="fold")
@@ -47,7 +50,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """A spinner with the current step, shown only where someone is watching."""
+    """Yield a function that shows the current step beside a spinner, if the output is a terminal."""
     if not sys.stderr.isatty():
         yield lambda step: None
         return
@@ -56,6 +59,7 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 
 def show_json(value: dict[str, Any]) -> None:
+    """Print a dictionary as results.json is written."""
     from mcreport.record.files import as_json
 
     print(with_hints(as_json(value)), end="")
@@ -63,7 +67,7 @@ def show_json(value: dict[str, Any]) -> None:
 
 @contextmanager
 def questions_as_json(wanted: bool) -> Iterator[None]:
-    """Prints any open questions for a script to read. The error still ends the command."""
+    """Print any open questions for a script to read. The error still ends the command."""
     try:
         yield
     except InputError as error:
@@ -73,6 +77,7 @@ def questions_as_json(wanted: bool) -> Iterator[None]:
 
 
 def show_columns(columns: Sequence["ColumnUse"]) -> None:
+    """Print which columns were used as x and y, and which were not used."""
     from mcreport.report.columns import result_columns, unused_columns
 
     if used := [f"{axis} from {names}" for axis in "xy" if (names := result_columns(columns, axis))]:
@@ -143,6 +148,7 @@ def _show_experiments(results: "Results") -> None:
 
 
 def show_verdicts(results: "Results") -> None:
+    """Print the verdicts of the comparison and of each experiment, with their advice."""
     if results.analytes:
         _show_comparison(results)
     for note in () if results.analytes else results.notes:
@@ -178,7 +184,7 @@ def _show_comparison(results: "Results") -> None:
 
 
 def _show_hints(analytes: Sequence["AnalyteResult"], said: Sequence[str]) -> None:
-    """The report names no setting, so any advice that does, and is not yet said, is given here once."""
+    """Print, once each, any advice that names a setting and has not been printed. Reports omit it."""
     sharing: dict[str, list[str]] = {}
     for analyte in analytes:
         advice = [(f"{check.title}: ", check.advice) for check in analyte.checks.values()]
@@ -191,6 +197,7 @@ def _show_hints(analytes: Sequence["AnalyteResult"], said: Sequence[str]) -> Non
 
 
 def exit_if_strict(results: "Results", strict: bool) -> None:
+    """With `strict`, exit with status 1 unless every verdict is accepted."""
     if strict and {each.verdict for each in results.analytes} | {
         each.verdict for each in results.experiments
     } != {"accepted"}:

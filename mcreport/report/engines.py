@@ -29,7 +29,10 @@ _GET_QUARTO = "Install Quarto {}.{} or later from quarto.org".format(*quarto.OLD
 
 @dataclass(frozen=True)
 class Engine:
-    """`version` is Quarto's, or the typst package's. `program` is the Quarto to run."""
+    """What renders the documents: Quarto, or the built-in engine.
+
+    `version` is Quarto's, or the typst package's. `program` is the Quarto to run.
+    """
 
     name: Literal["quarto", "builtin"]
     version: str
@@ -89,7 +92,7 @@ def draw(
     date: datetime.date,
     versions: Mapping[str, str],
 ) -> Document:
-    """Draws the figures into `source/`, and composes the report. DOCX needs them as `png` too."""
+    """Draw the figures into `source/`, and compose the report. DOCX needs them as `png` too."""
     source = folder / "source"
     source.mkdir(exist_ok=True)
     figures = draw_figures(results, source, png=png)

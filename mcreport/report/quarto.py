@@ -14,6 +14,7 @@ from mcreport.display import hint
 from mcreport.errors import McreportError
 
 OLDEST = (1, 9)
+# In seconds. A judgement: far longer than the largest panel takes.
 TIME_LIMIT = 900
 
 # With more room between its collections of garbage, Pandoc reads a long report in half the time.
@@ -22,26 +23,32 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def find() -> str | None:
-    """On the PATH, or where pip puts the `[quarto]` extra of an environment that is not activated."""
+    """The path of Quarto: on the PATH, or where pip puts the `[quarto]` extra. None if there is none."""
     return shutil.which("quarto") or shutil.which("quarto", path=sysconfig.get_path("scripts"))
 
 
 def version(program: str) -> str:
+    """The version that this Quarto reports."""
     return _run([program, "--version"], None, {}).strip()
 
 
 def is_recent(version: str) -> bool:
+    """Whether the version is `OLDEST` or later."""
     return tuple(map(int, re.findall(r"\d+", version)[:2])) >= OLDEST
 
 
 def render(program: str, source: Path, to: str, output: Path, environment: Mapping[str, str]) -> None:
+    """Render the project `source` in the Quarto format `to`, and copy the result to `output`."""
     with _scratch_copy(source) as project:
         _run([program, "render", "report.qmd", "--to", to], project, _ROOMY | dict(environment))
         shutil.copyfile(project / output.name, output)
 
 
 def render_pdf_a(program: str, source: Path, output: Path, environment: Mapping[str, str]) -> None:
-    """In two steps. Asked for PDF/A itself, Quarto runs veraPDF where that is installed, only to warn."""
+    """Render the project to Typst code, and compile that as PDF/A.
+
+    Asked for PDF/A directly, Quarto runs veraPDF where that is installed, only to warn.
+    """
     with _scratch_copy(source) as project:
         as_code = ["--to", "typst", "--metadata", "output-ext:typ"]
         _run([program, "render", "report.qmd", *as_code], project, _ROOMY | dict(environment))
@@ -51,7 +58,7 @@ def render_pdf_a(program: str, source: Path, output: Path, environment: Mapping[
 
 @contextmanager
 def _scratch_copy(source: Path) -> Iterator[Path]:
-    """A copy keeps Quarto's caches out of `source`, and lets several formats run at once."""
+    """A temporary copy, which keeps Quarto's caches out of `source` and lets formats run at once."""
     with tempfile.TemporaryDirectory(prefix="mcreport-", ignore_cleanup_errors=True) as scratch:
         yield shutil.copytree(source, Path(scratch) / "source")
 
@@ -84,7 +91,7 @@ def _run(command: list[str], folder: Path | None, environment: Mapping[str, str]
 
 
 def _end(process: "subprocess.Popen[str]") -> None:
-    """`quarto` is only a launcher: the work is done by Deno, Pandoc and Typst beneath it.
+    """Kill Quarto's launcher with the Deno, Pandoc and Typst beneath it.
 
     A process group would end them too, but would put them out of the reach of Ctrl+C.
     """

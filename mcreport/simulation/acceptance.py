@@ -9,7 +9,7 @@ from scipy import special
 from mcreport.kinds.comparison.checks.design import FEWEST_TO_ACCEPT
 from mcreport.kinds.comparison.forecast import stretch
 from mcreport.kinds.comparison.rule import inside, spanning, yielding
-from mcreport.simulation.power import Design
+from mcreport.simulation.power import PlannedStudy
 from mcreport.stats.departure import Axis, Departure, Sums
 from mcreport.stats.fits import TAIL
 from mcreport.stats.pairs import Floats, Mask, Precision
@@ -18,12 +18,13 @@ from mcreport.stats.pairs import Floats, Mask, Precision
 _LAYOUTS, _STUDIES = 40, 160
 # Beyond this, each sample drawn stands for several.
 _MOST_DRAWN = 400
+# Ten more samples near each of the ten limits that a plan may have.
 _MOST_NEAR = 100
 
 
 @cache
 def _random_numbers() -> tuple[Floats, Floats, Floats, Floats]:
-    """The same for every size and design, so that power rises smoothly with the size."""
+    """Fixed draws, shared by every size and design so that power rises smoothly with the size."""
     rng, shape = np.random.default_rng(0), (_LAYOUTS, _MOST_DRAWN + _MOST_NEAR)
     # Each sample's quantiles are spread evenly over the layouts, and independent within a layout.
     ranks = rng.permuted(np.broadcast_to(np.arange(_LAYOUTS)[:, None], shape), axis=0)
@@ -38,7 +39,7 @@ def _random_numbers() -> tuple[Floats, Floats, Floats, Floats]:
 
 
 def _quantiles(uniform: Floats, n: int) -> tuple[Floats, Floats]:
-    """Those of n samples, and how many samples each stands for.
+    """The quantiles of n samples, and how many samples each stands for.
 
     The lowest and the highest are always drawn as such, because they must reach the limits.
     """
@@ -62,8 +63,11 @@ def _deming(terms: Floats, exact: Floats, at: Floats, z: Floats) -> tuple[Floats
     return z @ influence, special.stdtrit(df, 1 - TAIL) * np.sqrt(left_out**2 @ pulls * (1 - 1 / len(terms)))
 
 
-def _passes(design: Design, n: int, limits: Floats, allowable: Floats, near: int) -> Iterator[Mask]:
-    """For each layout, a row for each study and a column for each limit. The weights are the true ones."""
+def _passes(design: PlannedStudy, n: int, limits: Floats, allowable: Floats, near: int) -> Iterator[Mask]:
+    """Which studies pass at which limits: for each layout, a row per study and a column per limit.
+
+    The fits use the true weights.
+    """
     x, y, slope = design.comparative, design.candidate, design.slope
     scatter = Precision(float(np.hypot(slope * x.sd, y.sd)), slope * float(np.hypot(x.cv, y.cv)))
     for uniform, level_noise, noise, rest in zip(*_random_numbers(), strict=True):
@@ -95,7 +99,7 @@ def _passes(design: Design, n: int, limits: Floats, allowable: Floats, near: int
 
 
 def acceptance_power(
-    design: Design, n: int, limits: Floats, allowable: Floats, near: int = 0
+    design: PlannedStudy, n: int, limits: Floats, allowable: Floats, near: int = 0
 ) -> tuple[float, Floats]:
     """The chance of passing at all the limits, and at each, with `near` more samples near each limit."""
     if n < FEWEST_TO_ACCEPT:

@@ -37,6 +37,7 @@ def four_models() -> Iterator[DetectionScenario]:
 
 
 def dilution_designs() -> Iterator[DetectionScenario]:
+    """Dilution series of several slopes and sizes, each fitted by the default and the plain model."""
     for slope, replicates in _DESIGNS:
         yield DetectionScenario(
             name=f"slope {slope}, {replicates} replicates",
@@ -62,6 +63,7 @@ def _claimed(design: DetectionScenario, truth: str, c95: float) -> DetectionScen
 
 
 def detection_verdicts() -> Iterator[DetectionScenario]:
+    """Dilution series with a claimed C95 that is just met, easily met, or never met."""
     larger = _series("slope 3, 60 replicates", 60, slope=3), _series("slope 5, 40 replicates", 40)
     for design in (*dilution_designs(), *larger):
         yield _claimed(design, "at the claim", design.true_level(0.95))
@@ -91,7 +93,10 @@ def detection_verdicts() -> Iterator[DetectionScenario]:
 
 
 def agreement_verdicts() -> Iterator[AgreementScenario]:
-    """Only the positive agreement is judged: a second requirement could only make acceptance rarer."""
+    """Studies whose positive agreement is at its minimum, or well above it.
+
+    Only that one is judged: a second requirement could only make acceptance rarer.
+    """
     for minimum, n in product((80, 90, 95), (20, 50, 100, 200)):
         for truth, percent in (("at the minimum", minimum), ("well above", 100 - (100 - minimum) / 5)):
             yield AgreementScenario(

@@ -28,17 +28,21 @@ def _study(x: Floats, y: Floats, *, x_calls: bool) -> AnalyteData:
 
 
 class CurveAnalysis(CurveSettings):
+    """A detection-curve model to fit to each simulated study."""
+
     @property
     def label(self) -> str:
+        """Its name in tables."""
         stated = self.model_dump(exclude_defaults=True, exclude={"model", "link", "scale"})
         return ", ".join([f"{self.model} {self.link}", *(f"{key} {value}" for key, value in stated.items())])
 
 
 class DetectionScenario(SettingsModel):
-    """A sample is truly positive if intercept + slope·x exceeds a normal or Student-t threshold.
+    """A true detection curve to draw studies from.
 
-    x is its stated level, or the log₁₀ of that, plus its own Berkson error. With `df`, that error and the
-    threshold share one χ² divisor. The result is then misreported at the two rates.
+    A sample is truly positive if intercept + slope·x exceeds a normal or Student-t threshold. x is its stated
+    level, or the log₁₀ of that, plus its own Berkson error. With `df`, that error and the threshold share one
+    χ² divisor. The result is then misreported at the two rates.
     """
 
     name: str
@@ -92,10 +96,12 @@ class DetectionScenario(SettingsModel):
         return float(10**x if self.scale == "log" else x)
 
     def truths(self) -> Iterator[tuple[str, float]]:
+        """The name and true value of each quantity that a trial estimates."""
         yield "slope", self.slope
         yield from ((key.upper(), self.true_level(LEVELS[key])) for key in ESTIMATED_LEVELS)
 
     def draw(self, rng: np.random.Generator) -> AnalyteData:
+        """Simulate one study."""
         n = self.n
         stated = self.values.quantile(rng.random(n)) if self.values else np.resize(self.levels, n)
         divisor = np.sqrt(rng.chisquare(self.df, n) / self.df) if self.df else 1.0
@@ -110,7 +116,10 @@ class DetectionScenario(SettingsModel):
 
 
 class AgreementScenario(SettingsModel):
-    """The comparative method calls `positives` and `negatives`, and the candidate agrees at the two rates."""
+    """Two qualitative tests with known agreement.
+
+    The comparative method calls `positives` and `negatives`, and the candidate agrees at the two rates.
+    """
 
     name: str
     positives: Count
@@ -121,12 +130,14 @@ class AgreementScenario(SettingsModel):
     analyses: ClassVar[tuple[Analysis, ...]] = (Analysis(),)
 
     def truths(self) -> Iterator[tuple[str, float]]:
+        """The name and true value of each quantity that a trial estimates."""
         rates = [self.positive_percent, self.negative_percent]
         overall = float(np.average(rates, weights=[self.positives, self.negatives]))
         names = (f"{kind} agreement" for kind in ("positive", "negative", "overall"))
         return zip(names, [*rates, overall], strict=True)
 
     def draw(self, rng: np.random.Generator) -> AnalyteData:
+        """Simulate one study."""
         x = np.repeat([1.0, 0.0], [self.positives, self.negatives])
         agrees = 100 * rng.random(len(x)) < np.where(x, self.positive_percent, self.negative_percent)
         return _study(x, np.where(agrees, x, 1 - x), x_calls=True)

@@ -24,7 +24,7 @@ def _events(found: Assessment) -> dict[str, bool]:
 
 
 def detection_trial(data: AnalyteData, settings: CurveSettings, claim: Claim | None) -> Trial:
-    """The slope, C50 and C95. With a claim, also the verdict and checks of the whole pipeline."""
+    """Estimate the slope, C50 and C95 of one study. With a claim, also reach its verdict."""
     events = {}
     if claim:
         used = np.ones(len(data.sample), bool)
@@ -41,6 +41,7 @@ def detection_trial(data: AnalyteData, settings: CurveSettings, claim: Claim | N
 
 
 def agreement_trial(data: AnalyteData, minimum: MinimumAgreement) -> Trial:
+    """Estimate the three agreements of one study, and reach its verdict."""
     found = assess_concordance(data, Analyte(minimum_agreement=minimum), np.ones(len(data.sample), bool))
     assert found.concordance
     table = found.concordance.table

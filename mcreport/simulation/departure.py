@@ -20,6 +20,7 @@ class _Term(SettingsModel):
     def _height(self, level: Floats) -> Floats: ...
 
     def at(self, level: Floats) -> Floats:
+        """The departure at each level, in the units of the results."""
         return self._height(level) * (level if self.relative else 1)
 
 
@@ -46,6 +47,8 @@ class Wave(_Term):
 
 
 class Step(_Term):
+    """A jump of `size` above `level`."""
+
     level: Number
     size: Number
 
@@ -54,14 +57,17 @@ class Step(_Term):
 
 
 class Kink(SettingsModel):
+    """A change of slope above `level`."""
+
     level: Number
     slope_change: Number
 
     def at(self, level: Floats) -> Floats:
+        """The departure at each level."""
         return self.slope_change * np.maximum(level - self.level, 0)
 
 
-class Table(_Term):
+class PointTable(_Term):
     """(level, departure) points, joined by straight lines. The first and last hold beyond the ends."""
 
     points: Annotated[tuple[tuple[Number, Number], ...], Field(min_length=2)]
@@ -77,17 +83,19 @@ class Table(_Term):
         return np.asarray(np.interp(level, levels, heights))
 
 
-class Departure(SettingsModel):
-    """The sum of its terms."""
+class ResponseDeparture(SettingsModel):
+    """The candidate's departure from its line: a sum of waves, steps, kinks and a table."""
 
     waves: tuple[Wave, ...] = ()
     steps: tuple[Step, ...] = ()
     kinks: tuple[Kink, ...] = ()
-    table: Table | None = None
+    table: PointTable | None = None
 
     @property
     def terms(self) -> list[_Term | Kink]:
+        """All the terms, in one list."""
         return [*self.waves, *self.steps, *self.kinks, *([self.table] if self.table else [])]
 
     def at(self, level: Floats) -> Floats:
+        """The departure at each level."""
         return sum((term.at(level) for term in self.terms), np.zeros(np.shape(level)))

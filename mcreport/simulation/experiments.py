@@ -15,6 +15,8 @@ from mcreport.stats.fits import Estimate
 
 @dataclass(frozen=True)
 class ExperimentScenario:
+    """Adapts a kind's scenario to the runner."""
+
     scenario: KindScenario
     analyses = (Analysis(),)
 
@@ -23,9 +25,11 @@ class ExperimentScenario:
         return self.scenario.name
 
     def truths(self) -> Iterator[tuple[str, float]]:
+        """The label and true value of each requirement whose accuracy is measured."""
         yield from self.scenario.true.items()
 
     def trials(self, replicate: int, rng: np.random.Generator) -> list[Trial]:
+        """Simulate and analyse one study."""
         section = analyse_entries(self.scenario.kind, self.scenario.draw(rng), self.scenario.context)
         found = {each.label: each.found for each in section.requirements}
         events = {f"accepted: {each.label}": each.verdict == "accepted" for each in section.requirements}
@@ -34,4 +38,5 @@ class ExperimentScenario:
 
 
 def scenarios_of(kind: str) -> list[ExperimentScenario]:
+    """The scenarios that a kind of experiment defines."""
     return list(map(ExperimentScenario, part(kind, "scenarios").scenarios()))

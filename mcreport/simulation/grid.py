@@ -11,6 +11,7 @@ from mcreport.stats.pairs import Floats
 
 USUAL_SIZES = (40, 100)
 SIZES = (20, *USUAL_SIZES)
+# A judgement: an allowance, in best possible SEs, that an unbiased method should nearly always meet.
 ALLOWANCE_IN_SES = 6
 
 _SD, _CV, _MIXED = Errors(sd=0.3), Errors(cv_percent=4), Errors(sd=0.2, cv_percent=4)
@@ -106,10 +107,12 @@ def best_se(scenario: Scenario) -> Floats:
 
 
 def variant(design: Scenario, n: int, truth: str, **changes: Any) -> Scenario:
+    """A copy of the design at size n, named after its `truth`."""
     return design.model_copy(update={"name": f"{design.name}; n = {n}; {truth}", "n": n, **changes})
 
 
 def at_allowance(scenario: Scenario) -> Scenario:
+    """The scenario with its true bias as the allowance, so that any acceptance is a false one."""
     return scenario.model_copy(update={"allowable": tuple(np.abs(scenario.true_biases()).tolist())})
 
 
@@ -136,7 +139,10 @@ def straight_cells() -> Iterator[Scenario]:
 
 
 def censored_outlier_cells() -> Iterator[Scenario]:
-    """The bias is negative, so that one-sided outliers, which are high, hide it."""
+    """Censored designs with 5% outliers.
+
+    The bias is negative, so that one-sided outliers, which are high, hide it.
+    """
     for design, both_ways, n in product(_censored_designs(), (True, False), USUAL_SIZES):
         changes = {
             "name": f"{design.name}, outliers {'both ways' if both_ways else 'one-sided'}",
@@ -148,6 +154,7 @@ def censored_outlier_cells() -> Iterator[Scenario]:
 
 
 def curved_cells() -> Iterator[Scenario]:
+    """Designs with a parabolic bias that is at the allowance."""
     for name, errors in (("constant SD", _SD), ("constant CV", _CV)):
         for k in (0.002, 0.004, 0.006):
             design = _design(f"curved {k}, {name}", EVEN, errors, curvature=k, limits=(3, 10, 18, 19))
@@ -155,7 +162,7 @@ def curved_cells() -> Iterator[Scenario]:
 
 
 def departure_cells() -> Iterator[Scenario]:
-    """Faults that the checks should find."""
+    """Designs with drift, excess scatter or one-sided outliers, which the checks should find."""
     designs = [
         _design("drift of 2 SD", EVEN, _SD, drift_sds=2, slope=1.05),
         _design("scatter 1.5 times that stated", EVEN, _SD, slope=1.05, imprecision_understated=1.5),

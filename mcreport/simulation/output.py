@@ -1,4 +1,4 @@
-"""A simulation's figures as tables, as CSV and as a plot."""
+"""Writes a simulation's results as tables, as CSV and as a plot."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -15,10 +15,11 @@ from mcreport.figures import lettering
 from mcreport.figures.sheet import BLUE, GREY, INK, ORANGE, PALE_GREY
 from mcreport.record.cells import text_cell
 from mcreport.record.tables import write_csv
-from mcreport.simulation.runner import Figure
+from mcreport.simulation.runner import Performance
 
 ESTIMATE_COLUMNS = ("Scenario", "Analysis", "Quantity", "Truth", "Bias", "SD", "RMSE", "Coverage, %")
 RATE_COLUMNS = ("Scenario", "Analysis", "Event", "Rate, %")
+# A judgement: the plot is already about three metres tall with this many rows.
 MOST_PLOTTED = 400
 _STYLE = {"font.size": lettering.SIZE, "text.color": INK, "text.parse_math": False}
 _MARKS = (("o", BLUE), ("s", ORANGE), ("^", INK), ("D", GREY), ("v", BLUE), ("P", ORANGE), ("X", INK))
@@ -33,7 +34,7 @@ _PLOTTED_EVENTS = (
 )
 
 
-def _with_error(figure: Figure) -> str:
+def _with_error(figure: Performance) -> str:
     if figure.measure in ("coverage", "rate"):
         return f"{fixed(100 * figure.value, 1)} ± {fixed(100 * figure.mc_error, 1)}"
     if figure.measure == "truth":
@@ -42,8 +43,8 @@ def _with_error(figure: Figure) -> str:
     return f"{fixed(figure.value, decimals)} ± {fixed(figure.mc_error, decimals)}"
 
 
-def table_rows(figures: Sequence[Figure], *, rates: bool) -> Iterator[list[str]]:
-    """Each figure ± its Monte Carlo standard error. A name is not repeated from the row above."""
+def table_rows(figures: Sequence[Performance], *, rates: bool) -> Iterator[list[str]]:
+    """Rows of rates or of estimates, each ± its Monte Carlo standard error. Repeated names are blank."""
     chosen, above = (figure for figure in figures if (figure.measure == "rate") == rates), ("", "")
     for (*names, quantity), group in groupby(chosen, lambda f: (f.scenario, f.analysis, f.quantity)):
         row = [*(("", "") if tuple(names) == above else names), quantity, *map(_with_error, group)]
@@ -51,7 +52,8 @@ def table_rows(figures: Sequence[Figure], *, rates: bool) -> Iterator[list[str]]
         above = (names[0], names[1])
 
 
-def write_figures(figures: Sequence[Figure], path: Path) -> None:
+def write_figures(figures: Sequence[Performance], path: Path) -> None:
+    """Write every performance measure to a CSV file, at full precision."""
     rows = (
         [
             *map(text_cell, (f.scenario, f.analysis, f.quantity, f.measure)),
@@ -59,7 +61,7 @@ def write_figures(figures: Sequence[Figure], path: Path) -> None:
         ]
         for f in figures
     )
-    write_csv(path, [field.name for field in fields(Figure)], rows)
+    write_csv(path, [field.name for field in fields(Performance)], rows)
 
 
 def _dots(axes: Axes, title: str, series: dict[str, list[tuple[int, float, float]]]) -> None:
@@ -74,8 +76,8 @@ def _dots(axes: Axes, title: str, series: dict[str, list[tuple[int, float, float
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
 
 
-def plot_figures(figures: Sequence[Figure], path: Path) -> None:
-    """A row for each scenario and analysis. Bars are two Monte Carlo standard errors."""
+def plot_figures(figures: Sequence[Performance], path: Path) -> None:
+    """Plot a row for each scenario and analysis, with bars of two Monte Carlo standard errors."""
     names = list(dict.fromkeys((f.scenario, f.analysis) for f in figures))[:MOST_PLOTTED]
     rows = {name: row for row, name in enumerate(names)}
     sds = {(f.scenario, f.analysis, f.quantity): f.value for f in figures if f.measure == "sd"}

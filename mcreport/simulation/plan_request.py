@@ -1,4 +1,4 @@
-"""What `mcreport plan` was asked, checked and turned into a plan."""
+"""Checks the options of `mcreport plan`, and makes the plan."""
 
 import math
 from collections.abc import Sequence
@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcreport.errors import InputError
-from mcreport.simulation.power import Design
+from mcreport.simulation.power import PlannedStudy
 from mcreport.simulation.sample_size import (
     FEWEST,
     MOST,
-    Accepting,
-    Detection,
+    AcceptancePlan,
+    DetectionPlan,
     plan_acceptance,
     plan_detection,
 )
@@ -20,20 +20,22 @@ from mcreport.simulation.scenario import Values
 from mcreport.stats.pairs import Precision
 from mcreport.study.allowance import Allowance
 
+# The simulated studies have room for further samples near this many limits.
 _MOST_LIMITS = 10
+# A judgement: beyond any laboratory's figures, and safe to square.
 _SMALLEST, _LARGEST = 1e-15, 1e15
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`wanted_power` is None where the size was given."""
+    """The answer for each aim that was given. `wanted_power` is None where the size was given."""
 
-    design: Design
+    design: PlannedStudy
     alpha: float
     wanted_power: float | None
-    slope: Detection | None
-    intercept: Detection | None
-    acceptance: Accepting | None
+    slope: DetectionPlan | None
+    intercept: DetectionPlan | None
+    acceptance: AcceptancePlan | None
 
 
 def _require(holds: object, remedy: str) -> None:
@@ -71,7 +73,7 @@ def _amount(option: str, text: str, remedy: str) -> float:
 def precision_of(
     method: str, *, sd: tuple[str | None, str | None], cv: tuple[str | None, str | None]
 ) -> Precision:
-    """`sd` and `cv` each hold the option for both methods, and the one for this method."""
+    """One method's imprecision. `sd` and `cv` each hold the shared option and this method's own."""
     found = {"sd": 0.0, "cv": 0.0}
     for kind, (shared, own) in (("sd", sd), ("cv", cv)):
         _require(
@@ -99,7 +101,8 @@ def precision_of(
 
 def design_of(
     ends: tuple[float, float], distribution: str, comparative: Precision, candidate: Precision
-) -> Design:
+) -> PlannedStudy:
+    """The planned study, from the range, the distribution and both methods' imprecision."""
     low, high = ends
     _require(
         _ordinary(low) and _ordinary(high) and high - low > 1e-6 * abs(high),
@@ -112,17 +115,17 @@ def design_of(
         "These values reach zero, where a CV alone would mean no error at all. Add the --sd near zero, "
         "start the --range higher, or use another --distribution.",
     )
-    return Design(values, comparative, candidate)
+    return PlannedStudy(values, comparative, candidate)
 
 
-def _with_bias(design: Design, bias: str) -> Design:
+def _with_bias(design: PlannedStudy, bias: str) -> PlannedStudy:
     number = _fraction("--bias", bias, "2% or --bias -0.1")
     _require(not _is_percent(bias) or number > -1, "--bias must be above -100%. Check the figure.")
     return replace(design, slope=1 + number) if _is_percent(bias) else replace(design, intercept=number)
 
 
 def make_plan(
-    design: Design,
+    design: PlannedStudy,
     *,
     slope_deviation: str | None,
     intercept_deviation: str | None,
@@ -133,6 +136,7 @@ def make_plan(
     power: str,
     n: int | None,
 ) -> Plan:
+    """Plan for each aim in the options: to detect a slope or an intercept, or to be accepted."""
     level, wanted = _fraction("--alpha", alpha, "0.05"), _number("--power", power, "90%")
     wanted /= 100 if _is_percent(power) or wanted > 1 else 1
     _require(1e-6 <= level <= 0.2, "--alpha must be from 0.000001 to 0.2, as in --alpha 0.05.")

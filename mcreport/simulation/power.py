@@ -9,11 +9,12 @@ from mcreport.simulation.scenario import Values
 from mcreport.stats.pairs import Floats, Precision
 from mcreport.stats.wald import t_quantile
 
+# Probabilities for averaging over a distribution by the midpoint rule.
 _NODES = (np.arange(4000) + 0.5) / 4000
 
 
 @dataclass(frozen=True)
-class Design:
+class PlannedStudy:
     """The samples, the two methods' imprecision, and the true line y = intercept + slope·x."""
 
     values: Values
@@ -23,16 +24,17 @@ class Design:
     slope: float = 1.0
 
     def bias(self, levels: Floats) -> Floats:
+        """The true bias at each level."""
         return self.intercept + (self.slope - 1) * levels
 
     def variances(self, true: Floats) -> tuple[Floats, Floats]:
-        """Of y − a − b·x, and of a sample's estimated true value."""
+        """The variances of y − a − b·x and of a sample's estimated true value."""
         vx, vy = self.comparative.variance(true), self.candidate.variance(true + self.bias(true))
         scatter = vy + self.slope**2 * vx
         return scatter, vx * vy / scatter
 
 
-def detection_power(design: Design, n: int, alpha: float, *, of_slope: bool) -> float:
+def detection_power(design: PlannedStudy, n: int, alpha: float, *, of_slope: bool) -> float:
     """The chance that the interval for the slope excludes 1, or that for the intercept 0.
 
     The variance is that of Deming regression with the true weights (Linnet, Clin Chem 1999;45:882),
@@ -60,7 +62,7 @@ def detection_power(design: Design, n: int, alpha: float, *, of_slope: bool) -> 
     return float(np.mean(special.ndtr(above) + special.ndtr(below)))
 
 
-def either_way(design: Design, deviation: float, *, of_slope: bool) -> list[Design]:
+def either_way(design: PlannedStudy, deviation: float, *, of_slope: bool) -> list[PlannedStudy]:
     """The designs with the deviation upwards and downwards."""
     return [
         replace(design, slope=1 + signed, intercept=0.0)

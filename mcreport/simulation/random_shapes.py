@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from mcreport.simulation.departure import Departure, Kink, Wave
+from mcreport.simulation.departure import Kink, ResponseDeparture, Wave
 from mcreport.simulation.grid import EVEN, USUAL_SIZES, at_allowance, variant
 from mcreport.simulation.pool import Pool
 from mcreport.simulation.scenario import Errors, Scenario, Values
@@ -19,7 +19,7 @@ _SPREADS = {"constant SD": Errors(sd=0.2), "constant CV": Errors(cv_percent=4)}
 _PERCENTILES = np.linspace(0.025, 0.975, 191)
 
 # A shape is drawn once, and then made at any size.
-Shape = Callable[[float], Departure]
+Shape = Callable[[float], ResponseDeparture]
 ShapeDrawer = Callable[[np.random.Generator, Values, bool], Shape]
 
 
@@ -29,7 +29,7 @@ def _smooth(rng: np.random.Generator, values: Values, relative: bool) -> Shape:
     ranges = 2 ** rng.uniform(-1, 1, count)
     periods = (values.high / values.low) ** ranges if logged else (values.high - values.low) * ranges
     drawn = np.transpose([rng.normal(size=count), periods, values.quantile(rng.random(count))]).tolist()
-    return lambda size: Departure(
+    return lambda size: ResponseDeparture(
         waves=tuple(
             Wave(
                 amplitude=size * a, period=p, crest=c, scale="log" if logged else "linear", relative=relative
@@ -43,7 +43,9 @@ def _kinked(rng: np.random.Generator, values: Values, _relative: bool) -> Shape:
     """One to three changes of slope, between the 10th and 90th percentiles."""
     count = rng.integers(1, 4)
     drawn = np.transpose([values.quantile(rng.uniform(0.1, 0.9, count)), rng.normal(size=count)]).tolist()
-    return lambda size: Departure(kinks=tuple(Kink(level=at, slope_change=size * by) for at, by in drawn))
+    return lambda size: ResponseDeparture(
+        kinks=tuple(Kink(level=at, slope_change=size * by) for at, by in drawn)
+    )
 
 
 def _curve(rng: np.random.Generator, draw_shape: ShapeDrawer, values: Values, errors: Errors) -> Scenario:
@@ -73,7 +75,7 @@ def _curve(rng: np.random.Generator, draw_shape: ShapeDrawer, values: Values, er
 
 
 def random_cells(seed: int) -> Iterator[Pool]:
-    """Half of each cell's curves are on uniform values, and half on log-normal ones."""
+    """Pools of random curves, half of them on uniform values and half on log-normal ones."""
     rng = np.random.default_rng(seed)
     kinds: dict[str, ShapeDrawer] = {"smooth": _smooth, "kinked": _kinked}
     for (kind, draw_shape), (spread, errors) in product(kinds.items(), _SPREADS.items()):

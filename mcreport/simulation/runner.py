@@ -16,14 +16,18 @@ from mcreport.simulation.scenario import Scenario
 from mcreport.simulation.trial import Trial, run_trial
 from mcreport.stats.pairs import Floats
 
+# Studies in one worker's job. A judgement, on which no result depends.
 _CHUNK = 50
 
 AnyScenario = Scenario | Pool | ExperimentScenario | DetectionScenario | AgreementScenario
 
 
 @dataclass(frozen=True)
-class Figure:
-    """`measure` is truth, bias, sd, rmse or coverage for an estimate, and rate for an event."""
+class Performance:
+    """One measure of how an analysis performs in a scenario, with its Monte Carlo standard error.
+
+    `measure` is truth, bias, sd, rmse or coverage for an estimate, and rate for an event.
+    """
 
     scenario: str
     analysis: str
@@ -47,7 +51,7 @@ def _trials(scenario: AnyScenario, replicate: int, rng: np.random.Generator) -> 
 
 
 def _run_chunk(job: tuple[AnyScenario, int, range]) -> list[list[Trial]]:
-    """Each study has a seed of its own, so no figure depends on the workers or on other scenarios."""
+    """Run some replicates. Each has its own seed, so no result depends on workers or other scenarios."""
     scenario, seed, replicates = job
     stream = zlib.crc32(scenario.name.encode())
     return [
@@ -73,8 +77,11 @@ def _accuracy(estimates: Floats, truth: float) -> Iterator[tuple[str, float, flo
         yield "coverage", *_rate((low <= 0) & (high >= 0))
 
 
-def _figures(scenario: AnyScenario, label: str, trials: Sequence[Trial]) -> Iterator[Figure]:
-    """A study that gives no estimate of a quantity is left out of its accuracy, and counted in a rate."""
+def _figures(scenario: AnyScenario, label: str, trials: Sequence[Trial]) -> Iterator[Performance]:
+    """The performance measures of one analysis.
+
+    A study that gives no estimate of a quantity is left out of its accuracy, and counted in a rate.
+    """
     fitted = np.array([list(map(astuple, trial.estimates)) for trial in trials if trial.estimates])
     withheld = []
     for column, (name, truth) in enumerate(scenario.truths() if len(fitted) else ()):
@@ -82,14 +89,14 @@ def _figures(scenario: AnyScenario, label: str, trials: Sequence[Trial]) -> Iter
             continue
         given = fitted[np.isfinite(fitted[:, column, 0]), column]
         for measure, value, error in _accuracy(given, truth) if len(given) > 1 else ():
-            yield Figure(scenario.name, label, name, measure, float(value), float(error), len(given))
+            yield Performance(scenario.name, label, name, measure, float(value), float(error), len(given))
         if missing := len(fitted) - len(given):
             withheld.append((f"{name} withheld", _rate([n < missing for n in range(len(trials))])))
     for event, rate in withheld:
-        yield Figure(scenario.name, label, event, "rate", *rate, len(trials))
+        yield Performance(scenario.name, label, event, "rate", *rate, len(trials))
     for event in dict.fromkeys(chain.from_iterable(trial.events for trial in trials)):
         rate = _rate([trial.events.get(event, False) for trial in trials])
-        yield Figure(scenario.name, label, event, "rate", *rate, len(trials))
+        yield Performance(scenario.name, label, event, "rate", *rate, len(trials))
 
 
 def run_scenarios(
@@ -98,11 +105,12 @@ def run_scenarios(
     seed: int,
     workers: int,
     progress: Callable[[str], None],
-) -> list[Figure]:
+) -> list[Performance]:
+    """Simulate `replicates` studies of each scenario, and measure each analysis's performance."""
     chunks = [range(start, min(start + _CHUNK, replicates)) for start in range(0, replicates, _CHUNK)]
     jobs = [(scenario, seed, chunk) for scenario in scenarios for chunk in chunks]
     finished = iter(Parallel(workers, return_as="generator")(map(delayed(_run_chunk), jobs)))
-    figures: list[Figure] = []
+    figures: list[Performance] = []
     for position, scenario in enumerate(scenarios, 1):
         progress(f"Simulating {scenario.name} ({position} of {len(scenarios)})")
         by_analysis = zip(*chain.from_iterable(islice(finished, len(chunks))), strict=True)

@@ -10,19 +10,22 @@ import numpy as np
 from mcreport.display import as_given
 from mcreport.kinds.comparison.checks.design import ENOUGH_PAIRS, FEWEST_TO_ACCEPT
 from mcreport.simulation.acceptance import acceptance_power
-from mcreport.simulation.power import Design, detection_power, either_way
+from mcreport.simulation.power import PlannedStudy, detection_power, either_way
 from mcreport.study.allowance import Allowance
 
+# A judgement of the sizes worth planning for.
 FEWEST, MOST = 10, 100_000
 _TOO_MANY = f"Even {MOST:,} samples are too few."
+# The further samples near each limit in a targeted study. A judgement.
 _NEAR_EACH = 10
 
 
 @dataclass(frozen=True)
-class Detection:
-    """`power` is the mean of the powers against a deviation upwards and one downwards.
+class DetectionPlan:
+    """The size and power for detecting a deviation of the slope or the intercept.
 
-    `samples` is None where no size suffices, and `obstacles` then say why.
+    `power` is the mean of the powers against a deviation upwards and one downwards. `samples` is None where
+    no size suffices, and `obstacles` then say why.
     """
 
     deviation: float
@@ -35,6 +38,8 @@ class Detection:
 
 @dataclass(frozen=True)
 class PlannedLimit:
+    """A decision limit, with the chance of passing at it."""
+
     level: float
     allowable: float
     expected_bias: float
@@ -51,8 +56,8 @@ class Targeted:
 
 
 @dataclass(frozen=True)
-class Accepting:
-    """`power` is the chance of an acceptance at all the limits together."""
+class AcceptancePlan:
+    """The size for an acceptance. `power` is the chance of passing at all the limits together."""
 
     limits: tuple[PlannedLimit, ...]
     samples: int | None = None
@@ -62,7 +67,10 @@ class Accepting:
 
 
 def _smallest(power_at: Callable[[int], float], wanted: float, fewest: int) -> int | None:
-    """By bisection on a log scale. A large size is found to 0.5%, which is finer than the power is known."""
+    """The smallest size with the wanted power, or None, by bisection on a log scale.
+
+    A large size is found to 0.5%, which is finer than the power is known.
+    """
     low, high = fewest - 1, MOST
     while high - low > max(1, high // 200):
         middle = max(low + 1, math.isqrt(low * high))
@@ -71,8 +79,14 @@ def _smallest(power_at: Callable[[int], float], wanted: float, fewest: int) -> i
 
 
 def plan_detection(
-    design: Design, deviation: float, *, of_slope: bool, alpha: float, power: float, n: int | None = None
-) -> Detection:
+    design: PlannedStudy,
+    deviation: float,
+    *,
+    of_slope: bool,
+    alpha: float,
+    power: float,
+    n: int | None = None,
+) -> DetectionPlan:
     """The size that has the `power` or, given `n`, the power at that size."""
 
     @cache
@@ -83,12 +97,12 @@ def plan_detection(
     n = n or _smallest(lambda size: sum(powers(size)) / 2, power, FEWEST)
     if n is None:
         remedy = "Widen the range, or look for a larger deviation."
-        return Detection(deviation, obstacles=(f"{_TOO_MANY} {remedy}",))
+        return DetectionPlan(deviation, obstacles=(f"{_TOO_MANY} {remedy}",))
     above, below = powers(n)
-    return Detection(deviation, n, (above + below) / 2, above, below)
+    return DetectionPlan(deviation, n, (above + below) / 2, above, below)
 
 
-def _obstacle(design: Design, limit: PlannedLimit) -> str:
+def _obstacle(design: PlannedStudy, limit: PlannedLimit) -> str:
     at, values = as_given(limit.level), design.values
     if not values.low < limit.level < values.high:
         return (
@@ -106,23 +120,23 @@ def _obstacle(design: Design, limit: PlannedLimit) -> str:
 
 
 def plan_acceptance(
-    design: Design, levels: Sequence[float], allowance: Allowance, *, power: float, n: int | None = None
-) -> Accepting:
+    design: PlannedStudy, levels: Sequence[float], allowance: Allowance, *, power: float, n: int | None = None
+) -> AcceptancePlan:
     """The size at which the verdict is "accepted" with that `power` or, given `n`, the power at that size."""
     at = np.array(levels, dtype=float)
     allowable = np.array([allowance.at(level) for level in levels])
     limits = tuple(map(PlannedLimit, levels, allowable.tolist(), design.bias(at).tolist()))
     if obstacles := tuple(filter(None, (_obstacle(design, limit) for limit in limits))):
-        return Accepting(limits, obstacles=obstacles)
+        return AcceptancePlan(limits, obstacles=obstacles)
     power_at = cache(lambda size: acceptance_power(design, size, at, allowable))
     size = n or _smallest(lambda size: power_at(size)[0], power, FEWEST_TO_ACCEPT)
     if size is None:
         remedy = "Recalibrate, apply a factor, move the limit, or measure in replicate."
-        return Accepting(limits, obstacles=(f"{_TOO_MANY} {remedy}",))
+        return AcceptancePlan(limits, obstacles=(f"{_TOO_MANY} {remedy}",))
     together, each = power_at(size)
     limits = tuple(replace(limit, power=chance) for limit, chance in zip(limits, each.tolist(), strict=True))
     targeted = None
     if n is None and size > ENOUGH_PAIRS + _NEAR_EACH * len(levels):
         chance, _ = acceptance_power(design, ENOUGH_PAIRS, at, allowable, _NEAR_EACH)
         targeted = Targeted(ENOUGH_PAIRS, _NEAR_EACH, chance)
-    return Accepting(limits, size, together, targeted=targeted)
+    return AcceptancePlan(limits, size, together, targeted=targeted)

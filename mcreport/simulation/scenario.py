@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from scipy import special
 
 from mcreport.display import as_given
-from mcreport.simulation.departure import Departure
+from mcreport.simulation.departure import ResponseDeparture
 from mcreport.stats.methods import valid_interval
 from mcreport.stats.pairs import ABOVE, BELOW, Floats, Pairs, Precision, Sides
 from mcreport.stats.wald import Z
@@ -23,7 +23,10 @@ NotNegative = Annotated[Number, Field(ge=0)]
 
 
 class Values(SettingsModel):
-    """True values, or one `share` of a mixture. For a (log-)normal, `low` to `high` holds 95% of them."""
+    """The distribution of true values, or one `share` of a mixture.
+
+    For a (log-)normal, `low` to `high` holds 95% of them.
+    """
 
     distribution: Literal["uniform", "log-uniform", "normal", "log-normal"] = "uniform"
     low: Number
@@ -38,10 +41,12 @@ class Values(SettingsModel):
 
     @classmethod
     def log_normal(cls, median: float, log_sd: float, share: float = 1.0) -> Self:
+        """The log-normal with this median and this SD of the natural logarithm."""
         factor = math.exp(Z * log_sd)
         return cls(distribution="log-normal", low=median / factor, high=median * factor, share=share)
 
     def quantile(self, p: Floats) -> Floats:
+        """The values at the cumulative probabilities `p`."""
         if self.distribution.endswith("normal"):
             p = 0.5 + special.ndtri(p) / (2 * special.ndtri(0.975))
         if self.distribution.startswith("log"):
@@ -57,11 +62,15 @@ class ExtraSamples(SettingsModel):
     reach: NotNegative
 
     def draw(self, rng: np.random.Generator) -> Floats:
+        """Draw their true values."""
         return self.level + self.reach * rng.uniform(-1, 1, self.count)
 
 
 class Errors(SettingsModel):
-    """One method. Each result is censored at one of `lower_limits`, drawn at random, and at `upper_limit`."""
+    """One method's imprecision and reporting limits.
+
+    Each result is censored at one of `lower_limits`, drawn at random, and at `upper_limit`.
+    """
 
     sd: NotNegative = 0.0
     cv_percent: NotNegative = 0.0
@@ -70,9 +79,11 @@ class Errors(SettingsModel):
 
     @property
     def precision(self) -> Precision:
+        """The SD and the CV, as the statistics take them."""
         return Precision(self.sd, self.cv_percent / 100)
 
     def reported(self, results: Floats, rng: np.random.Generator) -> tuple[Floats, Sides]:
+        """The results after censoring, and the side on which each is censored."""
         low = rng.choice(self.lower_limits or [-np.inf], len(results))
         high = np.inf if self.upper_limit is None else self.upper_limit
         return np.clip(results, low, high), (BELOW * (results < low) + ABOVE * (results > high)).astype(
@@ -101,15 +112,17 @@ class Analysis(SettingsModel):
 
     @property
     def label(self) -> str:
+        """Its name in tables."""
         ratio = f"error ratio {self.x_to_y_variance:g}" if self.x_to_y_variance else None
         treatment = None if self.censored == "keep" else self.censored
         return ", ".join(filter(None, [self.method, self.interval, treatment, ratio]))
 
 
 class Scenario(SettingsModel):
-    """The candidate's true result is intercept + slope·t − curvature·t² + departure(t) at the true value t.
+    """A true relation between two quantitative methods, to draw studies from.
 
-    With `bend` = (level, share), only that share of any rise in t above the level reaches the candidate.
+    The candidate's true result is intercept + slope·t − curvature·t² + departure(t) at the true value t. With
+    `bend` = (level, share), only that share of any rise in t above the level reaches the candidate.
     """
 
     name: str
@@ -120,7 +133,7 @@ class Scenario(SettingsModel):
     slope: Number = 1.0
     curvature: Number = 0.0
     bend: tuple[Number, Number] | None = None
-    departure: Departure = Departure()
+    departure: ResponseDeparture = ResponseDeparture()
     comparative: Errors = Errors()
     candidate: Errors = Errors()
     imprecision_stated: bool = True
@@ -158,17 +171,19 @@ class Scenario(SettingsModel):
         )
 
     def true_result(self, level: Floats) -> Floats:
+        """The candidate's result at each true value, without random error."""
         departure = self.departure.at(level)
         if self.bend:
             level = level - (1 - self.bend[1]) * np.maximum(level - self.bend[0], 0)
         return self.intercept + self.slope * level - self.curvature * level**2 + departure
 
     def true_biases(self) -> Floats:
+        """The true bias at each limit."""
         limits = np.array(self.limits)
         return self.true_result(limits) - limits
 
     def truths(self) -> Iterator[tuple[str, float]]:
-        """What a trial's estimates aim at. A curved relation has no true slope or intercept."""
+        """The name and true value of each estimate. A curved relation has no true slope or intercept."""
         straight = not (self.curvature or self.bend or self.departure.terms)
         yield "slope", self.slope if straight else np.nan
         yield "intercept", self.intercept if straight else np.nan
@@ -176,6 +191,7 @@ class Scenario(SettingsModel):
             yield f"bias at {as_given(limit)}", bias
 
     def draw_values(self, rng: np.random.Generator, n: int) -> Floats:
+        """Draw n true values from the mixture."""
         shares = np.array([part.share for part in self.values])
         parts, p = rng.choice(len(shares), n, p=shares / shares.sum()), rng.random(n)
         return np.array([part.quantile(p) for part in self.values])[parts, np.arange(n)]

@@ -1,4 +1,4 @@
-"""From a preset's name or a scenario file, and the command's options, to the scenarios to run."""
+"""Chooses the scenarios to run, from a preset's name or a scenario file and the command's options."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ from mcreport.study.validation import validated
 
 
 class ScenarioFile(SettingsModel):
+    """The sections of a scenario file."""
+
     scenarios: tuple[Scenario, ...] = ()
     detection: tuple[DetectionScenario, ...] = ()
     agreement: tuple[AgreementScenario, ...] = ()
@@ -27,7 +29,10 @@ def _analysis(spec: str) -> Analysis:
 
 
 def choose_scenarios(source: str, only: str = "", methods: Sequence[str] = ()) -> list[AnyScenario]:
-    """`only` keeps the scenarios whose name holds that text, and `methods` replace their analyses."""
+    """The scenarios of a preset or a file.
+
+    `only` keeps those whose name holds that text, and `methods` replace their analyses.
+    """
     if source in PRESETS:
         scenarios = list(PRESETS[source]())
     elif Path(source).is_file():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcreport.display import as_given
-from mcreport.simulation.departure import Departure, Step, Wave
+from mcreport.simulation.departure import ResponseDeparture, Step, Wave
 from mcreport.simulation.grid import EVEN, SODIUM, USUAL_SIZES, at_allowance, variant
 from mcreport.simulation.scenario import Errors, ExtraSamples, Scenario, Values
 
@@ -21,6 +21,7 @@ _SHARES = {"0": 0, "1/3": 1 / 3, "1/2": 1 / 2}
 
 
 def unstated_design(name: str, values: Values, errors: Errors, *limits: float, **more: Any) -> Scenario:
+    """A scenario in which both methods have these `errors`, and the study file does not state them."""
     more |= {"comparative": errors, "candidate": errors, "imprecision_stated": False}
     return Scenario(name=name, n=USUAL_SIZES[0], values=(values,), limits=limits, **more)
 
@@ -41,17 +42,22 @@ def _shapes() -> Iterator[Scenario]:
     yield unstated_design("mild saturation above 15", EVEN, cv3, 18, 19, bend=(15, 0.75))
     for amplitude, limits in ((0.4, (4.71, 14.14)), (0.28, (14.14,)), (0.7, (14.14,))):
         sine = Wave(amplitude=amplitude, period=6 * math.pi, crest=1.5 * math.pi)
-        yield unstated_design(f"wave of {amplitude}", EVEN, sd, *limits, departure=Departure(waves=(sine,)))
+        yield unstated_design(
+            f"wave of {amplitude}", EVEN, sd, *limits, departure=ResponseDeparture(waves=(sine,))
+        )
     wave = Wave(amplitude=0.08, period=math.exp(2 * math.pi / 1.5), crest=5, scale="log", relative=True)
-    yield unstated_design("wave of 8%", LOG_NORMAL, cv4, 5, departure=Departure(waves=(wave,)))
+    yield unstated_design("wave of 8%", LOG_NORMAL, cv4, 5, departure=ResponseDeparture(waves=(wave,)))
     for size, limits in ((0.6, (11, 12)), (0.4, (12,))):
         step = Step(level=10, size=size)
-        yield unstated_design(f"step of {size}", EVEN, sd, *limits, departure=Departure(steps=(step,)))
+        yield unstated_design(
+            f"step of {size}", EVEN, sd, *limits, departure=ResponseDeparture(steps=(step,))
+        )
     step = Step(level=10, size=0.1, relative=True)
-    yield unstated_design("step of 10%", LOG_NORMAL, cv4, 14, departure=Departure(steps=(step,)))
+    yield unstated_design("step of 10%", LOG_NORMAL, cv4, 14, departure=ResponseDeparture(steps=(step,)))
 
 
 def shape_cells() -> Iterator[Scenario]:
+    """Saturations, waves and steps with the bias at the allowance, with and without ten more samples."""
     for design, n in product(_shapes(), USUAL_SIZES):
         yield at_allowance(variant(design, n, "at the allowance"))
         for limit in design.limits:
@@ -60,7 +66,10 @@ def shape_cells() -> Iterator[Scenario]:
 
 
 def tight_cells() -> Iterator[Scenario]:
-    """The first limit is 7 on 1–20, or at the same percentile. The others are at the 50th and 85th."""
+    """Designs whose allowance is only 1 to 3 SDs of a difference, and whose true bias is inside it.
+
+    The first limit is 7 on 1–20, or at the same percentile. The others are at the 50th and 85th.
+    """
     errors = Errors(sd=0.3)
     for (name, values), (sds, share) in product((("1–20", EVEN), ("128–154", SODIUM)), _TIGHT):
         limits = values.quantile(np.array([6 / 19, 0.5, 0.85])).round(2).tolist()

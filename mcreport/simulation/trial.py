@@ -23,17 +23,19 @@ _CALIBRATED_CHECKS = ("outliers", "linearity", "scatter", "drift", "range")
 
 @dataclass(frozen=True)
 class Trial:
-    """`estimates` follow the order of the scenario's `truths`. `events` happened or not."""
+    """One study's `estimates`, in the order of its scenario's `truths`, and which `events` happened."""
 
     estimates: list[Estimate]
     events: Mapping[str, bool] = field(default_factory=dict)
 
 
 def verdict_events(verdict: str) -> dict[str, bool]:
+    """An event for each verdict, true for the one that was reached."""
     return {each: each == verdict for each in ("accepted", "inconclusive", "not-accepted")}
 
 
 def alarm_events(checks: Mapping[str, Check]) -> dict[str, bool]:
+    """An event for each check that was made, true if it did not pass."""
     assessed = {key: check.status for key, check in checks.items() if check.status != "not-assessed"}
     return {f"{key} alarm": status != "pass" for key, status in assessed.items()}
 
@@ -74,6 +76,7 @@ def _whole_pipeline(pairs: Pairs, settings: Analyte) -> Trial:
 
 
 def run_trial(pairs: Pairs, settings: Analyte, analysis: Analysis) -> Trial:
+    """Analyse one study by one regression, or by the whole pipeline."""
     pairs = _treated(pairs, analysis.censored)
     if analysis.method == DEFAULT:
         return _whole_pipeline(pairs, settings)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.plan_power import CASES, predicted, simulated
-from mcreport.simulation.power import Design
+from mcreport.simulation.power import PlannedStudy
 from mcreport.simulation.sample_size import plan_acceptance, plan_detection
 from mcreport.simulation.scenario import ExtraSamples, Values
 from mcreport.stats.pairs import Precision
@@ -13,7 +13,7 @@ from mcreport.study.allowance import Allowance
 
 
 def design(low, high, sd=0.0, cv=0.0):
-    return Design(Values(low=low, high=high), Precision(sd, cv), Precision(sd, cv))
+    return PlannedStudy(Values(low=low, high=high), Precision(sd, cv), Precision(sd, cv))
 
 
 # Linnet, Clin Chem 1999;45:882: proportional errors, one standardised slope deviation.
@@ -62,7 +62,7 @@ def test_the_unit_does_not_matter(unit, n):
 
 def test_samples_near_the_limit_agree_with_the_pipeline():
     [(_, _, scenario)] = [found for found in CASES if found[2].name == "SD, biased"]
-    planned = Design(scenario.values[0], Precision(0.3, 0), Precision(0.3, 0), scenario.intercept)
+    planned = PlannedStudy(scenario.values[0], Precision(0.3, 0), Precision(0.3, 0), scenario.intercept)
     expected = plan_acceptance(planned, [10], Allowance(absolute=0.4), power=0.9).targeted.power
     # 5% of the range to either side.
     more = scenario.model_copy(update={"extra_samples": (ExtraSamples(count=10, level=10, reach=0.95),)})

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mcreport.simulation.departure import Departure
+from mcreport.simulation.departure import ResponseDeparture
 from mcreport.simulation.pool import Pool
 from mcreport.simulation.runner import run_scenarios
 from mcreport.simulation.scenario import Analysis, Errors
@@ -31,7 +31,9 @@ def test_each_shape_follows_its_formula(shape, expected):
 
 def test_a_kink_and_a_table_add_up():
     """Source: arithmetic. The table gives 1, 2 and 3, and the kink 0, 0 and −2."""
-    departure = Departure(kinks=[{"level": 5, "slope_change": -0.5}], table={"points": [[2, 1], [6, 3]]})
+    departure = ResponseDeparture(
+        kinks=[{"level": 5, "slope_change": -0.5}], table={"points": [[2, 1], [6, 3]]}
+    )
     assert departure.at(np.array([0.0, 4, 9])) == pytest.approx([1, 2, 1])
 
 

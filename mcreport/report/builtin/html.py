@@ -16,6 +16,7 @@ _MEDIA_TYPES = mimetypes.MimeTypes()
 
 
 def write_html(tokens: Sequence[Token], variables: Mapping[str, str], source: Path, output: Path) -> None:
+    """Write the document in the page template, with its figures embedded."""
     parser = MarkdownIt("commonmark")
     parser.add_render_rule("image", lambda _, tokens, at, *__: _image(tokens[at], source))
     body = parser.renderer.render(_folded(_labelled(tokens)), parser.options, {})
@@ -24,7 +25,7 @@ def write_html(tokens: Sequence[Token], variables: Mapping[str, str], source: Pa
 
 
 def _labelled(tokens: Sequence[Token]) -> list[Token]:
-    """Each cell carries its column's name, which a narrow screen shows beside it."""
+    """The tokens with its column's name on each cell, which a narrow screen shows beside it."""
     labelled = list(tokens)
     names: list[str] = []
     column = 0
@@ -44,7 +45,7 @@ def _labelled(tokens: Sequence[Token]) -> list[Token]:
 
 
 def _folded(tokens: Sequence[Token]) -> list[Token]:
-    """A fold shows only the heading that it starts with, until it is opened."""
+    """The tokens with each fold as a <details> element, whose summary is its first heading."""
     folded: list[Token] = []
     level = heading_end = None
     for at, token in enumerate(tokens):

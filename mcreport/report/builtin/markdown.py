@@ -1,4 +1,4 @@
-"""The part of Quarto Markdown that the templates use, and the page templates that wrap it."""
+"""Parses the part of Quarto Markdown that the templates use, and fills in the page templates."""
 
 import re
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ _PLACEHOLDER = re.compile(r"\$([\w.-]+)(\(\))?\$")
 
 
 def parse(markdown: str) -> list[Token]:
-    """CommonMark with pipe tables, fenced divs, bracketed spans and identifiers on headings."""
+    """Parse CommonMark with pipe tables, fenced divs, bracketed spans and identifiers on headings."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     parser.use(attrs_plugin, spans=True)
     parser.use(container_plugin, "div", validate=lambda info, _: info.strip().startswith("{"))
@@ -34,11 +34,12 @@ def _block_attributes(state: StateCore) -> None:
 
 
 def plain_text(token: Token) -> str:
+    """The token's text without its markup."""
     return "".join(map(plain_text, token.children)) if token.children else token.content
 
 
 def fill(template: Path, variables: Mapping[str, str]) -> str:
-    """Fills in a Pandoc template's `$variable$` and `$partial.ext()$`."""
+    """Fill in a Pandoc template's `$variable$` and `$partial.ext()$`."""
 
     def value(found: re.Match[str]) -> str:
         return (template.parent / found[1]).read_text("utf-8") if found[2] else variables[found[1]]

@@ -12,8 +12,9 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from mcreport.report.builtin.markdown import fill, plain_text
-from mcreport.report.builtin.typesetter import Block, Heading, Typesetter
+from mcreport.report.builtin.typesetter import Typesetter, TypstBlock, TypstHeading
 
+# A judgement: a word this long may not fit a table's column, so it is allowed to wrap.
 _LONG_WORD = re.compile(r"([^ ]{15,})")
 _WRAPPERS = {"strong": "strong", "em": "emph", "blockquote": "quote"}
 _PAGE_STARTS = ("mc-new-page", "mc-fold")
@@ -21,15 +22,16 @@ _LISTS = {"bullet_list": "list", "ordered_list": "enum"}
 _FIXED = {"softbreak": " ", "hardbreak": "#linebreak();", "hr": "#line(length: 100%)\n\n"}
 
 
-def typst_blocks(tokens: Sequence[Token]) -> list[Block]:
-    """The code of each block at the top level."""
+def typst_blocks(tokens: Sequence[Token]) -> list[TypstBlock]:
+    """Translate each top-level block of the document to Typst code."""
     starts = [at for at, token in enumerate(tokens) if token.level == 0 and token.nesting >= 0]
     return [_block(tokens[start:end]) for start, end in pairwise([*starts, len(tokens)])]
 
 
 def write_pdf(
-    blocks: Sequence[Block], variables: Mapping[str, str], source: Path, output: Path, *, timestamp: int
+    blocks: Sequence[TypstBlock], variables: Mapping[str, str], source: Path, output: Path, *, timestamp: int
 ) -> None:
+    """Typeset the blocks in the page template, and write the PDF to `output`."""
     values = {key: text if key == "papersize" else f"#{_literal(text)}" for key, text in variables.items()}
 
     def document(body: str) -> str:
@@ -38,13 +40,13 @@ def write_pdf(
     output.write_bytes(Typesetter(document, source, timestamp).pdf(blocks))
 
 
-def _block(tokens: Sequence[Token]) -> Block:
+def _block(tokens: Sequence[Token]) -> TypstBlock:
     headings = [
-        Heading(_all(Node(tokens[at : at + 3]).children), token.tag == "h2" or "id" in token.attrs)
+        TypstHeading(_all(Node(tokens[at : at + 3]).children), token.tag == "h2" or "id" in token.attrs)
         for at, token in enumerate(tokens)
         if token.type == "heading_open"
     ]
-    return Block(_all(Node(tokens).children), headings, tokens[0].attrs.get("class") in _PAGE_STARTS)
+    return TypstBlock(_all(Node(tokens).children), headings, tokens[0].attrs.get("class") in _PAGE_STARTS)
 
 
 def _literal(text: str) -> str:

@@ -18,9 +18,9 @@ from mcreport.report.builtin.typst_process import run_typst
 
 # In characters of code, which is about fifty pages.
 PART_LENGTH = 280_000
-# As many as Typst itself allows for a layout to settle.
+# A judgement: one round is usually enough.
 _MOST_ROUNDS = 5
-# Each part takes about 250 MB, and a large panel should fit in 1 GB.
+# A part takes up to 400 MB, and a large panel should fit in 1 GB.
 _MOST_AT_ONCE = 2
 # A part that is only measured does without page furniture and has blank figures, which halves the time.
 _DRAFT = """#set page(header: none, footer: none)
@@ -34,30 +34,36 @@ _MEASURE = """(
 )"""
 
 
-class Heading(NamedTuple):
-    """One that is `referred_to` may be the target of a link, or a running head."""
+class TypstHeading(NamedTuple):
+    """A heading's code. It is `referred_to` if it may be a link's target or a running head."""
 
     code: str
     referred_to: bool
 
 
-class Block(NamedTuple):
+class TypstBlock(NamedTuple):
+    """A top-level block's code and headings, and whether a part may begin with it."""
+
     code: str
-    headings: list[Heading]
+    headings: list[TypstHeading]
     may_start_page: bool
 
 
 @dataclass
 class _Part:
-    """`places` are those of the headings: the page from 0 within the part, then x and y in points."""
+    """A run of blocks that is typeset by itself.
+
+    `places` are those of the headings: the page from 0 within the part, then x and y in points.
+    """
 
     code: list[str] = field(default_factory=list)
-    headings: list[Heading] = field(default_factory=list)
+    headings: list[TypstHeading] = field(default_factory=list)
     pages: int = 1
     places: list[tuple[int, float, float]] = field(default_factory=list)
     pdf: bytes = field(default=b"", compare=False)
 
     def stand_in(self, *, bookmarked: bool) -> str:
+        """The code of as many blank pages as this part has, with its headings hidden on them."""
         pages = [""] * self.pages
         for heading, (page, x, y) in zip(self.headings, self.places, strict=True):
             if bookmarked or heading.referred_to:
@@ -65,7 +71,7 @@ class _Part:
         return "".join(f"#page(margin: 0pt, header: none, footer: none)[{page}]\n" for page in pages)
 
 
-def _divided(blocks: Sequence[Block]) -> list[_Part]:
+def _divided(blocks: Sequence[TypstBlock]) -> list[_Part]:
     parts, length = [_Part()], 0
     # Parts are laid out twice, which a report of moderate length is spared.
     long = sum(len(block.code) for block in blocks) > 3 * PART_LENGTH
@@ -86,7 +92,8 @@ class Typesetter:
     def __init__(self, document: Callable[[str], str], root: Path, timestamp: int) -> None:
         self._document, self._root, self._timestamp = document, root, timestamp
 
-    def pdf(self, blocks: Sequence[Block]) -> bytes:
+    def pdf(self, blocks: Sequence[TypstBlock]) -> bytes:
+        """The PDF/A file. Raises `McreportError` if Typst refuses the code."""
         parts = _divided(blocks)
         if len(parts) > 1:
             return self._in_parts(parts)

@@ -28,7 +28,7 @@ class Output(NamedTuple):
 
 
 def run_typst(code: str, file: Path, *, query: str = "", timestamp: int | None = None) -> Output:
-    """Lays out `code`, evaluates any `query` on it and, given a `timestamp`, exports it as PDF/A.
+    """Lay out `code`, evaluate any `query` on it and, given a `timestamp`, export it as PDF/A.
 
     Typst answers queries only about a file, so the code is kept in `file` meanwhile.
     """

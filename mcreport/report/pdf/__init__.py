@@ -1,1 +1,1 @@
-"""Work on a PDF that either engine has written."""
+"""Finishes, joins and hashes the PDFs that either engine has written."""

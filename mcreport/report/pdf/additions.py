@@ -1,4 +1,4 @@
-"""What is added to either engine's PDF: signature fields, and attached files (ISO 19005-3)."""
+"""Adds signature fields and attached files (ISO 19005-3) to either engine's PDF."""
 
 import datetime
 from collections.abc import Callable, Mapping
@@ -18,11 +18,12 @@ from pypdf.generic import (
 )
 
 from mcreport.report.pdf.pages import page_digests
-from mcreport.report.pdf.revision import Revision
+from mcreport.report.pdf.revision import PdfEditor
 
 # Typst has no form fields. `signature-field` in style/report.typ marks the place of each with a link,
 # whose address spells the row's label in bytes.
 _MARKER = "signature-field:"
+# The annotation flag Print, which PDF/A requires.
 _PRINTED = 4
 
 # By suffix, since the `mimetypes` module answers differently from machine to machine.
@@ -46,11 +47,11 @@ _RELATIONSHIPS = {"data": "/Source", "settings": "/Source", "results": "/Data", 
 def finish_pdf(
     path: Path, date: datetime.date, attachments: Callable[[list[str]], Mapping[str, bytes]] | None
 ) -> list[str]:
-    """Adds the fields, embeds the files that `attachments` gives for the pages' digests, and returns those.
+    """Add the fields, embed the files that `attachments` gives for the pages' digests, and return those.
 
     The result is one revision, so whatever follows it was appended later.
     """
-    pdf = Revision(path.read_bytes())
+    pdf = PdfEditor(path.read_bytes())
     _add_signature_fields(pdf)
     digests = page_digests(pdf.to_bytes())
     if attachments and (files := attachments(digests)):
@@ -60,7 +61,7 @@ def finish_pdf(
 
 
 def _entries(**values: str | PdfObject) -> DictionaryObject:
-    """A plain string stands for a name."""
+    """A PDF dictionary, in which a plain string stands for a name."""
     return DictionaryObject(
         {
             NameObject(f"/{key}"): value if isinstance(value, PdfObject) else NameObject(value)
@@ -69,11 +70,11 @@ def _entries(**values: str | PdfObject) -> DictionaryObject:
     )
 
 
-def _catalog(pdf: Revision) -> Any:
+def _catalog(pdf: PdfEditor) -> Any:
     return pdf.edit(pdf.reader.trailer.raw_get("/Root"))
 
 
-def _add_signature_fields(pdf: Revision) -> None:
+def _add_signature_fields(pdf: PdfEditor) -> None:
     fields: dict[str, IndirectObject] = {}
     for page in pdf.reader.pages:
         for link in page.annotations or ():
@@ -93,7 +94,7 @@ def _add_signature_fields(pdf: Revision) -> None:
         _catalog(pdf).update(_entries(AcroForm=pdf.add(_entries(Fields=ArrayObject(fields.values())))))
 
 
-def _turn_into_field(pdf: Revision, link: IndirectObject, page: IndirectObject, name: str) -> None:
+def _turn_into_field(pdf: PdfEditor, link: IndirectObject, page: IndirectObject, name: str) -> None:
     field = pdf.edit(link)
     for key in set(field) - {"/Rect", "/StructParent"}:
         del field[key]
@@ -120,7 +121,7 @@ def _turn_into_field(pdf: Revision, link: IndirectObject, page: IndirectObject, 
         tag.update(_entries(S="/Form", K=_entries(Type="/OBJR", Pg=page, Obj=link)))
 
 
-def _attach(pdf: Revision, files: Mapping[str, bytes], date: datetime.date) -> None:
+def _attach(pdf: PdfEditor, files: Mapping[str, bytes], date: datetime.date) -> None:
     # A name tree is ordered by the bytes of its keys.
     names = sorted(map(TextStringObject, files), key=TextStringObject.get_encoded_bytes)
     attached = [(name, _embedded(pdf, name, files[name], date)) for name in names]
@@ -132,7 +133,7 @@ def _attach(pdf: Revision, files: Mapping[str, bytes], date: datetime.date) -> N
     catalog.update(_entries(Names=trees, AF=ArrayObject(reference for _, reference in attached)))
 
 
-def _embedded(pdf: Revision, name: TextStringObject, data: bytes, date: datetime.date) -> IndirectObject:
+def _embedded(pdf: PdfEditor, name: TextStringObject, data: bytes, date: datetime.date) -> IndirectObject:
     file, stream = PurePath(str(name)), DecodedStreamObject()
     stream.set_data(data)
     stream.update(

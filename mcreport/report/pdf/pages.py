@@ -26,10 +26,11 @@ from pypdf.generic import (
     read_object,
 )
 
+# Judgements: beyond any report, yet a bound on the work that a damaged PDF can cause.
 MOST_BYTES = 200_000_000
 MOST_PAGES = 5000
 DEEPEST = 60
-# In points.
+# In points: far below what shows, and far above what another processor's rounding moves.
 TOLERANCE = 0.02
 
 # pypdf logs what it repairs. Verification reports for itself.
@@ -48,7 +49,9 @@ _UNSEEN = {"/ProcSet", "/Metadata", "/PieceInfo", "/LastModified", "/StructParen
 _UNSEEN_IN_ANNOTATION = {"/Type", "/P", "/Parent", "/M", "/NM"}
 _ENCODING = {"/Length", "/Filter", "/DecodeParms", "/DL"}
 _LOSSLESS = {"/FlateDecode", "/ASCII85Decode", "/ASCIIHexDecode", "/RunLengthDecode"}
+# A judgement, to bound the cache's memory.
 _MOST_KEPT_LINES = 50_000
+# The annotation flags Locked and LockedContents, which signing may set.
 _LOCKED = 128 | 512
 _PLACES = {"/Rect", "/BBox", "/QuadPoints", "/Dest", "/D"}
 # How many of an operator's last operands are lengths.
@@ -82,7 +85,7 @@ _DRAWINGS: dict[bytes, bytes] = {}
 
 
 class Reader(PdfReader):
-    """Like a viewer, and unlike pypdf's own, it finds no object that is freed, superseded or not listed."""
+    """A PDF reader that, like a viewer, finds no object that is freed, superseded or not listed."""
 
     _latest: Mapping[int, int | None] | None = None
 
@@ -240,7 +243,7 @@ class _Streams:
             raise ValueError("it holds too much")
 
     def data(self, stream: Any) -> bytes:
-        """Image formats are left as they are stored, since decoders differ."""
+        """The stream's decoded bytes. Images stay as they are stored, since decoders differ."""
         data = stream.get_data() if self.decodes(stream) else StreamObject.get_data(stream)
         self.spend(len(data) + 1000)
         return data
@@ -252,7 +255,7 @@ class _Streams:
 
 
 class _Spellings(dict[bytes, bytes]):
-    """The one spelling of each token of a drawing."""
+    """Maps each token of a drawing to its canonical spelling."""
 
     def __missing__(self, token: bytes) -> bytes:
         plain = token
@@ -273,7 +276,7 @@ class _Spellings(dict[bytes, bytes]):
 
 
 class _Lines(dict[bytes, bytes]):
-    """The spelling of each line of a drawing. Most lines recur, such as those of a marker."""
+    """Caches the canonical spelling of each line of a drawing. Most lines recur, such as a marker's."""
 
     def __init__(self, spellings: _Spellings) -> None:
         self._spellings = spellings
@@ -347,7 +350,7 @@ class _Pages:
         self._miscounted |= _get(node, "/Count") != len(self._pages) - before
 
     def _document(self) -> dict[str, Any]:
-        """What bears on every page."""
+        """The document-wide entries that affect every page."""
         catalog = self._reader.root_object
         bookmarks = _nodes([_get(catalog, "/Outlines", "/First")], "/First", "/Next")
         return {
@@ -424,7 +427,7 @@ class _Pages:
         return _hash(b"drawing", b" ".join(tokens))
 
     def _digest(self, value: Any, depth: int = 0, place: bool = False) -> bytes:
-        """Alike for a direct and an indirect object. Empty for one that is absent or holds nothing."""
+        """The hash of an object, whether direct or indirect. Empty if it is absent or holds nothing."""
         if depth > DEEPEST:
             raise ValueError("it is nested too deeply")
         self._streams.spend(50)
@@ -478,7 +481,7 @@ class _Pages:
 
 
 def _text(string: bytes) -> bytes:
-    """ASCII text is the same whether or not it is written as UTF-16."""
+    """The string, with ASCII text that was written as UTF-16 turned back into ASCII."""
     if string.startswith(b"\xfe\xff") and (text := string[2:].decode("utf-16-be", "replace")).isascii():
         return text.encode()
     return string

@@ -1,4 +1,4 @@
-"""Several PDFs from Typst as one, with their links and tags.
+"""Joins several PDFs from Typst into one, with their links and tags.
 
 Each has all the pages, but leaves blank those that belong to another. The first takes in the others' own.
 """
@@ -17,7 +17,7 @@ from pypdf.generic import (
 )
 
 from mcreport.report.pdf.pages import STRING
-from mcreport.report.pdf.revision import Revision
+from mcreport.report.pdf.revision import PdfEditor
 
 # Strings and streams are matched only so that nothing is found inside them.
 _TO_RENAME = re.compile(
@@ -28,14 +28,14 @@ _TO_RENAME = re.compile(
 
 
 def joined(first: bytes, others: Iterable[tuple[bytes, range]]) -> bytes:
-    """Each of the `others` comes with the indices of its own pages."""
-    whole = Revision(first)
+    """The first PDF with the pages of the `others`, each of which comes with the indices of its own."""
+    whole = PdfEditor(first)
     for number, (pdf, pages) in enumerate(others, 2):
-        _Transfer(Revision(pdf), whole, prefix=f"P{number}").of(pages)
+        _Transfer(PdfEditor(pdf), whole, prefix=f"P{number}").of(pages)
     return whole.to_bytes()
 
 
-def _pages(pdf: Revision) -> Any:
+def _pages(pdf: PdfEditor) -> Any:
     return pdf.catalog["/Pages"]["/Kids"]
 
 
@@ -48,7 +48,7 @@ def _cells(tags: Any) -> dict[str, IndirectObject]:
 class _Transfer:
     """Copies objects under new numbers. `prefix` keeps the names of table cells apart from the whole's."""
 
-    def __init__(self, part: Revision, whole: Revision, prefix: str) -> None:
+    def __init__(self, part: PdfEditor, whole: PdfEditor, prefix: str) -> None:
         self._part, self._whole, self._prefix = part, whole, prefix
         self._tags = part.catalog["/StructTreeRoot"]
         self._all_tags = whole.edit(whole.catalog.raw_get("/StructTreeRoot"))
@@ -61,6 +61,7 @@ class _Transfer:
         self._waiting: list[int] = []
 
     def of(self, pages: range) -> None:
+        """Copy these pages into the whole, with all that they refer to."""
         self._waiting += (_pages(self._part)[page].idnum for page in pages)
         self._add_tags()
         while self._waiting:

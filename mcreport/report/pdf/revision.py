@@ -14,7 +14,9 @@ from pypdf.generic import IndirectObject, NameObject, NumberObject, PdfObject
 from mcreport.errors import McreportError
 
 
-class Revision:
+class PdfEditor:
+    """Changes objects of a PDF from Typst, and saves it as one revision."""
+
     def __init__(self, pdf: bytes) -> None:
         table = int(pdf.rpartition(b"startxref")[2].split()[0])
         # Strict, which also spares checking where every object lies.
@@ -29,6 +31,7 @@ class Revision:
 
     @property
     def catalog(self) -> Any:
+        """The document's root dictionary."""
         return self.reader.trailer["/Root"]
 
     def reserve(self) -> int:
@@ -37,6 +40,7 @@ class Revision:
         return self._size - 1
 
     def add(self, value: PdfObject) -> IndirectObject:
+        """Add an object, and return a reference to it."""
         number = self.reserve()
         self._changed[number] = value
         return IndirectObject(number, 0, self.reader)
@@ -46,13 +50,15 @@ class Revision:
         return self._code[number].partition(b" ")[2]
 
     def put(self, number: int, code: bytes) -> None:
+        """Set an object from bytes in the form that `code` returns."""
         self._code[number] = b"%d %s" % (number, code)
 
     def edit(self, reference: Any) -> Any:
-        """The object, which will be written as it then is."""
+        """The object, for the caller to change in place before the PDF is saved."""
         return self._changed.setdefault(reference.idnum, reference.get_object())
 
     def to_bytes(self) -> bytes:
+        """The whole PDF, with a new cross-reference table."""
         pdf, rows = io.BytesIO(), [b"0000000000 65535 f \n"] * self._size
         pdf.write(self._header)
         for number, value in (self._code | self._changed).items():
