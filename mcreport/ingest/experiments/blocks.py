@@ -139,9 +139,10 @@ def _region(context: ReadContext, store: Store, at: int) -> Region:
 def _headers(context: ReadContext, store: Store, first: int, stop: int) -> list[int]:
     """The position of each header's lower row."""
     found, header = [first], cells_of(store, first)
+    worded = not any(map(is_result, header))
     for at in range(first + 1, stop - 1):
         raw = store.row(at)
-        if not any(map(is_result, header)) and is_result(raw[-1] or raw[len(raw) // 2]):
+        if worded and is_result(raw[-1] or raw[len(raw) // 2]):
             continue
         cells = cells_of(store, at)
         own, known = (list(filter(None, each[1:])) for each in (cells, header))
@@ -151,7 +152,7 @@ def _headers(context: ReadContext, store: Store, first: int, stop: int) -> list[
             if found[-1] == at - 1:
                 found.pop()
             found.append(at)
-            header = cells
+            header, worded = cells, not numbered
     return found
 
 

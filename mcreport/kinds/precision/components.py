@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import special
@@ -42,8 +42,14 @@ class Design:
 
     @classmethod
     def of(cls, day: Indices, run: Indices) -> "Design":
-        day = np.unique(day, return_inverse=True)[1]
-        _, first, run = np.unique(day * (run.max() + 1) + run, return_index=True, return_inverse=True)
+        return cls._shared(tuple(day.tolist()), tuple(run.tolist()))
+
+    # A study's materials mostly have the same design.
+    @classmethod
+    @lru_cache(maxsize=16)
+    def _shared(cls, days: tuple[int, ...], runs: tuple[int, ...]) -> "Design":
+        day = np.unique(days, return_inverse=True)[1]
+        _, first, run = np.unique(day * (max(runs) + 1) + runs, return_index=True, return_inverse=True)
         n, in_day, in_run = len(day), np.bincount(day), np.bincount(run)
         df = np.array([len(in_day) - 1, len(in_run) - len(in_day), n - len(in_run)], dtype=float)
         nested = np.sum(in_run**2 / in_day[day[first]])
