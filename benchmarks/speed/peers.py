@@ -83,6 +83,7 @@ def fits(scratch: Path, seed: int) -> Iterator[Row]:
 def other_fits(scratch: Path, seed: int) -> Iterator[Row]:
     """For every other method and interval that both offer, the lowest ratio over small and large, tied and
     untied inputs on which the peer takes over 10 ms. They share one process, so memory is not given.
+    Above 1,200 pairs our rank bootstrap becomes subsampling, so it is not compared there.
     """
     yield SIDE_BY_SIDE[:-2]
     moments = ("ols", "wls", "deming", "weighted-deming")
