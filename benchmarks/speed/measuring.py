@@ -1,6 +1,7 @@
 """The time and memory of a command, with the processes that it starts. It needs Linux."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -40,7 +41,8 @@ def _peak_bytes(pid: int, ended: threading.Event) -> int:
     return peak
 
 
-def run(*command: str | Path, folder: Path | None = None) -> Cost:
+def run(*command: str | Path, folder: Path | None = None, sampled: bool = True) -> Cost:
+    """Unless it is `sampled`, the memory is that of the largest process alone."""
     with (
         tempfile.TemporaryFile("w+") as printed,
         tempfile.TemporaryFile("w+") as complaints,
@@ -50,6 +52,8 @@ def run(*command: str | Path, folder: Path | None = None) -> Cost:
         process = subprocess.Popen(
             command, cwd=folder, stdin=subprocess.DEVNULL, stdout=printed, stderr=complaints
         )
+        if not sampled:
+            ended.set()
         peak = sampler.submit(_peak_bytes, process.pid, ended)
         try:
             _, process.returncode, usage = os.wait4(process.pid, 0)
@@ -77,3 +81,10 @@ def self_timed(script: str, *arguments: str | Path) -> list[Cost]:
 
 def build(study: Path, engine: str = "builtin", runs: int = 1) -> Cost:
     return best_of(runs, *MCREPORT, "build", study, "--engine", engine, "--out", study / "report")
+
+
+def typical_build(study: Path, engine: str) -> Cost:
+    """The median time of three. Sampling takes time from a build that uses every core, so it has its own."""
+    command = (*MCREPORT, "build", study, "--engine", engine, "--out", study / "report")
+    cost = run(*command)
+    return replace(cost, seconds=statistics.median(run(*command, sampled=False).seconds for _ in range(3)))

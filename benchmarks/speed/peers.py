@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inputs import write_comparison, write_study
-from measuring import HERE, MCREPORT, Cost, best_of, build, self_timed
+from measuring import HERE, MCREPORT, Cost, best_of, build, self_timed, typical_build
 from tables import SIDE_BY_SIDE, Row, duration, marked, memory, side_by_side
 
 # Below this many seconds, nobody waits for the peer.
@@ -42,10 +42,10 @@ def _fit_row(scratch: Path, seed: int, fit: Fit, target: int) -> Row:
 @cache
 def _time_reports(scratch: Path, seed: int, analytes: int) -> dict[str, tuple[Cost, Cost]]:
     """The peer's cost and ours, by engine."""
-    study, runs = write_comparison(scratch, seed, 100, analytes=analytes), 3 if analytes == 1 else 1
+    study = write_comparison(scratch, seed, 100, analytes=analytes)
     shutil.copy(HERE / "peer_report.qmd", study)
-    peer = best_of(min(runs, 2), "quarto", "render", "peer_report.qmd", folder=study)
-    return {engine: (peer, build(study, engine, runs)) for engine in ("builtin", "quarto")}
+    peer = best_of(2 if analytes == 1 else 1, "quarto", "render", "peer_report.qmd", folder=study)
+    return {engine: (peer, typical_build(study, engine)) for engine in ("builtin", "quarto")}
 
 
 def _report_rows(scratch: Path, seed: int, analytes: int, targets: tuple[float, float]) -> Iterator[Row]:
@@ -55,7 +55,8 @@ def _report_rows(scratch: Path, seed: int, analytes: int, targets: tuple[float, 
 
 def reports(scratch: Path, seed: int) -> Iterator[Row]:
     """The whole process. The peer is a Quarto document in which mcr fits seven regressions, draws six
-    figures and lists the data for each analyte. One analyte is the best of three runs, or the peer's of two.
+    figures and lists the data for each analyte. Our time is the median of three runs. The peer's is the better
+    of two for one analyte, and of a single run for thirty.
     """
     yield SIDE_BY_SIDE
     yield from _report_rows(scratch, seed, 1, (4, 2))
