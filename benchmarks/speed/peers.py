@@ -55,8 +55,8 @@ def _report_rows(scratch: Path, seed: int, analytes: int, targets: tuple[float, 
 
 def reports(scratch: Path, seed: int) -> Iterator[Row]:
     """The whole process. The peer is a Quarto document in which mcr fits seven regressions, draws six
-    figures and lists the data for each analyte. Our time is the median of three runs. The peer's is the better
-    of two for one analyte, and of a single run for thirty.
+    figures and lists the data for each analyte. Our time is the median of three runs. The peer's is the
+    better of two for one analyte, and of a single run for thirty.
     """
     yield SIDE_BY_SIDE
     yield from _report_rows(scratch, seed, 1, (4, 2))

@@ -8,7 +8,7 @@ class Factor:
     """Something that is known of each result, such as its day. `key` is its role in the study file.
 
     `headings` is a regular expression for a whole heading, casefolded, without accents, unit or punctuation.
-    A `numeric` factor holds numbers in the results' unit, or shares. One that is `required` is asked for.
+    A `numeric` factor holds numbers, such as assigned values or shares. One that is `required` is asked for.
     """
 
     key: str

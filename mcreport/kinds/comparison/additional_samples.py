@@ -82,7 +82,7 @@ def more_samples(judgement: Judgement) -> MoreSamples | None:
 
 
 def _named(judgement: Judgement, limits: Sequence[LimitResult]) -> str:
-    return listed([judgement.evidence.given(limit.level) for limit in limits])
+    return listed([judgement.evidence.with_unit(limit.level) for limit in limits])
 
 
 def _share(limit: LimitResult) -> float:

@@ -161,7 +161,7 @@ class Evidence:
         """The sorted IDs of the chosen samples."""
         return sorted(self.samples[position] for position in np.flatnonzero(chosen))
 
-    def given(self, value: float) -> str:
+    def with_unit(self, value: float) -> str:
         """A stated value, with the unit."""
         return with_unit(as_given(value), self.settings.unit)
 

@@ -10,7 +10,7 @@ from mcreport.kinds.comparison import plausibility
 from mcreport.kinds.comparison.checks.design import FEWEST_TO_ACCEPT
 from mcreport.kinds.comparison.deciding_interval import RATIO_KEYS
 from mcreport.kinds.comparison.evidence import Evidence
-from mcreport.kinds.comparison.outcomes import Criterion
+from mcreport.kinds.comparison.outcomes import AllowanceAtLimit
 from mcreport.kinds.comparison.results import BiasAtLimit, Check
 from mcreport.kinds.findings import Guard
 from mcreport.kinds.thresholds import MOST_BEYOND_TOTAL_ERROR
@@ -27,13 +27,13 @@ class Limit:
 
     evidence: Evidence
     checks: Mapping[str, Check]
-    criterion: Criterion
+    criterion: AllowanceAtLimit
     bias: Estimate
 
     @property
-    def named(self) -> str:
+    def label(self) -> str:
         """The limit with its unit, which fills {at} in a guard's words."""
-        return self.evidence.given(self.criterion.level)
+        return self.evidence.with_unit(self.criterion.level)
 
 
 @dataclass(frozen=True)
@@ -190,10 +190,10 @@ def data_guards(evidence: Evidence) -> Iterator[Guard]:
 
 def limit_guards(limit: Limit) -> Iterator[Guard]:
     """The further guards that hold at one decision limit."""
-    return _holding(lambda rule: rule.at_limit(limit) if rule.at_limit else None, at=limit.named)
+    return _holding(lambda rule: rule.at_limit(limit) if rule.at_limit else None, at=limit.label)
 
 
-def why_crossing(criterion: Criterion, parts: Mapping[str, BiasAtLimit], stated: bool) -> Guard:
+def why_crossing(criterion: AllowanceAtLimit, parts: Mapping[str, BiasAtLimit], stated: bool) -> Guard:
     """The one thing that would bring the interval to one side of the allowance. `stated` is of the CVs."""
     verdicts = {key: criterion.verdict(at_limit) for key, at_limit in parts.items()}
     nominal = {verdict for key, verdict in verdicts.items() if key not in RATIO_KEYS}

@@ -25,7 +25,7 @@ def outcome_of(bias: Estimate, allowable: float) -> Outcome:
 
 
 @dataclass(frozen=True)
-class Criterion:
+class AllowanceAtLimit:
     """What the bias at one decision limit must meet."""
 
     level: float
@@ -49,7 +49,7 @@ class Criterion:
         return "not-accepted" if at_limit.outcome == "E" else "inconclusive"
 
 
-def criteria_for(evidence: Evidence, accept_c: bool) -> list[Criterion]:
+def criteria_for(evidence: Evidence, accept_c: bool) -> list[AllowanceAtLimit]:
     """The criterion at each decision limit. Raises an InputError if one allows no bias at all."""
     settings = evidence.settings
     if any(
@@ -60,7 +60,7 @@ def criteria_for(evidence: Evidence, accept_c: bool) -> list[Criterion]:
             "A percentage of the limit 0 allows no bias at all. Add an amount, as in '10% or 0.5'."
         )
     return [
-        Criterion(
+        AllowanceAtLimit(
             level,
             allowance.at(level) if allowance else None,
             allowance.describe(settings.unit) if allowance else None,

@@ -8,7 +8,7 @@ from scipy import special
 
 from mcreport.display import as_given
 from mcreport.kinds.comparison.evidence import Evidence
-from mcreport.kinds.comparison.outcomes import Criterion
+from mcreport.kinds.comparison.outcomes import AllowanceAtLimit
 from mcreport.kinds.thresholds import (
     MOST_BEYOND_TOTAL_ERROR,
     NEGATIVE_FROM,
@@ -42,7 +42,7 @@ def beyond_total_error(evidence: Evidence) -> dict[str, str] | None:
     return None
 
 
-def wide_allowance(evidence: Evidence, criterion: Criterion) -> dict[str, str] | None:
+def wide_allowance(evidence: Evidence, criterion: AllowanceAtLimit) -> dict[str, str] | None:
     """The likely correction, if the allowance is over half the limit and no reason is recorded."""
     settings, pairs, level = evidence.settings, evidence.pairs, criterion.level
     if criterion.allowable is None or level < 0 or settings.allowance_reason:
@@ -57,7 +57,7 @@ def wide_allowance(evidence: Evidence, criterion: Criterion) -> dict[str, str] |
     if not from_clia and results.min(initial=0) < -NEGATIVE_FROM * results.max(initial=0):
         return None
     allowance = Allowance() if spec is None else Allowance.parse(spec)
-    at = evidence.given(level)
+    at = evidence.with_unit(level)
     if from_clia:
         alone = f', such as "{as_given(allowance.percent)}%"' if allowance.percent else ""
         fix = (

@@ -16,7 +16,7 @@ from mcreport.kinds.comparison.guards import (
     limit_guards,
     why_crossing,
 )
-from mcreport.kinds.comparison.outcomes import Criterion, criteria_for
+from mcreport.kinds.comparison.outcomes import AllowanceAtLimit, criteria_for
 from mcreport.kinds.comparison.primary import Choice, choose_primary
 from mcreport.kinds.comparison.results import Basis, BiasAtLimit, Check, LimitResult
 from mcreport.kinds.comparison.rule import inside
@@ -40,7 +40,7 @@ class Judgement:
     estimates: Estimates
     basis: Basis
     doubts: tuple[Guard, ...]
-    criteria: list[Criterion]
+    criteria: list[AllowanceAtLimit]
     limits: tuple[LimitResult, ...]
     guards: tuple[tuple[Guard, ...], ...]
 
@@ -49,12 +49,12 @@ class Judgement:
         return overall(limit.verdict for limit in self.limits)
 
 
-def levels_of(criteria: list[Criterion]) -> Floats:
+def levels_of(criteria: list[AllowanceAtLimit]) -> Floats:
     """The decision limits as an array."""
     return np.array([criterion.level for criterion in criteria], dtype=float)
 
 
-def read_band(criteria: list[Criterion], band: Floats) -> list[BiasAtLimit]:
+def read_band(criteria: list[AllowanceAtLimit], band: Floats) -> list[BiasAtLimit]:
     """The bias and outcome at each decision limit, from a band with a column for each."""
     return [each.read(Estimate(*bias)) for each, bias in zip(criteria, band.T.tolist(), strict=True)]
 
@@ -75,7 +75,7 @@ def held_back(limit: LimitResult, guards: tuple[Guard, ...]) -> LimitResult:
     )
 
 
-def _no_worse_for_stating(evidence: Evidence, criteria: list[Criterion], band: Floats) -> Floats:
+def _no_worse_for_stating(evidence: Evidence, criteria: list[AllowanceAtLimit], band: Floats) -> Floats:
     """The interval found without the imprecision allows for any error ratio, so it holds for this one too.
 
     It is seldom the narrower. Where it is, it counts, so that leaving out the CVs never earns an acceptance.

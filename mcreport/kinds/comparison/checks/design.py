@@ -86,7 +86,7 @@ def measuring_interval(evidence: Evidence) -> Check:
     ends = np.array([low, *np.clip([x.min(), x.max()], low, high), high])
     ends = np.log(ends) if 0 < 100 * low < high else ends
     coverage = float((ends[2] - ends[1]) / (ends[3] - ends[0]))
-    summary = f"{coverage:.0%} of {as_given(low)} to {evidence.given(high)}"
+    summary = f"{coverage:.0%} of {as_given(low)} to {evidence.with_unit(high)}"
     advice = (
         "The comparison says nothing about the rest of the interval. Add samples there if it is reported."
     )
@@ -113,12 +113,12 @@ def near_limits(evidence: Evidence) -> Check:
         for at in limits
     ]
     summary = "; ".join(
-        f"{count:,} near {evidence.given(at)}" for at, count in zip(limits, near, strict=True)
+        f"{count:,} near {evidence.with_unit(at)}" for at, count in zip(limits, near, strict=True)
     )
-    if beyond := [evidence.given(at) for at in limits if not evidence.covers(at)]:
+    if beyond := [evidence.with_unit(at) for at in limits if not evidence.covers(at)]:
         advice = f"The data do not reach {listed(beyond)}. Measure samples on both sides of it."
         return rule.gives("fail", summary, advice, near=near)
-    sparse = [evidence.given(at) for at, count in zip(limits, near, strict=True) if count < FEWEST_NEAR]
+    sparse = [evidence.with_unit(at) for at, count in zip(limits, near, strict=True) if count < FEWEST_NEAR]
     advice = f"The bias at {listed(sparse)} rests on samples at other levels. Add samples near it."
     return rule.warns_if(bool(sparse), summary, advice, near=near)
 
