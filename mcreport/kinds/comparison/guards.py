@@ -65,7 +65,7 @@ def _too_few(limit: Limit) -> Found:
 
 def _in_a_gap(limit: Limit) -> Found:
     gap = limit.evidence.gap_around(limit.criterion.level)
-    return gap and {"ends": " and ".join(map(limit.evidence.given, gap))}
+    return gap and {"ends": " and ".join(map(limit.evidence.with_unit, gap))}
 
 
 _BOTH_SIDES = "Measure samples on both sides of {at}."

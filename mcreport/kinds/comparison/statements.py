@@ -17,7 +17,7 @@ def statement(judgement: Judgement) -> str:
     def at(*verdicts: Verdict) -> str:
         return listed([given(limit.level) for limit in judgement.limits if limit.verdict in verdicts])
 
-    given, verdict = judgement.evidence.given, judgement.verdict
+    given, verdict = judgement.evidence.with_unit, judgement.verdict
     if verdict == "not-assessed":
         missing = "allowable bias" if judgement.limits else "decision limit"
         return f"No verdict is given, because no {missing} was stated."
