@@ -12,7 +12,7 @@ from mcreport.errors import InputError, Question
 from mcreport.registry import key_of
 from mcreport.study.location import STUDY_FILE, Located
 from mcreport.study.reader import read_text
-from mcreport.study.writer import Line, StudyText, heading, literal
+from mcreport.study.writer import Line, heading, literal
 
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _FOR_A_FRAME = (
@@ -37,6 +37,9 @@ def for_a_shell(path: Path) -> str:
 
 def with_answers(questions: Sequence[Question], located: Located | None) -> InputError:
     """The error that lists every question and says how to answer. `located` is None for a data frame."""
+    # Imported here, so that a study with no question does not wait for tomlkit.
+    from mcreport.study.placement import StudyText
+
     study_file = located.study_file if located else None
     study = StudyText(read_text(study_file) if study_file else "")
     parts = [f"The data cannot be read until you answer {counted(len(questions), 'question')}."]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from mcreport.report.figure_files import Figure
 from mcreport.report.locations import TEMPLATES
 from mcreport.report.own_blocks import render_with_own_blocks
 from mcreport.report.sign_off import decision_rows
+from mcreport.report.template_cache import TemplateCache
 from mcreport.report.unmade_checks import unmade_checks
 from mcreport.report.unstated_facts import unstated_facts
 from mcreport.stats.fits import Estimate
@@ -82,8 +84,9 @@ def template_environment() -> Environment:
         # `{#` opens an identifier in Markdown.
         comment_start_string="{##",
         comment_end_string="##}",
-        # Folding constants takes longer than it saves in a template that is compiled for one use.
+        # Folding constants takes longer than it saves.
         optimized=False,
+        bytecode_cache=TemplateCache(Path(__file__)),
     )
     environment.globals.update(
         as_given=display.as_given,

@@ -86,7 +86,9 @@ def render_with_own_blocks(environment: Environment, ours: str, own: str, contex
         blocks = _own_blocks(environment, source, list(environment.get_template(ours).blocks))
         marked = _layer(ours, blocks, f"{_OURS_BEGIN}{{{{ super() }}}}{_OURS_END}")
         layers = environment.overlay(
-            loader=ChoiceLoader([DictLoader({_OWN: source, _BENEATH: marked}), environment.loader])
+            loader=ChoiceLoader([DictLoader({_OWN: source, _BENEATH: marked}), environment.loader]),
+            # A laboratory's text must not be left among the program's files.
+            bytecode_cache=None,
         )
         outermost = layers.from_string(_layer(_OWN, blocks, "{{ fenced(super(), 'NAME') }}"))
         return outermost.render(context, fenced=_fenced)

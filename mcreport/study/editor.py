@@ -12,8 +12,9 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from mcreport.errors import InputError
+from mcreport.study.placement import is_open
 from mcreport.study.statements import STRING_OR_COMMENT, Location, statements
-from mcreport.study.writer import Keys, Line, Settings, heading, is_open, literal, section_depth
+from mcreport.study.writer import Keys, Line, Settings, heading, literal, section_depth
 
 # Each key's new value, or None to remove it.
 Changes = Mapping[Keys, Any]

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcreport.errors import Answer, InputError, Question
+from mcreport.study.placement import StudyText
 from mcreport.study.settings import Study
-from mcreport.study.writer import StudyText, heading, lines, merged, with_settings
+from mcreport.study.writer import heading, lines, merged, with_settings
 
 ANSWER = {
     "data": {"y": "New", "columns": {"Previous result": "ignore", "F": {"role": "flag", "of": ["New"]}}},
