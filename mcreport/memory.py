@@ -25,7 +25,7 @@ def tune_for_short_process() -> None:
     """Trade memory for speed, in a short-lived process that runs only mcreport."""
     # Most objects here live until the end, so searching them for cycles, as Python does after every
     # few hundred, is a fifth of a build's time and frees next to nothing.
-    gc.set_threshold(200_000)
+    gc.set_threshold(600_000)
     # Once it has freed so large a block, glibc keeps the memory of smaller arrays for the next ones.
     # Asking the system for it again each time is a sixth of an analysis.
     bytes(30_000_000)
