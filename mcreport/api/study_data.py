@@ -181,4 +181,5 @@ def from_files(located: Located, stated: Study, reader: SectionReader) -> StudyD
             + f" but in none of the data, and so not verified: {listed(absent, most=40)}."
         )
     notes += _not_judged(study, read)
+    notes += () if located.other_data else study.amendments
     return StudyData(study, replace(dataset, sources=sources, notes=tuple(notes)), read.experiments)

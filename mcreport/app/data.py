@@ -111,6 +111,12 @@ def match() -> Response:
     )
 
 
+@pages.post("/swap")
+def swap() -> Response:
+    """Make each export the other method's."""
+    return done("The exports have changed places.", data.swap_exports(folder(), revision()))
+
+
 @pages.post("/forget")
 def forget() -> Response:
     """Drop the answers, and read the files afresh."""

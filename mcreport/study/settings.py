@@ -195,6 +195,7 @@ class Study(_KindSections):
     code_samples: bool = False
     # The browser page shows no result before this is set. It changes no report, so records leave it out.
     criteria_confirmed: bool = Field(default=False, exclude=True)
+    amendments: tuple[Reason, ...] = ()
     document: DocumentSettings = DocumentSettings()
     people: People = People()
     data: DataSettings = DataSettings()

@@ -190,3 +190,44 @@ def test_a_stale_report_is_not_signed_and_a_signed_one_is_not_replaced(tmp_path,
     monkeypatch.setattr(mcreport, "build", lambda _, out, **options: outs.append(out.name))
     reports.build_report(folder, folder.revision(), print)
     assert outs == ["report (3)"]
+
+
+def test_a_criterion_changed_after_the_results_is_named_in_the_report(tmp_path):
+    folder = study(tmp_path, '[data]\nfiles = ["a.csv"]\n')
+    for allowance in ("5%", "7.5%"):
+        grid.edit(folder, folder.revision(), {"Urea": {"limits": "10", "allowable": allowance}})
+    grid.confirm(folder, folder.revision())
+    assert not any("had been seen" in note for note in shown(folder).notes)
+    grid.reopen(folder, folder.revision())
+    grid.edit(
+        folder, folder.revision(), {"Urea": {"analyte": "BUN", "allowable": "20%", "specimen": "Serum"}}
+    )
+    grid.confirm(folder, folder.revision())
+    [note] = [note for note in shown(folder).notes if "had been seen" in note]
+    assert note.startswith("BUN: “Allowable bias” was changed from 7.5% to 20% on ")
+
+
+@pytest.mark.parametrize("by_dropping", [False, True])
+def test_swapped_exports_keep_their_codes_factors_and_criteria(tmp_path, by_dropping):
+    x, y = simulated(24, b=1.2, sd=0.1)
+
+    def export(test, unit, values):
+        rows = "".join(f"S{at},{test},{value:.4f},{unit},K\n" for at, value in enumerate(values))
+        return f"sample,test,result,unit,rack\n{rows}".encode()
+
+    text = (
+        'criteria_confirmed = true\n[data]\nfiles = ["b.csv", "a.csv"]\n'
+        'comparative = { columns = { result = "x" } }\n'
+        f'[analytes.UREL]\n{CRITERIA}candidate = {{ code = "BUN", factor = 0.001 }}\n'
+    )
+    files = {"a": export("BUN", "µg/L", 1000 * x), "b": export("UREL", "mg/L", y)}
+    folder = study(tmp_path, text, **files)
+    assert shown(folder).analytes[0].limits[0].bias.estimate < 0
+    if by_dropping:
+        data.attach(folder, folder.revision(), "comparison", "current", {"a.csv": files["a"]})
+    else:
+        data.swap_exports(folder, folder.revision())
+    [analyte] = shown(folder).analytes
+    assert (analyte.name, analyte.unit, analyte.n) == ("UREL", "mg/L", 24)
+    # The simulated slope of 1.2 gives a bias of 2 at the limit of 10.
+    assert analyte.limits[0].bias.estimate == pytest.approx(2, abs=0.2)

@@ -13,6 +13,7 @@ from mcreport.api.workspace.readings import inspect_section, read_section
 from mcreport.api.workspace.sections import AWAITED, TITLES, file_names, key_for, kinds_of
 from mcreport.errors import Answer, InputError, Question
 from mcreport.ingest import limits
+from mcreport.ingest.detect.config import PAIRED_KEYS
 from mcreport.ingest.files.data_file import open_bytes
 from mcreport.ingest.mapping import ROLES
 from mcreport.registry import COMPARISON
@@ -27,6 +28,8 @@ _OF_ONE_FILE = (
     "skip_rows", "keep_rows", "last_row", "first_file", "hidden_rows", "identical_rows", "exclusions",
     "encoding", "separator", "decimal", "date_order", "header_row", "upper_row", "units_row",
 )  # fmt: skip
+_OF_AN_EXPORT = ("code", "factor", "offset")
+_OTHER_AXIS = {"x": "y", "y": "x"}
 # What the user said of an analyte's results, in the comparison or in an experiment.
 _OF_RESULTS = {
     COMPARISON: ("exclusions", "sample_notes", "scatter_reason"),
@@ -56,6 +59,8 @@ def attach(
     if kind == COMPARISON and slot in ("current", "new"):
         names = present.copy() if len(present) == 2 else [AWAITED] * 2
         at = int(slot == "new")
+        if names[1 - at] == stored[0] and names[at]:
+            return swap_exports(folder, revision)
         names[at] = stored[0]
         replaced.append((key, ROLES[at]))
     elif slot == "further":
@@ -74,6 +79,45 @@ def attach(
     if names == present:
         return []
     return _save(folder, revision, kind, changes | {(key, "first_file"): None, (key, "files"): names})
+
+
+def swap_exports(folder: StudyFolder, revision: Revision) -> list[str]:
+    """Make each export the other method's. What was said of reading an export goes with it."""
+    names = file_names(folder, revision.study, COMPARISON)
+    if len(names) != 2 or not all(names):
+        raise InputError("There are not two exports to swap.")
+    section = revision.values["data"]
+    # The order is stated, since an answer to a question about it would swap the files alone.
+    changes: dict[Keys, Any] = {("data", "first_file"): "comparative", ("data", "files"): list(names[::-1])}
+    changes |= {
+        ("data", key): section[key][::-1] for key in PAIRED_KEYS if isinstance(section.get(key), list)
+    }
+    changes |= {("data", "x"): section.get("y"), ("data", "y"): section.get("x")}
+    changes["data", "columns"] = _with_axes_swapped(section).get("columns")
+    units = {each.name: each.unit for each in read_section(folder, revision.study, COMPARISON).analytes}
+    for role, other in (ROLES, ROLES[::-1]):
+        changes["data", role] = _with_axes_swapped(section[other]) if other in section else None
+        for name, own in revision.values.get("analytes", {}).items():
+            changes |= {("analytes", name, role, key): value_at(own, (other, key)) for key in _OF_AN_EXPORT}
+            # The criteria are in this unit, which would otherwise become that of the other export.
+            if own and units.get(name) and "unit" not in own:
+                changes["analytes", name, "unit"] = units[name]
+    return _save(folder, revision, COMPARISON, changes)
+
+
+def _with_axes_swapped(keys: Settings) -> dict[str, Any]:
+    """Reading keys, with x for y and y for x."""
+
+    def role(stated: Any) -> Any:
+        if isinstance(stated, Mapping):
+            return {**stated, "role": role(stated["role"])}
+        return _OTHER_AXIS.get(stated, stated)
+
+    swapped = {_OTHER_AXIS.get(key, key): value for key, value in keys.items()}
+    for table, swap in (("columns", role), ("sheets", _with_axes_swapped)):
+        if table in keys:
+            swapped[table] = {name: swap(own) for name, own in keys[table].items()}
+    return swapped
 
 
 def _keys_of_old_files(revision: Revision, sections: list[Keys]) -> list[Keys]:

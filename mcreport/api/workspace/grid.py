@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mcreport.api import criteria
+from mcreport.api.workspace.amendments import amendments
 from mcreport.api.workspace.folder import Revision, StudyFolder
 from mcreport.api.workspace.readings import AnalyteTests, analytes_of, read_section, with_spreadsheet
 from mcreport.api.workspace.sections import kinds_of
@@ -117,6 +118,7 @@ def edit(folder: StudyFolder, revision: Revision, typed: Texts) -> Edited:
                 # The name chooses the CLIA limit, and the row of a spreadsheet of criteria.
                 judged.append(name)
     _require_readable(folder, revision, changes)
+    changes |= _amended(folder, revision, changes, analytes, renamed)
     withdrawn = folder.save_evidence(revision, changes, [renamed.get(name, name) for name in judged])
     study = with_spreadsheet(folder, folder.revision().study)
     rows = {
@@ -125,6 +127,22 @@ def edit(folder: StudyFolder, revision: Revision, typed: Texts) -> Edited:
         if name in typed
     }
     return Edited(rows, mistakes, withdrawn)
+
+
+def _amended(
+    folder: StudyFolder,
+    revision: Revision,
+    changes: Mapping[Keys, Any],
+    analytes: Sequence[AnalyteTests],
+    renamed: Mapping[str, str],
+) -> dict[Keys, Any]:
+    """Once the criteria have been reopened, the change that records how these differ from those confirmed."""
+    if value_at(revision.values, _CONFIRMED) is not False:
+        return {}
+    old, new = (with_spreadsheet(folder, each) for each in (revision.study, folder.trial(revision, changes)))
+    named = [(each, renamed.get(each.name, each.name)) for each in analytes]
+    added = list(amendments(named, _columns(analytes), old, new))
+    return {("amendments",): [*revision.study.amendments, *added]} if added else {}
 
 
 def _require_readable(folder: StudyFolder, revision: Revision, changes: Mapping[Keys, Any]) -> None:
@@ -209,7 +227,7 @@ def import_workbook(
     _require_open(revision)
     analytes, _ = analytes_of(folder, revision.study)
     present = {each.name.casefold(): each.name for each in analytes}
-    changes, used, unused = _sections(revision, analytes), [], []
+    changes, used, unused, renamed = _sections(revision, analytes), [], [], {}
     for title, own in criteria.imported_changes(content, name).items():
         codes = [code for role in ROLES if (code := own.get((role, "code")))]
         known = next((present[key] for each in (title, *codes) if (key := each.casefold()) in present), None)
@@ -217,6 +235,7 @@ def import_workbook(
             unused.append(title)
             continue
         if title.casefold() not in present:
+            renamed[known] = title
             changes = _renaming(folder, revision, changes, known, title, alone=False)
             for code in codes:
                 other = present.pop(code.casefold(), known)
@@ -228,6 +247,7 @@ def import_workbook(
     if not used:
         raise InputError(f"{name} has no row for any analyte of this study. Its rows are {listed(unused)}.")
     _require_readable(folder, revision, changes)
+    changes |= _amended(folder, revision, changes, analytes, renamed)
     return used, unused, folder.save_evidence(revision, changes, used)
 
 

@@ -34,7 +34,7 @@ _OF_THESE_DATA = {
     "date", "tested", "criteria_confirmed", "decision", "assessment", "exclusions", "sample_notes",
     "scatter_reason", "precision_outlier_reason", "lot", "calibrator_lot", "skip_rows", "keep_rows",
     "last_row", "first_file", "hidden_rows", "identical_rows", "controls", "patients", "skip",
-    "header_row", "upper_row", "units_row",
+    "header_row", "upper_row", "units_row", "amendments",
 }  # fmt: skip
 # The keys of these tables are users' names, which may be spelled like a setting.
 _NAMING_TABLES = {"analytes", "sheets"}

@@ -14,7 +14,7 @@ from mcreport.study.data_settings import TableSettings
 from mcreport.study.model import SettingsModel
 from mcreport.study.settings import Study
 
-_PAIRED_KEYS = ("sheet", "sample", "analyte", "time", "date_order", "decimal", "repeats")
+PAIRED_KEYS = ("sheet", "sample", "analyte", "time", "date_order", "decimal", "repeats")
 
 
 def _laid_over(keys: dict[str, Any], section: SettingsModel | None) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def _laid_over(keys: dict[str, Any], section: SettingsModel | None) -> dict[str,
 def export_keys(study: Study, axis: int | None) -> dict[str, Any]:
     """The keys of `[data]` for one method's export or, with no axis, for a file with both methods."""
     keys = _laid_over({}, study.data)
-    for key in _PAIRED_KEYS:
+    for key in PAIRED_KEYS:
         if isinstance(keys.get(key), tuple) and (axis is not None or key != "sample"):
             keys[key] = keys[key][axis or 0]
     return keys if axis is None else _laid_over(keys, getattr(study.data, ROLES[axis]))
