@@ -27,7 +27,7 @@ LAUNCHER = "Start mcreport.cmd"
 PACKAGE = "python/wheels/mcreport"
 KEY = "clé.p12"
 PASSPHRASE = "påss phrase"
-SIGNER = "Zoë Müller"
+SIGNER = "Responsable qualité"
 PATIENCE = 600
 
 
@@ -224,7 +224,7 @@ def main(archive: Path) -> None:
     # Another Python's settings, which ours must ignore.
     variables = {"PYTHONHOME": r"C:\other", "PYTHONPATH": r"C:\other", "MCREPORT_KEY_PASSPHRASE": PASSPHRASE}
     with tempfile.TemporaryDirectory() as temporary, windows_10(Path(temporary), variables) as wine:
-        program, studies = wine.drive / "Hôpital Zoë" / "mcreport (1)", wine.drive / "Mes études"
+        program, studies = wine.drive / "Hôpital général" / "mcreport (1)", wine.drive / "Mes études"
         shutil.unpack_archive(archive, program)
         for folder in (studies, wine.drive / "other"):
             folder.mkdir()

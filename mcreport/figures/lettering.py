@@ -1,6 +1,7 @@
 """Measures and shortens text, and keeps users' text legible in any script. Sizes are in points."""
 
 import io
+import re
 import unicodedata
 from functools import cache
 from itertools import accumulate, groupby
@@ -22,6 +23,11 @@ def _font() -> TTFont:
 @cache
 def _is_foreign(character: str) -> bool:
     return ord(character) not in _font().getBestCmap()
+
+
+def needs_other_fonts(text: str) -> bool:
+    """Whether the text has a character that DejaVu Sans lacks."""
+    return any(map(_is_foreign, set(re.findall(r"[^\x00-\x7f]", text))))
 
 
 @cache

@@ -6,7 +6,7 @@ if not exist "%~dp0python\python.exe" goto packed
 echo mcreport is starting, and will open in your browser.
 echo Keep this window open while you work. Close it to stop mcreport.
 echo.
-"%~dp0python\python.exe" -I -m mcreport app %*
+"%~dp0python\python.exe" -I -B -m mcreport app %*
 if "%errorlevel%"=="0" exit /b 0
 echo.
 echo mcreport has stopped. Any message above says why.

@@ -1,7 +1,7 @@
 @echo off
 setlocal DisableDelayedExpansion
 if not exist "%~dp0python\python.exe" goto packed
-"%~dp0python\python.exe" -I -m mcreport %*
+"%~dp0python\python.exe" -I -B -m mcreport %*
 exit /b %errorlevel%
 
 :packed

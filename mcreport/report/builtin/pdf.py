@@ -5,12 +5,13 @@ Text reaches Typst only inside string literals, so none of it is read as markup.
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from mcreport.figures.lettering import needs_other_fonts
 from mcreport.report.builtin.markdown import fill, plain_text
 from mcreport.report.builtin.typesetter import Typesetter, TypstBlock, TypstHeading
 
@@ -37,7 +38,11 @@ def write_pdf(
     def document(body: str) -> str:
         return fill(source / "style" / "page.typ", {**values, "body": "#mark-fields.update(true)\n" + body})
 
-    output.write_bytes(Typesetter(document, source, timestamp).pdf(blocks))
+    # Typst prefers the computer's own DejaVu Sans to ours, and a PDF set in that would not verify elsewhere.
+    figures = (path.read_text("utf-8") for path in source.glob("figures/*.svg"))
+    texts = chain(variables.values(), (block.code for block in blocks), figures)
+    typesetter = Typesetter(document, source, timestamp, system_fonts=any(map(needs_other_fonts, texts)))
+    output.write_bytes(typesetter.pdf(blocks))
 
 
 def _block(tokens: Sequence[Token]) -> TypstBlock:

@@ -89,8 +89,11 @@ def _divided(blocks: Sequence[TypstBlock]) -> list[_Part]:
 class Typesetter:
     """Typesets blocks as one PDF. `document` puts a body into the page template."""
 
-    def __init__(self, document: Callable[[str], str], root: Path, timestamp: int) -> None:
+    def __init__(
+        self, document: Callable[[str], str], root: Path, timestamp: int, *, system_fonts: bool
+    ) -> None:
         self._document, self._root, self._timestamp = document, root, timestamp
+        self._run = partial(run_typst, system_fonts=system_fonts)
 
     def pdf(self, blocks: Sequence[TypstBlock]) -> bytes:
         """The PDF/A file. Raises `McreportError` if Typst refuses the code."""
@@ -98,7 +101,7 @@ class Typesetter:
         if len(parts) > 1:
             return self._in_parts(parts)
         code = self._document("".join(parts[0].code))
-        return run_typst(code, self._root / "report.typ", timestamp=self._timestamp).pdf
+        return self._run(code, self._root / "report.typ", timestamp=self._timestamp).pdf
 
     def _in_parts(self, parts: list[_Part]) -> bytes:
         # Imported here, so that Typst need not wait for pypdf in a short report.
@@ -124,7 +127,7 @@ class Typesetter:
         )
         body = f"{before}{''.join(parts[at].code)}#metadata(none) <last-page>\n{after}"
         code = self._document(_DRAFT + body if timestamp is None else body)
-        (last, places), pdf = run_typst(
+        (last, places), pdf = self._run(
             code, self._root / f"part-{at}.typ", query=_MEASURE, timestamp=timestamp
         )
         first = 1 + sum(other.pages for other in parts[:at])

@@ -27,7 +27,9 @@ class Output(NamedTuple):
     pdf: bytes
 
 
-def run_typst(code: str, file: Path, *, query: str = "", timestamp: int | None = None) -> Output:
+def run_typst(
+    code: str, file: Path, *, system_fonts: bool, query: str = "", timestamp: int | None = None
+) -> Output:
     """Lay out `code`, evaluate any `query` on it and, given a `timestamp`, export it as PDF/A.
 
     Typst answers queries only about a file, so the code is kept in `file` meanwhile.
@@ -37,6 +39,7 @@ def run_typst(code: str, file: Path, *, query: str = "", timestamp: int | None =
         "file": str(file),
         "root": str(file.parent),
         "fonts": list(map(str, font_folders())),
+        "system_fonts": system_fonts,
         "query": query,
         "timestamp": timestamp,
     }

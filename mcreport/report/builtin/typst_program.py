@@ -15,7 +15,12 @@ def main() -> None:
 
     reply, pdf = {}, b""
     try:
-        compiler = typst.Compiler(request["file"], root=request["root"], font_paths=request["fonts"])
+        compiler = typst.Compiler(
+            request["file"],
+            root=request["root"],
+            font_paths=request["fonts"],
+            ignore_system_fonts=not request["system_fonts"],
+        )
         if request["query"]:
             reply["answer"] = json.loads(compiler.eval(request["query"]))
         if request["timestamp"] is not None:
