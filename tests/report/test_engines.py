@@ -12,7 +12,6 @@ import pytest
 
 from mcreport.figures.fonts import font_folders
 from mcreport.report import quarto
-from mcreport.report.builtin import typst_process
 from tests.report.documents import (
     ENGINES,
     JUDGED,
@@ -176,10 +175,7 @@ def test_source_renders_as_it_is(built, tmp_path):
 
 @pytest.mark.skipif(shutil.which("pdftotext") is None, reason="Poppler is not installed")
 def test_a_machine_without_the_script_s_font_still_gets_its_pdf(tmp_path, monkeypatch):
-    code, program = typst_process._PROGRAM.read_text(), tmp_path / "program.py"
-    assert "font_paths=" in code
-    program.write_text(code.replace("font_paths=", "ignore_system_fonts=True, font_paths="))
-    monkeypatch.setattr(typst_process, "_PROGRAM", program)
+    monkeypatch.setattr("mcreport.report.builtin.pdf.needs_other_fonts", lambda text: False)
     folder = rendered(
         results_of(analyte(n=5, samples=["钠1", "钾2"]), title="血清钠"), tmp_path, formats=["pdf"]
     )
